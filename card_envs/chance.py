@@ -1,0 +1,68 @@
+"""Random numbers and shuffles that are the same on every machine.
+
+Nothing here has hidden state: a number is a function of a key, and `branch` makes new keys.
+"""
+
+from card_envs.compiled import Array, routine, rule
+from card_envs.primitives import scratch, unsigned_shift, wrapping_add, wrapping_multiply
+
+# SplitMix64's constants (Steele, Lea and Flood, 2014), as signed numbers.
+_STRIDE = 0x9E3779B97F4A7C15 - (1 << 64)
+_FIRST_FACTOR = 0xBF58476D1CE4E5B9 - (1 << 64)
+_SECOND_FACTOR = 0x94D049BB133111EB - (1 << 64)
+
+
+@rule
+def scramble(value: int) -> int:
+    """A one-to-one mix of 64 bits."""
+    value = wrapping_multiply(value ^ unsigned_shift(value, 30), _FIRST_FACTOR)
+    value = wrapping_multiply(value ^ unsigned_shift(value, 27), _SECOND_FACTOR)
+    return value ^ unsigned_shift(value, 31)
+
+
+@rule
+def branch(key: int, index: int) -> int:
+    """The key's `index`th random number, which is itself a key."""
+    return scramble(wrapping_add(key, wrapping_multiply(wrapping_add(index, 1), _STRIDE)))
+
+
+@rule
+def below(key: int, limit: int) -> int:
+    """A number from 0 to `limit` - 1, for a limit up to 2**15. The bias is under 2**-33."""
+    return unsigned_shift(key, 16) * int(limit) >> 48
+
+
+@rule
+def fraction(key: int) -> float:
+    """A number from 0 up to 1."""
+    return unsigned_shift(key, 11) / (1 << 53)
+
+
+@routine
+def shuffle(values: Array, size: int, key: int) -> None:
+    """Shuffle the first `size` values."""
+    for place in range(size - 1, 0, -1):
+        other = below(branch(key, place), place + 1)
+        values[place], values[other] = values[other], values[place]
+
+
+@rule
+def shuffle_deck(deck: Array, key: int) -> None:
+    for card in range(52):
+        deck[card] = card
+    shuffle(deck, 52, key)
+
+
+@routine
+def microsoft_deck(deck: Array, number: int) -> None:
+    """The deck of Microsoft FreeCell's deal of this number, in the order of dealing."""
+    undealt = scratch()
+    for place in range(52):
+        undealt[place] = 13 * (place % 4) + place // 4
+    state = int(number)
+    for place in range(52):
+        state = (state * 214013 + 2531011) & 0x7FFFFFFF
+        left = 52 - place
+        pick = (state >> 16) % left
+        deck[place] = undealt[pick]
+        undealt[pick] = undealt[left - 1]

@@ -1,0 +1,58 @@
+"""What every game's record and every given deal have in common."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from card_envs.cards import NAMES, names_of, parse_pile
+from card_envs.compiled import Bool, Int8, Int32, Int64
+
+# The legal moves are card sets: action `52 * kind + card` is that card in the `kind`th set.
+Moves = tuple[int, ...]
+MOST_KINDS = 5
+
+
+class State:
+    """The fields that the engine reads. A game adds its own, and one for each option."""
+
+    key: Int64  # All later shuffles come from it.
+    steps: Int32
+    max_steps: Int32  # 0 for no limit.
+    num_players: Int8
+    player: Int8  # A real seat also once the game is over.
+    no_repeat: Bool
+
+
+def read_pile(deal: Mapping[str, Any], key: str, size: int) -> list[int]:
+    """One pile of a given deal. A pile that must be empty may be left out."""
+    if key not in deal and size:
+        raise ValueError(f"the deal has no {key!r}")
+    return parse_pile(deal.get(key, []))
+
+
+def read_piles(deal: Mapping[str, Any], key: str, number: int) -> list[list[int]]:
+    if key not in deal:
+        raise ValueError(f"the deal has no {key!r}")
+    piles = deal[key]
+    if not isinstance(piles, list | tuple):
+        raise TypeError(f"the deal's {key} must be a list of piles, not {type(piles).__name__}")
+    if len(piles) != number:
+        raise ValueError(f"the deal must have {number} {key}, not {len(piles)}")
+    return [parse_pile(pile) for pile in piles]
+
+
+def stack_deck(piles: Sequence[tuple[str, Sequence[int], Sequence[int]]]) -> list[int]:
+    """The deck that deals these piles, each given as its name, cards and places in the deck."""
+    copies = Counter(card for _, cards, _ in piles for card in cards)
+    faults = [f"{NAMES[card]} appears {n} times" for card, n in copies.items() if n > 1]
+    if missing := [card for card in range(52) if card not in copies]:
+        faults.append(f"it lacks {' '.join(names_of(missing))}")
+    if faults:
+        raise ValueError(f"the deal is not one whole deck: {'; '.join(faults)}")
+    deck = [0] * 52
+    for name, cards, places in piles:
+        if len(cards) != len(places):
+            raise ValueError(f"{name} must hold {len(places)} cards, not {len(cards)}")
+        for card, place in zip(cards, places, strict=True):
+            deck[place] = card
+    return deck

@@ -1,0 +1,60 @@
+"""What a FreeCell player sees, which is everything."""
+
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.alternating import supports
+from card_envs.games.freecell.rules import (
+    COLUMNS,
+    FreeCell,
+    Options,
+    empty_columns,
+    free_cells,
+    in_cells,
+    in_top_runs,
+)
+from card_envs.games.solitaire import covering_next_home, next_home, tops
+from card_envs.layout import CARDS, ONE, Layout, Part
+from card_envs.primitives import write_cards, write_table
+
+OBSERVATION = Layout(
+    Part("home", CARDS, "on a foundation"),
+    Part("in_cell", CARDS, "in a cell"),
+    Part("uncovered", CARDS, "the top of a column"),
+    Part("column", CARDS, "its column, from 1", COLUMNS),
+    Part("covered_by", CARDS, "how many cards cover it in that column", 18),
+    Part("at_bottom", CARDS, "nothing lies beneath it in its column"),
+    Part("built", CARDS, "it lies on a card that it fits on"),
+    Part("in_top_run", CARDS, "nothing covers it but a run that continues it"),
+    Part("next_home", CARDS, "a foundation takes it next"),
+    Part("covers_next_home", CARDS, "a card of `next_home` lies somewhere beneath it"),
+    Part("wanted", CARDS, "a card in a cell, or the first card of a top run, fits on it"),
+    Part("free_cells", ONE, "free cells", 4),
+    Part("empty_columns", ONE, "empty columns", COLUMNS),
+)
+AT = OBSERVATION.starts()
+
+
+def observation_layout(options: Options) -> Layout:
+    return OBSERVATION
+
+
+@routine
+def observe(game: FreeCell, seat: int, out: Array) -> None:
+    built, runs = game.on_minor | game.on_major, in_top_runs(game)
+    write_cards(out, AT.home, game.home)
+    write_cards(out, AT.in_cell, in_cells(game))
+    write_cards(out, AT.uncovered, tops(game))
+    write_table(out, AT.column, game.pile, game.in_columns)
+    write_table(out, AT.covered_by, game.depth, game.in_columns)
+    write_cards(out, AT.at_bottom, game.bottoms)
+    write_cards(out, AT.built, built)
+    write_cards(out, AT.in_top_run, runs)
+    write_cards(out, AT.next_home, next_home(game))
+    write_cards(out, AT.covers_next_home, covering_next_home(game))
+    write_cards(out, AT.wanted, supports(in_cells(game) | runs & ~built))
+    out[AT.free_cells] = free_cells(game)
+    out[AT.empty_columns] = empty_columns(game)
+
+
+@rule
+def resample_hidden(game: FreeCell, seat: int, key: int) -> None:
+    """No card is hidden."""

@@ -1,0 +1,50 @@
+"""What a Golf player sees, and what stays hidden."""
+
+from card_envs.cards import CardSet, only
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.golf.rules import COLUMNS, Golf, Options, playable_on, stock
+from card_envs.games.solitaire import shuffle_hidden, tops
+from card_envs.layout import CARDS, ONE, Layout, Part
+from card_envs.primitives import count, write_cards, write_table
+
+OBSERVATION = Layout(
+    Part("uncovered", CARDS, "the top of a column"),
+    Part("column", CARDS, "its column, from 1", COLUMNS),
+    Part("covered_by", CARDS, "how many cards cover it in that column", 4),
+    Part("at_bottom", CARDS, "nothing lies beneath it in its column"),
+    Part("waste_top", CARDS, "the top of the waste"),
+    Part("fits_waste", CARDS, "in a column, and of a rank that the waste takes now"),
+    Part("in_stock", CARDS, "in the stock, as every card is that has not been seen"),
+    Part("stock_place", CARDS, "with `thoughtful`: how many cards are drawn before it", 15),
+    Part("stock_size", ONE, "cards in the stock", 16),
+    Part("cards_left", ONE, "cards in the columns", 35),
+)
+AT = OBSERVATION.starts()
+
+
+def observation_layout(options: Options) -> Layout:
+    return OBSERVATION
+
+
+@rule
+def hidden(game: Golf) -> CardSet:
+    return 0 if game.thoughtful else stock(game)
+
+
+@routine
+def observe(game: Golf, seat: int, out: Array) -> None:
+    write_cards(out, AT.uncovered, tops(game))
+    write_table(out, AT.column, game.pile, game.in_columns)
+    write_table(out, AT.covered_by, game.depth, game.in_columns)
+    write_cards(out, AT.at_bottom, game.bottoms)
+    write_cards(out, AT.waste_top, only(game.waste_top))
+    write_cards(out, AT.fits_waste, game.in_columns & playable_on(game, game.waste_top))
+    write_cards(out, AT.in_stock, stock(game))
+    write_table(out, AT.stock_place, game.depth, stock(game) & ~hidden(game))
+    out[AT.stock_size] = count(stock(game))
+    out[AT.cards_left] = count(game.in_columns)
+
+
+@routine
+def resample_hidden(game: Golf, seat: int, key: int) -> None:
+    shuffle_hidden(game, hidden(game), key)

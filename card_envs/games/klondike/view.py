@@ -1,0 +1,124 @@
+"""What a Klondike player sees, and what stays hidden."""
+
+from card_envs.cards import DECK, CardSet, without_first
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.alternating import supports
+from card_envs.games.klondike.rules import (
+    COLUMNS,
+    Klondike,
+    Options,
+    talon,
+    trip_has_had_a_chance,
+    waste,
+    waste_top,
+)
+from card_envs.games.solitaire import above, column, next_home, shuffle_hidden, tops
+from card_envs.layout import CARDS, ONE, Layout, Part
+from card_envs.primitives import (
+    assign,
+    cards_at,
+    cards_under,
+    count,
+    first,
+    scratch_table,
+    write_cards,
+    write_table,
+)
+
+OBSERVATION = Layout(
+    Part("home", CARDS, "on a foundation"),
+    Part("face_up", CARDS, "face up in a column"),
+    Part("in_waste", CARDS, "in the waste"),
+    Part("in_stock", CARDS, "known to be in the stock"),
+    Part("uncovered", CARDS, "the top of a column or of the waste"),
+    Part("column", CARDS, "the column that it is known to be in, from 1", COLUMNS),
+    Part("covered_by", CARDS, "how many cards cover it in that column", 18),
+    Part("face_down_in_column", CARDS, "how many cards of that column are face down", 6),
+    Part("talon_place", CARDS, "how many cards come before it, waste first, then stock", 23),
+    Part("reached_this_pass", CARDS, "the waste's top now, or after draws alone in this pass"),
+    Part("reached_next_pass", CARDS, "the waste's top after draws alone in the next pass"),
+    Part("turns_up", CARDS, "moving it turns a card up"),
+    Part("at_bottom", CARDS, "moving it empties a column"),
+    Part("frees_for_home", CARDS, "it lies on a face-up card that a foundation takes next"),
+    Part("wanted", CARDS, "a card of `turns_up`, `at_bottom` or `reached_this_pass` fits on it"),
+    Part("face_down", (COLUMNS,), "face-down cards in each column", 6),
+    Part("empty_columns", ONE, "empty columns", COLUMNS),
+    Part("stock_size", ONE, "cards in the stock", 24),
+    Part("waste_size", ONE, "cards in the waste", 24),
+    Part("passes_left", ONE, "passes after this one, at most 127; 0 without a limit", 127),
+    Part("last_pass", ONE, "the limit allows no further pass"),
+    Part("had_chance", ONE, "without a limit: in this trip a card has moved, or could have"),
+)
+AT = OBSERVATION.starts()
+
+
+def observation_layout(options: Options) -> Layout:
+    return OBSERVATION
+
+
+@rule
+def hidden(game: Klondike) -> CardSet:
+    return 0 if game.thoughtful else DECK & ~game.seen
+
+
+@rule
+def reached_by_drawing(game: Klondike, waste_size: int) -> CardSet:
+    """The cards that draws alone bring to the top of a waste that starts at this size."""
+    cards = talon(game)
+    if game.draw == 1:
+        return cards & ~cards_under(game.depth, waste_size)
+    reached = cards_at(game.depth, count(cards) - 1)
+    for draws in range(1, 8):
+        reached |= cards_at(game.depth, waste_size + 3 * draws - 1)
+    return cards & reached
+
+
+@routine
+def observe(game: Klondike, seat: int, out: Array) -> None:
+    known = DECK & ~hidden(game)
+    face_up = game.in_columns & ~game.face_down
+    in_columns, in_talon = game.in_columns & known, talon(game) & known
+    last_pass = game.passes != 0 and game.passes_left == 0
+    this_pass = known & (waste_top(game) | reached_by_drawing(game, int(game.waste_size)))
+    next_pass = 0 if last_pass else known & reached_by_drawing(game, 0)
+
+    face_down = scratch_table()
+    assign(face_down, -1, 0)
+    for index in range(COLUMNS):
+        cards = column(game, index + 1)
+        assign(face_down, cards, count(cards & game.face_down))
+        out[AT.face_down + index] = count(cards & game.face_down)
+
+    frees_for_home = 0
+    buried = next_home(game) & face_up & ~tops(game)
+    while buried:
+        frees_for_home |= above(game, first(buried))
+        buried = without_first(buried)
+
+    write_cards(out, AT.home, game.home)
+    write_cards(out, AT.face_up, face_up)
+    write_cards(out, AT.in_waste, waste(game))
+    write_cards(out, AT.in_stock, in_talon & ~waste(game))
+    write_cards(out, AT.uncovered, tops(game) | waste_top(game))
+    write_table(out, AT.column, game.pile, in_columns)
+    write_table(out, AT.covered_by, game.depth, in_columns)
+    write_table(out, AT.face_down_in_column, face_down, in_columns)
+    write_table(out, AT.talon_place, game.depth, in_talon)
+    write_cards(out, AT.reached_this_pass, this_pass)
+    write_cards(out, AT.reached_next_pass, next_pass)
+    write_cards(out, AT.turns_up, game.on_face_down)
+    write_cards(out, AT.at_bottom, game.bottoms & face_up)
+    write_cards(out, AT.frees_for_home, frees_for_home)
+    write_cards(out, AT.wanted, supports(game.on_face_down | game.bottoms & face_up | this_pass))
+    out[AT.empty_columns] = COLUMNS - count(game.bottoms)
+    out[AT.stock_size] = count(talon(game)) - game.waste_size
+    out[AT.waste_size] = game.waste_size
+    out[AT.passes_left] = min(game.passes_left, 127)
+    out[AT.last_pass] = last_pass
+    out[AT.had_chance] = game.passes == 0 and trip_has_had_a_chance(game)
+
+
+@routine
+def resample_hidden(game: Klondike, seat: int, key: int) -> None:
+    shuffle_hidden(game, hidden(game), key)
+    game.face_down = game.in_columns & ~game.seen

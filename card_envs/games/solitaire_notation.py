@@ -1,0 +1,56 @@
+"""Deals, positions and moves of the solitaires as plain data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from card_envs.cards import KINGS, NAMES, CardSet, holds, members, names_of
+from card_envs.games.alternating import TARGET, TO_FOUNDATION
+from card_envs.games.base import read_pile, read_piles, stack_deck
+from card_envs.games.solitaire import Plan, Solitaire, column
+
+
+def read_planned_deal(plan: Plan, deal: Mapping[str, Any]) -> tuple[list[int], int]:
+    """The deck that gives this deal, and the dealer, who is the only seat."""
+    columns = read_piles(deal, "columns", len(plan.columns))
+    numbered = enumerate(zip(columns, plan.columns, strict=True), start=1)
+    piles: list[Any] = [(f"column {number}", *pile) for number, pile in numbered]
+    for key, places in (("stock", plan.stock), ("waste", plan.waste)):
+        piles.append((f"the {key}", read_pile(deal, key, len(places)), places))
+    return stack_deck(piles), 0
+
+
+def top_first(game: Solitaire, cards: CardSet) -> list[str]:
+    """The cards of one pile from its top down, which for the stock is the order of drawing."""
+    return names_of(sorted(members(cards), key=lambda card: game.depth[card]))
+
+
+def columns_of(game: Solitaire, number: int) -> list[list[str]]:
+    return [top_first(game, column(game, index + 1))[::-1] for index in range(number)]
+
+
+def foundations_of(game: Solitaire) -> list[list[str]]:
+    home = members(game.home)
+    return [names_of(card for card in home if card // 13 == suit) for suit in range(4)]
+
+
+def building_move_name(action: int) -> str:
+    """The name of a move to a foundation or onto a column, where a king's is an empty one."""
+    kind, card = divmod(action, 52)
+    if kind == TO_FOUNDATION:
+        return f"{NAMES[card]}-F"
+    return f"{NAMES[card]}-{'E' if holds(KINGS, card) else NAMES[TARGET[kind, card]]}"
+
+
+def describe(piles: Mapping[str, list[str]], hidden: CardSet = 0) -> list[str]:
+    """One line for each pile that has cards, with `??` for a hidden one."""
+    unseen = set(names_of(members(hidden)))
+    return [
+        f"{name}: {' '.join('??' if card in unseen else card for card in pile)}"
+        for name, pile in piles.items()
+        if pile
+    ]
+
+
+def describe_deal(position: Mapping[str, Any], hidden: CardSet = 0) -> list[str]:
+    piles = {f"column {n}": pile for n, pile in enumerate(position["columns"], start=1)}
+    return describe(piles | {key: position.get(key, []) for key in ("stock", "waste")}, hidden)

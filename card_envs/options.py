@@ -1,0 +1,142 @@
+"""Declaring a game's options once, for keyword arguments, configs, the command line and docs."""
+
+import dataclasses
+import difflib
+import numbers
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol, Self, TypeVar, cast
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
+    """The error for a name that is not among the choices."""
+    choices = list(choices)
+    close = difflib.get_close_matches(str(name)[:60], choices, n=1)
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    return ValueError(f"unknown {what} {name!r:.60}{hint}; choose from {', '.join(choices)}")
+
+
+class Kind(Protocol):
+    """The values that an option takes. `str()` describes them."""
+
+    def check(self, name: str, value: Any) -> Any:
+        """The value in its one normal form, or an error that lists the valid ones."""
+
+    def read(self, text: str) -> Any:
+        """What someone means who types this. Text that means nothing is left for `check`."""
+
+    def code(self, value: Any) -> float:
+        """The value as a game's record holds it."""
+
+
+class OneOf:
+    """One of a few words, held as its place among them."""
+
+    def __init__(self, *words: str) -> None:
+        self.words = words
+
+    def __str__(self) -> str:
+        return " or ".join(map(repr, self.words))
+
+    def check(self, name: str, value: Any) -> str:
+        if not isinstance(value, str) or value not in self.words:
+            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
+        return str(value)
+
+    def read(self, text: str) -> str:
+        return text.lower()
+
+    def code(self, value: str) -> int:
+        return self.words.index(value)
+
+
+class Flag:
+    def __str__(self) -> str:
+        return "True or False"
+
+    def check(self, name: str, value: Any) -> bool:
+        if not isinstance(value, bool | np.bool_):
+            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
+        return bool(value)
+
+    def read(self, text: str) -> Any:
+        return {"true": True, "false": False}.get(text.lower(), text)
+
+    def code(self, value: bool) -> int:
+        return int(value)
+
+
+class Whole:
+    """A whole number in a range. With `or_none`, also None, which is held as 0."""
+
+    def __init__(self, low: int, high: int, or_none: bool = False) -> None:
+        self.low, self.high, self.or_none = low, high, or_none
+
+    def __str__(self) -> str:
+        span = f"a whole number from {self.low:,} to {self.high:,}"
+        return span + (", or None" if self.or_none else "")
+
+    def check(self, name: str, value: Any) -> Any:
+        if value is None and self.or_none:
+            return None
+        if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
+        if not self.low <= int(value) <= self.high:
+            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
+        return int(value)
+
+    def read(self, text: str) -> Any:
+        try:
+            return int(text)
+        except ValueError:
+            return None if text.lower() in ("none", "null") else text
+
+    def code(self, value: int | None) -> int:
+        return value or 0
+
+
+def option(default: T, kind: Kind, meaning: str) -> T:
+    """Declare a field of an `Options` class."""
+    metadata = {"kind": kind, "meaning": meaning}
+    return cast(T, dataclasses.field(default=default, metadata=metadata))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options:
+    """A game's validated options. Each goes into the field of its name in the game's record."""
+
+    def __post_init__(self) -> None:
+        for name, kind in self.kinds().items():
+            object.__setattr__(self, name, kind.check(name, getattr(self, name)))
+
+    @classmethod
+    def kinds(cls) -> dict[str, Kind]:
+        return {field.name: field.metadata["kind"] for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        for name in values:
+            if name not in cls.kinds():
+                raise unknown("option", name, cls.kinds())
+        return cls(**values)
+
+    @classmethod
+    def read(cls, values: Mapping[str, Any]) -> Self:
+        """Like `of`, for a command line or a file, where `"none"` and `"3"` are text."""
+        kinds = cls.kinds()
+        typed = {
+            name: kinds[name].read(value.strip())
+            for name, value in values.items()
+            if name in kinds and isinstance(value, str)
+        }
+        return cls.of({**values, **typed})
+
+    def as_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    @property
+    def players(self) -> int:
+        return int(getattr(self, "num_players", 1))
