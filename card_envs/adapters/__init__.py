@@ -1,0 +1,1 @@
+"""The engine behind the interfaces of Gymnasium, PettingZoo and Stable-Baselines3."""

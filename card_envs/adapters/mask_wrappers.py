@@ -1,0 +1,59 @@
+"""Wrappers for the libraries that look for the mask inside a Dict observation."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.vector.utils import batch_space
+
+from card_envs.adapters.spaces import with_mask
+
+
+def _joined(observation: Any, info: dict[str, Any]) -> dict[str, Any]:
+    return {"observation": observation, "action_mask": info["action_mask"].copy()}
+
+
+class MaskInObservation(
+    gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs
+):
+    """Observations become `{"observation": ..., "action_mask": ...}`."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        actions: Any = env.action_space
+        self.observation_space = with_mask(env.observation_space, int(actions.n))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        return _joined(observation, info), info
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return _joined(observation, info), reward, terminated, truncated, info
+
+
+class VectorMaskInObservation(VectorWrapper):  # type: ignore[type-arg]
+    """`MaskInObservation` for a vector environment."""
+
+    def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
+        super().__init__(env)
+        actions: Any = env.single_action_space
+        self.single_observation_space = with_mask(env.single_observation_space, int(actions.n))
+        self.observation_space = batch_space(self.single_observation_space, env.num_envs)
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        return _joined(observation, info), info
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        observation, rewards, terminated, truncated, info = self.env.step(actions)
+        if "final_obs" in info:
+            final, masks = info["final_obs"], info["final_info"]["action_mask"]
+            for index in info["_final_obs"].nonzero()[0]:
+                final[index] = _joined(final[index], {"action_mask": masks[index]})
+        return _joined(observation, info), rewards, terminated, truncated, info

@@ -1,0 +1,120 @@
+"""One learning seat in each game of a batch. Opponents play the others, all games at once."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_envs.adapters.single import refuse_batch_arguments
+from card_envs.compiled import Array
+from card_envs.engine import inputs
+from card_envs.engine.batch import Batch, Step
+
+
+class Turn(NamedTuple):
+    """The learner's side of each game, at its turn or at the end."""
+
+    observation: Array
+    action_mask: Array
+    rewards: Array  # All that the learner got since its last action.
+    terminated: Array
+    truncated: Array
+    won: Array
+    illegal: Array
+
+
+class OneSeat:
+    """An opponent is an agent, a function from observations and masks to actions, or None
+    for random play. Given a list, each game draws one of them for each other seat.
+    """
+
+    def __init__(self, game: str, num_envs: int, opponents: Any, **options: Any) -> None:
+        refuse_batch_arguments(options, allowed=("num_threads",))
+        self.batch = Batch(game, num_envs, autoreset=False, **options)
+        self._games = np.arange(self.batch.num_envs)
+        self.seats = np.zeros_like(self._games)
+        self._owed = np.zeros(self.batch.num_envs)
+        self._random = np.random.default_rng()
+        self._playing = np.zeros((self.batch.num_envs, self.batch.num_players), np.int64)
+        self._restart_rotation()
+        self.set_opponents(opponents)
+
+    def set_opponents(self, opponents: Any) -> None:
+        """Change the opponents, also in the games that are under way."""
+        listed = isinstance(opponents, Sequence) and not isinstance(opponents, str)
+        pool = list(opponents) if listed else [opponents]
+        if not pool:
+            raise ValueError("the list of opponents is empty")
+        for opponent in pool:
+            if not (opponent is None or hasattr(opponent, "choose") or callable(opponent)):
+                raise TypeError(
+                    "an opponent is an agent from card_agents.load, or a function from "
+                    f"observations and masks to actions, not {opponent!r:.60}"
+                )
+            if hasattr(opponent, "check_fit"):
+                opponent.check_fit(self.batch)
+        self._opponents: list[Any] = pool
+        self._playing %= len(pool)
+
+    def reset(self, seed: Any = None, deals: Any = None, where: Array | None = None) -> Turn:
+        """Deal, and play on to the learner's turn. A game that ends before it is dealt again."""
+        fresh = np.ones(len(self._games), bool) if where is None else where
+        step = self.batch.reset(seed, deals, where)
+        if seed is not None:
+            self._random = np.random.default_rng(seed)
+            self._restart_rotation()
+        self.seats[fresh] = (self.seats[fresh] + 1) % self.batch.num_players
+        while True:
+            self._owed[fresh] = 0
+            shape = int(fresh.sum()), self.batch.num_players
+            self._playing[fresh] = self._random.integers(len(self._opponents), size=shape)
+            step = self._play_opponents(step)
+            fresh = fresh & (step.terminated | step.truncated)
+            if not fresh.any():
+                return self._turn(step, np.zeros(len(fresh)), step.illegal.copy())
+            if deals is not None:
+                raise ValueError("the given deal ended before the learner's first turn")
+            step = self.batch.reset(where=fresh)
+
+    def step(self, actions: Any) -> Turn:
+        step = self.batch.step(actions)
+        illegal = step.illegal.copy()
+        self._owed += step.rewards[self._games, self.seats]
+        step = self._play_opponents(step)
+        rewards, self._owed = self._owed, np.zeros_like(self._owed)
+        return self._turn(step, rewards, illegal)
+
+    def _restart_rotation(self) -> None:
+        self.seats[:] = (self._games - 1) % self.batch.num_players
+
+    def _play_opponents(self, step: Step) -> Step:
+        while (waiting := (step.player != self.seats) & ~step.terminated & ~step.truncated).any():
+            actions = self.batch.sample_actions()
+            to_act = self._playing[self._games, step.player]
+            for number in np.unique(to_act[waiting]):
+                if (opponent := self._opponents[number]) is not None:
+                    rows = np.flatnonzero(waiting & (to_act == number))
+                    actions[rows] = self._ask(opponent, step, rows)
+            step = self.batch.step(actions, where=waiting)
+            self._owed += step.rewards[self._games, self.seats]
+        return step
+
+    def _ask(self, opponent: Callable[..., Any], step: Step, rows: Array) -> Array:
+        if hasattr(opponent, "choose"):
+            actions = opponent.choose(self.batch, step, rows)
+        else:
+            actions = opponent(step.observation[rows], step.action_mask[rows])
+        return inputs.read_whole_numbers("an opponent's actions", actions, len(rows))
+
+    def _turn(self, step: Step, rewards: Array, illegal: Array) -> Turn:
+        # At a game's end the player in the step may be another seat.
+        mine = (step.player == self.seats).all()
+        return Turn(
+            step.observation.copy() if mine else self.batch.observe(self.seats),
+            step.action_mask.copy(),
+            rewards,
+            step.terminated.copy(),
+            step.truncated.copy(),
+            step.won.reshape(len(self._games), -1)[self._games, self.seats],
+            illegal,
+        )

@@ -1,0 +1,59 @@
+"""What PettingZoo's two interfaces share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Dict, Discrete
+
+from card_envs.adapters import spaces
+from card_envs.adapters.single import SingleGame
+from card_envs.compiled import Array
+from card_envs.layout import Layout
+from card_envs.options import unknown
+from card_envs.render import RENDER_FPS, RENDER_MODES
+
+METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+
+
+class Table(SingleGame):
+    metadata: dict[str, Any]
+    possible_agents: list[str]
+    observation_spaces: dict[str, Any]
+    action_spaces: dict[str, Any]
+
+    def _seat_players(self, game: str, render_mode: str | None, options: Mapping[str, Any]) -> None:
+        self._open(game, render_mode, options)
+        batch = self.batch
+        self.metadata = {**METADATA, "name": f"{batch.game.name}_v0", "is_parallelizable": False}
+        self.possible_agents = [f"player_{seat}" for seat in range(batch.num_players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.observation_spaces = {
+            agent: spaces.with_mask(spaces.box(batch.observation_layout), batch.num_actions)
+            for agent in self.possible_agents
+        }
+        self.action_spaces = {agent: spaces.action_space(batch) for agent in self.possible_agents}
+        self.state_layout: Layout = batch.game.view.state_layout(batch.options)
+        self.state_space = spaces.box(self.state_layout)
+
+    def observation_space(self, agent: str) -> Dict:
+        space: Dict = self.observation_spaces[agent]
+        return space
+
+    def action_space(self, agent: str) -> Discrete[np.int64]:
+        space: Discrete[np.int64] = self.action_spaces[agent]
+        return space
+
+    def information_state(self, seat: int | str = 0) -> list[str]:
+        """All that a seat, given by number or by name, has seen in this game, in order."""
+        return super().information_state(self._seat_of(seat) if isinstance(seat, str) else seat)
+
+    def state(self) -> Array:
+        """The whole table, hidden cards too, for a centralized critic. Never for a policy."""
+        state: Array = self.batch.state()[0]
+        return state
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise unknown("player", agent, self.possible_agents)
+        return self._seats[agent]

@@ -1,0 +1,1 @@
+"""Runs many games of any kind at once."""

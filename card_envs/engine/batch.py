@@ -1,0 +1,345 @@
+"""Many games of one kind, stepped together."""
+
+import secrets
+import warnings
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_envs.cards import members
+from card_envs.compiled import Array, entry_point
+from card_envs.engine import history, inputs, loops, slots
+from card_envs.engine.threads import MOST_THREADS, share
+from card_envs.errors import (
+    DealOverError,
+    IllegalActionError,
+    IllegalActionWarning,
+    ResetNeededError,
+)
+from card_envs.games import Game, find_preset
+from card_envs.options import Flag, OneOf, Options, Whole
+
+NUM_ENVS = Whole(1, 2**20)
+_NO_DEALS = np.zeros((0, slots.GIVEN_SIZE), np.int64)
+_FIRST_HISTORY = 1024
+
+
+class Step(NamedTuple):
+    """What a batch shows after a reset or a step. Each array has one row for each game."""
+
+    observation: Array  # For the player to act.
+    action_mask: Array
+    player: Array
+    rewards: Array  # [games, players]
+    terminated: Array
+    truncated: Array
+    won: Array  # [games] in a solitaire, [games, players] at a table.
+    illegal: Array
+    final_observation: Array | None  # Meaningful in the rows of the games that just ended.
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Saved games. Index it like an array to choose or repeat some."""
+
+    game: Game
+    options: Options
+    _states: Array
+    _slots: Array
+    _histories: Array
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __getitem__(self, index: Any) -> "Snapshot":
+        rows = np.arange(len(self))[index].reshape(-1)
+        arrays = self._states[rows], self._slots[rows], self._histories[rows]
+        return Snapshot(self.game, self.options, *arrays)
+
+
+class Batch:
+    """`num_envs` games with the same options. docs/batch.md describes every argument."""
+
+    def __init__(
+        self,
+        game: str,
+        num_envs: int = 1,
+        *,
+        seed: Any = None,
+        num_threads: int = 1,
+        autoreset: bool = True,
+        copy: bool = False,
+        final_observation: bool = False,
+        illegal: str = "lenient",
+        **options: Any,
+    ) -> None:
+        self.game, preset = find_preset(game)
+        self.options = self.game.options(**preset | options)
+        self.num_envs: int = NUM_ENVS.check("num_envs", num_envs)
+        self.num_threads: int = Whole(1, MOST_THREADS).check("num_threads", num_threads)
+        self.num_players = self.options.players
+        self.observation_layout = self.game.observation_layout(self.options)
+        self.action_layout = self.game.action_layout(self.options)
+        self.num_actions = self.action_layout.size
+        restarts = Flag().check("autoreset", autoreset)
+        self._step_task = loops.STEP_AND_RESTART if restarts else loops.STEP
+        self._copy = Flag().check("copy", copy)
+        self._keeps_final = Flag().check("final_observation", final_observation)
+        self._lenient = OneOf("lenient", "raise").check("illegal", illegal) == "lenient"
+        self._warned = self._dealt = False
+
+        blank = self.game.blank(self.options)
+        self._states = np.zeros(self.num_envs, blank.dtype)
+        self._slots = np.zeros(self.num_envs, slots.SLOT)
+        self._remembers = bool(blank["no_repeat"][0])
+        positions = min(int(blank["max_steps"][0]) + 1, _FIRST_HISTORY)
+        self._histories = np.zeros((self.num_envs, 0), np.int64)
+        if self._remembers:
+            self._histories = history.new_histories(self.num_envs, positions)
+        self._room = 0  # Steps for which every history is known to have room.
+        self._prepare()
+        self._seed(secrets.randbits(63) if seed is None else seed, self._everyone)
+
+    def _prepare(self) -> None:
+        """Make all that can be made again, and so is not pickled."""
+        self._everyone = np.ones(self.num_envs, bool)
+        self._no_actions = np.zeros(self.num_envs, np.int64)
+        self._threads = min(self.num_threads, self.num_envs)
+        # Eight rows each keep the threads' trial games off each other's cache lines.
+        self._spares = [self.game.blank(self.options).repeat(8) for _ in range(self._threads)]
+        self._outputs, self._step = self._new_outputs()
+        self._advance: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        remade = ("_everyone", "_no_actions", "_spares", "_outputs", "_step", "_advance")
+        return {name: value for name, value in vars(self).items() if name not in remade}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._states = self._states.view(self.game.rules.STATE).copy()
+        self._slots = self._slots.view(slots.SLOT).copy()
+        self._histories = self._histories.copy()
+        self._prepare()
+
+    @property
+    def finished(self) -> Array:
+        """Which games are over and wait for a reset."""
+        over: Array = self._slots["ending"] != slots.LIVE
+        return over
+
+    @property
+    def steps(self) -> Array:
+        """How many steps each game has had: 0 in one that was just dealt."""
+        return self._states["steps"].astype(np.int64)
+
+    def reset(self, seed: Any = None, deals: Any = None, where: Any = None) -> Step:
+        """Start new games, everywhere or where the booleans `where` are true."""
+        chosen = self._chosen(where)
+        if not self._dealt and not chosen.all():
+            raise ResetNeededError("the first reset must deal every game")
+        given = _NO_DEALS
+        if deals is not None:
+            given = inputs.read_deals(self.game, self.options, deals, chosen)
+            before, was_dealt = self._save(), self._dealt
+        if seed is not None:
+            self._seed(seed, chosen)
+        step = self._run(loops.DEAL, chosen, self._no_actions, given)
+        self._dealt = True
+        if deals is not None and (over := np.flatnonzero(self.finished & chosen)).size:
+            self._load(before)
+            self._dealt = was_dealt
+            if was_dealt:  # The reused arrays go back too.
+                self._run(loops.DEAL, ~self._everyone, self._no_actions)
+            culprit = f" of game {over[0]}" if self.num_envs > 1 else ""
+            raise DealOverError(f"the deal{culprit} is over before its first move", over.tolist())
+        return step
+
+    def step(self, actions: Any, where: Any = None) -> Step:
+        """Play one action in each game, or in those where the booleans `where` are true."""
+        self._require_deal()
+        chosen = self._chosen(where)
+        actions = inputs.read_whole_numbers("actions", actions, self.num_envs)
+        fault, index = slots.check_actions(self._slots, actions, chosen, self.num_actions)
+        if fault == slots.OUT_OF_RANGE:
+            raise ValueError(
+                f"action {actions[index]} of game {index} is outside the action space, "
+                f"0 to {self.num_actions - 1}"
+            )
+        if fault == slots.MASKED:
+            self._meet_masked(int(actions[index]), index)
+        if fault == slots.ALL_OVER and self._step_task == loops.STEP and self.finished.all():
+            raise ResetNeededError("every game is over: call reset() before the next step")
+        return self._run(self._step_task, chosen, actions)
+
+    def sample_actions(self) -> Array:
+        """A uniformly random legal action for each game, and 0 for a finished one."""
+        self._require_deal()
+        actions = np.empty(self.num_envs, np.int64)
+        share(
+            lambda _, start, stop: slots.sample_actions(self._slots, actions, start, stop),
+            self.num_envs,
+            self._threads,
+        )
+        return actions
+
+    def current(self) -> Step:
+        """The games as they stand, with no rewards, in arrays of its own."""
+        self._require_deal()
+        return self._run(loops.LOOK, self._everyone, self._no_actions)
+
+    def observe(self, seat: Any) -> Array:
+        """What one seat, or one for each game, sees now, whoever is to act."""
+        self._require_deal()
+        seats = inputs.read_seats(seat, self.num_envs, self.num_players)
+        observations = np.empty((self.num_envs, self.observation_layout.size), np.int8)
+        loops.loops_for(self.game).observe(self._states, seats, observations)
+        return observations
+
+    def state(self) -> Array:
+        """Each whole table, hidden cards too, for a centralized critic. Never for a policy."""
+        self._require_deal()
+        if self.game.solitaire:
+            raise ValueError("only a table game has a state; thoughtful=True opens a solitaire")
+        size = self.game.view.state_layout(self.options).size
+        states = np.empty((self.num_envs, size), np.int8)
+        loops.loops_for(self.game).reveal(self._states, states)
+        return states
+
+    def state_of(self, index: int) -> Any:
+        """A copy of one game's record, for the game's own notation and scene."""
+        self._require_deal()
+        return self._states[[Whole(0, self.num_envs - 1).check("a game's index", index)]][0]
+
+    def position(self, index: int) -> dict[str, Any]:
+        """One game's whole position, hidden cards too, ready for JSON."""
+        position: dict[str, Any] = self.game.notation.position(self.state_of(index))
+        return position
+
+    def legal_moves(self, index: int) -> dict[str, int]:
+        """Each legal move of one game by name, with its action."""
+        state, words = self.state_of(index), self._slots["legal"][index].tolist()
+        actions = [52 * kind + card for kind, cards in enumerate(words) for card in members(cards)]
+        return {self.game.notation.move_name(state, action): action for action in actions}
+
+    def snapshot(self) -> Snapshot:
+        """Save every game, with its hidden cards and random streams."""
+        self._require_deal()
+        return self._save()
+
+    def restore(self, snapshot: Snapshot) -> Step:
+        """Go back to saved games. A snapshot of one game fills the whole batch."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"restore takes what snapshot() gave, not {type(snapshot).__name__}")
+        if (snapshot.game, snapshot.options) != (self.game, self.options):
+            raise ValueError(
+                f"the snapshot is of {snapshot.game.name} with {snapshot.options.as_dict()}, "
+                f"but this batch plays {self.game.name} with {self.options.as_dict()}"
+            )
+        if len(snapshot) not in (1, self.num_envs):
+            raise ValueError(f"the snapshot holds {len(snapshot)} games, not 1 or {self.num_envs}")
+        self._load(snapshot)
+        if len(snapshot) == 1:  # Or every copy would sample the same actions.
+            self._slots["sampler"] ^= np.arange(self.num_envs)
+        self._dealt = True
+        return self.current()
+
+    def resample_hidden(self, seat: Any, seed: int) -> Step:
+        """Replace all that the seat cannot know, later shuffles too, anew in each game."""
+        self._require_deal()
+        seats = inputs.read_seats(seat, self.num_envs, self.num_players)
+        key = inputs.read_seed(seed)
+        loops.loops_for(self.game).resample(self._states, self._slots, seats, key)
+        return self.current()
+
+    def _require_deal(self) -> None:
+        if not self._dealt:
+            raise ResetNeededError("no game has been dealt yet: call reset() first")
+
+    def _chosen(self, where: Any) -> Array:
+        return self._everyone if where is None else inputs.read_choice(where, self.num_envs)
+
+    def _seed(self, seed: Any, chosen: Array) -> None:
+        seeds, places, seeded = inputs.read_seeds(seed, self.num_envs)
+        slots.seed_slots(self._slots, seeds, places, seeded & chosen)
+
+    def _meet_masked(self, action: int, index: int) -> None:
+        fault = f"action {action} is masked" + (f" in game {index}" if self.num_envs > 1 else "")
+        if not self._lenient:
+            raise IllegalActionError(f"{fault}: choose one whose action_mask entry is 1")
+        if not self._warned:
+            outcome = "nothing moves" if self.game.solitaire else "the lowest legal one is played"
+            advice = "This warning is given once; illegal='raise' makes it an error"
+            warnings.warn(f"{fault}, so {outcome}. {advice}", IllegalActionWarning, stacklevel=3)
+            self._warned = True
+
+    def _save(self) -> Snapshot:
+        used = history.HEADER + history.longest(self._histories) if self._remembers else 0
+        arrays = self._states.copy(), self._slots.copy(), self._histories[:, :used].copy()
+        return Snapshot(self.game, self.options, *arrays)
+
+    def _load(self, snapshot: Snapshot) -> None:
+        used = snapshot._histories.shape[1]
+        self._widen_histories(used)
+        self._states[:], self._slots[:] = snapshot._states, snapshot._slots
+        self._histories[:, :used] = snapshot._histories
+        self._room = 0
+
+    def _widen_histories(self, width: int) -> None:
+        if (missing := width - self._histories.shape[1]) > 0:
+            self._histories = np.pad(self._histories, ((0, 0), (0, missing)))
+
+    def _make_room(self) -> None:
+        """A step adds at most one position to a history, so they are seldom measured."""
+        used = history.HEADER + history.longest(self._histories)
+        if used == self._histories.shape[1]:
+            self._widen_histories(2 * used)
+        self._room = self._histories.shape[1] - used
+
+    def _new_outputs(self) -> tuple[tuple[Array, ...], Step]:
+        games, size = self.num_envs, self.observation_layout.size
+        observation = np.empty((games, size), np.int8)
+        mask = np.empty((games, self.num_actions), np.int8)
+        player = np.empty(games, np.int64)
+        rewards = np.empty((games, self.num_players))
+        flags = np.empty((3, games), bool)
+        won = np.empty((games, self.num_players), bool)
+        final = np.zeros((games if self._keeps_final else 0, size), np.int8)
+        step = Step(
+            observation,
+            mask,
+            player,
+            rewards,
+            terminated=flags[loops.IS_TERMINATED],
+            truncated=flags[loops.IS_TRUNCATED],
+            won=won[:, 0] if self.game.solitaire else won,
+            illegal=flags[loops.IS_ILLEGAL],
+            final_observation=final if self._keeps_final else None,
+        )
+        return (observation, mask, player, rewards, flags, won, final), step
+
+    def _run(self, task: int, chosen: Array, actions: Array, given: Array = _NO_DEALS) -> Step:
+        if self._remembers and task != loops.LOOK:
+            if not self._room:
+                self._make_room()
+            self._room -= 1
+        fresh = self._copy or task == loops.LOOK
+        outputs, step = self._new_outputs() if fresh else (self._outputs, self._step)
+        shared = task, self._states, self._slots, self._histories, chosen, actions, given, *outputs
+        if self._advance is None:
+            loop = loops.loops_for(self.game).advance
+            self._advance = entry_point(loop, *shared, self._spares[0], 0, 0)
+        if self._threads == 1:
+            self._advance(*shared, self._spares[0], 0, self.num_envs)
+        else:
+            share(
+                lambda part, start, stop: self._advance(*shared, self._spares[part], start, stop),
+                self.num_envs,
+                self._threads,
+            )
+        return step
+
+
+def make_batch(game: str, num_envs: int = 1, **arguments: Any) -> Batch:
+    """A batch of a game, by its name or id. The other arguments are `Batch`'s and the game's."""
+    return Batch(game, num_envs, **arguments)

@@ -1,0 +1,100 @@
+"""Checks at the door. Compiled code trusts whatever comes out of here."""
+
+import hashlib
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from card_envs.compiled import Array
+from card_envs.engine.slots import DEALER, GIVEN_SIZE, NUMBER, shuffle_numbered
+from card_envs.games import Game
+from card_envs.options import Options, Whole
+
+DEAL_NUMBERS = Whole(1, 2**31 - 1)
+
+
+def read_seed(seed: Any) -> int:
+    """A seed of any size as an int64."""
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
+        raise TypeError(f"a seed is a whole number from 0, not {seed!r:.60}")
+    number = int(seed)
+    if number < 0:
+        raise ValueError(f"a seed is a whole number from 0, not {number}")
+    if number < 2**63:
+        return number
+    digest = hashlib.sha256(hex(number).encode()).digest()
+    return ~(int.from_bytes(digest[:8], "little") >> 1)
+
+
+def read_seeds(seed: Any, games: int) -> tuple[Array, Array, Array]:
+    """For each game: its seed, its place among that seed's streams, and whether it has one."""
+    if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
+        return np.full(games, read_seed(seed), np.int64), np.arange(games), np.ones(games, bool)
+    if len(seed) != games:
+        raise ValueError(f"expected one seed, or one for each of {games} games, not {len(seed)}")
+    seeds = np.array([0 if each is None else read_seed(each) for each in seed], np.int64)
+    return seeds, np.zeros(games, np.int64), np.array([each is not None for each in seed])
+
+
+def read_action(action: Any, limit: int) -> int:
+    """One action, which may be a NumPy number or an array of no dimensions."""
+    if type(action) is not int:
+        if not isinstance(action, np.integer):
+            array = np.asarray(action)
+            if array.dtype.kind not in "iu":
+                raise TypeError(f"an action is a whole number, not {action!r:.60}")
+            if array.shape:
+                raise ValueError(f"expected one action, not an array of shape {array.shape}")
+        action = int(action)
+    if not 0 <= action < limit:
+        raise ValueError(f"action {action} is outside the action space, 0 to {limit - 1}")
+    return action
+
+
+def read_whole_numbers(what: str, values: Any, games: int) -> Array:
+    """One whole number for each game, as int64 in memory of our own."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{what} must be whole numbers, not {array.dtype} values")
+    if array.shape != (games,):
+        raise ValueError(f"expected {what} of shape ({games},), not {array.shape}")
+    return array.astype(np.int64)
+
+
+def read_seats(seat: Any, games: int, players: int) -> Array:
+    seats = read_whole_numbers("seats", np.full(games, seat) if np.ndim(seat) == 0 else seat, games)
+    if (wrong := seats[(seats < 0) | (seats >= players)]).size:
+        raise ValueError(f"there is no seat {wrong[0]}; seats are 0 to {players - 1}")
+    return seats
+
+
+def read_choice(where: Any, games: int) -> Array:
+    chosen = np.array(where)
+    if chosen.dtype != bool:
+        raise TypeError(f"games are chosen by an array of booleans, not of {chosen.dtype}")
+    if chosen.shape != (games,):
+        raise ValueError(f"expected booleans of shape ({games},), not {chosen.shape}")
+    return chosen
+
+
+def read_deals(game: Game, options: Options, deals: Any, chosen: Array) -> Array:
+    """One deal for all games, or one for each, as the rows that the engine deals from."""
+    if isinstance(deals, np.ndarray):
+        deals = deals.tolist()
+    one_each = isinstance(deals, list | tuple | range)
+    if one_each and len(deals) != len(chosen):
+        raise ValueError(f"expected a deal for each of {len(chosen)} games, not {len(deals)}")
+    given = np.zeros((len(chosen) if one_each else 1, GIVEN_SIZE), np.int64)
+    for index in np.flatnonzero(chosen) if one_each else [0]:
+        deal = deals[index] if one_each else deals
+        if isinstance(deal, Mapping):
+            given[index, :52], given[index, DEALER] = game.notation.read_deal(options, deal)
+        elif game.solitaire:
+            given[index, NUMBER] = DEAL_NUMBERS.check("a deal that is not a dict", deal)
+        else:
+            raise TypeError(f"a deal of {game.title} is a dict, not {deal!r:.60}")
+    if given[:, NUMBER].any():
+        shuffle_numbered(given)
+    return given if one_each else given.repeat(len(chosen), axis=0)
