@@ -1,0 +1,46 @@
+"""The flags and the output that the subcommands share. They import heavy things when run."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+from card_envs.games import Game, find_preset
+from card_envs.options import unknown
+
+options_flag = click.option(
+    "-o", "--option", "typed_options", multiple=True, metavar="NAME=VALUE", help="A game's option."
+)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed_flag = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+
+
+def read_game(name: str, typed_options: Sequence[str]) -> tuple[Game, dict[str, Any]]:
+    """The game of a name or an id, and only those options that the id or `-o` sets."""
+    game, options = find_preset(name)
+    return game, options | read_options(game, typed_options)
+
+
+def read_options(game: Game, typed_options: Sequence[str]) -> dict[str, Any]:
+    kinds, options = game.options_class.kinds(), dict[str, Any]()
+    for typed in typed_options:
+        name, equals, text = (part.strip() for part in typed.partition("="))
+        if not equals:
+            raise ValueError(f"an option is written -o NAME=VALUE, not -o {typed[:60]}")
+        if name not in kinds:
+            raise unknown("option", name, kinds)
+        value = kinds[name].check(name, kinds[name].read(text))
+        if options.setdefault(name, value) != value:
+            raise ValueError(f"the option {name} is given twice, as {options[name]} and {value}")
+    return options
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    click.echo(json.dumps(result, allow_nan=False))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,1 @@
+"""Measuring agents, all in one way."""

@@ -1,0 +1,99 @@
+"""What an evaluation found, deal by deal and in sum."""
+
+import dataclasses
+import platform
+from collections.abc import Sequence
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from card_agents.evaluation.intervals import clustered_wilson, mean_interval, wilson
+from card_envs.compiled import Array
+
+FORMAT_VERSION = 1
+_BY_DEAL = ("deals", "won", "returns", "steps", "truncated")
+
+
+def versions(*more: str) -> dict[str, str]:
+    packages = ("card-envs", "numpy", "numba", *more)
+    return {"python": platform.python_version()} | {n: metadata.version(n) for n in packages}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Result:
+    """One agent's games. The arrays are [deals, seats]: each deal is played from every seat."""
+
+    game: str
+    options: dict[str, Any]
+    agent: str
+    opponents: list[str]
+    seed: int
+    deals: Array  # Their numbers.
+    won: Array
+    returns: Array
+    steps: Array
+    truncated: Array
+
+    @classmethod
+    def join(cls, parts: Sequence["Result"]) -> "Result":
+        arrays: Any = {n: np.concatenate([getattr(part, n) for part in parts]) for n in _BY_DEAL}
+        return dataclasses.replace(parts[0], **arrays)
+
+    @property
+    def win_rate(self) -> float:
+        return float(self.won.mean())
+
+    @property
+    def mean_return(self) -> float:
+        return float(self.returns.mean())
+
+    def summary(self) -> dict[str, Any]:
+        """The figures, ready for JSON. Intervals are 95%, and taken over deals."""
+        return {
+            "format_version": FORMAT_VERSION,
+            "game": self.game,
+            "options": self.options,
+            "agent": self.agent,
+            "opponents": self.opponents,
+            "games": self.won.size,
+            "deals": len(self.deals),
+            "first_deal": int(self.deals[0]),
+            "wins": int(self.won.sum()),
+            "win_rate": self.win_rate,
+            "win_rate_interval": clustered_wilson(self.won.mean(axis=1), self.won.shape[1]),
+            "mean_return": self.mean_return,
+            "mean_return_interval": mean_interval(self.returns.mean(axis=1)),
+            "mean_steps": float(self.steps.mean()),
+            "truncated_share": float(self.truncated.mean()),
+            "seed": self.seed,
+            "versions": versions(),
+        }
+
+    def against(self, other: "Result") -> dict[str, Any]:
+        """This agent's lead over another on the same deals, with paired intervals."""
+        self._require_same_deals(other)
+        lead: dict[str, Any] = {"agent": self.agent, "versus": other.agent}
+        for name, mine, theirs in (
+            ("win_rate", self.won, other.won),
+            ("mean_return", self.returns, other.returns),
+        ):
+            differences = mine.mean(axis=1) - theirs.mean(axis=1)
+            lead[f"{name}_lead"] = float(differences.mean())
+            lead[f"{name}_lead_interval"] = mean_interval(differences)
+        return lead
+
+    def share_of(self, winnable: Array, undecided: Array) -> dict[str, Any]:
+        """How many of the winnable deals were won, given a solver's verdicts on each deal."""
+        won = self.won[:, 0]
+        known = int((winnable | won).sum())
+        return {
+            "winnable_deals": known,
+            "undecided_deals": int((undecided & ~won).sum()),
+            "winnable_won": float(won.sum() / known) if known else None,
+            "winnable_won_interval": wilson(int(won.sum()), known) if known else None,
+        }
+
+    def _require_same_deals(self, other: "Result") -> None:
+        if self.game != other.game or not np.array_equal(self.deals, other.deals):
+            raise ValueError("a paired comparison needs results on the same deals of one game")

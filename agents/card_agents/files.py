@@ -1,0 +1,56 @@
+"""Reading what people typed, and writing so that nothing is lost."""
+
+import codecs
+import csv
+import os
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+_MARKS = {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
+
+
+def read_typed(path: Path, most_bytes: int = 1 << 20) -> str:
+    """A text file as any editor saves it, with plain spaces and line ends."""
+    with path.open("rb") as file:
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise ValueError(f"{path} is larger than the limit of {most_bytes:,} bytes")
+    try:
+        text = data.decode(_MARKS.get(data[:2], "utf-8"))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise ValueError(f"{path} is not a text file; save it as UTF-8")
+    return text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `path` in one step once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.stem}.{secrets.token_hex(4)}{path.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def as_cell(value: Any) -> Any:
+    """A value for a CSV file. Text that a spreadsheet would run gets an apostrophe first."""
+    runs = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    return f"'{value}" if runs else value
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(as_cell, columns))
+        writer.writerows([as_cell(row.get(column)) for column in columns] for row in rows)
