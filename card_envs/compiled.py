@@ -24,6 +24,7 @@ Int64 = Annotated[int, np.int64]
 Float64 = Annotated[float, np.float64]
 Bool = Annotated[bool, np.bool_]
 
+_LINE = 64
 _OWN_IMPORT = re.compile(rb"^from (card_\w+[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -31,11 +32,22 @@ def record(fields: type) -> np.dtype[Any]:
     """The dtype of a class whose fields are annotated as `Annotated[type, dtype]`."""
     hints = get_type_hints(fields, include_extras=True)
     members = [(name, np.dtype(hint.__metadata__[0])) for name, hint in hints.items()]
-    members.sort(key=lambda member: -member[1].alignment)  # Leaves no padding inside.
-    spare = -sum(dtype.itemsize for _, dtype in members) % 8
+    # Whole cache lines go first, so that none straddles two. No padding is left inside.
+    members.sort(key=lambda member: (member[1].itemsize % _LINE != 0, -member[1].alignment))
+    unit = 8 if members[0][1].itemsize % _LINE else _LINE
+    spare = -sum(dtype.itemsize for _, dtype in members) % unit
     if spare:  # Named, because NumPy leaves unnamed padding out of its copies.
         members.append(("padding", np.dtype((np.int8, spare))))
     return np.dtype((np.record, np.dtype(members, align=True)))
+
+
+def aligned(records: Array) -> Array:
+    """A copy of these records that starts on a cache line."""
+    memory = np.empty(records.nbytes + _LINE, np.uint8)
+    start = -memory.ctypes.data % _LINE
+    copy = memory[start : start + records.nbytes].view(records.dtype)
+    copy[:] = records
+    return copy
 
 
 def rule(function: F) -> F:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs.cards import members
-from card_envs.compiled import Array, entry_point
+from card_envs.compiled import Array, aligned, entry_point
 from card_envs.engine import history, inputs, loops, slots
 from card_envs.engine.threads import MOST_THREADS, share
 from card_envs.errors import (
@@ -90,8 +90,8 @@ class Batch:
         self._warned = self._dealt = False
 
         blank = self.game.blank(self.options)
-        self._states = np.zeros(self.num_envs, blank.dtype)
-        self._slots = np.zeros(self.num_envs, slots.SLOT)
+        self._states = aligned(blank.repeat(self.num_envs))
+        self._slots = aligned(np.zeros(self.num_envs, slots.SLOT))
         self._remembers = bool(blank["no_repeat"][0])
         positions = min(int(blank["max_steps"][0]) + 1, _FIRST_HISTORY)
         self._histories = np.zeros((self.num_envs, 0), np.int64)
@@ -106,8 +106,8 @@ class Batch:
         self._everyone = np.ones(self.num_envs, bool)
         self._no_actions = np.zeros(self.num_envs, np.int64)
         self._threads = min(self.num_threads, self.num_envs)
-        # Eight rows each keep the threads' trial games off each other's cache lines.
-        self._spares = [self.game.blank(self.options).repeat(8) for _ in range(self._threads)]
+        blank = self.game.blank(self.options)
+        self._spares = [aligned(blank.repeat(2)) for _ in range(self._threads)]
         self._outputs, self._step = self._new_outputs()
         self._advance: Any = None
 
@@ -117,8 +117,8 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._states = self._states.view(self.game.rules.STATE).copy()
-        self._slots = self._slots.view(slots.SLOT).copy()
+        self._states = aligned(self._states.view(self.game.rules.STATE))
+        self._slots = aligned(self._slots.view(slots.SLOT))
         self._histories = self._histories.copy()
         self._prepare()
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from card_envs.cards import holds, only, without_first
+from card_envs.cards import holds, without_first
 from card_envs.chance import below, branch, scramble, shuffle_deck
 from card_envs.compiled import Array, kernel, rule
 from card_envs.engine.history import forget, has_seen, remember
@@ -134,10 +134,9 @@ def loops_for(definition: Game) -> Loops:
                         for kind in range(len(moves)):
                             cards = slot.legal[kind]
                             while cards:
-                                spare[TRIAL] = game
-                                rules.play(spare[TRIAL], 52 * kind + first(cards))
-                                if has_seen(history, rules.fingerprint(spare[TRIAL])):
-                                    slot.legal[kind] &= ~only(first(cards))
+                                card = first(cards)
+                                after = rules.fingerprint_after(game, kind, card, spare[TRIAL:])
+                                slot.legal[kind] &= ~(has_seen(history, after) << card)
                                 cards = without_first(cards)
                             any_move |= slot.legal[kind]
 

@@ -17,7 +17,17 @@ from card_envs.games.alternating import (
     supports,
 )
 from card_envs.games.base import Moves
-from card_envs.games.solitaire import Plan, first_empty_column, lay, lay_out, lift, next_home, tops
+from card_envs.games.solitaire import (
+    Plan,
+    beneath,
+    first_empty_column,
+    lay,
+    lay_out,
+    lift,
+    link,
+    next_home,
+    tops,
+)
 from card_envs.layout import CARDS, Layout, Part
 from card_envs.options import OneOf, Whole, option
 from card_envs.primitives import cards_under, count, first
@@ -165,3 +175,19 @@ def stage(game: FreeCell) -> int:
 def fingerprint(game: FreeCell) -> int:
     """Equal for two positions of one game just when `no_repeat` takes them for the same."""
     return game.layout_hash ^ scramble(game.home)
+
+
+@rule
+def fingerprint_after(game: FreeCell, kind: int, card: int, trial: Array) -> int:
+    """The fingerprint that a legal move leads to, which is quicker to work out than to play.
+
+    Automatic moves are left out: with or without them, such a position is new.
+    """
+    layout = game.layout_hash
+    if holds(game.in_columns, card):
+        layout ^= link(card, beneath(game, card))
+    if kind == TO_FOUNDATION:
+        return layout ^ scramble(game.home | only(card))
+    if kind != TO_CELL:
+        layout ^= link(card, 0 if kind == TO_EMPTY else only(TARGET[kind, card]))
+    return layout ^ scramble(game.home)

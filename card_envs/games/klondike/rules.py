@@ -219,3 +219,11 @@ def stage(game: Klondike) -> int:
 def fingerprint(game: Klondike) -> int:
     """Equal for two positions of one game just when `no_repeat` takes them for the same."""
     return game.layout_hash ^ branch(scramble(game.home), stage(game) * 32 + int(game.waste_size))
+
+
+@rule
+def fingerprint_after(game: Klondike, kind: int, card: int, trial: Array) -> int:
+    """The fingerprint that a legal move leads to. `trial` is a record to work in."""
+    trial[0] = game
+    play(trial[0], 52 * kind + card)
+    return fingerprint(trial[0])
