@@ -1,0 +1,98 @@
+"""What the table games share: seats, chips, and the hands and dealer of a given deal."""
+
+import numbers
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from card_envs.cards import CardSet, members, names_of
+from card_envs.compiled import Array, Int8, rule
+from card_envs.games.base import State, read_pile, stack_deck
+from card_envs.layout import Layout
+from card_envs.options import Whole, option
+
+ANTE = 1
+
+
+class Table(State):
+    dealer: Int8
+
+
+class Chips:
+    """The kind of an option that is an amount of chips, which need not be whole."""
+
+    MOST = 10**9
+
+    def __str__(self) -> str:
+        return f"a number from 0 to {self.MOST:,}"
+
+    def check(self, name: str, value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, numbers.Real):
+            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
+        if value < 0 or not value <= self.MOST:  # The second test also refuses NaN.
+            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
+        amount = float(value)
+        return int(amount) if amount.is_integer() else amount
+
+    def read(self, text: str) -> Any:
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    def code(self, value: float) -> float:
+        return value
+
+
+def players_option(default: int, fewest: int, most: int) -> int:
+    return option(default, Whole(fewest, most), "how many play")
+
+
+@rule
+def to_the_left(game: Table, seat: int, places: int) -> int:
+    """The seat that lies from 0 to `num_players` places to the left of this one."""
+    other = int(seat) + int(places)
+    return other - int(game.num_players) if other >= game.num_players else other
+
+
+def starts_by_players(layout: Callable[[int], Layout], fewest: int, most: int) -> Array:
+    """Where each part of a layout starts, for compiled code: `starts[players].part`."""
+    fields = [(name, np.int64) for name in layout(fewest)]
+    starts = np.zeros(most + 1, np.dtype((np.record, fields)))
+    for players in range(fewest, most + 1):
+        starts[players] = tuple(layout(players).starts())
+    return starts
+
+
+def read_dealer(deal: Mapping[str, Any], players: int) -> int:
+    if "dealer" not in deal:
+        raise ValueError("the deal has no 'dealer'")
+    dealer: int = Whole(0, players - 1).check("the dealer", deal["dealer"])
+    return dealer
+
+
+def stack_hands(
+    deal: Mapping[str, Any], hands: Sequence[Sequence[int]], dealt: int
+) -> tuple[list[int], int]:
+    """The deck and the dealer that give these hands and the deal's stock.
+
+    The first `dealt` cards go round one at a time from the dealer's left.
+    """
+    players = len(hands)
+    dealer = read_dealer(deal, players)
+    piles: list[Any] = [
+        (f"the hand of player_{seat}", hand, range((seat - dealer - 1) % players, dealt, players))
+        for seat, hand in enumerate(hands)
+    ]
+    piles.append(("the stock", read_pile(deal, "stock", 52 - dealt), range(dealt, 52)))
+    return stack_deck(piles), dealer
+
+
+def names_by_seat(game: Table, piles: Array) -> list[list[str]]:
+    """A field that holds one card set for each seat, as names."""
+    return [names_of(members(cards)) for cards in piles[: game.num_players]]
+
+
+def spell(cards: CardSet) -> str:
+    return " ".join(names_of(members(cards)))
