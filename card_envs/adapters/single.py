@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from card_envs import render
 from card_envs.compiled import Array
 from card_envs.engine import inputs, loops, slots
 from card_envs.engine.batch import Batch, Step
 from card_envs.errors import ResetNeededError
-from card_envs.render import Viewer
 
 _BATCH_ARGUMENTS = ("seed", "num_threads", "autoreset", "copy", "final_observation", "num_envs")
 
@@ -83,7 +83,7 @@ class SingleGame:
         self.batch = BatchOfOne(game, **options)
         self.observation_layout = self.batch.observation_layout
         self.action_layout = self.batch.action_layout
-        self._viewer = Viewer(render_mode)
+        self._viewer = render.Viewer(render_mode)
         self.render_mode = render_mode
 
     def legal_moves(self) -> dict[str, int]:
@@ -102,6 +102,18 @@ class SingleGame:
         """The table as the player to act sees it."""
         state = self.batch.state_of(0)
         return self._viewer.render(self.batch.game, state, int(state.player))
+
+    def picture(self, mode: str = "svg", seat: int | None = None, reveal: bool = False) -> Any:
+        """The table as a seat sees it, by default the one to act. `reveal` shows every card."""
+        state = self.batch.state_of(0)
+        seats = inputs.read_seats(state.player if seat is None else seat, 1, self.batch.num_players)
+        return render.draw(self.batch.game, state, None if reveal else int(seats[0]), mode)
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return str(self.picture())
+        except ResetNeededError:
+            return None
 
     def close(self) -> None:
         self._viewer.close()

@@ -83,15 +83,14 @@ class Result:
             lead[f"{name}_lead_interval"] = mean_interval(differences)
         return lead
 
-    def share_of(self, winnable: Array, undecided: Array) -> dict[str, Any]:
-        """How many of the winnable deals were won, given a solver's verdicts on each deal."""
-        won = self.won[:, 0]
-        known = int((winnable | won).sum())
+    def share_of_winnable(self, verdicts: Array) -> dict[str, Any]:
+        """The share won of the deals that a solver won. Its verdict is "" where it was not asked."""
+        won = self.won[verdicts == "won", 0]
         return {
-            "winnable_deals": known,
-            "undecided_deals": int((undecided & ~won).sum()),
-            "winnable_won": float(won.sum() / known) if known else None,
-            "winnable_won_interval": wilson(int(won.sum()), known) if known else None,
+            "winnable_deals": len(won),
+            "undecided_deals": int(np.isin(verdicts, ("unknown", "")).sum()),
+            "winnable_won": float(won.mean()) if len(won) else None,
+            "winnable_won_interval": wilson(int(won.sum()), len(won)) if len(won) else None,
         }
 
     def _require_same_deals(self, other: "Result") -> None:

@@ -1,0 +1,106 @@
+"""`card-envs eval`."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import click
+
+from card_agents.cli.common import (
+    json_flag,
+    options_flag,
+    print_json,
+    print_table,
+    read_game,
+    seed_flag,
+)
+from card_agents.evaluation import report
+from card_agents.evaluation.protocol import plan
+from card_agents.ladder import load, run_folder
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("eval")
+@click.argument("game_name", metavar="GAME")
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    required=True,
+    help="A name, a run's folder or module:function. Several are compared on the same deals.",
+)
+@click.option(
+    "--opponent",
+    "opponents",
+    multiple=True,
+    help="At a table: one for all other seats, or one for each from the left.  [default: random]",
+)
+@click.option("--cross-play", is_flag=True, help="At a table: each agent against each other.")
+@click.option("--games", type=int, default=1000, show_default=True)
+@click.option("--first-deal", type=int, default=1, show_default=True)
+@click.option("--nodes", type=int, help="The budget of a search or an oracle.")
+@click.option("--winnable", is_flag=True, help="Solve the deals that have no stored verdict.")
+@click.option("--out", "outs", type=_FILE, multiple=True, help="Write a .json or a .csv file.")
+@click.option("--record", type=_FILE, help="Save the games as JSON Lines.")
+@options_flag
+@seed_flag
+@json_flag
+def command(
+    game_name: str,
+    agents: tuple[str, ...],
+    opponents: tuple[str, ...],
+    cross_play: bool,
+    games: int,
+    first_deal: int,
+    nodes: int | None,
+    winnable: bool,
+    outs: tuple[Path, ...],
+    record: Path | None,
+    typed_options: tuple[str, ...],
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Measure agents on fixed deals that training never draws."""
+    game, options = read_game(game_name, typed_options)
+    if cross_play and (game.solitaire or opponents):
+        raise ValueError("--cross-play is for a table game, and takes no --opponent")
+    if winnable and not game.solitaire:
+        raise ValueError("--winnable is for a solitaire")
+    for out in outs:
+        report.check_destination(out)
+    if runs := [name for name in (*agents, *opponents) if run_folder(name, game)]:
+        options = load(runs[0], game.name, **options).options.as_dict()
+    if nodes is not None:
+        agents = _with_budget(agents, nodes, game.name, options)
+
+    about: dict[str, Any] = {"seed": seed, "first_deal": first_deal, **options}
+    line_ups = [[agent] for agent in agents] if cross_play else [list(opponents) or None]
+    plans = [plan(a, game.name, games, opponents=o, **about) for a in agents for o in line_ups]
+    with contextlib.ExitStack() as stack:
+        recorder = None
+        if record is not None:
+            from card_agents.records import Recorder
+
+            recorder = stack.enter_context(Recorder(record))
+        results = [each.run(recorder, progress=True) for each in plans]
+
+    are_seeds = len(agents) > 2 and all(run_folder(name, game) for name in agents)
+    figures = report.figures(results, cross_play, are_seeds, solve_missing=winnable)
+    for out in outs:
+        report.write(out, figures, results)
+    if as_json:
+        print_json(figures)
+        return
+    for number, table in enumerate(report.tables(figures)):
+        click.echo("\n" if number else "", nl=False)
+        print_table(table)
+
+
+def _with_budget(
+    agents: tuple[str, ...], nodes: int, game: str, options: dict[str, Any]
+) -> tuple[str, ...]:
+    takers = [name for name in agents if "nodes" in load(name, game, **options).settings]
+    if not takers:
+        raise ValueError(f"--nodes is for a search or an oracle, not for {', '.join(agents)}")
+    return tuple(f"{name},nodes={nodes}" if name in takers else name for name in agents)

@@ -1,0 +1,139 @@
+"""Evaluations side by side, as JSON, CSV and text."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from card_agents.evaluation.intervals import interquartile_mean
+from card_agents.evaluation.result import FORMAT_VERSION, Result
+from card_agents.files import replacing, write_csv
+from card_envs import DealOverError
+from card_envs.games import find_game
+
+Table = list[list[str]]
+
+
+def summary(result: Result, solve_missing: bool = False) -> dict[str, Any]:
+    """A result's figures. A solitaire's include its share of the deals known to be winnable."""
+    game = find_game(result.game)
+    if not game.solitaire:
+        return result.summary()
+    from card_agents.solvers.verdicts import known_verdicts
+
+    verdicts = known_verdicts(game, game.options(**result.options), result.deals).astype("U7")
+    if solve_missing:
+        for index in tqdm(np.flatnonzero(verdicts == ""), "solving", leave=False, delay=1):
+            verdicts[index] = _verdict(result, index)
+    return result.summary() | result.share_of_winnable(verdicts)
+
+
+def _verdict(result: Result, index: int) -> str:
+    from card_agents.solvers import solve
+
+    try:
+        return str(solve(result.game, int(result.deals[index]), **result.options).verdict)
+    except DealOverError:
+        return "lost"
+
+
+def figures(
+    results: Sequence[Result],
+    cross_play: bool = False,
+    are_seeds: bool = False,
+    solve_missing: bool = False,
+) -> dict[str, Any]:
+    """One result's summary, or several under `results` with what compares them."""
+    summaries = [summary(result, solve_missing) for result in results]
+    if len(results) == 1:
+        return summaries[0]
+    whole: dict[str, Any] = {"format_version": FORMAT_VERSION, "results": summaries}
+    if cross_play:
+        size = math.isqrt(len(results))
+        returns = np.array([result.mean_return for result in results]).reshape(size, size)
+        names = [result.agent for result in results[::size]]
+        return whole | {"cross_play": {"agents": names, "mean_return": returns.tolist()}}
+    whole["leads"] = [result.against(results[0]) for result in results[1:]]
+    if are_seeds:
+        whole["interquartile_mean"] = middle = {}
+        for name in ("win_rate", "mean_return"):
+            scores = np.array([each[name] for each in summaries])
+            middle[name], middle[f"{name}_interval"] = interquartile_mean(scores)
+    return whole
+
+
+def check_destination(path: Path) -> None:
+    """Fail now, and not after the games have been played."""
+    if path.suffix.lower() not in (".json", ".csv"):
+        raise ValueError(f"results go to a .json or a .csv file, not to {path}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def write(path: Path, whole: Mapping[str, Any], results: Sequence[Result]) -> None:
+    """A CSV file gets a row for each result; a JSON file also gets each deal's outcome."""
+    if path.suffix.lower() == ".csv":
+        write_csv(path, [_flat(each) for each in whole.get("results", [whole])])
+        return
+    by_deal = [{"won": r.won.astype(int).tolist(), "returns": r.returns.tolist()} for r in results]
+    with replacing(path) as draft:
+        draft.write_text(json.dumps({**whole, "by_deal": by_deal}) + "\n", encoding="utf-8")
+
+
+def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for name, value in figures.items():
+        if name.endswith("_interval"):
+            stem = name.removesuffix("_interval")
+            row[f"{stem}_low"], row[f"{stem}_high"] = value or (None, None)
+        else:
+            row[name] = json.dumps(value) if isinstance(value, dict | list) else value
+    return row
+
+
+def with_interval(figures: Mapping[str, Any], name: str, style: str) -> str:
+    """Such as `7.10% (6.61% to 7.62%)`."""
+    if figures.get(name) is None:
+        return "-"
+    interval = figures[f"{name}_interval"]
+    span = f" ({interval[0]:{style}} to {interval[1]:{style}})" if interval else ""
+    return f"{figures[name]:{style}}{span}"
+
+
+def tables(whole: Mapping[str, Any]) -> list[Table]:
+    summaries = whole.get("results", [whole])
+    found = [_results_table(summaries)]
+    if "leads" in whole:
+        heading = [f"lead over {summaries[0]['agent']}", "games won (paired)", "mean return"]
+        found.append([heading] + [_both(each, each["agent"], "_lead") for each in whole["leads"]])
+    if "interquartile_mean" in whole:
+        row = _both(whole["interquartile_mean"], "interquartile mean")
+        found.append([[f"{len(summaries)} runs", "games won (bootstrap)", "mean return"], row])
+    if "cross_play" in whole:
+        names, returns = whole["cross_play"]["agents"], whole["cross_play"]["mean_return"]
+        rows = [[n, *(f"{v:+.3f}" for v in row)] for n, row in zip(names, returns, strict=True)]
+        found.append([["mean return against", *names], *rows])
+    return found
+
+
+def _both(figures: Mapping[str, Any], label: str, ending: str = "") -> list[str]:
+    won, returns = f"win_rate{ending}", f"mean_return{ending}"
+    return [label, with_interval(figures, won, ".2%"), with_interval(figures, returns, ".3f")]
+
+
+def _results_table(summaries: Sequence[Mapping[str, Any]]) -> Table:
+    last = "against" if summaries[0]["opponents"] else "of winnable"
+    table = [["agent", "games won (95%)", "mean return", "games", "steps", "truncated", last]]
+    for each in summaries:
+        counts = [
+            f"{each['games']:,}",
+            f"{each['mean_steps']:.1f}",
+            f"{each['truncated_share']:.1%}",
+        ]
+        opponents = ", ".join(dict.fromkeys(each["opponents"]))
+        winnable = with_interval(each, "winnable_won", ".1%")
+        table.append([*_both(each, each["agent"]), *counts, opponents or winnable])
+    return table

@@ -1,0 +1,74 @@
+"""Fills the tables of each game's page from the game's own declarations."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from card_envs.games import GAMES, Game
+from card_envs.layout import Layout
+
+_MARKED = re.compile(r"<!-- (options|ids|actions|observation|state) -->\n.*?<!-- end -->", re.S)
+
+
+def page_of(game: Game) -> Path:
+    return Path(__file__).parent / "games" / f"{game.name.replace('_', '-')}.md"
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [heading, ["---"] * len(heading), *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _span(layout: Layout, name: str) -> str:
+    place = layout.slices[name]
+    return "–".join(map(str, dict.fromkeys([place.start, place.stop - 1])))
+
+
+def _values(layout: Layout) -> str:
+    rows = [
+        [
+            f"`{p.name}`",
+            _span(layout, p.name),
+            " × ".join(map(str, p.shape)),
+            f"{p.low} to {p.high}",
+            p.meaning,
+        ]
+        for p in layout.parts
+    ]
+    return _table(["part", "places", "shape", "values", "meaning"], rows)
+
+
+def table_for(game: Game, subject: str) -> str:
+    defaults = game.options()
+    if subject == "options":
+        rows = [
+            [f"`{f.name}`", f"`{f.default!r}`", str(f.metadata["kind"]), f.metadata["meaning"]]
+            for f in dataclasses.fields(defaults)
+        ]
+        return _table(["option", "default", "values", "meaning"], rows)
+    if subject == "ids":
+        rows = [
+            [f"`{name}`", ", ".join(f"`{k}={v!r}`" for k, v in sets.items()) or "the defaults"]
+            for name, sets in game.ids.items()
+        ]
+        return _table(["id", "options"], rows)
+    if subject == "actions":
+        layout = game.action_layout(defaults)
+        rows = [[f"`{p.name}`", _span(layout, p.name), p.meaning] for p in layout.parts]
+        return _table(["part", "actions", "meaning"], rows)
+    if subject == "state":
+        return _values(game.view.state_layout(defaults))
+    return _values(game.observation_layout(defaults))
+
+
+def filled(game: Game) -> str:
+    """The game's page as it should be."""
+    text = page_of(game).read_text(encoding="utf-8")
+    return _MARKED.sub(lambda m: f"<!-- {m[1]} -->\n{table_for(game, m[1])}<!-- end -->", text)
+
+
+if __name__ == "__main__":
+    for each in GAMES.values():
+        if page_of(each).exists() and filled(each) != page_of(each).read_text(encoding="utf-8"):
+            page_of(each).write_text(filled(each), encoding="utf-8")

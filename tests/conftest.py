@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The path of a file of outside programs' results, which the repository does not hold."""
+
+    def find(name):
+        if not (DATA / name).exists():
+            pytest.skip(f"the outside data set {name} is not beside the checkout")
+        return DATA / name
+
+    return find
+
+
+@pytest.fixture
+def run_cli(capsys):
+    """Runs `card-envs` in this process, and gives its status, stdout and stderr."""
+    from card_agents.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
