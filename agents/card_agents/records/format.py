@@ -1,0 +1,166 @@
+"""The file of saved games: JSON Lines, with one whole game to a line."""
+
+import dataclasses
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from card_agents.files import read_typed
+from card_envs.games import find_preset
+from card_envs.options import Whole
+
+VERSION = 1
+MOST_BYTES = 1 << 28
+LONGEST_NAME = 1000
+
+# Commas and brackets are what a tool leaves that turns the lines into one array.
+_BETWEEN_GAMES = re.compile(r"[\s,\[\]]*")
+_BROKEN_TOKEN = re.compile(r"[\w.+\\-]*\s*")
+
+
+@dataclasses.dataclass
+class Record:
+    """One game. It starts as `env.reset(seed=seed, options={"deal": deal})` does."""
+
+    game: str
+    options: dict[str, Any]
+    seed: int
+    deal: int | dict[str, Any] | None = None
+    agents: list[str] | None = None  # By seat.
+    returns: list[float] | None = None  # By seat, after the last move.
+    moves: list[str] = dataclasses.field(default_factory=list)
+    probabilities: list[dict[str, float] | None] | None = None  # For each move, by move name.
+
+    def as_line(self) -> str:
+        fields = {"version": VERSION, **vars(self)}
+        if not any(self.probabilities or ()):
+            del fields["probabilities"]
+        return json.dumps(fields, separators=(",", ":"), allow_nan=False) + "\n"
+
+    @classmethod
+    def of(cls, fields: Any) -> Self:
+        """The record that a line's JSON holds. Keys that we do not know are left alone."""
+        if not isinstance(fields, dict):
+            raise TypeError(f"a saved game is a JSON object, not {fields!r:.40}")
+        if (version := _whole(fields, "version", Whole(1, 10**9))) > VERSION:
+            raise ValueError(
+                f"the game is saved in version {version}, and this release reads version "
+                f"{VERSION}: upgrade card-envs"
+            )
+        game, preset = find_preset(_field(fields, "game", str, "a game's name").strip())
+        options = game.options_class.read(preset | _field(fields, "options", dict, "an object"))
+        deal = fields.get("deal")
+        if isinstance(deal, str | float):
+            deal = _whole(fields, "deal", Whole(1, 2**31 - 1))
+        needs_seed = deal is None or fields.get("seed") is not None
+        moves = _list(fields, "moves", str, "move names")
+        record = cls(
+            game.name,
+            options.as_dict(),
+            _whole(fields, "seed", Whole(0, 2**128)) if needs_seed else 0,
+            deal,
+            moves=moves,
+        )
+        if fields.get("agents") is not None:
+            record.agents = _list(fields, "agents", str, "names", options.players)
+            if max(map(len, record.agents)) > LONGEST_NAME:
+                raise ValueError(f"an agent's name has at most {LONGEST_NAME:,} characters")
+        if fields.get("returns") is not None:
+            record.returns = _list(fields, "returns", int | float, "numbers", options.players)
+        if fields.get("probabilities") is not None:
+            record.probabilities = _list(
+                fields, "probabilities", dict | None, "objects or nulls", len(moves)
+            )
+        return record
+
+
+class SavedGames(NamedTuple):
+    games: list[Record]
+    lines: list[int]  # Where each game starts.
+    cut_off_line: int | None  # The file ends in the middle of the game that starts here.
+
+
+def read_records(path: str | os.PathLike[str]) -> SavedGames:
+    """The whole games of a file. Their moves are not yet checked against the rules."""
+    path = Path(path)
+    games, lines = [], []
+    for line, fields in _objects(path):
+        if fields is _CUT_OFF:
+            return SavedGames(games, lines, line)
+        try:
+            games.append(Record.of(fields))
+        except (ValueError, TypeError) as error:
+            raise ValueError(f"{path}, line {line}: {error}") from error
+        lines.append(line)
+    return SavedGames(games, lines, None)
+
+
+_CUT_OFF = object()
+
+
+def _objects(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each JSON value with its first line. One that an editor has indented takes several."""
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes; split it")
+    text = read_typed(path, MOST_BYTES)
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_GAMES.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            fields, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            at_end = "Unterminated" in error.msg or _BROKEN_TOKEN.fullmatch(text, error.pos)
+            if at_end and text[start] == "{":
+                yield line, _CUT_OFF
+                return
+            where = f"line {error.lineno}, " if error.lineno != line else ""
+            raise ValueError(
+                f"{path}, line {line}: not valid JSON ({error.msg.removesuffix(' at')} at "
+                f"{where}column {error.colno})"
+            ) from error
+        except RecursionError as error:
+            raise ValueError(f"{path}, line {line}: the JSON is nested too deeply") from error
+        except ValueError as error:
+            raise ValueError(f"{path}, line {line}: {error}") from error
+        yield line, fields
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f"the key {key!r:.40} is given twice")
+    return fields
+
+
+def _field(fields: Mapping[str, Any], key: str, kind: Any, described: str) -> Any:
+    if key not in fields:
+        raise ValueError(f"a saved game needs {key!r}")
+    if not isinstance(fields[key], kind):
+        raise TypeError(f"{key} must be {described}, not {fields[key]!r:.40}")
+    return fields[key]
+
+
+def _whole(fields: Mapping[str, Any], key: str, kind: Whole) -> int:
+    value = _field(fields, key, int | float | str, "a whole number")
+    if isinstance(value, float) and value.is_integer():
+        if value > 2**53:
+            raise ValueError(f"{key} has lost digits, as {value}: a tool has rounded it")
+        value = int(value)
+    return int(kind.check(key, kind.read(value) if isinstance(value, str) else value))
+
+
+def _list(
+    fields: Mapping[str, Any], key: str, kind: Any, described: str, size: int | None = None
+) -> list[Any]:
+    values: list[Any] = _field(fields, key, list, f"a list of {described}")
+    if size is not None and len(values) != size:
+        raise ValueError(f"{key} must list {size} {described}, not {len(values)}")
+    for number, value in enumerate(values, start=1):
+        if not isinstance(value, kind):
+            raise TypeError(f"{key} must be {described}, but number {number} is {value!r:.40}")
+    return values

@@ -1,0 +1,115 @@
+"""Adding games to a file as they are played."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from card_agents.agent import Agent
+from card_agents.evaluation.matches import Watcher
+from card_agents.records.format import Record
+from card_envs import Batch, Step
+from card_envs.compiled import Array
+
+_PLACES = 4  # Of a probability.
+_LONGEST_LINE = 1 << 24
+
+
+class Recorder(Watcher):
+    """Saves the games that it watches, in order, after those that the file already holds."""
+
+    wants_probabilities = True
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.games = 0  # How many it has saved.
+        self._records: list[Record] = []
+        self._saved = 0
+
+    def __enter__(self) -> Self:
+        self._line_end = _missing_line_end(self.path)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = self.path.open("ab")
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._file.close()
+
+    def save(self, record: Record) -> None:
+        self._file.write(self._line_end + record.as_line().encode())
+        self._file.flush()
+        self._line_end = b""
+        self.games += 1
+
+    def dealt(self, batch: Batch, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
+        options = batch.options.as_dict()
+        self._records = [
+            Record(batch.game.name, options, int(seed), None if deals is None else int(deals[row]))
+            for row, seed in enumerate(seeds)
+        ]
+        self._chances: list[list[dict[str, float] | None]] = [[] for _ in seeds]
+        self._returns = np.zeros((batch.num_envs, batch.num_players))
+        self._saved = 0
+
+    def seated(self, agents: Sequence[Agent], seating: Array) -> None:
+        for record, numbers in zip(self._records, seating, strict=True):
+            record.agents = [agents[number].name for number in numbers]
+
+    def chose(
+        self, batch: Batch, step: Step, rows: Array, actions: Array, chances: Array | None
+    ) -> None:
+        for place, row in enumerate(rows.tolist()):
+            state = batch.state_of(row)
+            move = batch.game.notation.move_name(state, int(actions[place]))
+            self._records[row].moves.append(sys.intern(move))
+            named = None if chances is None else name_chances(batch, state, chances[place])
+            self._chances[row].append(named)
+
+    def moved(self, batch: Batch, step: Step, rows: Array) -> None:
+        self._returns += step.rewards
+        over = step.terminated | step.truncated
+        while (row := self._saved) < len(over) and over[row]:
+            record = self._records[row]
+            record.returns = rounded_returns(self._returns[row])
+            record.probabilities = self._chances[row]
+            self.save(record)
+            record.moves.clear()
+            record.probabilities.clear()
+            self._saved += 1
+
+
+def name_chances(batch: Batch, state: Any, chances: Array) -> dict[str, float]:
+    """One game's chances by move name, without those that round to nothing."""
+    rounded = np.round(chances.astype(np.float64), _PLACES)
+    return {
+        sys.intern(batch.game.notation.move_name(state, action)): rounded.item(action)
+        for action in np.flatnonzero(rounded > 0).tolist()
+    }
+
+
+def rounded_returns(returns: Array) -> list[float]:
+    """Without the dust that summing leaves, and with no negative zero."""
+    return [round(value, 9) + 0.0 for value in returns.tolist()]
+
+
+def _missing_line_end(path: Path) -> bytes:
+    """What must come before a further line. Only a file that ends in a whole game gets one."""
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _LONGEST_LINE, 0))
+        tail = file.read()
+    if not tail.strip():
+        return b""
+    try:
+        Record.of(json.loads(tail.rstrip().rpartition(b"\n")[2].decode("utf-8-sig")))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ValueError(
+            f"cannot add games to {path}: its last line is not a whole saved game in UTF-8. "
+            "Choose another file, or remove the line if it was cut off"
+        ) from error
+    return b"" if tail.endswith(b"\n") else b"\n"

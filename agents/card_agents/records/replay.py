@@ -1,0 +1,84 @@
+"""Playing a saved game again by the rules."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_agents.records.format import Record
+from card_agents.records.moves import find_move
+from card_agents.records.recorder import rounded_returns
+from card_envs.adapters.single import BatchOfOne
+
+_MOVES_LISTED = 12
+
+
+class Turn(NamedTuple):
+    """A position and the move that the record makes from it."""
+
+    state: Any
+    move: str
+    action: int
+    chances: dict[str, float] | None
+
+
+class Replay:
+    """A record's game, which `turns` or `finish` plays. What breaks a rule raises ValueError."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.batch = BatchOfOne(record.game, illegal="raise", **record.options)
+        self._step = self.batch.begin(record.seed, {"deal": record.deal})
+        self._returns = np.zeros(self.batch.num_players)
+
+    def turns(self) -> Iterator[Turn]:
+        record = self.record
+        for index, typed in enumerate(record.moves):
+            legal = self.batch.legal_moves(0)
+            where = f"move {index + 1}, {typed!r:.40},"
+            if not legal:
+                raise ValueError(f"{where} comes after the game is over")
+            if (move := find_move(typed, legal)) is None:
+                listed = [*legal][:_MOVES_LISTED] + ["..."] * (len(legal) > _MOVES_LISTED)
+                raise ValueError(f"{where} is not legal; the legal moves are {', '.join(listed)}")
+            given = record.probabilities[index] if record.probabilities else None
+            chances = _read_chances(given, legal, where) if given else None
+            yield Turn(self.batch.state_of(0), move, legal[move], chances)
+            self._step = self.batch.play(legal[move])
+            self._returns += self._step.rewards[0]
+        returns = rounded_returns(self._returns)
+        if record.returns and not all(map(_agree, record.returns, returns)):
+            raise ValueError(f"the moves give the returns {returns}, not {record.returns!r:.200}")
+
+    def finish(self) -> dict[str, Any]:
+        """Play every move, and give the outcome."""
+        for _ in self.turns():
+            pass
+        return self.outcome()
+
+    def outcome(self) -> dict[str, Any]:
+        step = self._step
+        ending = "truncated" if step.truncated.item() else "unfinished"
+        return {
+            "ending": "terminated" if step.terminated.item() else ending,
+            "winners": np.flatnonzero(step.won).tolist(),
+            "returns": rounded_returns(self._returns),
+        }
+
+
+def _agree(saved: float, played: float) -> bool:
+    # Compared, not subtracted: JSON's whole numbers can be too large for a float.
+    slack = 1e-6 * max(1.0, math.fabs(played))
+    return played - slack <= saved <= played + slack
+
+
+def _read_chances(given: dict[str, Any], legal: dict[str, int], where: str) -> dict[str, float]:
+    chances = {}
+    for typed, chance in given.items():
+        if (move := find_move(typed, legal)) is None:
+            raise ValueError(f"{where} has a probability for {typed!r:.40}, which is not legal")
+        if not isinstance(chance, int | float) or not 0 <= chance <= 1:
+            raise ValueError(f"{where} has the probability {chance!r:.40}, not one from 0 to 1")
+        chances[move] = float(chance)
+    return chances
