@@ -1,0 +1,128 @@
+import copy
+import gc
+import pickle
+
+import numpy as np
+import pytest
+
+from card_agents.players._loop_guard import LoopFreePolicy, LoopGuard
+from card_envs import make_batch
+
+LOOPING = [
+    ("klondike", {}),
+    ("klondike", {"passes": None, "worry_back": True, "auto_foundation": "none"}),
+    ("klondike", {"passes": None, "draw": 1, "auto_foundation": "safe"}),
+    ("freecell", {"cells": 2}),
+]
+
+
+class Lowest(LoopFreePolicy):
+    """Left alone, it moves the first run that it can to and fro for ever."""
+
+    def decide(self, observations, masks):
+        return masks.argmax(axis=1)
+
+
+def lowest_for(batch):
+    return Lowest(batch.game, batch.options, 0)
+
+
+def moves_of(agent, batch, steps):
+    moves = []
+    for _ in range(steps):
+        moves.append(agent.act(batch))
+        batch.step(moves[-1])
+    return np.array(moves)
+
+
+def dealt(game="freecell", games=8, seed=0, **options):
+    batch = make_batch(game, games, seed=seed, illegal="raise", **options)
+    batch.reset()
+    return batch
+
+
+@pytest.mark.parametrize(("game", "options"), LOOPING)
+def test_it_allows_just_what_no_repeat_allows(game, options):
+    free = dealt(game, 32, autoreset=False, **options)
+    strict = dealt(game, 32, autoreset=False, no_repeat=True, **options)
+    guard, masked = LoopGuard(), 0
+    while (rows := np.flatnonzero(~strict.finished)).size:
+        step = free.current()
+        allowed = guard.allowed(free, step, rows)
+        assert np.array_equal(allowed, strict.current().action_mask[rows])
+        masked += np.count_nonzero(allowed != step.action_mask[rows])
+        actions = strict.sample_actions()
+        free.step(actions, where=~strict.finished)
+        strict.step(actions)
+    assert masked > 100
+
+
+def test_asking_twice_or_about_some_rows_changes_nothing():
+    expected = moves_of(lowest_for(dealt()), dealt(), 80)
+    batch = dealt()
+    agent = lowest_for(batch)
+    for actions in expected:
+        for rows in (np.array([5, 1]), np.arange(8), np.array([7])):
+            assert np.array_equal(agent.choose(batch, batch.current(), rows), actions[rows])
+        batch.step(actions)
+
+
+def test_after_an_undo_the_same_moves_follow():
+    batch = dealt("klondike", autoreset=False)
+    agent = lowest_for(batch)
+    moves_of(agent, batch, 6)
+    saved = batch.snapshot()
+    ahead = moves_of(agent, batch, 30)
+    batch.restore(saved)
+    assert np.array_equal(moves_of(agent, batch, 30), ahead)
+
+
+def test_a_deal_played_again_is_played_alike():
+    batch = dealt()
+    agent = lowest_for(batch)
+    first = moves_of(agent, batch, 50)
+    batch.reset(seed=0)
+    assert np.array_equal(moves_of(agent, batch, 50), first)
+
+
+def test_one_agent_keeps_several_environments_apart():
+    expected = moves_of(lowest_for(dealt()), dealt(), 60)
+    ahead, behind = dealt(), dealt()
+    agent = lowest_for(ahead)
+    moves_of(agent, ahead, 3)
+    for step in range(50):
+        assert np.array_equal(moves_of(agent, behind, 1)[0], expected[step])
+        assert np.array_equal(moves_of(agent, ahead, 1)[0], expected[step + 3])
+
+
+def test_where_only_repeats_remain_it_finds_a_way_on():
+    def returns(no_repeat):
+        batch = dealt("freecell", 64, autoreset=False, no_repeat=no_repeat)
+        agent, total = lowest_for(batch), np.zeros(64)
+        while not batch.finished.all():
+            total += batch.step(agent.act(batch)).rewards[:, 0]
+        return total
+
+    free, strict = returns(False), returns(True)
+    assert (free >= strict - 1e-9).all()
+    assert (free > strict + 1e-9).any()
+
+
+@pytest.mark.parametrize(("game", "options"), [("golf", {}), ("freecell", {"no_repeat": True})])
+def test_it_leaves_a_game_that_cannot_loop_alone(game, options):
+    batch, guard = dealt(game, **options), LoopGuard()
+    for _ in range(30):
+        step = batch.step(batch.sample_actions())
+        assert np.array_equal(guard.allowed(batch, step, np.arange(8)), step.action_mask)
+
+
+def test_a_used_agent_can_be_copied_and_keeps_no_batch_alive():
+    batch = dealt()
+    agent = lowest_for(batch)
+    expected = moves_of(agent, batch, 20)
+    agent._guard = pickle.loads(pickle.dumps(agent._guard))
+    assert np.array_equal(moves_of(copy.deepcopy(agent), dealt(), 20), expected)
+    moves_of(agent, batch, 1)
+    del batch
+    gc.collect()
+    assert not agent._guard._trails
