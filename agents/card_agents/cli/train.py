@@ -1,0 +1,113 @@
+"""`card-envs train`."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_options
+from card_agents.evaluation.protocol import evaluate
+from card_agents.learning.config import BUDGETS, Config, is_file_name, load_config
+from card_agents.learning.run import CONFIG, Run, new_folder
+from card_agents.learning.training import method_of, train
+
+RUNS = Path("runs")
+
+
+@click.command()
+@click.argument("source", metavar="GAME|FILE.toml")
+@click.option("--minutes", type=float, help="Train for this long.")
+@click.option("--steps", type=int, help="Train for this many steps, which can be repeated exactly.")
+@click.option("--seed", type=int, help="The run's seed.  [default: the config's]")
+@click.option("--out", type=click.Path(path_type=Path), help="[default: a new folder under runs/]")
+@click.option("--resume", is_flag=True, help="Go on with --out, or the game's latest run.")
+@click.option("--policy", type=click.Choice(["cards", "mlp"]), help="[default: the config's]")
+@click.option("--games", "eval_games", type=int, help="Held-out games to play at the end, or 0.")
+@options_flag
+@json_flag
+def command(
+    source: str,
+    out: Path | None,
+    resume: bool,
+    policy: str | None,
+    typed_options: Sequence[str],
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Train an agent, and measure it beside random play."""
+    config = load_config(source)
+    changes = {name: value for name, value in flags.items() if value is not None}
+    changes["options"] = read_options(config.game, typed_options)
+    if policy:
+        changes["network"] = {"policy": policy}
+    if resume:
+        out = out or _latest_run(config)
+        config = _as_started(source, config, Run(out).config)
+    config = config.replace(**changes)
+    method_of(config)  # A missing extra is named before a folder is made.
+    folder = out or new_folder(RUNS, config.game.name)
+    _warn_of_hard_options(config)
+    click.echo(f"Training in {folder}", err=True)
+    try:
+        run = train(config, folder, resume=resume, progress=True)
+    except KeyboardInterrupt:
+        again = ["card-envs", "train", config.game.name, "--out", str(folder), "--resume"]
+        click.echo(f"Stopped. To go on from the last checkpoint: {shlex.join(again)}", err=True)
+        raise
+    report = _report(run)
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report)
+
+
+def _latest_run(config: Config) -> Path:
+    started = list(RUNS.glob(f"{config.game.name}-*/{CONFIG}"))
+    if not started:
+        raise ValueError(f"{RUNS}/ holds no run of {config.game.name} to resume: give --out")
+    return max(started, key=lambda path: path.stat().st_mtime).parent
+
+
+def _as_started(source: str, asked: Config, started: Config) -> Config:
+    """A game's name stands for the run's own config. Anything else must agree with it."""
+    if not is_file_name(source) and source == started.game.name:
+        return started
+    kept = (*BUDGETS, "seed", "eval_games")
+    return asked.replace(**{k: value for k, value in started.as_dict().items() if k in kept})
+
+
+def _warn_of_hard_options(config: Config) -> None:
+    options = config.options.as_dict()
+    if config.method == "ppo" and options.get("no_repeat") is False:
+        click.echo("Learners tend to loop without -o no_repeat=true.", err=True)
+    if options.get("match_cap", 1) is None:
+        click.echo("Without -o match_cap=N a few huge pots drown all other rewards.", err=True)
+
+
+def _report(run: Run) -> dict[str, Any]:
+    config, facts = run.config, run.latest().facts
+    report = {"run": str(run.folder), "steps": facts["steps"], "seconds": facts["seconds"]}
+    if config.eval_games:
+        about = config.game.name, config.eval_games
+        trained = evaluate(run.folder, *about, progress=True)
+        random = evaluate("random", *about, progress=True, **config.options.as_dict())
+        report |= trained.summary() | {"random": random.summary()}
+    return report
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    click.echo(f"Trained {report['steps']:,} steps in {report['seconds']:.0f} s: {report['run']}")
+    if "random" not in report:
+        return
+    against = ", against random players" if report["opponents"] else ""
+    click.echo(f"{report['games']:,} games on held-out deals{against}, with 95% intervals:")
+    rows = [["agent", "won", "", "mean return", ""]]
+    for name, result in (("trained", report), ("random", report["random"])):
+        row = [name]
+        for figure, form in (("win_rate", ".2%"), ("mean_return", ".3f")):
+            ends = " to ".join(format(end, form) for end in result[f"{figure}_interval"] or ())
+            row += [format(result[figure], form), ends and f"({ends})"]
+        rows.append(row)
+    print_table(rows)

@@ -1,0 +1,72 @@
+"""The games as the learner meets them."""
+
+from typing import Any
+
+import numpy as np
+
+from card_agents.learning.config import Config
+from card_envs import Step, make_sb3
+from card_envs.adapters.seats import OneSeat
+from card_envs.compiled import Array
+from card_envs.errors import needs_extra
+
+with needs_extra("train"):
+    from stable_baselines3.common.vec_env import VecEnvWrapper
+
+
+class _DecidingSeat(OneSeat):
+    """Plays on until the learner has a choice. What forced moves earn goes to its last choice."""
+
+    def _play_opponents(self, step: Step) -> Step:
+        rows = self._games
+        while True:
+            if not self.batch.game.solitaire:
+                step = super()._play_opponents(step)
+            rows = rows[step.action_mask[rows].sum(axis=1, dtype=np.int16) == 1]
+            if not rows.size:
+                return step
+            forced = np.zeros(len(self._games), bool)
+            forced[rows] = True
+            step = self.batch.step(self.batch.sample_actions(), where=forced)
+            self._owed[rows] += step.rewards[rows, self.seats[rows]]
+
+
+class TrainingGames(VecEnvWrapper):
+    """`make_sb3`'s games with scaled rewards, a tally of endings, and a log of actions.
+
+    The seed and the log bring back games that are under way, so a checkpoint needs no position.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._settings = settings = config.tables["ppo"]
+        game, options = config.game.name, config.options.as_dict()
+        self.games = make_sb3(game, settings.num_envs, **options)
+        if settings.skip_forced:
+            self.games._table = _DecidingSeat(game, settings.num_envs, None, **options)
+            self.games.batch = self.games._table.batch
+        super().__init__(self.games)
+        self.actions: list[Array] = []
+        self._endings: list[tuple[bool, float]] = []
+
+    def reset(self) -> Array:
+        """Deal, and play the logged actions."""
+        observations = self.games.reset()
+        for actions in self.actions:
+            self.games.step_async(actions)
+            observations = self.games.step_wait()[0]
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self.actions.append(actions.astype(np.int16))
+        self.games.step_async(actions)
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        observations, rewards, ended, infos = self.games.step_wait()
+        self._endings += [(infos[i]["won"], infos[i]["episode"]["r"]) for i in ended.nonzero()[0]]
+        return observations, rewards * self._settings.reward_scale, ended, infos
+
+    def take_tally(self) -> dict[str, float | None]:
+        """How the games went that have ended since the last call."""
+        endings, self._endings = self._endings, []
+        won, returned = np.mean(endings, axis=0).tolist() if endings else (None, None)
+        return {"games": len(endings), "win_rate": won, "mean_return": returned}

@@ -1,0 +1,92 @@
+"""Trained networks as agents: those of runs, and the shipped ones."""
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from card_agents.agent import Agent, Policy, check_same_spaces, sample
+from card_agents.learning.checkpoint import Checkpoint, read_checkpoint
+from card_agents.learning.config import Config
+from card_agents.learning.run import Run
+from card_envs.compiled import Array
+from card_envs.games import Game
+from card_envs.options import Kind, Options
+
+if TYPE_CHECKING:
+    from torch import nn
+
+SHIPPED = Path(__file__).with_name("networks")
+
+
+class NetworkPlayer(Policy):
+    def __init__(
+        self, game: Game, options: Options, seed: int, actor: "nn.Module", greedy: bool
+    ) -> None:
+        super().__init__(game, options, seed)
+        self.actor, self.greedy = actor, greedy
+
+    def decide(self, observations: Array, masks: Array) -> Array:
+        chances = self._chances(observations, masks)
+        return chances.argmax(axis=1) if self.greedy else sample(chances, self.random)
+
+    def weigh(self, observations: Array, masks: Array) -> Array:
+        chances = self._chances(observations, masks).astype(np.float64)
+        if self.greedy:
+            return np.eye(masks.shape[1])[chances.argmax(axis=1)]
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+    def _chances(self, observations: Array, masks: Array) -> Array:
+        from card_agents.learning.network import chances
+
+        return chances(self.actor, observations, masks)
+
+
+class Player:
+    """Makes the agent `learned`: the shipped network that was trained nearest to these options."""
+
+    settings: ClassVar[dict[str, Kind]] = {}
+
+    def __new__(cls, game: Game, options: Options, seed: int) -> Agent:  # type: ignore[misc]
+        if game.solitaire:
+            agent: Agent = _solitaire_players().shipped(game, options, seed)
+            return agent
+
+        def distance(checkpoint: Checkpoint) -> tuple[bool, int]:
+            own = Config.of(checkpoint.facts["config"]).options
+            changed = sum(getattr(own, name) != getattr(options, name) for name in own.kinds())
+            return own.players != options.players, changed
+
+        networks = map(read_checkpoint, sorted(SHIPPED.glob(f"{game.name}*.safetensors")))
+        if (nearest := min(networks, key=distance, default=None)) is None:
+            raise ValueError(f"no network is shipped for {game.name}: train one")
+        config = Config.of(nearest.facts["config"])
+        check_same_spaces("learned", game, config.options, options)
+        return _playing(nearest, config, options, seed)
+
+
+def load_run(folder: Path, game: Game, options: dict[str, Any], seed: int) -> Agent:
+    """A run's latest network, under the run's own options but for those given."""
+    run = Run(folder)
+    config = run.config
+    if config.game != game:
+        raise ValueError(f"{folder} was trained for {config.game.name}, not for {game.name}")
+    settled = game.options(**config.options.as_dict() | options)
+    check_same_spaces(str(folder), game, config.options, settled)
+    if config.method == "expert":
+        agent: Agent = _solitaire_players().from_run(run, settled, seed)
+        return agent
+    return _playing(run.latest(), config, settled, seed)
+
+
+def _playing(checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> Agent:
+    from card_agents.learning.network import load_weights, new_actor
+
+    actor = new_actor(config)
+    load_weights(actor, checkpoint, "actor")
+    return NetworkPlayer(config.game, options, seed, actor, config.tables["network"].greedy)
+
+
+def _solitaire_players() -> Any:
+    return importlib.import_module(f"{__package__}.solitaire.player")

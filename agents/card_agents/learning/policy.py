@@ -1,0 +1,79 @@
+"""The shared-weight network as a policy for sb3-contrib's MaskablePPO."""
+
+from typing import Any
+
+from card_agents.learning.network import CardActor, masked_log_chances, new_critic
+from card_envs.errors import needs_extra
+from card_envs.layout import Layout
+
+with needs_extra("train"):
+    import torch
+    from sb3_contrib.common.maskable.distributions import MaskableDistribution
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from torch import Tensor
+
+
+class CardPolicy(MaskableActorCriticPolicy):
+    """Give it the environment's two layouts in `policy_kwargs`. It runs on the CPU."""
+
+    def __init__(
+        self,
+        *arguments: Any,
+        observation_layout: Layout,
+        action_layout: Layout,
+        width: int = 64,
+        value_width: int = 128,
+        **keywords: Any,
+    ) -> None:
+        self._shape: dict[str, Any] = {
+            "observation_layout": observation_layout,
+            "action_layout": action_layout,
+            "width": width,
+        }
+        self._value_width = value_width
+        super().__init__(*arguments, **keywords)
+
+    def _build(self, lr_schedule: Any) -> None:
+        self.actor = CardActor(**self._shape)
+        self.critic = new_critic(self.actor.reader, self._value_width)
+        settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        shape = self._shape | {"value_width": self._value_width}
+        return super()._get_constructor_parameters() | shape
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        values, log_chances = self._judge(obs, action_masks)
+        if deterministic:
+            actions = log_chances.argmax(dim=1, keepdim=True)
+        else:
+            # Several times as fast as torch's Categorical, and with no check to fail by rounding.
+            running = log_chances.softmax(dim=1).cumsum(dim=1, dtype=torch.float64)
+            marks = torch.rand(len(obs), 1, dtype=torch.float64) * running[:, -1:]
+            actions = torch.searchsorted(running, marks, right=True)
+        return actions[:, 0], values, log_chances.gather(1, actions)[:, 0]
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        values, log_chances = self._judge(obs, action_masks)
+        entropy = -(log_chances.softmax(dim=1) * log_chances.clamp(min=-100)).sum(dim=1)
+        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+
+    def predict_values(self, obs: Any) -> Tensor:
+        values: Tensor = self.critic(self.actor.reader(obs)[1])
+        return values
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        return self.action_dist.proba_distribution(self._judge(obs, action_masks)[1])
+
+    def _judge(self, observations: Tensor, action_masks: Any) -> tuple[Tensor, Tensor]:
+        shape = len(observations), self._shape["action_layout"].size
+        given = torch.ones(shape) if action_masks is None else torch.as_tensor(action_masks)
+        masks = given.bool().reshape(shape)
+        rows, summaries = self.actor.reader(observations)
+        logits = self.actor.logits(rows, summaries, masks)
+        return self.critic(summaries), masked_log_chances(logits, masks)

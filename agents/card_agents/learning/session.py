@@ -1,0 +1,114 @@
+"""One sitting of a run, whatever its method: the budget, the logs, the bar and Ctrl-C."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from time import monotonic
+
+from tqdm import tqdm
+
+from card_agents.learning.run import Run
+from card_envs.compiled import Array
+from card_envs.errors import needs_extra
+
+with needs_extra("train"):
+    import torch
+    from torch.utils.tensorboard import SummaryWriter
+
+
+class Session:
+    """A method restores `checkpoint`, then works and calls `record` until `over`, and `save`s."""
+
+    def __init__(
+        self, run: Run, progress: bool, on_checkpoint: Callable[[], object] | None
+    ) -> None:
+        self.run, self.config = run, run.config
+        self.checkpoint = run.latest() if run.checkpoints() else None
+        self.steps: int = self.checkpoint.facts["steps"] if self.checkpoint else 0
+        self.seconds: float = self.checkpoint.facts["seconds"] if self.checkpoint else 0.0
+        self.interrupted = False
+        self._shows_bar, self._on_checkpoint = progress, on_checkpoint
+
+    @property
+    def share_done(self) -> float:
+        if self.config.minutes is not None:
+            return min(self.seconds / (60 * self.config.minutes), 1.0)
+        return min(self.steps / (self.config.steps or 1), 1.0)
+
+    @property
+    def over(self) -> bool:
+        return self.interrupted or self.share_done == 1
+
+    def record(
+        self, steps: int, row: Mapping[str, float | None], details: Mapping[str, float] = {}
+    ) -> None:
+        """Count further steps. `row` joins the curve and TensorBoard, `details` only the latter."""
+        now = monotonic()
+        self.steps, self.seconds = self.steps + steps, self.seconds + now - self._tick
+        self._tick = now
+        self.run.extend_curve(self.steps, {"seconds": self.seconds, **row})
+        scalars = {f"rollout/{name}": value for name, value in row.items() if value is not None}
+        for name, value in (scalars | dict(details)).items():
+            self._board.add_scalar(name, value, self.steps)  # type: ignore[no-untyped-call]
+        shown = [
+            f"{name.replace('_', ' ')} {value:.3f}"
+            for name in ("win_rate", "mean_return")
+            if (value := row.get(name)) is not None
+        ]
+        self._bar.set_postfix_str(", ".join([f"{self.steps:,} steps", *shown]), refresh=False)
+        self._bar.update(round(1000 * self.share_done) - self._bar.n)
+
+    def save(self, arrays: Mapping[str, Array]) -> None:
+        self.run.save(self.steps, arrays, {"seconds": self.seconds})
+        if self._on_checkpoint:
+            self._board.flush()  # type: ignore[no-untyped-call]
+            self._on_checkpoint()
+
+    def start_clock(self) -> None:
+        """Leave the time so far, such as that of compiling, out of the budget."""
+        self._tick = monotonic()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self.run.rewind_curve(self.steps)
+        self._board = SummaryWriter(  # type: ignore[no-untyped-call]
+            str(self.run.folder / "tensorboard"), purge_step=self.steps + 1
+        )
+        self._bar = tqdm(
+            desc=self.config.game.name,
+            total=1000,
+            initial=round(1000 * self.share_done),
+            bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
+            mininterval=1,
+            disable=not self._shows_bar,
+        )
+        threads = torch.get_num_threads()
+        torch.set_num_threads(self.config.threads)
+        try:
+            with self._board, self._bar, self._deferring_ctrl_c():
+                self.start_clock()
+                yield
+        finally:
+            torch.set_num_threads(threads)
+
+    @contextmanager
+    def _deferring_ctrl_c(self) -> Iterator[None]:
+        """Ctrl-C waits for the update under way, so that what is saved is whole."""
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        first_press = float("inf")
+
+        def on_press(*_: object) -> None:
+            nonlocal first_press
+            # A launcher may pass one press on twice, so only a later one stops without saving.
+            if monotonic() > first_press + 1:
+                raise KeyboardInterrupt
+            self.interrupted, first_press = True, min(first_press, monotonic())
+
+        before = signal.signal(signal.SIGINT, on_press)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
