@@ -96,3 +96,8 @@ def names_by_seat(game: Table, piles: Array) -> list[list[str]]:
 
 def spell(cards: CardSet) -> str:
     return " ".join(names_of(members(cards)))
+
+
+def seen_in_hand(game: Table, seat: int, hand: CardSet) -> list[str]:
+    """How a seat's account of a game begins."""
+    return [f"seat: player_{seat}", f"dealer: player_{game.dealer}", f"hand: {spell(hand)}"]

@@ -1,0 +1,90 @@
+"""What a Go Fish player sees. Suits never matter, so every part is by rank."""
+
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.go_fish.clues import MOST_PLAYERS
+from card_envs.games.go_fish.resampling import redeal
+from card_envs.games.go_fish.rules import FEWEST_PLAYERS, GoFish, Options, of_rank
+from card_envs.games.table import starts_by_players, to_the_left
+from card_envs.layout import ONE, Layout, Part
+from card_envs.primitives import count
+
+_RANKS = (13,)
+_MOST_HELD = 39
+
+
+def _observation(players: int) -> Layout:
+    seats, others = (players,), (players - 1, 13)
+    return Layout(
+        Part("hand", _RANKS, "your cards of the rank", 3),
+        Part("laid", _RANKS, "cards of the rank that have been laid down", 4),
+        Part("unplaced", _RANKS, "cards of the rank that are not yours, laid down or `known`", 4),
+        Part("own_known", _RANKS, "`known`, of your own hand: what you have given away", 3),
+        Part("known", others, "cards of the rank that everyone knows that player to hold", 3),
+        Part("own_possible", _RANKS, "`possible`, of your own hand", _MOST_HELD),
+        Part("possible", others, "that player's other cards that may be of the rank", _MOST_HELD),
+        Part("unidentified", seats, "cards in the hand that `known` does not count", _MOST_HELD),
+        Part("hand_sizes", seats, "cards in the hand", _MOST_HELD),
+        Part("sets", seats, "sets laid down", 26),
+        Part("to_act", seats, "whose turn it is"),
+        Part("pool_size", ONE, "cards in the pool", 50),
+    )
+
+
+def _state(players: int) -> Layout:
+    return Layout(
+        *_observation(players).parts,
+        Part("other_hands", (players - 1, 13), "that player's cards of the rank", 3),
+        Part("next_draw", _RANKS, "cards drawn until the rank comes, itself too; 0 if never", 50),
+    )
+
+
+# A state is the observation of `player_0` and more, so these serve both.
+STARTS = starts_by_players(_state, FEWEST_PLAYERS, MOST_PLAYERS)
+
+
+def observation_layout(options: Options) -> Layout:
+    return _observation(options.num_players)
+
+
+def state_layout(options: Options) -> Layout:
+    return _state(options.num_players)
+
+
+@routine
+def observe(game: GoFish, seat: int, out: Array) -> None:
+    at = STARTS[game.num_players]
+    hand, laid = game.hands[seat], game.laid
+    in_hand, down, unplaced = out[at.hand :], out[at.laid :], out[at.unplaced :]
+    for rank in range(13):
+        in_hand[rank] = count(of_rank(hand, rank))
+        down[rank] = count(of_rank(laid, rank))
+        unplaced[rank] = 4 - count(of_rank(hand | laid, rank)) + game.known[seat, rank]
+    for places in range(game.num_players):
+        other = to_the_left(game, seat, places)
+        known, possible = out[at.own_known + 13 * places :], out[at.own_possible + 13 * places :]
+        for rank in range(13):
+            known[rank] = game.known[other, rank]
+            possible[rank] = game.possible[other, rank]
+            unplaced[rank] -= known[rank]
+        out[at.unidentified + places] = game.unidentified[other]
+        out[at.hand_sizes + places] = count(game.hands[other])
+        out[at.sets + places] = count(game.sets[other]) // game.set_size
+        out[at.to_act + places] = other == game.player
+    out[at.pool_size] = 52 - game.drawn
+
+
+@routine
+def observe_state(game: GoFish, out: Array) -> None:
+    observe(game, 0, out)
+    at = STARTS[game.num_players]
+    for rank in range(13):
+        out[at.next_draw + rank] = 0
+        for seat in range(1, game.num_players):
+            out[at.other_hands + 13 * (seat - 1) + rank] = count(of_rank(game.hands[seat], rank))
+    for place in range(51, game.drawn - 1, -1):
+        out[at.next_draw + int(game.deck[place]) % 13] = place - game.drawn + 1
+
+
+@rule
+def resample_hidden(game: GoFish, seat: int, key: int) -> None:
+    redeal(game, seat, key)
