@@ -1,0 +1,124 @@
+"""Fifty-Two's deals, positions and moves as plain data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from card_envs.cards import RANKS, holds, members, names_of
+from card_envs.games.base import read_piles
+from card_envs.games.fifty_two.actions import PAT, WAIT, WILD, discarded_by
+from card_envs.games.fifty_two.dealing import thrown_away
+from card_envs.games.fifty_two.options import Options, rank_names
+from card_envs.games.fifty_two.rules import choosing_together
+from card_envs.games.fifty_two.state import (
+    COIN,
+    NAMING,
+    OVER,
+    PHASES,
+    PUBLIC_MOVES,
+    FiftyTwo,
+)
+from card_envs.games.table import spell, stack_hands, to_the_left
+from card_envs.poker import HAND_SIZE
+from card_envs.primitives import cards_at
+
+
+def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:
+    hands = read_piles(deal, "hands", options.players)
+    return stack_hands(deal, hands, HAND_SIZE * options.players)
+
+
+def hand_number(game: FiftyTwo) -> int:
+    """The number, from 1, of the hand under way, or of the last one."""
+    return int(game.hands_played) + int(game.phase != OVER)
+
+
+def public_moves(game: FiftyTwo) -> list[tuple[int, str]]:
+    """This hand's moves as the table saw them, each with its seat."""
+    codes = game.public_moves[: game.public_count].tolist()
+    return [(code // len(PUBLIC_MOVES), PUBLIC_MOVES[code % len(PUBLIC_MOVES)]) for code in codes]
+
+
+def _shown(game: FiftyTwo, seat: int) -> int:
+    return cards_at(game.shown_by, seat + 1)
+
+
+def _coin(game: FiftyTwo, seat: int) -> str | None:
+    """The seat's choice at the coin, shown or not, once it has made one."""
+    if holds(game.coins, seat):
+        return "stay"
+    folded_to_a_bet = game.bets_paid[seat] < game.bets
+    has_chosen = game.phase >= COIN and not (game.phase == COIN and holds(game.waiting, seat))
+    won_by_betting = game.phase == OVER and holds(game.in_hand, seat)
+    return "fold" if has_chosen and not folded_to_a_bet and not won_by_betting else None
+
+
+def position(game: FiftyTwo) -> dict[str, Any]:
+    seats = range(game.num_players)
+    folded = [not holds(game.in_hand, seat) for seat in seats]
+    lying = [0 if holds(game.gathered, seat) else thrown_away(game, seat) for seat in seats]
+    return {
+        "hands": [names_of(members(lying[s] if folded[s] else game.hands[s])) for s in seats],
+        "discards": [[] if folded[s] else names_of(members(lying[s])) for s in seats],
+        "stock": names_of(game.deck[game.top :]),
+        "dealer": int(game.dealer),
+        "player": int(game.player),
+        "phase": PHASES[game.phase],
+        "hand_number": hand_number(game),
+        "hands_left": 0 if game.phase == OVER else int(game.max_hands - game.hands_played),
+        "wilds": rank_names(game.wild_ranks),
+        "pot": float(game.pot),
+        "chips": game.chips[: game.num_players].tolist(),
+        "folded": folded,
+        "coins": [_coin(game, seat) for seat in seats],
+        "moves": [list(move) for move in public_moves(game)],
+        "shown": [names_of(members(_shown(game, seat))) for seat in seats],
+    }
+
+
+def move_name(game: FiftyTwo, action: int) -> str:
+    if action <= PAT:
+        return PUBLIC_MOVES[action]
+    if action < WILD:
+        return f"discard {spell(discarded_by(action, game.hands[game.player], game.wild_ranks))}"
+    return "wait" if action == WAIT else f"wild {RANKS[action - WILD]}"
+
+
+def _new_hand(game: FiftyTwo, seat: int) -> list[str]:
+    return [f"dealer: player_{game.dealer}", f"hand: {spell(game.hands[seat])}"]
+
+
+def seen_at_deal(game: FiftyTwo, seat: int) -> list[str]:
+    dealer, hand = _new_hand(game, seat)
+    wilds = " ".join(rank_names(game.wild_ranks)) or "none"
+    return [dealer] if game.phase == NAMING else [dealer, f"wilds: {wilds}", hand]
+
+
+def _coins_shown(before: FiftyTwo, action: int) -> list[str]:
+    """All the secret coins, of which this action is the last."""
+    order = (to_the_left(before, before.dealer, n + 1) for n in range(before.num_players))
+    coins = {seat: _coin(before, seat) for seat in order if holds(before.in_hand, seat)}
+    coins[int(before.player)] = PUBLIC_MOVES[action]
+    return [f"player_{seat} shows {coin}" for seat, coin in coins.items()]
+
+
+def seen_in_move(before: FiftyTwo, action: int, after: FiftyTwo, seat: int) -> list[str]:
+    mover, move = int(before.player), move_name(before, action)
+    showdown = after.last_showdown != before.last_showdown
+    seen = [f"player_{mover}: {move}"]
+    if choosers := choosing_together(before):
+        seen = seen if seat == mover else []
+        seen += _coins_shown(before, action) if choosers == 1 << mover else []
+    elif PAT < action < WILD and seat == mover:
+        hand = _shown(after, seat) if showdown else after.hands[seat]
+        seen.append(f"drew: {spell(hand & ~before.hands[seat])}")
+    elif PAT < action < WILD:
+        seen = [f"player_{mover}: draw {len(move.split()) - 1}"]
+
+    if showdown:
+        shown = {other: _shown(after, other) for other in range(after.num_players)}
+        seen += [f"player_{other} shows {spell(hand)}" for other, hand in shown.items() if hand]
+    if before.phase == NAMING and after.phase != NAMING:
+        seen += _new_hand(after, seat)[1:]
+    elif hand_number(after) != hand_number(before):
+        seen += _new_hand(after, seat)
+    return seen

@@ -1,0 +1,99 @@
+"""The options of Fifty-Two."""
+
+import math
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+from card_envs import options
+from card_envs.cards import RANKS, members
+from card_envs.games.table import Chips, players_option
+from card_envs.options import OneOf, Whole, option
+from card_envs.poker import read_ranks
+
+FEWEST_PLAYERS, MOST_PLAYERS = 2, 9
+MOST_WILDS, MOST_RAISES, MOST_DRAWN = 3, 4, 3
+# The options as a record holds them. Fixed wilds are a rank set.
+RANDOM_WILDS, DEALERS_WILDS = -1, -2
+LIMIT = SEQUENTIAL = 1
+
+
+def rank_names(ranks: int) -> list[str]:
+    return [RANKS[rank] for rank in members(ranks)]
+
+
+class Wilds:
+    """The wild ranks, or a word for how each game chooses them."""
+
+    def __init__(self) -> None:
+        self.words = {"random": RANDOM_WILDS, "dealer": DEALERS_WILDS}
+
+    def __str__(self) -> str:
+        return "zero to three different ranks, 'random' or 'dealer'"
+
+    def check(self, name: str, value: Any) -> tuple[str, ...] | str:
+        if isinstance(value, str) and value in self.words:
+            return str(value)
+        try:
+            ranks = read_ranks([value] if isinstance(value, numbers.Integral) else value)
+        except TypeError as error:
+            raise TypeError(f"{name} must be {self}, not {value!r:.60}") from error
+        except ValueError as error:
+            raise ValueError(f"{name} must be {self}: {error}") from error
+        if ranks.bit_count() > MOST_WILDS:
+            raise ValueError(f"{name} must be {self}, not {ranks.bit_count()} ranks")
+        return tuple(rank_names(ranks))
+
+    def read(self, text: str) -> str:
+        return text.lower()
+
+    def code(self, value: tuple[str, ...] | str) -> int:
+        return self.words[value] if isinstance(value, str) else read_ranks(value)
+
+
+class Cap(Chips):
+    """An amount above 0, or None, which is held as infinity."""
+
+    def __str__(self) -> str:
+        return f"a number above 0 and up to {self.MOST:,}, or None"
+
+    def check(self, name: str, value: Any) -> Any:
+        amount = None if value is None else super().check(name, value)
+        if amount == 0:
+            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
+        return amount
+
+    def read(self, text: str) -> Any:
+        return None if text.lower() in ("none", "null") else super().read(text)
+
+    def code(self, value: float | None) -> float:
+        return math.inf if value is None else value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(options.Options):
+    num_players: int = players_option(6, FEWEST_PLAYERS, MOST_PLAYERS)
+    wilds: tuple[str, ...] | str = option(
+        ("5", "9", "Q"),
+        Wilds(),
+        "the wild ranks; `random` draws three for each game, and under `dealer` the first dealer "
+        "names three before any hand is seen",
+    )
+    betting: str = option(
+        "coin", OneOf("coin", "limit"), "`limit` adds a round of betting before the coin"
+    )
+    max_raises: int = option(
+        2, Whole(0, MOST_RAISES), "raises in a round of `limit`; the opening bet is not one"
+    )
+    declare: str = option(
+        "simultaneous",
+        OneOf("simultaneous", "sequential"),
+        "under `sequential` each player sees the earlier coins",
+    )
+    max_draw: int = option(3, Whole(0, MOST_DRAWN), "the most cards that a player may replace")
+    match_cap: float | None = option(
+        None, Cap(), "the most that a loser pays, and the largest bet, in antes"
+    )
+    max_hands: int = option(
+        100, Whole(1, 10_000_000), "after so many hands the game ends and the pot is shared out"
+    )

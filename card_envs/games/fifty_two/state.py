@@ -1,0 +1,105 @@
+"""The record of a game of Fifty-Two. A *seat set* has one bit for each seat."""
+
+from typing import Annotated
+
+import numpy as np
+
+from card_envs.compiled import Array, Float64, Int8, Int16, Int32, record, rule
+from card_envs.games.fifty_two.options import MOST_PLAYERS
+from card_envs.games.table import Table
+from card_envs.primitives import CardTable, first
+
+NAMING, BETTING, COIN, DRAW, OVER = range(5)
+PHASES = ("naming", "betting", "coin", "draw", "over")
+# What the table sees of a move. Of a draw it sees only how many cards.
+PUBLIC_MOVES = (
+    *("fold", "stay", "check", "call", "bet", "raise"),
+    *("pat", "draw 1", "draw 2", "draw 3"),
+)
+# With nine players: 8 checks, a bet, 4 raises after 7 calls each, 8 calls, 9 coins and 9 draws.
+LONGEST_HAND = 67
+
+SeatSet = Int16
+SetBySeat = Annotated[Array, (np.int64, MOST_PLAYERS)]
+TotalBySeat = Annotated[Array, (np.int32, MOST_PLAYERS)]
+SmallBySeat = Annotated[Array, (np.int8, MOST_PLAYERS)]
+
+
+class FiftyTwo(Table):
+    # The options.
+    wilds: Int16
+    betting: Int8
+    max_raises: Int8
+    declare: Int8
+    max_draw: Int8
+    match_cap: Float64
+    max_hands: Int32
+
+    # The game.
+    wild_ranks: Int16
+    hands_played: Int32  # Not counting the one under way.
+    pot: Float64
+    chips: Annotated[Array, (np.float64, MOST_PLAYERS)]  # Won less paid. With the pot they make 0.
+
+    # What is public in this hand.
+    phase: Int8
+    in_hand: SeatSet  # Not known to have folded.
+    waiting: SeatSet  # Yet to act in this round.
+    stayed: SeatSet  # Whose coin has been shown, and says stay.
+    drew: SeatSet
+    gathered: SeatSet  # Whose discards or folded hand went into a new stock.
+    bet_size: Float64
+    bets: Int8  # The opening bet and the raises.
+    checked: SmallBySeat
+    raised_to: SmallBySeat  # `bets` after the seat's latest bet or raise.
+    bets_paid: SmallBySeat
+    cards_drawn: SmallBySeat
+    public_count: Int8
+    public_moves: Annotated[Array, (np.int8, LONGEST_HAND)]  # len(PUBLIC_MOVES) * seat + move
+
+    # What is hidden in this hand.
+    dealt: SetBySeat
+    hands: SetBySeat  # A seat that folds remembers its hand, even once it is gathered.
+    coins: SeatSet  # Who has chosen to stay, shown or not.
+    deck: Annotated[Array, (np.int8, 52)]
+    top: Int8  # The stock is deck[top:].
+
+    # The last showdown.
+    last_showdown: Int32  # Its hand's number, from 1. 0 before the first.
+    shown_by: CardTable  # 1 + the seat that showed the card, else 0.
+    shown_grade: SmallBySeat
+
+    # Each seat's record in this game: the totals, and the figures that observations hold.
+    stays: TotalBySeat
+    hands_bet: TotalBySeat
+    folds_to_bets: TotalBySeat
+    pats: TotalBySeat
+    total_drawn: TotalBySeat
+    total_shown: TotalBySeat
+    stay_rate: SmallBySeat
+    bet_rate: SmallBySeat
+    fold_rate: SmallBySeat
+    pat_rate: SmallBySeat
+    mean_drawn: SmallBySeat
+    mean_shown: SmallBySeat
+    chips_scale: SmallBySeat
+
+
+STATE = record(FiftyTwo)
+
+
+@rule
+def everyone(game: FiftyTwo) -> int:
+    return (1 << int(game.num_players)) - 1
+
+
+@rule
+def next_among(seats: int, seat: int) -> int:
+    """The first of these seats to the left of this one, which itself comes last."""
+    later = int(seats) >> int(seat) + 1 << int(seat) + 1
+    return first(later if later else int(seats))
+
+
+@rule
+def ended_in_showdown(game: FiftyTwo) -> bool:
+    return game.phase == OVER and game.last_showdown == game.hands_played

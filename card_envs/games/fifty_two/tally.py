@@ -1,0 +1,66 @@
+"""What the table remembers: this hand's moves, the last showdown and each seat's record."""
+
+from card_envs.cards import DECK, CardSet, holds
+from card_envs.compiled import rule
+from card_envs.games.fifty_two.state import PUBLIC_MOVES, FiftyTwo
+from card_envs.poker import hand_class, leading_rank
+from card_envs.primitives import assign, last
+
+TOP_GRADE = 125
+MOVE_KINDS = len(PUBLIC_MOVES)
+
+
+@rule
+def grade(strength: int) -> int:
+    """A hand's class and leading rank as one number, from 1 (seven high) to 125 (five aces)."""
+    return 13 * hand_class(strength) + leading_rank(strength) - 4
+
+
+@rule
+def scale(chips: float) -> int:
+    """Four for each doubling of 1 + the amount, with the amount's sign, within an int8."""
+    quarters = int(4 * min(1 + abs(chips), 2.0**31))
+    doublings = last(quarters) - 2
+    size = 4 * doublings + (quarters >> doublings & 3)
+    return -size if chips < 0 else size
+
+
+@rule
+def announce(game: FiftyTwo, seat: int, move: int) -> None:
+    game.public_moves[game.public_count] = MOVE_KINDS * seat + move
+    game.public_count += 1
+
+
+@rule
+def note_showdown(game: FiftyTwo) -> None:
+    game.last_showdown = game.hands_played + 1
+    assign(game.shown_by, DECK, 0)
+    game.shown_grade[:] = 0
+
+
+@rule
+def note_shown(game: FiftyTwo, seat: int, hand: CardSet, strength: int) -> None:
+    assign(game.shown_by, hand, seat + 1)
+    game.shown_grade[seat] = grade(strength)
+    game.total_shown[seat] += grade(strength)
+    game.total_drawn[seat] += game.cards_drawn[seat]
+    game.pats[seat] += game.cards_drawn[seat] == 0
+    share = 1 / (int(game.stays[seat]) + 1)  # This hand's stay is counted at its end.
+    game.pat_rate[seat] = int(100 * share * game.pats[seat] + 0.5)
+    game.mean_drawn[seat] = int(10 * share * game.total_drawn[seat] + 0.5)
+    game.mean_shown[seat] = int(share * game.total_shown[seat] + 0.5)
+
+
+@rule
+def note_hand_played(game: FiftyTwo) -> None:
+    game.hands_played += 1
+    percent = 100 / int(game.hands_played)
+    for seat in range(game.num_players):
+        game.stays[seat] += holds(game.stayed, seat)
+        game.stay_rate[seat] = int(percent * game.stays[seat] + 0.5)
+    if game.betting:
+        for seat in range(game.num_players):
+            game.hands_bet[seat] += game.raised_to[seat] != 0
+            game.folds_to_bets[seat] += game.bets_paid[seat] < game.bets
+            game.bet_rate[seat] = int(percent * game.hands_bet[seat] + 0.5)
+            game.fold_rate[seat] = int(percent * game.folds_to_bets[seat] + 0.5)

@@ -1,0 +1,222 @@
+"""What a Fifty-Two player sees. Seats count from the observer, who is 0, to the left."""
+
+from card_envs.cards import ACES, CLUBS, cards_of_ranks, holds
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.fifty_two.actions import HIGH_RANK, arrange, card_in
+from card_envs.games.fifty_two.hidden import resample_hidden
+from card_envs.games.fifty_two.options import (
+    FEWEST_PLAYERS,
+    MOST_DRAWN,
+    MOST_PLAYERS,
+    MOST_RAISES,
+    Options,
+)
+from card_envs.games.fifty_two.rules import owed
+from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo
+from card_envs.games.fifty_two.tally import TOP_GRADE, grade, scale
+from card_envs.games.table import starts_by_players, to_the_left
+from card_envs.layout import CARDS, ONE, Layout, Part
+from card_envs.poker import (
+    HAND_CLASSES,
+    HAND_SIZE,
+    hand_class,
+    hand_strength,
+    leading_rank,
+    next_rank,
+    wilds_used,
+)
+from card_envs.primitives import count, last, write_cards, write_ranks
+
+__all__ = ["observation_layout", "observe", "observe_state", "resample_hidden", "state_layout"]
+
+_SLOTS, _MOST_BETS, _TOP = (HAND_SIZE,), MOST_RAISES + 1, 127
+_CLASSES = len(HAND_CLASSES)
+_OWN = (
+    Part("hand", CARDS, "in your hand; like all down to `wild_cards`, 0 until the wilds are named"),
+    Part("hand_class", (_CLASSES,), "its class, from high card up to five of a kind"),
+    Part("slot_rank", _SLOTS, "the rank of the card in each slot: 1 for a two, 13 for an ace", 13),
+    Part("slot_suit", _SLOTS, "its suit: clubs, diamonds, hearts or spades, from 1", 4),
+    Part("slot_wild", _SLOTS, "it is wild"),
+    Part("slot_same_rank", _SLOTS, "your natural cards of its rank; 0 for a wild card", 4),
+    Part("slot_same_suit", _SLOTS, "your natural cards of its suit; 0 for a wild card", 5),
+    Part("grade", ONE, "13 × class + leading rank, from 1 for seven high", TOP_GRADE),
+    Part("leading_rank", ONE, "the rank of its largest group, or else of its top card", 13),
+    Part("next_rank", ONE, "the rank of its second pair or best kicker, or else 1", 13),
+    Part("wild_cards", ONE, "wild cards in it", HAND_SIZE),
+)
+_TABLE = (
+    Part("phase", (OVER,), "naming the wilds, betting, the coin or the draw"),
+    Part("wilds", (13,), "the rank is wild, from the ace up to the king"),
+    Part(
+        "position", ONE, "seats between the dealer and you; most for the dealer", MOST_PLAYERS - 1
+    ),
+    Part("opponents", ONE, "other players who are not known to have folded", MOST_PLAYERS - 1),
+    Part("pot", ONE, "whole antes in the pot, up to 127", _TOP),
+    Part("pot_doublings", ONE, "1 + pot is 2^`pot_doublings` × (1 + `pot_fraction` / 128)", 31),
+    Part("pot_fraction", ONE, "see `pot_doublings`; it is rounded down", _TOP),
+    Part("match_percent", ONE, "what a loser would pay now, in percent of the pot", 100),
+    Part("bet_percent", ONE, "while betting: a bet, in percent of the pot", 100),
+    Part("bets_owed", ONE, "while betting: the bets that you have yet to pay", _MOST_BETS),
+    Part("raises_left", ONE, "while betting: the raises that are still allowed", MOST_RAISES),
+    Part("stock_size", ONE, "cards in the stock", 52 - HAND_SIZE * FEWEST_PLAYERS),
+    Part("hands_played", ONE, "hands before this one, up to 127", _TOP),
+    Part("hands_left", ONE, "the most hands to come, this one included, up to 127", _TOP),
+    Part("hands_left_scale", ONE, "4 for each doubling of 1 + that number, with no limit", _TOP),
+    Part("shown_by", CARDS, "1 + the seat that showed it at the last showdown", MOST_PLAYERS),
+)
+# Each of these has one value for each seat: name, meaning, highest and lowest value.
+_BY_SEAT = (
+    ("dealer", "deals this hand", 1, 0),
+    ("folded", "is known to have folded", 1, 0),
+    ("stayed", "has shown a coin that says stay", 1, 0),
+    ("checked", "has checked in this hand", 1, 0),
+    (
+        "raised_to",
+        "its latest bet in this hand: 1 for the opening bet, 2 for the first raise",
+        5,
+        0,
+    ),
+    ("bets_paid", "the bets that it has paid in this hand", _MOST_BETS, 0),
+    ("drew", "has had its draw", 1, 0),
+    ("cards_drawn", "the cards that it replaced", MOST_DRAWN, 0),
+    ("chips", "its chips won less paid: 4 for each doubling of 1 + the amount, signed", 124, -124),
+    ("shown_grade", "the `grade` that it showed at the last showdown, or 0", TOP_GRADE, 0),
+    ("stay_rate", "percent of the hands played in which it stayed", 100, 0),
+    ("bet_rate", "percent of them in which it bet or raised", 100, 0),
+    ("fold_rate", "percent of them in which it folded to a bet", 100, 0),
+    ("pat_rate", "percent of its showdowns that it reached without drawing a card", 100, 0),
+    ("mean_drawn", "the mean number of cards that it drew for them, in tenths", 10 * MOST_DRAWN, 0),
+    ("mean_shown", "the mean `grade` that it showed in them", TOP_GRADE, 0),
+)
+
+
+def _observation(players: int) -> Layout:
+    by_seat = (Part(name, (players,), *rest) for name, *rest in _BY_SEAT)  # type: ignore[arg-type]
+    return Layout(*_OWN, *_TABLE, *by_seat)
+
+
+def _state(players: int) -> Layout:
+    return Layout(
+        *_observation(players).parts,
+        Part("hands", (players, 52), "in that seat's hand, or in the hand that it folded"),
+        Part("grades", (players,), "the `grade` of each of those hands", TOP_GRADE),
+        Part("coins", (players,), "has chosen to stay, whether that is shown or not"),
+        Part("waiting", (players,), "has yet to act in this round"),
+        Part("to_act", (players,), "is to act"),
+        Part("stock_place", CARDS, "its place in the stock, from 1 for the top", 42),
+    )
+
+
+def observation_layout(options: Options) -> Layout:
+    return _observation(options.players)
+
+
+def state_layout(options: Options) -> Layout:
+    """Seat 0's observation, and then all that it lacks."""
+    return _state(options.players)
+
+
+# The parts up to `dealer` lie in the same places at every table. From there on, a seat's value is
+# at `AT.dealer + players * ROW.part + seat`.
+AT = _observation(FEWEST_PLAYERS).starts()
+ROW = Layout(*(Part(name, ONE, meaning) for name, meaning, _, _ in _BY_SEAT)).starts()
+_STATE_AT = starts_by_players(_state, FEWEST_PLAYERS, MOST_PLAYERS)
+
+
+@rule
+def _observe_hand(game: FiftyTwo, seat: int, out: Array) -> None:
+    hand = int(game.hands[seat])
+    strength, slots = hand_strength(hand, game.wild_ranks), arrange(hand, game.wild_ranks)
+    naturals = hand & ~cards_of_ranks(int(game.wild_ranks))
+    write_cards(out, AT.hand, hand)
+    write_ranks(out, AT.hand_class, 1 << hand_class(strength))  # The slots overwrite the last 3.
+    for slot in range(HAND_SIZE):
+        card = card_in(slots, slot)
+        suit, natural = card // 13, naturals >> card & 1
+        out[AT.slot_rank + slot] = HIGH_RANK[card] + 1
+        out[AT.slot_suit + slot] = suit + 1
+        out[AT.slot_wild + slot] = 1 - natural
+        out[AT.slot_same_rank + slot] = count(naturals & ACES << card - 13 * suit)
+        out[AT.slot_same_suit + slot] = count(naturals & CLUBS << 13 * suit) * natural
+    out[AT.grade] = grade(strength)
+    out[AT.leading_rank] = leading_rank(strength) + 1
+    out[AT.next_rank] = next_rank(strength) + 1
+    out[AT.wild_cards] = wilds_used(strength)
+
+
+@rule
+def _observe_table(game: FiftyTwo, seat: int, out: Array) -> None:
+    players, pot, betting = int(game.num_players), game.pot, int(game.phase == BETTING)
+    write_ranks(out, AT.phase, 1 << int(game.phase))  # The wilds overwrite the last 9.
+    write_ranks(out, AT.wilds, game.wild_ranks)
+    out[AT.position] = to_the_left(game, seat, players - 1 - int(game.dealer))
+    out[AT.opponents] = count(int(game.in_hand) & ~(1 << seat))
+
+    fine = int(128 * (1 + pot))
+    doublings = last(fine) - 7
+    out[AT.pot] = min(int(pot), _TOP)
+    out[AT.pot_doublings] = doublings
+    out[AT.pot_fraction] = fine >> doublings & 127
+    percent = 100 / max(pot, 1e-300)
+    out[AT.match_percent] = int(percent * min(pot, game.match_cap) + 0.5)
+    out[AT.bet_percent] = int(percent * (betting * game.bet_size) + 0.5)
+    out[AT.bets_owed] = betting * int(holds(game.in_hand, seat)) * owed(game, seat)
+    out[AT.raises_left] = betting * (int(game.max_raises) - max(int(game.bets) - 1, 0))
+
+    hands_left = 0 if game.phase == OVER else int(game.max_hands - game.hands_played)
+    out[AT.stock_size] = 52 - game.top
+    out[AT.hands_played] = min(game.hands_played, _TOP)
+    out[AT.hands_left] = min(hands_left, _TOP)
+    out[AT.hands_left_scale] = scale(hands_left)
+    for card in range(52):
+        shower = int(game.shown_by[card])
+        place = shower - seat if shower > seat else shower - seat + players
+        out[AT.shown_by + card] = place if shower else 0
+
+
+@rule
+def _observe_seats(game: FiftyTwo, seat: int, out: Array) -> None:
+    players = int(game.num_players)
+    for place in range(players):
+        other, at = to_the_left(game, seat, place), AT.dealer + place
+        out[at + players * ROW.dealer] = other == game.dealer
+        out[at + players * ROW.folded] = not holds(game.in_hand, other)
+        out[at + players * ROW.stayed] = holds(game.stayed, other)
+        out[at + players * ROW.checked] = game.checked[other]
+        out[at + players * ROW.raised_to] = game.raised_to[other]
+        out[at + players * ROW.bets_paid] = game.bets_paid[other]
+        out[at + players * ROW.drew] = holds(game.drew, other)
+        out[at + players * ROW.cards_drawn] = game.cards_drawn[other]
+        out[at + players * ROW.chips] = game.chips_scale[other]
+        out[at + players * ROW.shown_grade] = game.shown_grade[other]
+        out[at + players * ROW.stay_rate] = game.stay_rate[other]
+        out[at + players * ROW.bet_rate] = game.bet_rate[other]
+        out[at + players * ROW.fold_rate] = game.fold_rate[other]
+        out[at + players * ROW.pat_rate] = game.pat_rate[other]
+        out[at + players * ROW.mean_drawn] = game.mean_drawn[other]
+        out[at + players * ROW.mean_shown] = game.mean_shown[other]
+
+
+@routine
+def observe(game: FiftyTwo, seat: int, out: Array) -> None:
+    if game.phase == NAMING:
+        out[: AT.phase] = 0
+    else:
+        _observe_hand(game, seat, out)
+    _observe_table(game, seat, out)
+    _observe_seats(game, seat, out)
+
+
+@routine
+def observe_state(game: FiftyTwo, out: Array) -> None:
+    observe(game, 0, out)
+    at = _STATE_AT[game.num_players]
+    for seat in range(game.num_players):
+        write_cards(out, at.hands + 52 * seat, game.hands[seat])
+        out[at.grades + seat] = grade(hand_strength(game.hands[seat], game.wild_ranks))
+        out[at.coins + seat] = holds(game.coins, seat)
+        out[at.waiting + seat] = holds(game.waiting, seat)
+        out[at.to_act + seat] = seat == game.player and game.phase != OVER
+    write_cards(out, at.stock_place, 0)
+    for place in range(game.top, 52):
+        out[at.stock_place + game.deck[place]] = place - game.top + 1
