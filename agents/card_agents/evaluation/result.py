@@ -84,7 +84,7 @@ class Result:
         return lead
 
     def share_of_winnable(self, verdicts: Array) -> dict[str, Any]:
-        """The share won of the deals that a solver won. Its verdict is "" where it was not asked."""
+        """The share won of the deals with the verdict `won`. An unsolved deal has an empty one."""
         won = self.won[verdicts == "won", 0]
         return {
             "winnable_deals": len(won),
