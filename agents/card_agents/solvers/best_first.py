@@ -1,0 +1,95 @@
+"""Best-first search, which keeps every position and finds short lines."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from card_agents.solvers.moves import (
+    LOST,
+    MOST_MOVES,
+    UNKNOWN,
+    UNPRUNED,
+    WON,
+    list_actions,
+)
+from card_agents.solvers.table import enter
+from card_envs.chance import below, branch
+from card_envs.compiled import Array, kernel
+from card_envs.engine.history import has_seen
+
+# A row of notes tells how its position was reached, and which waits behind it in its queue.
+_PARENT, _ACTION, _DEPTH, _BEHIND, NOTES = range(5)
+# There is a queue for each estimate. The newest position is the first in its queue.
+_QUEUES = 2048
+_JITTER = 12
+
+
+def rows_needed(nodes: int) -> int:
+    return nodes + 1
+
+
+@functools.cache
+def search_for(tactics: Any) -> Callable[..., tuple[int, int, int]]:
+    rules = tactics.rules
+
+    @kernel
+    def best_first(
+        games: Array,
+        notes: Array,
+        table: Array,
+        history: Array,
+        line: Array,
+        level: int,
+        seed: int,
+        limit: int,
+    ) -> tuple[int, int, int]:
+        """Search from `games[0]`, and return the verdict, the nodes and the length of `line`.
+
+        Each move of the tactics must be a single action.
+        """
+        # The line is written last, so until then it lends its room.
+        queues, moves = line[:_QUEUES], line[_QUEUES : _QUEUES + MOST_MOVES]
+        for queue in range(_QUEUES):
+            queues[queue] = -1
+        notes[0, _DEPTH] = 0
+        parent, nodes, best = 0, 1, _QUEUES
+        while not rules.winners(games[parent]):
+            if level == UNPRUNED:
+                size = list_actions(rules.legal_moves(games[parent]), moves)
+            else:
+                size = tactics.list_moves(games[parent], level, moves)
+            depth = int(notes[parent, _DEPTH]) + 1
+            for index in range(size):
+                if nodes >= limit or depth > len(line):
+                    return UNKNOWN, nodes, 0
+                games[nodes] = games[parent]
+                game = games[nodes]
+                rules.play(game, int(moves[index]))
+                key = tactics.fingerprint(game)
+                if key == tactics.fingerprint(games[0]) or (
+                    len(history) and has_seen(history, key)
+                ):
+                    continue
+                if enter(table, key, 0):
+                    queue = tactics.estimate(game, depth)
+                    if seed:
+                        queue += below(branch(key, seed), _JITTER)
+                    queue = min(queue, _QUEUES - 1)
+                    notes[nodes, _PARENT], notes[nodes, _ACTION] = parent, moves[index]
+                    notes[nodes, _DEPTH], notes[nodes, _BEHIND] = depth, queues[queue]
+                    queues[queue], best = nodes, min(best, queue)
+                    nodes += 1
+            while best < _QUEUES and queues[best] < 0:
+                best += 1
+            if best == _QUEUES:
+                return LOST, nodes, 0
+            parent = int(queues[best])
+            queues[best] = notes[parent, _BEHIND]
+
+        length = int(notes[parent, _DEPTH])
+        for place in range(length - 1, -1, -1):
+            line[place] = notes[parent, _ACTION]
+            parent = int(notes[parent, _PARENT])
+        return WON, nodes, length
+
+    return best_first

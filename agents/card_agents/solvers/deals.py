@@ -1,0 +1,72 @@
+"""Solving a numbered or a given deal."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_agents.solvers.solver import DEFAULT_MEMORY, DEFAULT_NODES, Line, Solver
+from card_envs import Batch, DealOverError
+from card_envs.adapters.single import BatchOfOne
+from card_envs.engine.inputs import read_deals
+from card_envs.games import find_preset
+
+Deal = int | Mapping[str, Any]
+
+
+class Solution(NamedTuple):
+    verdict: str  # "won", "lost" or "unknown".
+    moves: list[str]  # Empty unless the deal is won.
+    nodes: int
+
+
+def solve(
+    game: str,
+    deal: Deal,
+    *,
+    nodes: int = DEFAULT_NODES,
+    memory: int = DEFAULT_MEMORY,
+    seed: int = 0,
+    **options: Any,
+) -> Solution:
+    """Decide a deal, which is a number or a dict, within `nodes` positions and `memory` MiB.
+
+    The redeals after a dict are those of an environment that is reset with `seed`.
+    """
+    return next(solve_each(game, [deal], nodes=nodes, memory=memory, seed=seed, **options))
+
+
+def solve_each(
+    game: str,
+    deals: Iterable[Deal],
+    *,
+    nodes: int = DEFAULT_NODES,
+    memory: int = DEFAULT_MEMORY,
+    seed: int = 0,
+    **options: Any,
+) -> Iterator[Solution]:
+    """Like `solve`, for one deal after another."""
+    solver = Solver(find_preset(game)[0], nodes, memory)
+    batch = BatchOfOne(game, **options)
+    for deal in deals:
+        try:
+            batch.reset([seed], [deal])
+        except DealOverError:
+            yield Solution("won" if _wins_itself(batch, deal) else "lost", [], 0)
+        else:
+            record = batch.state_of(0)
+            yield _in_words(batch, record, solver.solve(record))
+
+
+def _wins_itself(batch: Batch, deal: Deal) -> bool:
+    deck = read_deals(batch.game, batch.options, [deal], np.ones(1, bool))[0]
+    record = batch.game.blank(batch.options)[0]
+    batch.game.rules.deal(record, deck, 0)
+    return bool(batch.game.rules.winners(record))
+
+
+def _in_words(batch: Batch, record: Any, line: Line) -> Solution:
+    actions = line.actions.tolist() if line.verdict == "won" else []
+    # A solitaire's action has the same name in every position.
+    moves = [batch.game.notation.move_name(record, action) for action in actions]
+    return Solution(line.verdict, moves, line.nodes)

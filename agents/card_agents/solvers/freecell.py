@@ -1,0 +1,57 @@
+"""FreeCell's tactics: safe cards go home, and untangled positions come first."""
+
+from card_agents.solvers import best_first
+from card_agents.solvers.building import needed_by_none
+from card_agents.solvers.moves import list_actions
+from card_envs.cards import cards_of_ranks, ranks_of
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.freecell import rules
+from card_envs.games.freecell.rules import COLUMNS, FreeCell, fingerprint, in_cells
+from card_envs.games.solitaire import column, covering_next_home
+from card_envs.primitives import cards_under, count, first
+
+__all__ = ["SEARCH", "can_narrow", "estimate", "fingerprint", "list_moves", "rules"]
+SEARCH = best_first
+
+
+def can_narrow(game: FreeCell) -> bool:
+    return False
+
+
+@routine
+def list_moves(game: FreeCell, level: int, moves: Array) -> int:
+    legal = rules.legal_moves(game)
+    safe = legal[0] & needed_by_none(game.home)
+    if safe:
+        moves[0] = first(safe)
+        return 1
+    return list_actions(legal, moves)
+
+
+@rule
+def covering_lower(game: FreeCell) -> int:
+    """The cards that lie somewhere above a card of no higher rank."""
+    covering = 0
+    for number in range(1, COLUMNS + 1):
+        cards = column(game, number)
+        while cards:
+            ranks = ranks_of(cards)
+            depth = int(game.depth[first(cards & cards_of_ranks(ranks & -ranks))])
+            covering |= cards & cards_under(game.depth, depth)
+            cards &= ~cards_under(game.depth, depth + 1)
+    return covering
+
+
+@rule
+def estimate(game: FreeCell, moves_made: int) -> int:
+    built, covering = game.on_minor | game.on_major, covering_lower(game)
+    return (
+        2 * moves_made
+        + 5 * (52 - count(game.home))
+        + 6 * count(covering & ~built)
+        + 4 * count(covering & built)
+        + 1 * count(game.in_columns & ~built & ~game.bottoms)
+        + 1 * count(covering_next_home(game))
+        + 5 * count(in_cells(game))
+        + 4 * count(game.bottoms)
+    )

@@ -1,0 +1,65 @@
+"""Golf's tactics: suits don't matter, and each card needs one of its own to follow."""
+
+from card_agents.solvers import depth_first
+from card_agents.solvers.moves import list_actions, promising
+from card_envs.cards import ACES, only
+from card_envs.chance import branch
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.golf import rules
+from card_envs.games.golf.rules import DRAW, Golf, stock
+from card_envs.games.solitaire import column
+from card_envs.primitives import count
+
+__all__ = ["SEARCH", "can_narrow", "fingerprint", "identify", "list_moves", "rules"]
+SEARCH = depth_first
+
+
+def can_narrow(game: Golf) -> bool:
+    return False
+
+
+@rule
+def fingerprint(game: Golf) -> int:
+    return game.layout_hash ^ branch(stock(game), int(game.waste_top))
+
+
+@rule
+def identify(game: Golf) -> tuple[int, int]:
+    rank, stock_size = int(game.waste_top) % 13, count(stock(game))
+    if game.must_play:
+        return game.layout_hash ^ branch(stock_size, rank), 0
+    return game.layout_hash ^ branch(0, rank), stock_size  # Spare cards can be drawn away.
+
+
+@rule
+def lacks_leaders(game: Golf) -> bool:
+    """Whether the cards left are too few for each card of the columns to follow one of them."""
+    leaders = game.in_columns | stock(game) | only(game.waste_top)
+    for parity in range(2):
+        # Up every other rank, each uses the leaders below it first, then those above.
+        spare = count(leaders & ACES) if parity else 0
+        if game.wrap and not parity:
+            spare = count(leaders & ACES << 12)
+        for rank in range(parity, 13, 2):
+            beyond = count(leaders & ACES << (rank + 1) % 13)
+            if (rank == 12 and not game.wrap) or (rank == 11 and game.kings_block):
+                beyond = 0
+            spare = beyond - max(count(game.in_columns & ACES << rank) - spare, 0)
+            if spare < 0:
+                return True
+    return False
+
+
+@routine
+def list_moves(game: Golf, level: int, moves: Array) -> int:
+    return 0 if lacks_leaders(game) else list_tallest_first(game, moves)
+
+
+@rule
+def list_tallest_first(game: Golf, moves: Array) -> int:
+    size = list_actions(rules.legal_moves(game), moves)
+    for index in range(size):
+        action = int(moves[index])
+        if action != DRAW:
+            moves[index] = promising(action, 8 * count(column(game, game.pile[action])))
+    return size

@@ -1,0 +1,168 @@
+"""Klondike's tactics. docs/solvers.md says why none of them loses a win.
+
+Draws are made only on the way to a card that is then played, and a run is split only to send the
+card beneath it home. So it does not matter on which of two twins a card lies.
+"""
+
+from card_agents.solvers import depth_first
+from card_agents.solvers.building import needed_by_none
+from card_agents.solvers.moves import NARROW, move_after, promising
+from card_envs.cards import (
+    ACES,
+    KINGS,
+    CardSet,
+    holds,
+    next_in_suit,
+    only,
+    previous_in_suit,
+    twins,
+    without_first,
+)
+from card_envs.chance import branch, scramble
+from card_envs.compiled import Array, routine, rule
+from card_envs.games.alternating import MINOR, ONTO_MAJOR, ONTO_MINOR, automatic, fit_on, supports
+from card_envs.games.klondike import rules
+from card_envs.games.klondike.rules import COLUMNS, DRAW, Klondike, fingerprint, talon, waste_top
+from card_envs.games.klondike.view import reached_by_drawing
+from card_envs.games.solitaire import AUTO_ACES, AUTO_SAFE, above, column, next_home, tops
+from card_envs.primitives import count, first
+
+__all__ = ["SEARCH", "can_narrow", "fingerprint", "identify", "list_moves", "rules"]
+SEARCH = depth_first
+_NEVER = 99
+
+
+def can_narrow(game: Klondike) -> bool:
+    return bool(game.worry_back)
+
+
+@rule
+def identify(game: Klondike) -> tuple[int, int]:
+    cards, place = talon(game), int(game.waste_size)
+    # Each talon card costs at most one pass, so further passes are worth nothing.
+    slack = 32 * min(int(game.passes_left), count(cards))
+    aces_shift_threes = game.draw == 3 and game.auto_foundation == AUTO_ACES and cards & ACES != 0
+    if (place % game.draw == 0 or place == count(cards)) and not aces_shift_threes:
+        slack += 24 - place if game.passes else 0
+        place = 0
+    # Which cards are face down follows from which lie on them.
+    key = branch(scramble(game.home) ^ cards, place)
+    return scramble(key ^ (game.on_face_down | game.bottoms & ~game.face_down)), slack
+
+
+@rule
+def draws_to(game: Klondike, card: int) -> int:
+    """How many draws bring a card within their reach to the top of the waste."""
+    place, size, now = int(game.depth[card]) + 1, count(talon(game)), int(game.waste_size)
+    if game.draw == 1:
+        return place - now if place >= now else size - now + place
+    if place >= now and ((place - now) % 3 == 0 or place == size):
+        return (place - now + 2) // 3
+    return (size - now + 2) // 3 + place // 3
+
+
+@rule
+def within_reach(game: Klondike) -> CardSet:
+    cards = waste_top(game) | reached_by_drawing(game, int(game.waste_size))
+    return cards | reached_by_drawing(game, 0) if game.passes_left or not game.passes else cards
+
+
+@rule
+def draws_to_automatic(game: Klondike, reached: CardSet) -> int:
+    """After how many draws a card goes home unasked."""
+    cards = reached & next_home(game) & automatic(game.home, game.auto_foundation)
+    draws = _NEVER
+    while cards and not (game.auto_foundation == AUTO_SAFE and game.draw == 3):
+        draws = min(draws, draws_to(game, first(cards)))
+        cards = without_first(cards)
+    return draws
+
+
+@rule
+def useful_moves(
+    game: Klondike, goals: CardSet, reserve: CardSet, returnable: CardSet, worry_back: bool
+) -> tuple[CardSet, CardSet]:
+    """The cards whose going home, and those whose going to a column, can help to move a goal.
+
+    Any other move can wait. `reserve` is the talon if its cards can be had at any time.
+    """
+    face_up = game.in_columns & ~game.face_down
+    loose = face_up & ~game.on_face_down | reserve
+    in_line = next_home(game)
+    while next_in_suit(in_line & loose) & ~in_line:
+        in_line |= next_in_suit(in_line & loose)
+    may_rise = in_line & loose | returnable
+    from_home = may_rise if worry_back else 0
+    bottoms = game.bottoms & face_up
+
+    rising, laid = goals & in_line, goals
+    while True:
+        uncovering = rising & (face_up | may_rise)
+        rise = previous_in_suit(rising) | fit_on(uncovering) | twins(laid)
+        lay = (supports(laid) | twins(uncovering)) & (from_home | reserve)
+        lay |= next_in_suit(laid & from_home) & from_home
+        if laid & KINGS:
+            rise |= bottoms | KINGS
+            lay |= bottoms & ~KINGS
+        if not (rise & may_rise & ~rising or lay & ~laid):
+            return rising, laid
+        rising |= rise & may_rise
+        laid |= lay
+
+
+@rule
+def promise_of(game: Klondike, card: int, goes_home: bool, draws: int) -> int:
+    if holds(game.on_face_down, card):
+        return 160 + 4 * count(column(game, game.pile[card]) & game.face_down) + goes_home
+    if holds(game.home, card):
+        return 0
+    if holds(game.in_columns, card):
+        return 120 if goes_home else 60
+    if goes_home:
+        return 130 - draws
+    return (140 if fit_on(only(card)) & game.on_face_down else 100) - draws
+
+
+@routine
+def list_moves(game: Klondike, level: int, moves: Array) -> int:
+    worry_back = game.worry_back and level != NARROW
+    safe = automatic(game.home, AUTO_SAFE) if worry_back else needed_by_none(game.home)
+    uncovered, wanted_home, reached = tops(game), next_home(game), within_reach(game)
+    reserve = talon(game) if game.draw == 1 and not game.passes else 0
+    forced = uncovered | (reserve | waste_top(game) if game.draw == 1 else 0)
+    forced &= wanted_home & safe
+    face_up = game.in_columns & ~game.face_down
+    fit_minor = fit_on(uncovered & MINOR) | (KINGS if count(game.bottoms) < COLUMNS else 0)
+
+    if forced:
+        rising, laid = only(first(forced & uncovered or forced)), 0
+    else:
+        returnable = game.home & ~safe if worry_back else 0
+        goals = game.on_face_down | reached & ~reserve
+        rising, laid = useful_moves(game, goals, reserve, returnable, worry_back)
+        rising &= wanted_home & (reached | face_up & (uncovered | twins(uncovered)))
+        laid &= (fit_minor | fit_on(uncovered)) & ~(wanted_home & safe)
+        foundation_tops = returnable & ~previous_in_suit(game.home)
+        laid &= reached | game.on_face_down | game.bottoms & face_up & ~KINGS | foundation_tops
+
+    size, last_draw = 0, draws_to_automatic(game, reached)
+    while rising | laid:
+        goes_home = rising != 0
+        card = first(rising or laid)
+        if goes_home:
+            action, rising = card, without_first(rising)
+        else:
+            action = 52 * (ONTO_MINOR if holds(fit_minor, card) else ONTO_MAJOR) + card
+            laid = without_first(laid)
+        draws = draws_to(game, card) if holds(reached, card) else 0
+        move = move_after(DRAW, draws, action)
+        if goes_home and holds(face_up & ~uncovered, card):
+            onto_twin = ONTO_MAJOR if holds(MINOR, card) else ONTO_MINOR
+            move = move_after(52 * onto_twin + first(above(game, card)), 1, action)
+        if draws < last_draw:
+            moves[size] = promising(move, promise_of(game, card, goes_home, draws))
+            size += 1
+    if last_draw != _NEVER and not (forced and size):
+        moves[size] = promising(move_after(DRAW, last_draw - 1, DRAW), 130 - last_draw)
+        size += 1
+    return size
