@@ -95,8 +95,11 @@ def observe(game: FanTan, seat: int, out: Array) -> None:
     write_cards(out, at.hand, hand)
     write_cards(out, at.played, game.played)
     write_cards(out, at.playable, playable)
-    for start in (at.opens, at.own_beyond, at.others_beyond, at.others_between):
-        write_cards(out, start, 0)
+    write_cards(out, at.opens, 0)
+    write_cards(out, at.own_beyond, 0)
+    write_cards(out, at.others_beyond, 0)
+    write_cards(out, at.others_between, 0)
+    out[at.passes : at.hand_sizes] = 0
     cards = hand & playable
     while cards:
         card = first(cards)
@@ -109,9 +112,8 @@ def observe(game: FanTan, seat: int, out: Array) -> None:
         other = to_the_left(game, seat, places)
         if places:
             write_cards(out, at.passed_on + 52 * (places - 1), game.passed_on[other] & playable)
-        passes = out[at.passes + ENDS * places :]
-        for end in range(ENDS):
-            passes[end] = min(game.passes[other, end], _CAP) if game.false_pass else 0
+        for end in range(ENDS if game.false_pass else 0):
+            out[at.passes + ENDS * places + end] = min(game.passes[other, end], _CAP)
         out[at.hand_sizes + places] = count(game.hands[other])
         out[at.to_act + places] = other == game.player
     out[at.pot] = min(game.pot, _CAP)

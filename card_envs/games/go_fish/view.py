@@ -1,12 +1,14 @@
 """What a Go Fish player sees. Suits never matter, so every part is by rank."""
 
+from card_envs.cards import DECK, CardSet
 from card_envs.compiled import Array, routine, rule
 from card_envs.games.go_fish.clues import MOST_PLAYERS
+from card_envs.games.go_fish.rank_rows import count_ranks, subtract_row, write_row
 from card_envs.games.go_fish.resampling import redeal
-from card_envs.games.go_fish.rules import FEWEST_PLAYERS, GoFish, Options, of_rank
+from card_envs.games.go_fish.rules import FEWEST_PLAYERS, GoFish, Options
 from card_envs.games.table import starts_by_players, to_the_left
 from card_envs.layout import ONE, Layout, Part
-from card_envs.primitives import count
+from card_envs.primitives import count, scratch_table, write_ranks
 
 _RANKS = (13,)
 _MOST_HELD = 39
@@ -50,26 +52,31 @@ def state_layout(options: Options) -> Layout:
     return _state(options.num_players)
 
 
+@rule
+def _write_counts(out: Array, start: int, cards: CardSet) -> None:
+    counts = scratch_table()
+    count_ranks(counts, cards)
+    write_row(out, start, counts)
+
+
 @routine
 def observe(game: GoFish, seat: int, out: Array) -> None:
     at = STARTS[game.num_players]
-    hand, laid = game.hands[seat], game.laid
-    in_hand, down, unplaced = out[at.hand :], out[at.laid :], out[at.unplaced :]
-    for rank in range(13):
-        in_hand[rank] = count(of_rank(hand, rank))
-        down[rank] = count(of_rank(laid, rank))
-        unplaced[rank] = 4 - count(of_rank(hand | laid, rank)) + game.known[seat, rank]
+    _write_counts(out, at.hand, game.hands[seat])
+    _write_counts(out, at.laid, game.laid)
+    unplaced = scratch_table()
+    count_ranks(unplaced, DECK & ~game.hands[seat] & ~game.laid)
     for places in range(game.num_players):
         other = to_the_left(game, seat, places)
-        known, possible = out[at.own_known + 13 * places :], out[at.own_possible + 13 * places :]
-        for rank in range(13):
-            known[rank] = game.known[other, rank]
-            possible[rank] = game.possible[other, rank]
-            unplaced[rank] -= known[rank]
+        write_row(out, at.own_known + 13 * places, game.known[other])
+        write_row(out, at.own_possible + 13 * places, game.possible[other])
+        if places:
+            subtract_row(unplaced, game.known[other])
         out[at.unidentified + places] = game.unidentified[other]
         out[at.hand_sizes + places] = count(game.hands[other])
-        out[at.sets + places] = count(game.sets[other]) // game.set_size
+        out[at.sets + places] = count(game.sets[other]) >> game.set_size // 2  # Divides by 2 or 4.
         out[at.to_act + places] = other == game.player
+    write_row(out, at.unplaced, unplaced)
     out[at.pool_size] = 52 - game.drawn
 
 
@@ -77,10 +84,9 @@ def observe(game: GoFish, seat: int, out: Array) -> None:
 def observe_state(game: GoFish, out: Array) -> None:
     observe(game, 0, out)
     at = STARTS[game.num_players]
-    for rank in range(13):
-        out[at.next_draw + rank] = 0
-        for seat in range(1, game.num_players):
-            out[at.other_hands + 13 * (seat - 1) + rank] = count(of_rank(game.hands[seat], rank))
+    for seat in range(1, game.num_players):
+        _write_counts(out, at.other_hands + 13 * (seat - 1), game.hands[seat])
+    write_ranks(out, at.next_draw, 0)
     for place in range(51, game.drawn - 1, -1):
         out[at.next_draw + int(game.deck[place]) % 13] = place - game.drawn + 1
 
