@@ -47,10 +47,14 @@ class Plate(NamedTuple):
     x: int  # Its centre.
     y: int
     lit: bool = False
+    chips: float = 0  # Stacked above it.
+
+
+Row = Sequence[Pile | Plate]
 
 
 class Scene(NamedTuple):
-    rows: Sequence[Sequence[Pile | Plate]]  # Text goes by the rows, pictures by the coordinates.
+    rows: Sequence[Row]  # Text goes by the rows, pictures by the coordinates.
     notes: Sequence[str]
     oval: bool = False
 
@@ -63,5 +67,5 @@ def face_down(names: Sequence[str], shown: bool) -> tuple[Card, ...]:
     return tuple(Card(name, face_down=True) if shown else BACK for name in names)
 
 
-def counted(number: int, thing: str, plural: str = "") -> str:
-    return f"{number:,} {thing if number == 1 else plural or thing + 's'}"
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"

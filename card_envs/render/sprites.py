@@ -1,16 +1,28 @@
 """A scene as a list of small drawings, each at its place. Pixels and SVG paint the same list."""
 
 import functools
+import math
 from itertools import accumulate
 from typing import NamedTuple
 
 from card_envs.cards import SUITS
-from card_envs.render.deck import GOLD, card_outline, card_shapes, rank_shape, suit_shape
+from card_envs.render.deck import (
+    BLACK,
+    BLUE,
+    GOLD,
+    PAPER,
+    RED,
+    card_outline,
+    card_shapes,
+    rank_shape,
+    suit_shape,
+)
 from card_envs.scene import CARD_HEIGHT, CARD_WIDTH, HEIGHT, WIDTH, Card, Pile, Plate, Scene, Spread
 
 _CHALK, _INK = "#e9f3ea", "#20180a"
 _BACK_PITCH = 9
 _PLATE_WIDTH, _PLATE_HEIGHT = 164, 38
+_STACK, _MOST_CHIPS = 6, 30
 
 
 class Drawing(NamedTuple):
@@ -81,8 +93,12 @@ def _offsets(pile: Pile, card_length: int) -> list[int]:
 
 def _plate(plate: Plate) -> tuple[Placed, ...]:
     name_colour, detail_colour = (_INK, _INK) if plate.lit else ("#ffffff", "#cfe3d3")
+    left, top = plate.x - _PLATE_WIDTH // 2, plate.y - _PLATE_HEIGHT // 2
+    # A large pot grows by a chip each time that it doubles.
+    chips = _chips(min(math.ceil(min(plate.chips, 10 + math.log2(plate.chips + 1))), _MOST_CHIPS))
     return (
-        (_plate_shape(plate.lit), plate.x - _PLATE_WIDTH // 2, plate.y - _PLATE_HEIGHT // 2),
+        *([(chips, plate.x - chips.width // 2, top - chips.height - 3)] if plate.chips else []),
+        (_plate_shape(plate.lit), left, top),
         (Words(plate.name, 13, name_colour), plate.x, plate.y - 3),
         (Words(plate.detail, 11, detail_colour), plate.x, plate.y + 12),
     )
@@ -115,6 +131,20 @@ def _plate_shape(lit: bool) -> Drawing:
     paint = f'fill="{GOLD}" stroke="#fbe7b0"' if lit else 'fill="#0e3f26" stroke="#3c8a5c"'
     box = f'x=".5" y=".5" width="{_PLATE_WIDTH - 1}" height="{_PLATE_HEIGHT - 1}"'
     return Drawing(f'<rect {box} rx="10" {paint}/>', _PLATE_WIDTH, _PLATE_HEIGHT)
+
+
+@functools.cache
+def _chips(number: int) -> Drawing:
+    shapes = ""
+    for chip in range(number):
+        stack, level = divmod(chip, _STACK)
+        x, y, colour = 14 + 28 * stack, 29 - 4 * level, (RED, BLUE, BLACK)[stack % 3]
+        shapes += (
+            f'<ellipse cx="{x}" cy="{y + 3}" rx="13" ry="7" fill="{colour}" stroke="{_INK}"/>'
+            f'<ellipse cx="{x}" cy="{y}" rx="12" ry="6" fill="{colour}" stroke="{PAPER}" '
+            'stroke-width="2" stroke-dasharray="4 3.3"/>'
+        )
+    return Drawing(shapes, 28 * math.ceil(number / _STACK), 40)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from card_envs.cards import SUIT_SYMBOLS, SUITS
-from card_envs.scene import Card, Pile, Plate, Scene, Spread
+from card_envs.scene import Card, Pile, Plate, Row, Scene, Spread
 
 _RED, _BLACK, _ON_WHITE, _ON_GREY = "38;5;160", "38;5;16", "48;5;231", "48;5;250"
 _BACK, _FAINT, _LIT = "38;5;111;48;5;25", "2", "1;33"
@@ -15,16 +15,33 @@ _LINE, _COLUMN = 79, 7
 
 
 def as_text(scene: Scene) -> str:
-    plates = [row[0] for row in scene.rows if row and isinstance(row[0], Plate)]
+    plates = [row[0] for row in scene.rows if isinstance(row[0], Plate)]
     plate_width = max((len(_plate_text(plate)) for plate in plates), default=0)
-    blocks = [" · ".join(scene.notes) + "\n" * scene.oval]
-    for row in scene.rows:
+    text, last_kind = " · ".join(scene.notes), None
+    for row in _with_second_piles_apart(scene.rows):
         piles = [thing for thing in row if isinstance(thing, Pile)]
         if len(piles) > 1 and all(pile.spread is Spread.DOWN for pile in piles):
-            blocks.append(_columns(piles))
+            block = _columns(piles)
         else:
-            blocks.append(_flow([_thing(thing, plate_width) for thing in row]))
-    return ("\n" if scene.oval else "\n\n").join(block for block in blocks if block) + "\n"
+            block = _flow([_thing(thing, plate_width) for thing in row])
+        # Round a table, the seats stand together, and so do the piles in the middle.
+        if block:
+            text += ("\n" if scene.oval and type(row[0]) is last_kind else "\n\n") + block
+        last_kind = type(row[0])
+    return text + "\n"
+
+
+def _with_second_piles_apart(rows: Sequence[Row]) -> list[Row]:
+    """A seat's line has room for its hand. What else it has laid down follows the other rows."""
+    kept: list[Row] = []
+    apart: list[Row] = []
+    for first, *rest in rows:
+        if isinstance(first, Plate):
+            piles = [pile for pile in rest[1:] if isinstance(pile, Pile)]
+            apart += [[p._replace(label=f"{first.name.split()[0]} {p.label}")] for p in piles]
+            rest = rest[:1]
+        kept.append([first, *rest])
+    return kept + apart
 
 
 def _columns(piles: Sequence[Pile]) -> str:
