@@ -4,12 +4,12 @@ from itertools import combinations
 
 import numpy as np
 
-from card_envs.cards import ALL_RANKS, CardSet, cards_of_ranks, holds, without_first
+from card_envs.cards import ACES, CardSet, cards_of_ranks, holds, without_first
 from card_envs.compiled import rule
 from card_envs.games.fifty_two.options import MOST_DRAWN
 from card_envs.layout import ONE, Layout, Part
 from card_envs.poker import HAND_SIZE
-from card_envs.primitives import first, scratch
+from card_envs.primitives import count, first
 
 # The slots that each draw gives up, as bits: none, then one, two and three of them.
 DISCARDS = np.array(
@@ -45,44 +45,57 @@ DRAWS = np.array(
 _DRAW_OF = np.zeros(1 << HAND_SIZE, np.int64)
 _DRAW_OF[DISCARDS] = range(len(DISCARDS))
 HIGH_RANK = np.array([(card - 1) % 13 for card in range(52)])  # 0 for a two, 12 for an ace.
-_PRIORITY = 4 * HIGH_RANK + np.arange(52) // 13
+
+# A slot is a number whose bytes, from the highest, are what the slots are sorted by: the size of
+# the card's group (or WILD_GROUP), its rank from 1 for a two, its suit from 1, and the card.
+Slots = tuple[int, int, int, int, int]
+WILD_GROUP = 8
+_LOW_BYTES = (HIGH_RANK + 1) << 16 | (np.arange(52) // 13 + 1) << 8 | np.arange(52)
+_SAME_RANK = ACES << np.arange(52) % 13
 
 
 @rule
-def paired(cards: CardSet) -> CardSet:
-    """The cards whose rank the set holds more than once."""
-    others = cards >> 13 | cards >> 26 | cards >> 39
-    twice = cards & others
-    return cards & cards_of_ranks((twice | twice >> 13 | twice >> 26) & ALL_RANKS)
+def _take_first(left: CardSet, hand: CardSet, wild: CardSet) -> tuple[int, CardSet]:
+    card = first(left) & 63
+    group = count(hand & ~wild & int(_SAME_RANK[card])) + WILD_GROUP * (wild >> card & 1)
+    return group << 24 | int(_LOW_BYTES[card]), without_first(left)
 
 
 @rule
-def arrange(hand: CardSet, wild_ranks: int) -> int:
-    """A hand in slot order, for `card_in`: wild cards, then paired ranks, then the rest.
+def _high_low(one: int, other: int) -> tuple[int, int]:
+    return max(one, other), min(one, other)
 
-    Each of the three runs from the ace down, and a rank from spades to clubs.
+
+@rule
+def arrange(hand: CardSet, wild_ranks: int) -> Slots:
+    """A hand in slot order: wild cards, then larger groups of a rank before smaller ones.
+
+    Otherwise ranks run from the ace down, and a rank from spades to clubs.
     """
-    hand = int(hand)
-    wild = hand & cards_of_ranks(int(wild_ranks))
-    grouped = paired(hand & ~wild)
-    keys = scratch()
-    for place in range(HAND_SIZE):
-        card = first(hand)
-        tier = 2 * (wild >> card & 1) + (grouped >> card & 1)
-        keys[place] = tier << 16 | int(_PRIORITY[card]) << 8 | card
-        hand = without_first(hand)
-    slots = 0
-    for place in range(HAND_SIZE):
-        slot = 0
-        for other in range(HAND_SIZE):
-            slot += int(keys[other] > keys[place])
-        slots |= int(keys[place] & 63) << 8 * slot
-    return slots
+    hand, wild = int(hand), cards_of_ranks(int(wild_ranks))
+    a, left = _take_first(hand, hand, wild)
+    b, left = _take_first(left, hand, wild)
+    c, left = _take_first(left, hand, wild)
+    d, left = _take_first(left, hand, wild)
+    e, left = _take_first(left, hand, wild)
+    # Nine fixed comparisons sort any five numbers, with no branch.
+    (a, d), (b, e) = _high_low(a, d), _high_low(b, e)
+    (a, c), (b, d) = _high_low(a, c), _high_low(b, d)
+    (a, b), (c, e) = _high_low(a, b), _high_low(c, e)
+    (b, c), (d, e) = _high_low(b, c), _high_low(d, e)
+    c, d = _high_low(c, d)
+    return a, b, c, d, e
 
 
 @rule
-def card_in(slots: int, slot: int) -> int:
-    return slots >> 8 * slot & 63
+def card_in(slots: Slots, slot: int) -> int:
+    return slots[slot] & 63
+
+
+@rule
+def describe(slots: Slots, slot: int) -> tuple[int, int, int]:
+    """The size of group, the rank and the suit of the card in a slot."""
+    return slots[slot] >> 24, slots[slot] >> 16 & 255, slots[slot] >> 8 & 255
 
 
 @rule

@@ -17,7 +17,7 @@ from card_envs.games.fifty_two.state import (
     PUBLIC_MOVES,
     FiftyTwo,
 )
-from card_envs.games.table import spell, stack_hands, to_the_left
+from card_envs.games.table import seen_in_hand, spell, stack_hands, to_the_left
 from card_envs.poker import HAND_SIZE
 from card_envs.primitives import cards_at
 
@@ -83,14 +83,14 @@ def move_name(game: FiftyTwo, action: int) -> str:
     return "wait" if action == WAIT else f"wild {RANKS[action - WILD]}"
 
 
-def _new_hand(game: FiftyTwo, seat: int) -> list[str]:
-    return [f"dealer: player_{game.dealer}", f"hand: {spell(game.hands[seat])}"]
+def _own_hand(game: FiftyTwo, seat: int) -> str:
+    return f"hand: {spell(game.hands[seat])}"
 
 
 def seen_at_deal(game: FiftyTwo, seat: int) -> list[str]:
-    dealer, hand = _new_hand(game, seat)
+    *seating, hand = seen_in_hand(game, seat, game.hands[seat])
     wilds = " ".join(rank_names(game.wild_ranks)) or "none"
-    return [dealer] if game.phase == NAMING else [dealer, f"wilds: {wilds}", hand]
+    return seating if game.phase == NAMING else [*seating, f"wilds: {wilds}", hand]
 
 
 def _coins_shown(before: FiftyTwo, action: int) -> list[str]:
@@ -118,7 +118,7 @@ def seen_in_move(before: FiftyTwo, action: int, after: FiftyTwo, seat: int) -> l
         shown = {other: _shown(after, other) for other in range(after.num_players)}
         seen += [f"player_{other} shows {spell(hand)}" for other, hand in shown.items() if hand]
     if before.phase == NAMING and after.phase != NAMING:
-        seen += _new_hand(after, seat)[1:]
+        seen.append(_own_hand(after, seat))
     elif hand_number(after) != hand_number(before):
-        seen += _new_hand(after, seat)
+        seen += [f"dealer: player_{after.dealer}", _own_hand(after, seat)]
     return seen

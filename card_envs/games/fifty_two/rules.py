@@ -22,7 +22,6 @@ from card_envs.games.fifty_two.dealing import deal_hands, replace_cards
 from card_envs.games.fifty_two.options import (
     DEALERS_WILDS,
     LIMIT,
-    MOST_PLAYERS,
     MOST_WILDS,
     RANDOM_WILDS,
     SEQUENTIAL,
@@ -106,9 +105,7 @@ def _begin_hand(game: FiftyTwo) -> None:
     game.in_hand = everyone(game)
     game.coins = game.stayed = game.bets = game.public_count = 0
     game.bet_size = min(game.pot, game.match_cap)
-    for seat in range(MOST_PLAYERS):
-        game.checked[seat] = game.raised_to[seat] = game.bets_paid[seat] = 0
-        game.cards_drawn[seat] = 0
+    game.checked[:] = game.raised_to[:] = game.bets_paid[:] = game.cards_drawn[:] = 0
     _begin_play(game)
 
 

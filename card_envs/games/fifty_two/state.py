@@ -6,6 +6,7 @@ import numpy as np
 
 from card_envs.compiled import Array, Float64, Int8, Int16, Int32, record, rule
 from card_envs.games.fifty_two.options import MOST_PLAYERS
+from card_envs.games.fifty_two.seat_rows import SeatRow
 from card_envs.games.table import Table
 from card_envs.primitives import CardTable, first
 
@@ -22,7 +23,6 @@ LONGEST_HAND = 67
 SeatSet = Int16
 SetBySeat = Annotated[Array, (np.int64, MOST_PLAYERS)]
 TotalBySeat = Annotated[Array, (np.int32, MOST_PLAYERS)]
-SmallBySeat = Annotated[Array, (np.int8, MOST_PLAYERS)]
 
 
 class FiftyTwo(Table):
@@ -50,10 +50,10 @@ class FiftyTwo(Table):
     gathered: SeatSet  # Whose discards or folded hand went into a new stock.
     bet_size: Float64
     bets: Int8  # The opening bet and the raises.
-    checked: SmallBySeat
-    raised_to: SmallBySeat  # `bets` after the seat's latest bet or raise.
-    bets_paid: SmallBySeat
-    cards_drawn: SmallBySeat
+    checked: SeatRow
+    raised_to: SeatRow  # `bets` after the seat's latest bet or raise.
+    bets_paid: SeatRow
+    cards_drawn: SeatRow
     public_count: Int8
     public_moves: Annotated[Array, (np.int8, LONGEST_HAND)]  # len(PUBLIC_MOVES) * seat + move
 
@@ -67,7 +67,7 @@ class FiftyTwo(Table):
     # The last showdown.
     last_showdown: Int32  # Its hand's number, from 1. 0 before the first.
     shown_by: CardTable  # 1 + the seat that showed the card, else 0.
-    shown_grade: SmallBySeat
+    shown_grade: SeatRow
 
     # Each seat's record in this game: the totals, and the figures that observations hold.
     stays: TotalBySeat
@@ -76,13 +76,13 @@ class FiftyTwo(Table):
     pats: TotalBySeat
     total_drawn: TotalBySeat
     total_shown: TotalBySeat
-    stay_rate: SmallBySeat
-    bet_rate: SmallBySeat
-    fold_rate: SmallBySeat
-    pat_rate: SmallBySeat
-    mean_drawn: SmallBySeat
-    mean_shown: SmallBySeat
-    chips_scale: SmallBySeat
+    stay_rate: SeatRow
+    bet_rate: SeatRow
+    fold_rate: SeatRow
+    pat_rate: SeatRow
+    mean_drawn: SeatRow
+    mean_shown: SeatRow
+    chips_scale: SeatRow
 
 
 STATE = record(FiftyTwo)

@@ -1,8 +1,8 @@
 """What a Fifty-Two player sees. Seats count from the observer, who is 0, to the left."""
 
-from card_envs.cards import ACES, CLUBS, cards_of_ranks, holds
+from card_envs.cards import CLUBS, DECK, cards_of_ranks, holds, only
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.fifty_two.actions import HIGH_RANK, arrange, card_in
+from card_envs.games.fifty_two.actions import WILD_GROUP, arrange, describe
 from card_envs.games.fifty_two.hidden import resample_hidden
 from card_envs.games.fifty_two.options import (
     FEWEST_PLAYERS,
@@ -12,6 +12,7 @@ from card_envs.games.fifty_two.options import (
     Options,
 )
 from card_envs.games.fifty_two.rules import owed
+from card_envs.games.fifty_two.seat_rows import SEEN_FROM, write_seats
 from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo
 from card_envs.games.fifty_two.tally import TOP_GRADE, grade, scale
 from card_envs.games.table import starts_by_players, to_the_left
@@ -25,7 +26,18 @@ from card_envs.poker import (
     next_rank,
     wilds_used,
 )
-from card_envs.primitives import count, last, write_cards, write_ranks
+from card_envs.primitives import (
+    LANES,
+    cards_at,
+    cards_under,
+    count,
+    increase,
+    last,
+    scratch_table,
+    write_cards,
+    write_ranks,
+    write_table,
+)
 
 __all__ = ["observation_layout", "observe", "observe_state", "resample_hidden", "state_layout"]
 
@@ -62,7 +74,6 @@ _TABLE = (
     Part("hands_played", ONE, "hands before this one, up to 127", _TOP),
     Part("hands_left", ONE, "the most hands to come, this one included, up to 127", _TOP),
     Part("hands_left_scale", ONE, "4 for each doubling of 1 + that number, with no limit", _TOP),
-    Part("shown_by", CARDS, "1 + the seat that showed it at the last showdown", MOST_PLAYERS),
 )
 # Each of these has one value for each seat: name, meaning, highest and lowest value.
 _BY_SEAT = (
@@ -92,7 +103,8 @@ _BY_SEAT = (
 
 def _observation(players: int) -> Layout:
     by_seat = (Part(name, (players,), *rest) for name, *rest in _BY_SEAT)  # type: ignore[arg-type]
-    return Layout(*_OWN, *_TABLE, *by_seat)
+    shown = Part("shown_by", CARDS, "1 + the seat that showed it at the last showdown", players)
+    return Layout(*_OWN, *_TABLE, *by_seat, shown)
 
 
 def _state(players: int) -> Layout:
@@ -131,13 +143,13 @@ def _observe_hand(game: FiftyTwo, seat: int, out: Array) -> None:
     write_cards(out, AT.hand, hand)
     write_ranks(out, AT.hand_class, 1 << hand_class(strength))  # The slots overwrite the last 3.
     for slot in range(HAND_SIZE):
-        card = card_in(slots, slot)
-        suit, natural = card // 13, naturals >> card & 1
-        out[AT.slot_rank + slot] = HIGH_RANK[card] + 1
-        out[AT.slot_suit + slot] = suit + 1
-        out[AT.slot_wild + slot] = 1 - natural
-        out[AT.slot_same_rank + slot] = count(naturals & ACES << card - 13 * suit)
-        out[AT.slot_same_suit + slot] = count(naturals & CLUBS << 13 * suit) * natural
+        group, rank, suit = describe(slots, slot)
+        wild = group // WILD_GROUP
+        out[AT.slot_rank + slot] = rank
+        out[AT.slot_suit + slot] = suit
+        out[AT.slot_wild + slot] = wild
+        out[AT.slot_same_rank + slot] = group % WILD_GROUP
+        out[AT.slot_same_suit + slot] = count(naturals & CLUBS << 13 * (suit - 1)) * (1 - wild)
     out[AT.grade] = grade(strength)
     out[AT.leading_rank] = leading_rank(strength) + 1
     out[AT.next_rank] = next_rank(strength) + 1
@@ -168,33 +180,41 @@ def _observe_table(game: FiftyTwo, seat: int, out: Array) -> None:
     out[AT.hands_played] = min(game.hands_played, _TOP)
     out[AT.hands_left] = min(hands_left, _TOP)
     out[AT.hands_left_scale] = scale(hands_left)
-    for card in range(52):
-        shower = int(game.shown_by[card])
-        place = shower - seat if shower > seat else shower - seat + players
-        out[AT.shown_by + card] = place if shower else 0
+
+
+@rule
+def _seen_from(game: FiftyTwo, seat: int, seats: int) -> int:
+    return (int(seats) | int(seats) << int(game.num_players)) >> seat
 
 
 @rule
 def _observe_seats(game: FiftyTwo, seat: int, out: Array) -> None:
-    players = int(game.num_players)
-    for place in range(players):
-        other, at = to_the_left(game, seat, place), AT.dealer + place
-        out[at + players * ROW.dealer] = other == game.dealer
-        out[at + players * ROW.folded] = not holds(game.in_hand, other)
-        out[at + players * ROW.stayed] = holds(game.stayed, other)
-        out[at + players * ROW.checked] = game.checked[other]
-        out[at + players * ROW.raised_to] = game.raised_to[other]
-        out[at + players * ROW.bets_paid] = game.bets_paid[other]
-        out[at + players * ROW.drew] = holds(game.drew, other)
-        out[at + players * ROW.cards_drawn] = game.cards_drawn[other]
-        out[at + players * ROW.chips] = game.chips_scale[other]
-        out[at + players * ROW.shown_grade] = game.shown_grade[other]
-        out[at + players * ROW.stay_rate] = game.stay_rate[other]
-        out[at + players * ROW.bet_rate] = game.bet_rate[other]
-        out[at + players * ROW.fold_rate] = game.fold_rate[other]
-        out[at + players * ROW.pat_rate] = game.pat_rate[other]
-        out[at + players * ROW.mean_drawn] = game.mean_drawn[other]
-        out[at + players * ROW.mean_shown] = game.mean_shown[other]
+    """Each write runs past its part, so they go in the order of the layout."""
+    players, start = int(game.num_players), AT.dealer
+    order = SEEN_FROM[players, seat]
+    write_ranks(out, start + players * ROW.dealer, _seen_from(game, seat, only(game.dealer)))
+    write_ranks(out, start + players * ROW.folded, ~_seen_from(game, seat, game.in_hand))
+    write_ranks(out, start + players * ROW.stayed, _seen_from(game, seat, game.stayed))
+    write_seats(out, start + players * ROW.checked, game.checked, order)
+    write_seats(out, start + players * ROW.raised_to, game.raised_to, order)
+    write_seats(out, start + players * ROW.bets_paid, game.bets_paid, order)
+    write_ranks(out, start + players * ROW.drew, _seen_from(game, seat, game.drew))
+    write_seats(out, start + players * ROW.cards_drawn, game.cards_drawn, order)
+    write_seats(out, start + players * ROW.chips, game.chips_scale, order)
+    write_seats(out, start + players * ROW.shown_grade, game.shown_grade, order)
+    write_seats(out, start + players * ROW.stay_rate, game.stay_rate, order)
+    write_seats(out, start + players * ROW.bet_rate, game.bet_rate, order)
+    write_seats(out, start + players * ROW.fold_rate, game.fold_rate, order)
+    write_seats(out, start + players * ROW.pat_rate, game.pat_rate, order)
+    write_seats(out, start + players * ROW.mean_drawn, game.mean_drawn, order)
+    write_seats(out, start + players * ROW.mean_shown, game.mean_shown, order)
+
+    showers = scratch_table()
+    for card in range(LANES):
+        showers[card] = game.shown_by[card]
+    increase(showers, DECK, -seat)
+    increase(showers, cards_under(game.shown_by, seat + 1), players)
+    write_table(out, start + players * len(ROW), showers, ~cards_at(game.shown_by, 0))
 
 
 @routine
