@@ -45,7 +45,8 @@ def search_for(tactics: Any) -> Callable[..., tuple[int, int, int]]:
     ) -> tuple[int, int, int]:
         """Search from `games[0]`, and return the verdict, the nodes and the length of `line`.
 
-        Each move of the tactics must be a single action.
+        Each move of the tactics must be a single action. The higher the seed, the less a
+        line's length counts.
         """
         # The line is written last, so until then it lends its room.
         queues, moves = line[:_QUEUES], line[_QUEUES : _QUEUES + MOST_MOVES]
@@ -71,7 +72,7 @@ def search_for(tactics: Any) -> Callable[..., tuple[int, int, int]]:
                 ):
                     continue
                 if enter(table, key, 0):
-                    queue = tactics.estimate(game, depth)
+                    queue = tactics.estimate(game, depth >> seed)
                     if seed:
                         queue += below(branch(key, seed), _JITTER)
                     queue = min(queue, _QUEUES - 1)

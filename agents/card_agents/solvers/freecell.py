@@ -46,12 +46,12 @@ def covering_lower(game: FreeCell) -> int:
 def estimate(game: FreeCell, moves_made: int) -> int:
     built, covering = game.on_minor | game.on_major, covering_lower(game)
     return (
-        2 * moves_made
-        + 5 * (52 - count(game.home))
-        + 6 * count(covering & ~built)
-        + 4 * count(covering & built)
-        + 1 * count(game.in_columns & ~built & ~game.bottoms)
-        + 1 * count(covering_next_home(game))
-        + 5 * count(in_cells(game))
-        + 4 * count(game.bottoms)
+        5 * moves_made
+        + 9 * (52 - count(game.home))
+        + 9 * count(covering & ~built)
+        + 5 * count(covering & built)
+        + 7 * count(in_cells(game))
+        + 3 * count(game.bottoms)
+        + count(game.in_columns & ~built & ~game.bottoms)
+        + count(covering_next_home(game))
     )

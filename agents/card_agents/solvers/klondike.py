@@ -22,10 +22,18 @@ from card_envs.chance import branch, scramble
 from card_envs.compiled import Array, routine, rule
 from card_envs.games.alternating import MINOR, ONTO_MAJOR, ONTO_MINOR, automatic, fit_on, supports
 from card_envs.games.klondike import rules
-from card_envs.games.klondike.rules import COLUMNS, DRAW, Klondike, fingerprint, talon, waste_top
+from card_envs.games.klondike.rules import (
+    COLUMNS,
+    DRAW,
+    Klondike,
+    fingerprint,
+    talon,
+    waste,
+    waste_top,
+)
 from card_envs.games.klondike.view import reached_by_drawing
-from card_envs.games.solitaire import AUTO_ACES, AUTO_SAFE, above, column, next_home, tops
-from card_envs.primitives import count, first
+from card_envs.games.solitaire import AUTO_ACES, AUTO_SAFE, above, beneath, column, next_home, tops
+from card_envs.primitives import cards_at, count, first
 
 __all__ = ["SEARCH", "can_narrow", "fingerprint", "identify", "list_moves", "rules"]
 SEARCH = depth_first
@@ -111,6 +119,43 @@ def useful_moves(
 
 
 @rule
+def is_locked(game: Klondike, returnable: CardSet) -> bool:
+    """Whether some card is never reached, even in a kinder game.
+
+    There no move from now on uses up a place to build on, and any card of the talon can be had
+    at any time, but for those that lie in the waste for good.
+    """
+    shown = game.in_columns & ~game.face_down
+    built = shown & ~game.on_face_down & ~game.bottoms
+    in_the_way = game.in_columns & ~built
+    bottoms, home, bases = game.bottoms, game.home, shown
+    from_waste, place = waste_top(game), int(game.waste_size) - 1
+    buried = waste(game) & ~from_waste if game.passes and not game.passes_left else 0
+    while game.face_down & ~shown | buried:
+        spare = talon(game) & ~buried | returnable
+        staying, pairs = built & ~home, bases & twins(bases)
+        fits = fit_on(pairs) | fit_on(bases) & ~twins(staying)
+        fits |= KINGS if count(bottoms) < COLUMNS else 0
+        covered = supports(staying & twins(staying)) | supports(staying) & ~pairs
+        rising = (next_in_suit(home) | ACES) & ~home & (shown & ~covered | spare)
+        leaving = in_the_way & shown & (rising | fits & ~(KINGS & game.bottoms))
+        if not rising | leaving | spare & fits & ~bases:
+            return True
+        if buried and from_waste & (rising | fits):
+            place -= 1
+            from_waste = buried & cards_at(game.depth, place)
+            buried &= ~from_waste
+        in_the_way &= ~leaving
+        bottoms &= ~leaving
+        home |= rising
+        while leaving:
+            shown |= beneath(game, first(leaving))
+            leaving = without_first(leaving)
+        bases |= shown | spare & fits
+    return False
+
+
+@rule
 def promise_of(game: Klondike, card: int, goes_home: bool, draws: int) -> int:
     if holds(game.on_face_down, card):
         return 160 + 4 * count(column(game, game.pile[card]) & game.face_down) + goes_home
@@ -138,6 +183,8 @@ def list_moves(game: Klondike, level: int, moves: Array) -> int:
         rising, laid = only(first(forced & uncovered or forced)), 0
     else:
         returnable = game.home & ~safe if worry_back else 0
+        if is_locked(game, returnable):
+            return 0
         goals = game.on_face_down | reached & ~reserve
         rising, laid = useful_moves(game, goals, reserve, returnable, worry_back)
         rising &= wanted_home & (reached | face_up & (uncovered | twins(uncovered)))

@@ -33,11 +33,12 @@ class Solver:
             solitaires = ", ".join(name for name, each in GAMES.items() if each.solitaire)
             raise ValueError(f"{game.name} is not a solitaire; there are solvers for {solitaires}")
         self.game, self.nodes = game, NODES.check("nodes", nodes)
+        self.memory = MEMORY.check("memory", memory)
         self._tactics = importlib.import_module(f"card_agents.solvers.{game.name}")
         self._line = np.empty(_LONGEST_LINE, np.int32)
         self._games, self._notes, self._table = self._room_for(1)
-        self._most_in_a_round, room = self.nodes, MEMORY.check("memory", memory) << 20
-        while self._bytes_for(self._most_in_a_round) > room:
+        self._most_in_a_round = self.nodes
+        while self._bytes_for(self._most_in_a_round) > self.memory << 20:
             self._most_in_a_round = self._most_in_a_round * 15 // 16
 
     def solve(self, record: Any, history: Array = NO_HISTORY) -> Line:
