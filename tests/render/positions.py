@@ -1,6 +1,7 @@
 """Positions for the painters' tests."""
 
 import re
+from itertools import pairwise
 
 from card_envs.adapters.single import BatchOfOne
 from card_envs.cards import NAMES
@@ -54,7 +55,7 @@ def longest_pile(game):
     suits = "SS" if game == "la_belle_lucie" else "SH"
     run = [rank + suits[at % 2] for at, rank in enumerate("KQJT98765432A")]
     rest = [name for name in NAMES if name not in run]
-    moves = [f"{card}-{onto}" for onto, card in zip(run, run[1:], strict=False)]
+    moves = [f"{card}-{onto}" for onto, card in pairwise(run)]
 
     def pile(size, top):
         return [rest.pop() for _ in range(size - len(top))] + top

@@ -35,6 +35,11 @@ class Record:
     moves: list[str] = dataclasses.field(default_factory=list)
     probabilities: list[dict[str, float] | None] | None = None  # For each move, by move name.
 
+    def describe_start(self) -> str:
+        if isinstance(self.deal, int):
+            return f"deal {self.deal}"
+        return f"seed {self.seed}" if self.deal is None else "a given deal"
+
     def as_line(self) -> str:
         fields = {"version": VERSION, **vars(self)}
         if not any(self.probabilities or ()):

@@ -9,7 +9,9 @@ import numpy as np
 from card_agents.records.format import Record
 from card_agents.records.moves import find_move
 from card_agents.records.recorder import rounded_returns
+from card_envs import Step
 from card_envs.adapters.single import BatchOfOne
+from card_envs.compiled import Array
 
 _MOVES_LISTED = 12
 
@@ -55,9 +57,6 @@ class Replay:
         """Play every move, and give the outcome."""
         for _ in self.turns():
             pass
-        return self.outcome()
-
-    def outcome(self) -> dict[str, Any]:
         step = self._step
         ending = "truncated" if step.truncated.item() else "unfinished"
         return {
@@ -65,6 +64,23 @@ class Replay:
             "winners": np.flatnonzero(step.won).tolist(),
             "returns": rounded_returns(self._returns),
         }
+
+    def describe_outcome(self) -> str:
+        return describe_outcome(self._step, self._returns)
+
+
+def describe_outcome(step: Step, returns: Array) -> str:
+    """How a single game stands after its last step, in a sentence or two."""
+    winners = [f"player_{seat}" for seat in np.flatnonzero(step.won)]
+    if step.truncated.item():
+        return "The game has reached max_steps."
+    if not step.terminated.item():
+        return "The game is unfinished."
+    if len(returns) == 1:
+        return "The game is won." if winners else "The game is lost: no move is left."
+    result = f"Won by {' and '.join(winners)}." if winners else "Nobody has won."
+    amounts = ", ".join(f"{amount:+,.2f}" for amount in rounded_returns(returns))
+    return f"{result} Returns by seat: {amounts}."
 
 
 def _agree(saved: float, played: float) -> bool:

@@ -1,0 +1,86 @@
+"""`card-envs replay`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from card_agents.cli.common import json_flag, print_json
+from card_agents.files import replacing
+from card_agents.records import Record, read_records
+from card_agents.records.format import SavedGames
+from card_agents.records.page import MOST_GAMES, MOST_PICTURES, build_page, games_that_fit
+from card_agents.records.replay import Replay
+from card_envs.scene import counted
+
+
+@click.command("replay")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The page to write. [default: FILE, ending in .html]",
+)
+@click.option(
+    "--first",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help=f"Start the page at the file's Nth game. It holds up to {MOST_GAMES}.",
+)
+@json_flag
+def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
+    """Check saved games against the rules, and write a page that steps through them."""
+    out = out or file.with_suffix(".html")
+    if out.suffix.lower() not in (".html", ".htm") or (out.exists() and out.samefile(file)):
+        raise ValueError(f"the page needs a file of its own that ends in .html, not {out}")
+    saved = read_records(file)
+    shown = _choose(file, saved, first)
+    results = _check(file, saved)
+    page = build_page(file.name, tqdm(shown, unit="game", leave=False, delay=1), first)
+    with replacing(out) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+    total, last = len(saved.games), first + len(shown) - 1
+    if saved.cut_off_line:
+        click.echo(
+            f"{file} is cut off in line {saved.cut_off_line}: that game is left out", err=True
+        )
+    if as_json:
+        about = {"games": total, "cut_off_line": saved.cut_off_line, "page": str(out)}
+        print_json({**about, "on_page": [first, last], "results": results})
+        return
+    moves = counted(sum(result["moves"] for result in results), "move")
+    click.echo(f"Checked {counted(total, 'game')} with {moves}: all legal.")
+    part = f" It holds games {first} to {last}; --first chooses others." * (len(shown) < total)
+    click.echo(f"Open {out} in a browser.{part}")
+
+
+def _choose(file: Path, saved: SavedGames, first: int) -> list[Record]:
+    if not saved.games:
+        cause = f": it is cut off in line {saved.cut_off_line}" if saved.cut_off_line else ""
+        raise ValueError(f"{file} holds no whole game{cause}")
+    if first > len(saved.games):
+        raise ValueError(
+            f"--first is {first}, but {file} holds {counted(len(saved.games), 'game')}"
+        )
+    games = saved.games[first - 1 :]
+    if not (fitting := games_that_fit(games)):
+        raise ValueError(
+            f"{file}, line {saved.lines[first - 1]}: {len(games[0].moves):,} moves are too many "
+            f"for a page, which holds {MOST_PICTURES:,} pictures, one for each move and view"
+        )
+    return games[:fitting]
+
+
+def _check(file: Path, saved: SavedGames) -> list[dict[str, Any]]:
+    results = []
+    with tqdm(saved.games, unit="game", leave=False, delay=1) as games:
+        for record, line in zip(games, saved.lines, strict=True):
+            try:
+                outcome = Replay(record).finish()
+            except (ValueError, TypeError) as error:
+                raise ValueError(f"{file}, line {line}: {error}") from error
+            results.append({"game": record.game, "moves": len(record.moves), **outcome})
+    return results
