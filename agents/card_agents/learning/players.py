@@ -10,6 +10,7 @@ from card_agents.agent import Agent, Policy, check_same_spaces, sample
 from card_agents.learning.checkpoint import Checkpoint, read_checkpoint
 from card_agents.learning.config import Config
 from card_agents.learning.run import Run
+from card_agents.players._loop_guard import LoopFreePolicy
 from card_envs.compiled import Array
 from card_envs.games import Game
 from card_envs.options import Kind, Options
@@ -41,6 +42,10 @@ class NetworkPlayer(Policy):
         from card_agents.learning.network import chances
 
         return chances(self.actor, observations, masks)
+
+
+class _SolitairePlayer(NetworkPlayer, LoopFreePolicy):
+    """Plays as under `no_repeat`, also without it."""
 
 
 class Player:
@@ -85,7 +90,8 @@ def _playing(checkpoint: Checkpoint, config: Config, options: Options, seed: int
 
     actor = new_actor(config)
     load_weights(actor, checkpoint, "actor")
-    return NetworkPlayer(config.game, options, seed, actor, config.tables["network"].greedy)
+    player = _SolitairePlayer if config.game.solitaire else NetworkPlayer
+    return player(config.game, options, seed, actor, config.tables["network"].greedy)
 
 
 def _solitaire_players() -> Any:

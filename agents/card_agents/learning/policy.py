@@ -35,7 +35,7 @@ class CardPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Any) -> None:
         self.actor = CardActor(**self._shape)
-        self.critic = new_critic(self.actor.reader, self._value_width)
+        self.critic = new_critic(self.actor.features, self._value_width)
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
@@ -64,7 +64,7 @@ class CardPolicy(MaskableActorCriticPolicy):
         return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
-        values: Tensor = self.critic(self.actor.reader(obs)[1])
+        values: Tensor = self.critic(self.actor.summaries(obs))
         return values
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
@@ -74,6 +74,6 @@ class CardPolicy(MaskableActorCriticPolicy):
         shape = len(observations), self._shape["action_layout"].size
         given = torch.ones(shape) if action_masks is None else torch.as_tensor(action_masks)
         masks = given.bool().reshape(shape)
-        rows, summaries = self.actor.reader(observations)
-        logits = self.actor.logits(rows, summaries, masks)
+        summaries = self.actor.summaries(observations)
+        logits = self.actor(observations, masks, summaries)
         return self.critic(summaries), masked_log_chances(logits, masks)

@@ -1,0 +1,30 @@
+"""Makes a run a table game's `learned`: `python -m card_agents.learning.ship RUN CONFIG_NAME`."""
+
+from pathlib import Path
+
+import click
+
+from card_agents.learning.checkpoint import write_checkpoint
+from card_agents.learning.config import load_config
+from card_agents.learning.players import SHIPPED
+from card_agents.learning.run import Run
+
+
+def ship(run: Run, path: Path) -> None:
+    """Write the actor alone, with the config that trained it."""
+    latest = run.latest()
+    actor = {f"actor.{name}": weights for name, weights in latest.under("actor").items()}
+    write_checkpoint(path, actor, latest.facts | {"config": run.config.as_dict()})
+
+
+@click.command()
+@click.argument("folder")
+@click.argument("config_name")
+def main(folder: str, config_name: str) -> None:
+    if (run := Run(folder)).config != load_config(config_name):
+        raise click.UsageError(f"{folder} was not trained with the config {config_name}")
+    ship(run, SHIPPED / f"{config_name}.safetensors")
+
+
+if __name__ == "__main__":
+    main()

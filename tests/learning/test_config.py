@@ -1,0 +1,85 @@
+import pickle
+import tomllib
+
+import pytest
+
+from card_agents.learning import Config, load_config
+from card_agents.learning.config import packaged_configs
+from card_envs.games import GAMES, find_preset
+
+CLEAN = 'game = "klondike"\nsteps = 1000000\n[options]\npasses = "none"\n[ppo]\ngamma = 0.9\n'
+
+
+def read(tmp_path, text):
+    path = tmp_path / "mine.toml"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return load_config(path)
+
+
+@pytest.mark.parametrize("name", sorted({*GAMES, *packaged_configs()}))
+def test_a_packaged_config_survives_being_written_and_pickled(name):
+    config = load_config(name)
+    assert name.startswith(config.game.name)
+    assert (
+        Config.of(tomllib.loads(config.as_toml())) == config == pickle.loads(pickle.dumps(config))
+    )
+
+
+def test_the_baselines_use_the_options_that_learning_needs():
+    assert load_config("klondike").options == GAMES["klondike"].options(no_repeat=True)
+    game, bluff = find_preset("card_envs/FiftyTwoBluff-v0")
+    assert load_config("fifty_two").options == game.options(**bluff)
+
+
+def test_an_id_gives_its_own_options_and_its_games_settings():
+    config = load_config("card_envs/FreeCellSingle-v0")
+    assert config.options == GAMES["freecell"].options(group_moves="single")
+    assert config.tables == load_config("freecell").tables
+
+
+def test_changes_merge_into_tables_and_one_budget_replaces_the_other():
+    config = load_config("klondike", steps=5, options={"draw": 1}, **{"ppo.gamma": "0.5"})
+    assert (config.steps, config.minutes) == (5, None)
+    assert (config.options.draw, config.options.no_repeat) == (1, True)
+    assert config.tables["ppo"].gamma == 0.5
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace('"klondike"', "“klondike”").replace(" = ", "\xa0= "),
+        CLEAN.replace("1000000", "1e6").replace("0.9", '"0.9"').replace("none", "None"),
+    ],
+)
+def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
+    config = read(tmp_path, saved)
+    assert config == read(tmp_path, CLEAN)
+    assert (config.steps, config.options.passes) == (10**6, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (CLEAN.replace("gamma", "gama"), r"\[ppo\] key 'gama' \(did you mean 'gamma'"),
+        (CLEAN.replace("[ppo]", "[poo]"), "key 'poo'"),
+        (CLEAN.replace("passes", "pases"), "option 'pases'"),
+        (CLEAN.replace("steps", "step"), "key 'step'"),
+        (CLEAN.replace("0.9", "0,9"), "not valid TOML.*line 6"),
+        (CLEAN.replace("0.9", "nan"), "gamma must be"),
+        (CLEAN + "num_envs = 100000000", "num_envs must be"),
+        (CLEAN + "num_envs = 65536\nn_steps = 65536", "past the limit"),
+        (CLEAN + "batch_size = 1000", "must divide"),
+        (CLEAN + "[self_play]", "key 'self_play'"),
+        ("minutes = 1\n" + CLEAN, "either steps or minutes"),
+        ("seed = 4294967296\n" + CLEAN, "seed must be"),
+        ("network = 3\n" + CLEAN, "network must be a table"),
+        ("format_version = 2\nnovelty = 1\n" + CLEAN, "format_version 2"),
+        ("", "'game' is missing"),
+        ('game = "fan_tan"\nsteps = 1\n[self_play]\nopponents = ["os:abort"]', "opponent 'os:"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file(tmp_path, text, named):
+    with pytest.raises((ValueError, TypeError), match=f"mine.toml.*{named}"):
+        read(tmp_path, text)

@@ -1,0 +1,138 @@
+import json
+import pickle
+import signal
+
+import numpy as np
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from card_agents.learning import checkpoint, train
+from card_agents.learning.run import Run
+from card_agents.learning.session import Session
+from tests.learning.tiny import ROLLOUT, contents, tiny
+
+
+def outcome(run):
+    """All that a run made, but for its times."""
+    arrays = {name: array.tobytes() for name, array in run.latest().arrays.items()}
+    return arrays, [row | {"seconds": 0} for row in run.curve()]
+
+
+def after_update(monkeypatch, number, happening):
+    record = Session.record
+
+    def then(session, *arguments):
+        record(session, *arguments)
+        if session.steps == number * ROLLOUT:
+            happening()
+
+    monkeypatch.setattr(Session, "record", then)
+
+
+def die():
+    raise SystemExit
+
+
+def test_a_folder_holds_the_config_versions_log_curve_and_checkpoints(tmp_path):
+    config, saves = tiny("golf", 13, seed=7), []
+    run = train(config, tmp_path, on_checkpoint=lambda: saves.append(Run(tmp_path).latest()))
+    assert Run(tmp_path).config == config
+    assert {"torch", "card-envs"} <= set(json.loads((tmp_path / "versions.json").read_text()))
+    assert [row["steps"] for row in run.curve()] == [ROLLOUT * n for n in range(1, 14)]
+    assert [save.facts["steps"] // ROLLOUT for save in saves] == [3, 6, 9, 12, 13]
+    assert run.checkpoints() == [save.path for save in saves[-3:]]
+    log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert len(log.Scalars("train/value_loss")) == 13
+
+
+@pytest.mark.parametrize(
+    ("game", "changes"),
+    [
+        ("klondike", {}),
+        ("golf", {"network.policy": "mlp"}),
+        ("fan_tan", {"self_play.opponents": ["random"], "ppo.skip_forced": True}),
+    ],
+)
+def test_a_run_that_is_killed_and_interrupted_ends_like_an_unbroken_one(
+    tmp_path, monkeypatch, game, changes
+):
+    config = tiny(game, 10, **changes)
+    unbroken = outcome(train(config, tmp_path / "unbroken"))
+    for update, stop, error, saved in (
+        (2, die, SystemExit, []),
+        (5, die, SystemExit, [3]),
+        (8, lambda: signal.raise_signal(signal.SIGINT), KeyboardInterrupt, [8]),
+    ):
+        with monkeypatch.context() as patch, pytest.raises(error):
+            after_update(patch, update, stop)
+            train(config, tmp_path / "broken", resume=True)
+        latest = Run(tmp_path / "broken").checkpoints()[-1:]
+        assert [int(path.stem) // ROLLOUT for path in latest] == saved
+        with (tmp_path / "broken" / "curve.csv").open("a") as curve:
+            curve.write("9")  # A row that was cut short.
+    assert outcome(train(config, tmp_path / "broken", resume=True)) == unbroken
+    assert outcome(train(config.replace(seed=1), tmp_path / "other"))[0] != unbroken[0]
+
+
+def test_a_run_bounded_by_minutes_counts_the_time_of_earlier_sittings(tmp_path, monkeypatch):
+    ticks = iter(range(0, 10**6, 20))
+    monkeypatch.setattr("card_agents.learning.session.monotonic", lambda: next(ticks))
+    assert train(tiny("golf", minutes=1), tmp_path).latest().facts["steps"] == 3 * ROLLOUT
+    longer = train(tiny("golf", minutes=2), tmp_path, resume=True)
+    assert longer.latest().facts == {"steps": 6 * ROLLOUT, "seconds": 120}
+
+
+def test_a_refusal_leaves_a_run_as_it_was(tmp_path):
+    train(tiny("golf"), tmp_path / "run")
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match="already holds a run"):
+        train(tiny("golf"), tmp_path / "run")
+    with pytest.raises(ValueError, match=r"options\.wrap = False.*True"):
+        train(tiny("golf", 4, options={"wrap": True}), tmp_path / "run", resume=True)
+    with pytest.raises(ValueError, match="is not empty"):
+        train(tiny("golf"), tmp_path, resume=True)
+    assert contents(tmp_path) == before
+
+
+def test_a_run_has_one_trainer_at_a_time(tmp_path):
+    with Run.claim(tmp_path, tiny("golf"), False), pytest.raises(ValueError, match="another proc"):
+        train(tiny("golf"), tmp_path, resume=True)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
+        lambda data: pickle.dumps({"actor": 1}),
+    ],
+)
+def test_a_damaged_checkpoint_is_named_and_the_one_before_it_still_serves(tmp_path, damage):
+    run = train(tiny("golf", 4), tmp_path)
+    whole, path = outcome(run), run.checkpoints()[-1]
+    path.write_bytes(damage(path.read_bytes()))
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match=f"{path.name} is damaged"):
+        train(tiny("golf", 9), tmp_path, resume=True)
+    assert contents(tmp_path) == before
+    path.unlink()
+    assert outcome(train(tiny("golf", 4), tmp_path, resume=True)) == whole
+
+
+def test_a_failed_write_leaves_the_checkpoint_that_was_there(tmp_path, monkeypatch):
+    path = tmp_path / "1.safetensors"
+    checkpoint.write_checkpoint(path, {"a": np.arange(3)}, {})
+    monkeypatch.setattr("os.fsync", lambda _: die())
+    with pytest.raises(SystemExit):
+        checkpoint.write_checkpoint(path, {"a": np.arange(5)}, {})
+    assert checkpoint.read_checkpoint(path).arrays["a"].tolist() == [0, 1, 2]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_newer_checkpoint_is_refused_by_its_version(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoint, "FORMAT_VERSION", 2)
+        checkpoint.write_checkpoint(tmp_path / "new", {}, {})
+    with pytest.raises(ValueError, match="format_version 2"):
+        checkpoint.read_checkpoint(tmp_path / "new")
