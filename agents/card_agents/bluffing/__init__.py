@@ -1,0 +1,1 @@
+"""The bluffing lab for Fifty-Two."""
