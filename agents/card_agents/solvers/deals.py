@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from card_agents.solvers.solver import DEFAULT_MEMORY, DEFAULT_NODES, Line, Solver
 from card_envs import Batch, DealOverError
@@ -43,9 +44,10 @@ def solve_each(
     nodes: int = DEFAULT_NODES,
     memory: int = DEFAULT_MEMORY,
     seed: int = 0,
+    progress: bool = False,
     **options: Any,
 ) -> Iterator[Solution]:
-    """Like `solve`, for one deal after another."""
+    """Like `solve`, for one deal after another. `progress` shows a bar on each long search."""
     solver = Solver(find_preset(game)[0], nodes, memory)
     batch = BatchOfOne(game, **options)
     for deal in deals:
@@ -55,7 +57,13 @@ def solve_each(
             yield Solution("won" if _wins_itself(batch, deal) else "lost", [], 0)
         else:
             record = batch.state_of(0)
-            yield _in_words(batch, record, solver.solve(record))
+            line = _solve_with_bar(solver, record) if progress else solver.solve(record)
+            yield _in_words(batch, record, line)
+
+
+def _solve_with_bar(solver: Solver, record: Any) -> Line:
+    with tqdm(total=solver.nodes, unit="node", unit_scale=True, leave=False, delay=5) as bar:
+        return solver.solve(record, report=bar.update)
 
 
 def _wins_itself(batch: Batch, deal: Deal) -> bool:

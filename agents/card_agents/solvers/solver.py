@@ -1,6 +1,7 @@
 """A solver for one solitaire, which works on the engine's records."""
 
 import importlib
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,13 +26,17 @@ class Line(NamedTuple):
     nodes: int
 
 
+def require_solitaire(game: Game) -> None:
+    if not game.solitaire:
+        solitaires = ", ".join(name for name, each in GAMES.items() if each.solitaire)
+        raise ValueError(f"{game.name} is not a solitaire; there are solvers for {solitaires}")
+
+
 class Solver:
     """Searches within `nodes` positions and `memory` MiB. One thread at a time may use it."""
 
     def __init__(self, game: Game, nodes: int = DEFAULT_NODES, memory: int = DEFAULT_MEMORY):
-        if not game.solitaire:
-            solitaires = ", ".join(name for name, each in GAMES.items() if each.solitaire)
-            raise ValueError(f"{game.name} is not a solitaire; there are solvers for {solitaires}")
+        require_solitaire(game)
         self.game, self.nodes = game, NODES.check("nodes", nodes)
         self.memory = MEMORY.check("memory", memory)
         self._tactics = importlib.import_module(f"card_agents.solvers.{game.name}")
@@ -41,11 +46,16 @@ class Solver:
         while self._bytes_for(self._most_in_a_round) > self.memory << 20:
             self._most_in_a_round = self._most_in_a_round * 15 // 16
 
-    def solve(self, record: Any, history: Array = NO_HISTORY) -> Line:
+    def solve(
+        self,
+        record: Any,
+        history: Array = NO_HISTORY,
+        report: Callable[[int], object] | None = None,
+    ) -> Line:
         """Search from a game's record, in growing rounds that each try moves in another order.
 
         With the game's `no_repeat` history, the line keeps off its positions, and `lost` is no
-        longer a proof.
+        longer a proof. `report` is told each round's nodes.
         """
         levels = [NARROW, PRUNED] if self._tactics.can_narrow(record) else [PRUNED]
         spent, size, seed = 0, _FIRST_ROUND, 0
@@ -56,6 +66,8 @@ class Solver:
             limit = min(left // len(levels) if is_last else size, self._most_in_a_round)
             line = self.search(record, level, max(limit, 1), seed, history)
             spent += line.nodes
+            if report:
+                report(line.nodes)
             if line.verdict == VERDICTS[WON] or spent >= self.nodes:
                 break
             if level == PRUNED and (is_last or line.verdict == VERDICTS[LOST]):

@@ -1,0 +1,54 @@
+"""`card-envs solve`."""
+
+import textwrap
+
+import click
+
+from card_agents.boards import read_deal
+from card_agents.cli.common import json_flag, options_flag, print_json, read_game, seed_flag
+from card_agents.solvers.deals import solve_each
+from card_agents.solvers.solver import DEFAULT_MEMORY, DEFAULT_NODES, require_solitaire
+
+
+@click.command("solve")
+@click.argument("game_name", metavar="GAME")
+@click.option(
+    "--deal", required=True, metavar="N|FILE", help="A number, a JSON deal or a board's text."
+)
+@options_flag
+@click.option(
+    "--nodes", default=DEFAULT_NODES, show_default=True, help="The most positions to search."
+)
+@click.option("--memory", default=DEFAULT_MEMORY, show_default=True, help="The most MiB to use.")
+@seed_flag
+@json_flag
+def command(
+    game_name: str,
+    deal: str,
+    typed_options: tuple[str, ...],
+    nodes: int,
+    memory: int,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Decide whether a solitaire's deal can be won, seeing every card.
+
+    The seed decides the redeals of La Belle Lucie after a deal from a file.
+    """
+    game, options = read_game(game_name, typed_options)
+    require_solitaire(game)
+    deals = [read_deal(deal, game)]
+    (solution,) = solve_each(
+        game.name, deals, nodes=nodes, memory=memory, seed=seed, progress=True, **options
+    )
+    if as_json:
+        print_json(solution._asdict())
+        return
+    outcome = {
+        "won": f"won in {len(solution.moves)} moves",
+        "lost": "lost: no line wins",
+        "unknown": "unknown: more --nodes or --memory may decide it",
+    }
+    click.echo(f"{outcome[solution.verdict]} ({solution.nodes:,} nodes)")
+    for line in textwrap.wrap(" ".join(solution.moves), 80, break_on_hyphens=False):
+        click.echo(line)
