@@ -1,0 +1,148 @@
+"""`card-envs sweep`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from card_agents.cli.common import (
+    json_flag,
+    options_flag,
+    print_json,
+    print_table,
+    read_game,
+    read_options,
+    seed_flag,
+)
+from card_agents.evaluation import report
+from card_agents.evaluation.protocol import TUNING_DEALS, plan
+from card_agents.evaluation.result import Result
+from card_agents.ladder import load, run_folder
+from card_agents.learning import load_config
+from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
+from card_agents.sweeps.jobs import EvaluationJob
+from card_agents.sweeps.running import Place, complete
+
+Findings = tuple[dict[str, Any], list[report.Table]]
+_SEEDS, _GAMES = 3, 10_000
+
+
+@click.command("sweep")
+@click.argument("source", metavar="GAME|FILE.toml")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="A new folder, or that of a sweep to go on with.",
+)
+@click.option("--steps", type=int, help="Train each run for this many steps.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, MOST_RUNS),
+    help=f"Runs of each setting, with seeds from --seed up.  [default: {_SEEDS}]",
+)
+@click.option(
+    "--grid", multiple=True, metavar="KEY=A,B,C", help="Values to try for a config's key."
+)
+@click.option("--agent", "agents", multiple=True, help="Evaluate this agent, and train nothing.")
+@click.option("--opponent", "opponents", multiple=True, help="As in eval.  [default: random]")
+@click.option(
+    "--games", type=int, help=f"Of each evaluation.  [default: {_GAMES}, or the config's]"
+)
+@click.option("--first-deal", type=int, help=f"[default: {TUNING_DEALS}, or 1 with --agent]")
+@click.option("--address", metavar="HOST:PORT", help="Run on the Ray cluster with this head.")
+@click.option("--cpus", type=click.IntRange(1, 1024), help="Of a local Ray.  [default: all]")
+@click.option("--serial", is_flag=True, help="Run in this process, without Ray.")
+@options_flag
+@seed_flag
+@json_flag
+def command(
+    out: Path,
+    steps: int | None,
+    seeds: int | None,
+    grid: Sequence[str],
+    agents: Sequence[str],
+    address: str | None,
+    cpus: int | None,
+    serial: bool,
+    as_json: bool,
+    **shared: Any,
+) -> None:
+    """Train many seeds and settings, or evaluate at length, on Ray."""
+    if serial + (address is not None) + (cpus is not None) > 1:
+        raise ValueError("give at most one of --serial, --address and --cpus")
+    place = Place(serial, address, cpus)
+    if not agents:
+        figures, tables = _train(out, place, steps, seeds or _SEEDS, grid, **shared)
+    elif steps is not None or seeds or grid:
+        raise ValueError("--agent trains nothing, so it takes no --steps, --seeds or --grid")
+    else:
+        figures, tables = _evaluate(out, place, agents, **shared)
+    click.echo(f"The results are in {out}", err=True)
+    if as_json:
+        print_json(figures)
+        return
+    for number, table in enumerate(tables):
+        click.echo("\n" if number else "", nl=False)
+        print_table(table)
+
+
+def _train(
+    out: Path,
+    place: Place,
+    steps: int | None,
+    seeds: int,
+    grid: Sequence[str],
+    *,
+    source: str,
+    opponents: Sequence[str],
+    games: int | None,
+    first_deal: int | None,
+    typed_options: Sequence[str],
+    seed: int,
+) -> Findings:
+    from card_agents.sweeps import summary
+
+    config = load_config(source)
+    given = {"steps": steps, "eval_games": games}
+    options = read_options(config.game, typed_options)
+    config = config.replace(options=options, **{k: v for k, v in given.items() if v is not None})
+    first_deal = TUNING_DEALS if first_deal is None else first_deal
+    values = read_grid(config, grid)
+    settings = expand(config, values, range(seed, seed + seeds), opponents, first_deal)
+    jobs = [job for setting in settings for job in setting.jobs]
+    figures = summary.figures(settings, complete("training runs", jobs, out, place))
+    summary.write(out, settings, figures)
+    return figures, [summary.table(figures)]
+
+
+def _evaluate(
+    out: Path,
+    place: Place,
+    agents: Sequence[str],
+    *,
+    source: str,
+    opponents: Sequence[str],
+    games: int | None,
+    first_deal: int | None,
+    typed_options: Sequence[str],
+    seed: int,
+) -> Findings:
+    game, options = read_game(source, typed_options)
+    if runs := [name for name in (*agents, *opponents) if run_folder(name, game)]:
+        options = load(runs[0], game.name, **options).options.as_dict()
+    about: dict[str, Any] = {"opponents": list(opponents) or None, "seed": seed, **options}
+    about["games"] = _GAMES if games is None else games
+    about["first_deal"] = 1 if first_deal is None else first_deal
+    by_agent = [
+        EvaluationJob.split(f"parts/agent-{number}", plan(agent, game.name, **about))
+        for number, agent in enumerate(agents, 1)
+    ]
+    parts = complete("evaluations", [job for jobs in by_agent for job in jobs], out, place)
+    results = [Result.join([parts[job.name] for job in jobs]) for jobs in by_agent]
+    are_seeds = len(agents) > 2 and all(run_folder(name, game) for name in agents)
+    figures = report.figures(results, are_seeds=are_seeds)
+    for name in ("results.csv", "results.json"):
+        report.write(out / name, figures, results)
+    return figures, report.tables(figures)

@@ -1,0 +1,204 @@
+"""An agent's games as a Minari data set."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from tqdm import tqdm
+
+import card_envs
+from card_agents.agent import Agent
+from card_agents.evaluation.matches import Outcome, Watcher, play_out
+from card_agents.evaluation.protocol import GAMES, plan
+from card_agents.evaluation.result import versions
+from card_agents.ladder import AgentName, load, run_folder
+from card_envs import Batch, Step, make_batch
+from card_envs.adapters.one_seat import OneSeatEnv
+from card_envs.compiled import Array
+from card_envs.errors import needs_extra
+from card_envs.options import Whole
+
+with needs_extra("datasets"):
+    import h5py  # noqa: F401 (Minari would ask for it only once the games are played)
+    import minari
+    from minari.data_collector import EpisodeBuffer
+    from minari.dataset.minari_dataset import DATASET_ID_RE
+    from minari.dataset.minari_storage import MinariStorage
+    from minari.namespace import create_namespace, list_local_namespaces
+    from minari.storage import get_dataset_path
+
+__all__ = ["make_dataset"]
+
+FORMAT_VERSION = 1
+# Games' seeds lie above those of training and below those of evaluation, in a block for each seed.
+_FIRST_SEED, _BLOCK = 2**61, 2**28
+_SEED = Whole(0, 2**32 - 1)
+_BATCH, _SLOW_BATCH = 256, 8
+
+
+class NamedOpponentEnv(OneSeatEnv):
+    """What a table game's data set recovers. Data sets hold this class's name: never move it."""
+
+    def __init__(self, game: str, opponent: str, render_mode: str | None = None, **options: Any):
+        self._rival = load(opponent, game, **options)
+        super().__init__(game, self._rival, render_mode, **options)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        if seed is not None:
+            self._rival.random = np.random.default_rng(seed)
+        return super().reset(seed=seed, options=options)
+
+
+class _Episodes(Watcher):
+    """Follows seat 0, and turns each game in which it has acted into an episode."""
+
+    def __init__(self, seeds: range) -> None:
+        self.seeds = seeds
+        self.episodes: list[EpisodeBuffer] = []
+        self._turns: list[tuple[Array, ...]] = []
+        self._scores = np.zeros(len(seeds))
+
+    def chose(
+        self, batch: Batch, step: Step, rows: Array, actions: Array, chances: Array | None
+    ) -> None:
+        mine = step.player[rows] == 0
+        rows, actions = rows[mine], actions[mine]
+        seen = step.observation[rows], step.action_mask[rows]
+        self._turns.append((rows, *seen, actions, self._scores[rows]))
+
+    def moved(self, batch: Batch, step: Step, rows: Array) -> None:
+        self._scores += step.rewards[:, 0]
+
+    def ended(self, batch: Batch, outcome: Outcome) -> None:
+        games, observations, masks, actions, scores = map(
+            np.concatenate, zip(*self._turns, strict=True)
+        )
+        last_observations, last_masks = batch.observe(0), batch.current().action_mask
+        for game in np.unique(games):
+            turns = np.flatnonzero(games == game)
+            is_last = np.arange(len(turns) + 1) == len(turns)
+            episode: dict[str, Any] = {
+                "seed": self.seeds[game],
+                "observations": np.vstack([observations[turns], last_observations[game]]),
+                "actions": actions[turns],
+                # What the seat got before its first action goes to that action.
+                "rewards": np.diff([0, *scores[turns[1:]], self._scores[game]]),
+                "terminations": is_last[1:] & ~outcome.truncated[game],
+                "truncations": is_last[1:] & outcome.truncated[game],
+                "infos": {
+                    "action_mask": np.vstack([masks[turns], last_masks[game]]),
+                    "won": is_last & outcome.won[game, 0],
+                },
+            }
+            self.episodes.append(EpisodeBuffer(**episode))
+
+
+def _play(agents: list[Agent], episodes: int, seed: int) -> Iterator[list[EpisodeBuffer]]:
+    game, options = agents[0].game, agents[0].options
+    size = _SLOW_BATCH if any(agent.slow for agent in agents) else _BATCH
+    first = _FIRST_SEED + seed * _BLOCK
+    while episodes:
+        watcher = _Episodes(range(first, first + min(size, episodes)))
+        games = len(watcher.seeds)
+        batch = make_batch(game.name, games, autoreset=False, illegal="raise", **options.as_dict())
+        batch.reset(watcher.seeds)
+        # The dealer is drawn at random, so seat 0 is as good as any.
+        play_out(batch, agents, np.tile(np.arange(options.players).clip(0, 1), (games, 1)), watcher)
+        yield watcher.episodes
+        first, episodes = watcher.seeds.stop, episodes - len(watcher.episodes)
+
+
+def _spec(player: Agent, opponent: str | None) -> EnvSpec:
+    env_id = next(iter(player.game.ids))
+    arguments = {"game": player.game.name, **player.options.as_dict()}
+    if opponent is None:
+        entry_point = gymnasium.spec(env_id).entry_point
+    else:
+        env_id, entry_point = env_id.replace("-v", "OneSeat-v"), f"{__name__}:NamedOpponentEnv"
+        arguments["opponent"] = opponent
+    return EnvSpec(
+        env_id, entry_point, order_enforce=False, disable_env_checker=True, kwargs=arguments
+    )
+
+
+def _free_place(dataset_id: str) -> Path:
+    parts = DATASET_ID_RE.fullmatch(dataset_id) if isinstance(dataset_id, str) else None
+    if not parts or parts["version"] is None or "//" in dataset_id:
+        raise ValueError(f"a data set's id looks like 'golf/heuristic-v0', not {dataset_id!r:.60}")
+    place: Path = get_dataset_path(dataset_id)
+    # Minari takes any folder that holds one named "data" for a data set.
+    if "data" in dataset_id.split("/"):
+        raise ValueError("Minari cannot list a data set under the name 'data': choose another")
+    if place.exists():
+        raise ValueError(f"the data set {dataset_id} exists, in {place}: give a new version")
+    return place
+
+
+def make_dataset(
+    dataset_id: str,
+    agent: AgentName | Agent,
+    game: str,
+    episodes: int = 1000,
+    *,
+    opponent: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    progress: bool = False,
+    **options: Any,
+) -> minari.MinariDataset:
+    """Play games and save them as a new local Minari data set, whole or not at all.
+
+    At a table an episode is one seat's side of a game, and `opponent` has the other seats.
+    """
+    episodes, seed = GAMES.check("episodes", episodes), _SEED.check("seed", seed)
+    place = _free_place(dataset_id)
+    if not isinstance(opponent, str | os.PathLike | None):
+        raise TypeError(
+            "the data set must be able to name its opponent: give a name, a run's folder or "
+            f"'module:function', not {opponent!r:.60}"
+        )
+    checked = plan(agent, game, 1, opponents=opponent, seed=seed, **options)
+    player = checked.agent
+    if not isinstance(player, Agent):
+        player = load(player, checked.game, 2 * seed, **checked.options)
+    agents, rival = [player], None
+    if not player.game.solitaire:
+        folder = run_folder(opponent or "random", player.game)
+        rival = str(folder.resolve() if folder else opponent or "random")
+        agents.append(load(rival, checked.game, 2 * seed + 1, **checked.options))
+
+    against = f" against {rival}" if rival else ""
+    about = {"game": checked.game, "options": checked.options, "opponent": rival, "seed": seed}
+    metadata = {
+        "dataset_id": dataset_id,
+        "minari_version": minari.__version__,
+        "algorithm_name": player.name,
+        "description": f"{player.game.title}, played by {player.name}{against}.",
+        "requirements": [f"card-envs>={card_envs.__version__}"],
+        "card_envs": {"format_version": FORMAT_VERSION, **about, "versions": versions()},
+    }
+    # Minari passes over a hidden folder.
+    drafts = Path(tempfile.mkdtemp(prefix=".draft-", dir=get_dataset_path()))
+    try:
+        draft = drafts / "dataset"
+        draft.mkdir()
+        storage = MinariStorage.new(draft / "data", env_spec=_spec(player, rival))
+        storage.update_metadata(metadata)
+        with tqdm(total=episodes, unit="episode", leave=False, disable=not progress) as bar:
+            for played in _play(agents, episodes, seed):
+                storage.update_episodes(played)
+                bar.update(len(played))
+        namespace = dataset_id.rpartition("/")[0]
+        if namespace and namespace not in list_local_namespaces():
+            create_namespace(namespace)
+        draft.rename(_free_place(dataset_id))
+    finally:
+        shutil.rmtree(drafts)
+    return minari.MinariDataset(place / "data")

@@ -1,0 +1,1 @@
+"""Many runs, or one large evaluation, on many cores or machines."""

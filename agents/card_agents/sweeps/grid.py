@@ -1,0 +1,104 @@
+"""From a config and lists of values to the runs of a sweep."""
+
+import csv
+import hashlib
+import itertools
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from card_agents.evaluation.protocol import plan
+from card_agents.learning import Config
+from card_agents.learning.training import method_of
+from card_agents.sweeps.jobs import Luggage, TrainingJob
+from card_envs.options import unknown
+
+MOST_RUNS = 10_000
+_FIXED = ("format_version", "game", "method", "minutes", "seed", "eval_games")
+
+
+class Setting(NamedTuple):
+    """One point of the grid, with a job for each seed."""
+
+    values: dict[str, Any]
+    jobs: list[TrainingJob]
+
+    @property
+    def label(self) -> str:
+        return _label(self.values)
+
+
+def read_grid(config: Config, typed: Sequence[str]) -> dict[str, list[str]]:
+    """The values of each `KEY=A,B,C`, by the key's full name. A key may leave out its table."""
+    keys = [key for key in {"steps": None} | config.flat() if key not in _FIXED]
+    grid: dict[str, list[str]] = {}
+    for text in typed:
+        name, _, listed = (part.strip() for part in text.partition("="))
+        found = [name] if name in keys else [key for key in keys if key.endswith(f".{name}")]
+        if len(found) != 1:
+            raise unknown("grid key", name, found or keys)
+        row = next(csv.reader([" ".join(listed.split())], skipinitialspace=True), [])
+        if not (values := [value.strip() for value in row]) or not all(values):
+            raise ValueError(f"a grid is written --grid KEY=A,B,C, not --grid {text[:60]}")
+        if any(re.match(r"0\d", value) for value in values[1:]):
+            raise ValueError(f"commas part the values of {text[:60]}: write 0.001 and 1000")
+        grid.setdefault(found[0], []).extend(values)
+    return grid
+
+
+def expand(
+    base: Config,
+    grid: Mapping[str, Sequence[str]],
+    seeds: range,
+    opponents: Sequence[str],
+    first_deal: int,
+) -> list[Setting]:
+    """Every combination with every seed. All are checked before any is run."""
+    if (runs := len(seeds) * math.prod(map(len, grid.values()))) > MOST_RUNS:
+        raise ValueError(f"the sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}")
+    settings: dict[str, Setting] = {}
+    luggage = Luggage.pack(list(opponents), base.game)
+    for typed in itertools.product(*grid.values()):
+        config = base.replace(**dict(zip(grid, typed, strict=True)))
+        _check(config, opponents, first_deal)
+        values, jobs = {key: config.flat()[key] for key in grid}, []
+        if (folder := _folder_name(values)) in settings:
+            raise ValueError(f"the grid holds {_label(values)} twice")
+        for seed in seeds:
+            name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed).as_dict()
+            jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, luggage))
+        settings[folder] = Setting(values, jobs)
+    return list(settings.values())
+
+
+def _check(config: Config, opponents: Sequence[str], first_deal: int) -> None:
+    if config.steps is None:
+        raise ValueError(
+            "a sweep counts steps, so that every machine gives one result: give --steps"
+        )
+    if not config.eval_games:
+        raise ValueError("a sweep evaluates each run: give --games above 0")
+    method_of(config)  # Names a missing extra.
+    about: Any = {"opponents": list(opponents) or None, **config.options.as_dict()}
+    plan("random", config.game.name, config.eval_games, first_deal=first_deal, **about)
+
+
+def shown(value: Any) -> str:
+    """A value as it is typed."""
+    if isinstance(value, list | tuple):
+        return "+".join(map(shown, value))
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _label(values: Mapping[str, Any]) -> str:
+    named = (f"{key.rpartition('.')[2]}={shown(value)}" for key, value in values.items())
+    return ", ".join(named) or "default"
+
+
+def _folder_name(values: Mapping[str, Any]) -> str:
+    """The same whatever the order of the keys, and safe on any file system."""
+    label = _label(dict(sorted(values.items()))).replace(", ", "_")
+    safe = re.sub(r"[^\w.=+-]", "-", label)[:100]
+    return label if safe == label else f"{safe}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"

@@ -1,0 +1,165 @@
+"""The pieces of a sweep. Each gives the same result wherever and however often it is started."""
+
+import dataclasses
+import hashlib
+import json
+import math
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol
+
+from card_agents.evaluation.protocol import Evaluation, plan
+from card_agents.evaluation.result import Result
+from card_agents.ladder import run_folder
+from card_agents.learning import Config, train
+from card_agents.learning.run import CONFIG, Run
+from card_agents.sweeps.storage import Files, write_files, write_result
+from card_envs.games import Game, find_game
+
+_MOST_JOBS_OF_AN_EVALUATION = 512
+
+
+class Job(Protocol):
+    @property
+    def name(self) -> str:
+        """Its folder, within the sweep's."""
+
+    @property
+    def cpus(self) -> int: ...
+
+    def describe(self) -> dict[str, Any]:
+        """All that decides its result."""
+
+    def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
+        """Go on from what the folder holds, and end by writing the result there."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Luggage:
+    """The trained agents that a job needs, by folder, since a worker may have another disk."""
+
+    runs: Mapping[str, Files]
+
+    @classmethod
+    def pack(cls, agents: list[Any], game: Game) -> "Luggage":
+        runs = {}
+        for agent in agents:
+            if folder := run_folder(agent, game):
+                paths = [folder / CONFIG, *Run(folder).checkpoints()[-1:]]
+                runs[agent] = {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}
+        return cls(runs)
+
+    def describe(self) -> dict[str, str]:
+        return {
+            f"the network of {agent}": hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
+            for agent, files in self.runs.items()
+        }
+
+    @contextmanager
+    def unpacked(self) -> Iterator[dict[Any, str]]:
+        """Where each folder is on this machine."""
+        with tempfile.TemporaryDirectory() as scratch:
+            places = {agent: str(Path(scratch, str(n))) for n, agent in enumerate(self.runs)}
+            for agent, files in self.runs.items():
+                write_files(Path(places[agent]), files)
+            yield places
+
+
+@dataclasses.dataclass(frozen=True)
+class EvaluationJob:
+    """Some of an evaluation's parts."""
+
+    name: str
+    evaluation: Evaluation
+    luggage: Luggage
+    cpus: int = 1
+
+    @classmethod
+    def split(cls, name: str, whole: Evaluation) -> list["EvaluationJob"]:
+        luggage = Luggage.pack([whole.agent, *whole.opponents], find_game(whole.game))
+        size, jobs = math.ceil(len(whole.parts) / _MOST_JOBS_OF_AN_EVALUATION), []
+        for start in range(0, len(whole.parts), size):
+            parts = whole.parts[start : start + size]
+            some = dataclasses.replace(whole, parts=parts)
+            jobs.append(cls(f"{name}/deals-{parts[0][0]}-{parts[-1][-1]}", some, luggage))
+        return jobs
+
+    def describe(self) -> dict[str, Any]:
+        some = self.evaluation
+        about = {name: getattr(some, name) for name in ("game", "agent", "opponents", "seed")}
+        return about | some.options | self.luggage.describe()
+
+    def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
+        some = self.evaluation
+        with self.luggage.unpacked() as places:
+            agent, *opponents = (places.get(each, each) for each in (some.agent, *some.opponents))
+            here = dataclasses.replace(some, agent=agent, opponents=tuple(opponents))
+            write_result(folder, _play(here, places))
+
+
+@dataclasses.dataclass(frozen=True)
+class TrainingJob:
+    """One run, and its evaluation."""
+
+    name: str
+    values: dict[str, Any]  # Its config's.
+    opponents: tuple[str, ...]
+    first_deal: int
+    luggage: Luggage
+
+    @property
+    def config(self) -> Config:
+        return Config.of(self.values)
+
+    @property
+    def cpus(self) -> int:
+        return self.config.threads
+
+    def describe(self) -> dict[str, Any]:
+        about = {"opponents": self.opponents, "first_deal": self.first_deal}
+        return self.config.flat() | about | self.luggage.describe()
+
+    def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
+        config = self.config
+        train(config, folder, resume=True, on_checkpoint=on_checkpoint)
+        with self.luggage.unpacked() as places:
+            evaluation = plan(
+                folder,
+                config.game.name,
+                config.eval_games,
+                opponents=[places.get(each, each) for each in self.opponents] or None,
+                first_deal=self.first_deal,
+            )
+            write_result(folder, _play(evaluation, places | {self.name: str(folder)}))
+
+
+def descriptions(jobs: Sequence[Job]) -> dict[str, dict[str, Any]]:
+    """Each job's description, as it reads after a trip through JSON."""
+    found: dict[str, dict[str, Any]] = json.loads(json.dumps({j.name: j.describe() for j in jobs}))
+    return found
+
+
+def _play(evaluation: Evaluation, places: Mapping[Any, str]) -> Result:
+    """The result under the names that the user gave, not those of this machine's copies."""
+    with _one_torch_thread():
+        result = evaluation.run()
+    names = {place: str(name) for name, place in places.items()}
+    agent, *opponents = (names.get(each, each) for each in (result.agent, *result.opponents))
+    return dataclasses.replace(result, agent=agent, opponents=opponents)
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """A Ray worker has one, and sums may round differently on more."""
+    if (torch := sys.modules.get("torch")) is None:
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,75 @@
+"""Doing the jobs that a sweep's folder still lacks, here or on Ray."""
+
+import dataclasses
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from tqdm import tqdm
+
+from card_agents.evaluation.result import Result
+from card_agents.sweeps import storage
+from card_agents.sweeps.jobs import Job, descriptions
+
+Ending = tuple[Job, BaseException | None]
+
+
+@dataclasses.dataclass(frozen=True)
+class Place:
+    """Where jobs run: in this process, on the cluster at `address`, or on a new local Ray."""
+
+    serial: bool = False
+    address: str | None = None
+    cpus: int | None = None
+
+    def run(self, jobs: Sequence[Job], out: Path) -> Iterator[Ending]:
+        return _in_turn(jobs, out) if self.serial else self._on_ray(jobs, out)
+
+    def _on_ray(self, jobs: Sequence[Job], out: Path) -> Iterator[Ending]:
+        from card_agents.sweeps import cluster, instance
+
+        quiet = {"log_to_driver": False, "logging_level": logging.WARNING}
+        if self.address is not None:
+            with instance.joined(self.address, **quiet):
+                yield from cluster.run_on_ray(jobs, out)
+            return
+        with instance.local_ray(self.cpus, **quiet):
+            if (threads := max(job.cpus for job in jobs)) > (cpus := cluster.count_cpus()):
+                raise ValueError(f"a run asks for {threads} threads, and Ray has {cpus} cores")
+            yield from cluster.run_on_ray(jobs, out)
+
+
+def _in_turn(jobs: Sequence[Job], out: Path) -> Iterator[Ending]:
+    for job in jobs:
+        try:
+            job.run(out / job.name, None)
+        except Exception as error:
+            yield job, error
+        else:
+            yield job, None
+
+
+def complete(kind: str, jobs: Sequence[Job], out: Path, place: Place) -> dict[str, Result]:
+    """Every job's result, by name. One that fails does not stop the others."""
+    storage.claim(out, kind, descriptions(jobs))
+    done = {job.name for job in jobs if storage.is_finished(out / job.name)}
+    results = {name: storage.read_result(out / name) for name in done}
+    failures = {}
+    if missing := [job for job in jobs if job.name not in done]:
+        bar = tqdm(total=len(jobs), initial=len(done), unit="job", leave=False, delay=1)
+        with bar, redirect_stdout(sys.stderr):  # Ray prints its news, as of a lost node, there.
+            for job, error in place.run(missing, out):
+                if error is None:
+                    results[job.name] = storage.read_result(out / job.name)
+                else:
+                    failures[job.name] = error
+                bar.update()
+    if failures:
+        name, error = min(failures.items())
+        raise ValueError(
+            f"{len(failures)} of {len(jobs)} jobs failed, and the same command tries just those "
+            f"again. {name}: {type(error).__name__}: {error}"
+        ) from error
+    return results

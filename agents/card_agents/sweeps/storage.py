@@ -1,0 +1,88 @@
+"""A sweep's folder: what it was asked to do, and a folder for each job."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from card_agents.evaluation.result import Result
+from card_agents.files import replacing
+from card_agents.learning.config import check_version
+
+FORMAT_VERSION = 1
+MANIFEST, RESULT = "sweep.json", "result.json"
+Files = dict[str, bytes]
+
+
+def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> None:
+    """Note the jobs in a new folder, or check them against those that the folder was used for."""
+    known: dict[str, Any] = {}
+    if (folder / MANIFEST).exists():
+        manifest = _read_json(folder / MANIFEST, "kind", "jobs")
+        known = manifest["jobs"]
+        if manifest["kind"] != kind:
+            raise ValueError(f"{folder} holds a sweep of {manifest['kind']}: choose another --out")
+    elif folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
+        raise ValueError(f"{folder} is not empty: a sweep needs a folder of its own")
+    for name, asked in jobs.items():
+        # A job that has left nothing may be asked for anew, as after a slip in the command.
+        before = known.get(name, asked) if (folder / name).exists() else asked
+        for key in before | asked:
+            if before.get(key) != asked.get(key):
+                raise ValueError(
+                    f"{folder / name} was started with {key} = {before.get(key)!r}, so it cannot "
+                    f"go on with {asked.get(key)!r}: choose another --out"
+                )
+    write_json(folder / MANIFEST, {"kind": kind, "jobs": {**known, **jobs}})
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / RESULT).exists()
+
+
+def write_result(folder: Path, result: Result) -> None:
+    values = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in vars(result).items()}
+    write_json(folder / RESULT, values)
+
+
+def read_result(folder: Path) -> Result:
+    fields = dataclasses.fields(Result)
+    stored = _read_json(folder / RESULT, *(field.name for field in fields))
+    values = {field.name: stored[field.name] for field in fields}
+    for name in ("deals", "won", "returns", "steps", "truncated"):
+        values[name] = np.array(values[name])
+    return Result(**values)
+
+
+def read_files(folder: Path) -> Files:
+    """A job's files, without the hidden ones, which are locks and drafts."""
+    paths = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def write_files(folder: Path, files: Files) -> None:
+    """In an order that leaves a job fit to resume at any point: config, checkpoints, result."""
+    for name in sorted(files, key=lambda name: (name == RESULT, name.count("/"), name)):
+        with replacing(folder / name) as draft:
+            draft.write_bytes(files[name])
+
+
+def write_json(path: Path, values: Mapping[str, Any]) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps({"format_version": FORMAT_VERSION, **values}) + "\n", "utf-8")
+
+
+def _read_json(path: Path, *keys: str) -> dict[str, Any]:
+    damaged = ValueError(f"{path} is damaged: it is cut short, or not one of ours")
+    try:
+        values: dict[str, Any] = json.loads(path.read_bytes())
+        version = values["format_version"]
+    except (ValueError, TypeError, KeyError):
+        raise damaged from None
+    check_version(version, FORMAT_VERSION, f"file, {path},")
+    if not values.keys() >= set(keys):
+        raise damaged
+    return values

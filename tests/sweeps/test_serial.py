@@ -1,0 +1,163 @@
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import card_agents
+from card_agents.evaluation.protocol import TUNING_DEALS
+from card_agents.learning import load_config
+from card_agents.learning.run import Run
+from card_agents.sweeps import grid, storage
+from tests.sweeps.helpers import tiny_config
+
+summary = pytest.importorskip("card_agents.sweeps.summary", exc_type=ImportError)
+BROKEN = []
+
+
+def breaks_on_a_short_batch(observations, masks):
+    if BROKEN and len(masks) == 1:
+        raise RuntimeError("out of cards")
+    return masks.argmax(axis=1)
+
+
+@pytest.fixture
+def sweep(run_cli, tmp_path):
+    return lambda *arguments: run_cli("sweep", *arguments, "--serial", "--out", tmp_path / "out")
+
+
+def test_a_grid_ends_with_a_row_and_a_curve_for_each_setting(sweep, tmp_path):
+    config, out = tiny_config(tmp_path), tmp_path / "out"
+    asked = "--steps", 512, "--seeds", 2, "--grid", "learning_rate=1e-3, 0.01", "-o", "wrap=true"
+    status, table, _ = sweep(config, *asked)
+    assert status == 0
+    labels = [line.split()[0] for line in table.splitlines()]
+    assert labels == ["setting", "learning_rate=0.001", "learning_rate=0.01"]
+    rows = list(csv.DictReader((out / "results.csv").read_text().splitlines()))
+    assert [row["ppo.learning_rate"] for row in rows] == ["0.001", "0.01"]
+    runs = [Run(folder) for folder in sorted(out.glob("runs/learning_rate=0.01/*"))]
+    assert [(run.config.seed, run.config.options.wrap) for run in runs] == [(0, True), (1, True)]
+    assert runs[0].config.flat()["ppo.learning_rate"] == 0.01
+    own = [card_agents.evaluate(run.folder, "golf", 200, first_deal=TUNING_DEALS) for run in runs]
+    assert float(rows[1]["mean_return"]) == pytest.approx(np.mean([r.mean_return for r in own]))
+    assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_more_seeds_join_a_sweep_and_other_settings_are_refused(sweep, tmp_path):
+    asked, first = (tiny_config(tmp_path), "--steps", 256), tmp_path / "out/runs/default/seed-0"
+    (alone,) = json.loads(sweep(*asked, "--seeds", 1, "--json")[1])["settings"]
+    assert alone["win_rate_interval"] is None
+    before = storage.read_files(first)
+    (both,) = json.loads(sweep(*asked, "--seeds", 2, "--json")[1])["settings"]
+    assert [run["seed"] for run in both["runs"]] == [0, 1]
+    assert "was started with steps = 256" in sweep(asked[0], "--steps", 512)[2]
+    assert "holds a sweep of training runs" in sweep("golf", "--agent", "random")[2]
+    assert storage.read_files(first) == before
+
+
+def test_a_table_games_evaluation_equals_that_of_eval(sweep, run_cli):
+    asked = "fan_tan", "--agent", "random", "--games", 2100, "--seed", 7, "--first-deal", 50
+    asked += "-o", "num_players=3", "--json"
+    assert json.loads(sweep(*asked)[1]) == json.loads(run_cli("eval", *asked)[1])
+
+
+def test_only_the_failed_jobs_are_tried_again(sweep, tmp_path, monkeypatch):
+    name = f"{__name__}:breaks_on_a_short_batch"
+    asked = "golf", "--agent", name, "--agent", "random", "--games", 1
+    with monkeypatch.context() as patch:
+        patch.setattr(sys.modules[__name__], "BROKEN", [True])
+        status, _, errors = sweep(*asked)
+    assert status == 2
+    assert "1 of 2 jobs failed" in errors
+    assert "RuntimeError: out of cards" in errors
+    (kept,) = tmp_path.rglob(storage.RESULT)
+    written = kept.stat().st_mtime_ns
+    assert sweep(*asked)[0] == 0
+    assert kept.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("sweep.json", '{"format_version": 2}', "format_version 2"),
+        ("sweep.json", '{"format_version": 1, "ki', "damaged"),
+        ("parts/agent-1/deals-1-5/result.json", '{"format_version": 1}', "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_file_is_refused_by_name(sweep, tmp_path, name, text, cause):
+    asked = "golf", "--agent", "random", "--games", 5
+    sweep(*asked)
+    (tmp_path / "out" / name).write_text(text)
+    errors = sweep(*asked)[2]
+    assert cause in errors
+    assert name in errors
+
+
+def test_a_folder_with_other_files_is_left_alone(sweep, tmp_path):
+    storage.write_files(tmp_path / "out", {"results.csv": b"mine"})
+    assert "is not empty" in sweep("golf", "--agent", "random")[2]
+    assert storage.read_files(tmp_path / "out") == {"results.csv": b"mine"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--grid learning_rat=1", "did you mean 'ppo.learning_rate'"),
+        ("--grid seed=1,2", "unknown grid key"),
+        ("--grid gamma", "KEY=A,B,C"),
+        ("--grid gamma=0.9,", "KEY=A,B,C"),
+        ("--grid learning_rate=0,001", "write 0.001"),
+        ("--grid gamma=0.9,2", "gamma must be"),
+        ("--grid gamma=0.9,0.90", "twice"),
+        ("--grid gamma=0.9,1 --seeds 6000", "past the limit"),
+        ("--games 0", "above 0"),
+        ("--opponent random", "takes no opponent"),
+        ("--agent random --seeds 2", "trains nothing"),
+        ("--cpus 2", "at most one"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_written(sweep, tmp_path, arguments, cause):
+    status, _, errors = sweep(tiny_config(tmp_path), *arguments.split())
+    assert status == 2
+    assert cause in errors
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_budget_in_minutes_is_refused(sweep, tmp_path):
+    (tmp_path / "timed.toml").write_text('game = "golf"\nminutes = 1')
+    assert "give --steps" in sweep(tmp_path / "timed.toml")[2]
+
+
+def test_a_grids_keys_join_and_quotes_keep_a_comma(tmp_path):
+    typed = ["gamma = 0.9", "ppo.gamma=1", 'options.wrap="a,b", c']
+    values = grid.read_grid(load_config(tiny_config(tmp_path)), typed)
+    assert values == {"ppo.gamma": ["0.9", "1"], "options.wrap": ["a,b", "c"]}
+
+
+def test_the_interval_over_seeds_is_students():
+    mean, interval = summary.over_seeds("mean_return", np.array([1.0, 2.0, 3.0]))
+    spread = 4.3027 / 3**0.5
+    assert (mean, *interval) == pytest.approx((2, 2 - spread, 2 + spread), abs=1e-4)
+    assert summary.over_seeds("win_rate", np.array([0.1, 0.9]))[1] == (0, 1)
+
+
+def test_a_curve_weighs_updates_by_their_games_and_needs_every_seed():
+    def curve(*rows):
+        return [dict(zip(("steps", "games", "win_rate"), row, strict=False)) for row in rows]
+
+    one = curve((1, 1, 1.0), (2, 3, 0.0), (50, 0), (100, 1, 0.5))
+    other = curve((1, 0), (2, 4, 0.75), (50, 2, 1.0), (100, 1, 0.5))
+    points = summary.mean_curve([one, other], "win_rate")
+    assert points.tolist() == [[2, 0.5, 0, 1], [100, 0.5, 0.5, 0.5]]
+
+
+def test_a_serial_evaluation_imports_neither_ray_nor_minari_nor_torch(tmp_path):
+    script = """
+import sys
+from card_agents.cli import main
+assert not main(["sweep", "golf", "--agent", "random", "--games=9", "--serial", "--out=out"])
+assert not {{"ray", "minari", "torch", "matplotlib"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
