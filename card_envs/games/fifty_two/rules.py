@@ -98,7 +98,7 @@ def _begin_play(game: FiftyTwo) -> None:
 
 
 @routine
-def _begin_hand(game: FiftyTwo) -> None:
+def begin_hand(game: FiftyTwo) -> None:
     if game.pot == 0:
         _ante(game)
     deal_hands(game)
@@ -114,7 +114,7 @@ def deal(game: FiftyTwo, deck: Array, dealer: int) -> None:
     game.dealer = dealer
     for place in range(52):
         game.deck[place] = deck[place]
-    _begin_hand(game)
+    begin_hand(game)
     game.wild_ranks = max(game.wilds, 0)
     if game.wilds == RANDOM_WILDS:
         for named in range(MOST_WILDS):
@@ -150,7 +150,7 @@ def _end_hand(game: FiftyTwo) -> None:
     note_hand_played(game)
     game.dealer = to_the_left(game, game.dealer, 1)
     shuffle_deck(game.deck, _deck_key(game))
-    _begin_hand(game)
+    begin_hand(game)
 
 
 @routine

@@ -1,5 +1,7 @@
 """What the table remembers: this hand's moves, the last showdown and each seat's record."""
 
+from typing import Any
+
 from card_envs.cards import DECK, CardSet, holds
 from card_envs.compiled import rule
 from card_envs.games.fifty_two.state import PUBLIC_MOVES, FiftyTwo
@@ -11,7 +13,7 @@ MOVE_KINDS = len(PUBLIC_MOVES)
 
 
 @rule
-def grade(strength: int) -> int:
+def grade(strength: Any) -> Any:
     """A hand's class and leading rank as one number, from 1 (seven high) to 125 (five aces)."""
     return 13 * hand_class(strength) + leading_rank(strength) - 4
 

@@ -1,0 +1,1 @@
+"""Fifty-Two's agents."""
