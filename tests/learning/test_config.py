@@ -1,10 +1,14 @@
+import dataclasses
 import pickle
 import tomllib
+from pathlib import Path
 
 import pytest
+import tomli_w
 
 from card_agents.learning import Config, load_config
 from card_agents.learning.config import packaged_configs
+from card_agents.learning.settings import PPO, Network, SelfPlay
 from card_envs.games import GAMES, find_preset
 
 CLEAN = 'game = "klondike"\nsteps = 1000000\n[options]\npasses = "none"\n[ppo]\ngamma = 0.9\n'
@@ -83,3 +87,11 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
 def test_a_mistake_is_named_with_its_file(tmp_path, text, named):
     with pytest.raises((ValueError, TypeError), match=f"mine.toml.*{named}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("table", [Network, PPO, SelfPlay])
+def test_the_docs_give_each_key_with_its_default(table):
+    page = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
+    for field in dataclasses.fields(table):
+        default = tomli_w.dumps({"x": field.default}).removeprefix("x = ").strip()
+        assert f"| `{field.name}` | `{default}` | {field.metadata['meaning']} |" in page

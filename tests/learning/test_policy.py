@@ -30,6 +30,8 @@ def test_a_playable_card_reads_its_own_row_and_its_neighbours():
     assert (2 * features.summaries(observations)).tolist() == [[0] * 14, [*by_rank, 3]]
     with pytest.raises(ValueError, match="rows of 53 values"):
         features.summaries(observations[:, :9])
+    with pytest.raises(ValueError, match="unscaled"):
+        features.summaries(observations / 2)
     with pytest.raises(ValueError, match="masks of shape"):
         features.playable(observations, masks[:1])
 

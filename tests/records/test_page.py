@@ -94,7 +94,9 @@ def test_a_move_and_its_probabilities_show_only_to_its_seat_and_with_all_cards(s
         assert page.text("#chances .chosen") == f"{turn.move}3.9%"  # One of 26.
     page.press(str((seat + 1) % 3))
     assert "%" not in page.text("#chances")
-    assert card not in page.text("#next") + page.text("#log .now")
+    assert page.text("#next") == f"Next: player_{seat} (random)"
+    page.press("ArrowRight")
+    assert card not in page.text("#log") and f"player_{seat}: draw" in page.text("#log")
     assert "chooses in secret" in page.text("#log")
 
 

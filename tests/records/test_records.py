@@ -104,7 +104,7 @@ def test_replay_says_that_a_file_is_cut_off(replay):
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_games(content, replay):
-    assert replay(content, "--json") == replay(GOLF, "--json")
+    assert replay(content, "--json")[:2] == (0, replay(GOLF, "--json")[1])
 
 
 @pytest.mark.parametrize(

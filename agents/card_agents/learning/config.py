@@ -1,7 +1,6 @@
 """A run's configuration: read from TOML, checked, and written back in full."""
 
 import dataclasses
-import importlib
 import os
 import tomllib
 from collections.abc import Mapping
@@ -14,13 +13,14 @@ import tomli_w
 from card_agents.files import read_typed
 from card_agents.ladder import agent_names
 from card_agents.learning.settings import PPO, Network, Real, SelfPlay
+from card_agents.learning.solitaire.settings import Reinforce
 from card_envs.games import GAMES, Game, find_preset
 from card_envs.options import Kind, OneOf, Options, Whole, unknown
 
 FORMAT_VERSION = 1
 BUDGETS = ("steps", "minutes")
 _SCALARS: dict[str, tuple[Kind, Any]] = {
-    "method": (OneOf("ppo", "expert"), "ppo"),
+    "method": (OneOf("ppo", "reinforce"), "ppo"),
     "seed": (Whole(0, 2**32 - 1), 0),
     "steps": (Whole(1, 10**12), None),
     "minutes": (Real(0.001, 10**6), None),
@@ -99,7 +99,7 @@ class Config:
 
     def flat(self) -> dict[str, Any]:
         """All values, under names such as `seed` and `ppo.gamma`."""
-        flat = {}
+        flat: dict[str, Any] = {}
         for key, value in self.as_dict().items():
             is_table = isinstance(value, dict)
             flat |= {f"{key}.{k}": v for k, v in value.items()} if is_table else {key: value}
@@ -165,8 +165,8 @@ def _table_classes(game: Game, method: str) -> dict[str, type[Options]]:
             {} if game.solitaire else {"self_play": SelfPlay}
         )
     if not game.solitaire:
-        raise ValueError(f"the method 'expert' is for solitaires, not {game.name}")
-    return {"expert": importlib.import_module(f"{__package__}.solitaire.settings").Expert}
+        raise ValueError(f"the method 'reinforce' is for solitaires, not {game.name}")
+    return {"reinforce": Reinforce}
 
 
 def _read_table(

@@ -123,4 +123,7 @@ class Features:
             raise ValueError(
                 f"expected rows of {self._size} values, not shape {observations.shape}"
             )
-        return np.ascontiguousarray(observations, np.int8)
+        whole = np.ascontiguousarray(observations, np.int8)
+        if observations.dtype != np.int8 and (whole != observations).any():
+            raise ValueError("the card policy reads observations as the game gives them, unscaled")
+        return whole

@@ -1,6 +1,5 @@
 """Trained networks as agents: those of runs, and the shipped ones."""
 
-import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -30,7 +29,8 @@ class NetworkPlayer(Policy):
 
     def decide(self, observations: Array, masks: Array) -> Array:
         chances = self._chances(observations, masks)
-        return chances.argmax(axis=1) if self.greedy else sample(chances, self.random)
+        actions: Array = chances.argmax(axis=1) if self.greedy else sample(chances, self.random)
+        return actions
 
     def weigh(self, observations: Array, masks: Array) -> Array:
         chances = self._chances(observations, masks).astype(np.float64)
@@ -54,10 +54,6 @@ class Player:
     settings: ClassVar[dict[str, Kind]] = {}
 
     def __new__(cls, game: Game, options: Options, seed: int) -> Agent:  # type: ignore[misc]
-        if game.solitaire:
-            agent: Agent = _solitaire_players().shipped(game, options, seed)
-            return agent
-
         def distance(checkpoint: Checkpoint) -> tuple[bool, int]:
             own = Config.of(checkpoint.facts["config"]).options
             changed = sum(getattr(own, name) != getattr(options, name) for name in own.kinds())
@@ -79,20 +75,17 @@ def load_run(folder: Path, game: Game, options: dict[str, Any], seed: int) -> Ag
         raise ValueError(f"{folder} was trained for {config.game.name}, not for {game.name}")
     settled = game.options(**config.options.as_dict() | options)
     check_same_spaces(str(folder), game, config.options, settled)
-    if config.method == "expert":
-        agent: Agent = _solitaire_players().from_run(run, settled, seed)
-        return agent
     return _playing(run.latest(), config, settled, seed)
 
 
 def _playing(checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> Agent:
+    if config.method == "reinforce":
+        from card_agents.learning.solitaire.player import ScorerPlayer
+
+        return ScorerPlayer(checkpoint, config, options, seed)
     from card_agents.learning.network import load_weights, new_actor
 
     actor = new_actor(config)
     load_weights(actor, checkpoint, "actor")
     player = _SolitairePlayer if config.game.solitaire else NetworkPlayer
     return player(config.game, options, seed, actor, config.tables["network"].greedy)
-
-
-def _solitaire_players() -> Any:
-    return importlib.import_module(f"{__package__}.solitaire.player")

@@ -28,6 +28,7 @@ class Session:
         self.steps: int = self.checkpoint.facts["steps"] if self.checkpoint else 0
         self.seconds: float = self.checkpoint.facts["seconds"] if self.checkpoint else 0.0
         self.interrupted = False
+        self._tick = monotonic()
         self._shows_bar, self._on_checkpoint = progress, on_checkpoint
 
     @property
@@ -50,11 +51,11 @@ class Session:
         self.run.extend_curve(self.steps, {"seconds": self.seconds, **row})
         scalars = {f"rollout/{name}": value for name, value in row.items() if value is not None}
         for name, value in (scalars | dict(details)).items():
-            self._board.add_scalar(name, value, self.steps)  # type: ignore[no-untyped-call]
+            self._board.add_scalar(name, value, self.steps)
         shown = [
-            f"{name.replace('_', ' ')} {value:.3f}"
+            f"{name.replace('_', ' ')} {row[name]:.3f}"
             for name in ("win_rate", "mean_return")
-            if (value := row.get(name)) is not None
+            if row.get(name) is not None
         ]
         self._bar.set_postfix_str(", ".join([f"{self.steps:,} steps", *shown]), refresh=False)
         self._bar.update(round(1000 * self.share_done) - self._bar.n)
@@ -62,7 +63,7 @@ class Session:
     def save(self, arrays: Mapping[str, Array]) -> None:
         self.run.save(self.steps, arrays, {"seconds": self.seconds})
         if self._on_checkpoint:
-            self._board.flush()  # type: ignore[no-untyped-call]
+            self._board.flush()
             self._on_checkpoint()
 
     def start_clock(self) -> None:
@@ -72,7 +73,7 @@ class Session:
     @contextmanager
     def running(self) -> Iterator[None]:
         self.run.rewind_curve(self.steps)
-        self._board = SummaryWriter(  # type: ignore[no-untyped-call]
+        self._board = SummaryWriter(
             str(self.run.folder / "tensorboard"), purge_step=self.steps + 1
         )
         self._bar = tqdm(
@@ -87,7 +88,6 @@ class Session:
         torch.set_num_threads(self.config.threads)
         try:
             with self._board, self._bar, self._deferring_ctrl_c():
-                self.start_clock()
                 yield
         finally:
             torch.set_num_threads(threads)

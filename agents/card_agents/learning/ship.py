@@ -1,4 +1,4 @@
-"""Makes a run a table game's `learned`: `python -m card_agents.learning.ship RUN CONFIG_NAME`."""
+"""Makes a run a game's `learned`: `python -m card_agents.learning.ship RUN CONFIG_NAME`."""
 
 from pathlib import Path
 
@@ -11,10 +11,10 @@ from card_agents.learning.run import Run
 
 
 def ship(run: Run, path: Path) -> None:
-    """Write the actor alone, with the config that trained it."""
+    """Write the weights that play, with the config that trained it."""
     latest = run.latest()
-    actor = {f"actor.{name}": weights for name, weights in latest.under("actor").items()}
-    write_checkpoint(path, actor, latest.facts | {"config": run.config.as_dict()})
+    playing = {k: v for k, v in latest.arrays.items() if k.startswith(("actor.", "scorer."))}
+    write_checkpoint(path, playing, latest.facts | {"config": run.config.as_dict()})
 
 
 @click.command()

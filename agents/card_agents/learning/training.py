@@ -9,7 +9,7 @@ from types import ModuleType
 from card_agents.learning.config import Config
 from card_agents.learning.run import Run
 
-_METHODS = {"ppo": "ppo", "expert": "solitaire.train"}
+_METHODS = {"ppo": "ppo", "reinforce": "solitaire.train"}
 
 
 def method_of(config: Config) -> ModuleType:

@@ -1,6 +1,7 @@
 """Reading a move as people type it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from card_envs.cards import NAMES, parse_card
@@ -11,7 +12,8 @@ _LONGEST = 200
 
 def words_of(move: str) -> tuple[str, ...]:
     """A move in one spelling: `10h - j♠` is `("TH", "JS")`. Cards after a verb are sorted."""
-    words = [_spelling(word) for word in _WORD.findall(move[:_LONGEST])]
+    typed = unicodedata.normalize("NFKC", move[:_LONGEST]).strip().removesuffix(".")
+    words = [_spelling(word) for word in _WORD.findall(typed)]
     if words and words[0] not in NAMES and all(word in NAMES for word in words[1:]):
         words[1:] = sorted(words[1:])
     return tuple(words)

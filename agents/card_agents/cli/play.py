@@ -1,0 +1,98 @@
+"""`card-envs play`."""
+
+import contextlib
+import importlib
+import secrets
+from pathlib import Path
+
+import click
+
+from card_agents.agent import Agent
+from card_agents.boards import read_deal
+from card_agents.cli.common import options_flag, read_game
+from card_agents.ladder import agent_names, load, run_folder
+from card_agents.records import Record, Recorder
+from card_agents.terminal.session import Session
+from card_envs.options import Whole
+
+
+@click.command("play")
+@click.argument("game_name", metavar="GAME")
+@click.option("--deal", metavar="N|FILE", help="A solitaire's numbered deal, or a deal in a file.")
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**63 - 1),
+    metavar="N",
+    help="Of the shuffles.  [default: a new one; 0 with --deal]",
+)
+@click.option(
+    "--opponent",
+    "opponents",
+    multiple=True,
+    metavar="AGENT",
+    help="At a table: one for all other seats, or one for each from your left.  "
+    "[default: heuristic]",
+)
+@click.option("--seat", type=int, default=0, show_default=True, help="Yours, at a table.")
+@click.option("--hint", metavar="AGENT", help="Who gives the hints.  [default: heuristic]")
+@click.option(
+    "--record",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Add the game to this JSON Lines file.",
+)
+@options_flag
+def command(
+    game_name: str,
+    deal: str | None,
+    seed: int | None,
+    opponents: tuple[str, ...],
+    seat: int,
+    hint: str | None,
+    record: Path | None,
+    typed_options: tuple[str, ...],
+) -> None:
+    """Play a game in the terminal."""
+    game, given = read_game(game_name, typed_options)
+    if runs := [name for name in (*opponents, hint) if name and run_folder(name, game)]:
+        given = load(runs[0], game.name, **given).options.as_dict()
+    options = game.options(**given)
+    Whole(0, options.players - 1).check("--seat", seat)
+    if seed is None:
+        seed = secrets.randbelow(10**6) if deal is None else 0
+    start = Record(
+        game.name, options.as_dict(), seed, None if deal is None else read_deal(deal, game)
+    )
+    usual = "heuristic" if "heuristic" in agent_names(game) else "random"
+    if game.solitaire and opponents:
+        raise ValueError(f"{game.title} has one player, so it takes no opponent")
+    if hint is not None:
+        load(hint, game.name, **start.options)  # So that a wrong name is refused before the game.
+    rivals = _seat_opponents(start, opponents or (usual,), seat, options.players)
+    session = Session(start, seat, rivals, hint or usual)
+
+    with contextlib.suppress(ImportError):
+        importlib.import_module("readline")  # Gives input() its line editing and history.
+    with contextlib.ExitStack() as stack:
+        if record is not None:
+            stack.callback(_save, stack.enter_context(Recorder(record)), session)
+        session.run()
+
+
+def _seat_opponents(
+    start: Record, names: tuple[str, ...], seat: int, players: int
+) -> dict[int, Agent]:
+    if len(names) not in (1, players - 1):
+        raise ValueError(
+            f"give one opponent, or one for each of {players - 1} seats, not {len(names)}"
+        )
+    return {
+        (seat + left) % players: load(
+            names[(left - 1) % len(names)], start.game, start.seed * players + left, **start.options
+        )
+        for left in range(1, players)
+    }
+
+
+def _save(recorder: Recorder, session: Session) -> None:
+    recorder.save(session.record())
+    click.echo(f"Saved the game in {recorder.path}.")

@@ -1,0 +1,181 @@
+"""Policy gradient with each deal as its own baseline.
+
+A solitaire's result is mostly the luck of the deal. So each deal is played several times, and a
+try counts by how much better it went than the other tries of that deal. No critic is needed.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from card_agents.ladder import load
+from card_agents.learning.checkpoint import Checkpoint
+from card_agents.learning.config import Config
+from card_agents.learning.session import Session
+from card_agents.learning.solitaire.player import read_weights
+from card_agents.learning.solitaire.scorer import Choices, score, shapes
+from card_agents.learning.solitaire.settings import Reinforce
+from card_envs import Step, make_batch
+from card_envs.compiled import Array
+from card_envs.errors import needs_extra
+
+with needs_extra("train"):
+    import torch
+
+_CLIP = 0.2
+_IMITATION_BATCH = 256
+_IMITATION_ENTROPY = 0.5  # Keeps the copy unsure enough to try other moves later.
+
+
+class Decisions(NamedTuple):
+    games: Array
+    observations: Array
+    masks: Array
+    actions: Array
+    chances: Array  # Of the action, when it was chosen.
+    weights: Array  # How many decisions each stands for.
+
+
+class Learner:
+    def __init__(self, config: Config) -> None:
+        self.config, self.game = config, config.game
+        self.settings: Reinforce = config.tables["reinforce"]
+        options = config.options.as_dict() | {"reward": "progress"}
+        options["max_steps"] = min(options["max_steps"], self.settings.max_steps)
+        games = self.settings.deals * self.settings.tries
+        self.batch = make_batch(self.game.name, games, autoreset=False, illegal="raise", **options)
+        random = np.random.default_rng(config.seed)
+        self.weights = {}
+        for name, shape in shapes(self.game, self.settings.width).items():
+            scale = math.sqrt(2 / shape[0]) if len(shape) == 2 else 0.01
+            self.weights[name] = (scale * random.standard_normal(shape)).astype(np.float32)
+        # The tensors share the arrays' memory, so play follows each update.
+        self.tensors = {n: torch.from_numpy(w).requires_grad_() for n, w in self.weights.items()}
+        self.optimizer = torch.optim.Adam(self.tensors.values(), betas=(0.9, 0.99))
+
+    def arrays(self) -> dict[str, Array]:
+        arrays = {f"scorer.{name}": weights for name, weights in self.weights.items()}
+        for name, tensor in self.tensors.items():
+            state = self.optimizer.state[tensor]
+            arrays |= {f"adam.{name}.{key}": value.numpy() for key, value in state.items()}
+        return arrays
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        for name, weights in read_weights(checkpoint, self.config).items():
+            self.weights[name][:] = weights
+            moments = checkpoint.under(f"adam.{name}").items()
+            self.optimizer.state[self.tensors[name]] = {k: torch.tensor(v) for k, v in moments}
+
+    def play(self, random: np.random.Generator) -> tuple[Decisions | None, Array, Array]:
+        """One round of tries: a sample of their decisions, their returns, and which were won."""
+        seeds = random.integers(2**32, size=self.settings.deals).repeat(self.settings.tries)
+        step = self.batch.reset(seeds.tolist())
+        returns, kept = np.zeros(len(seeds)), []
+        while not self.batch.finished.all():
+            actions = self.batch.sample_actions()
+            if (games := _with_a_choice(step)).size:
+                observations, masks = step.observation[games], step.action_mask[games]
+                choices = Choices.of(self.game, observations, masks)
+                scores = score(self.weights, choices.rows)
+                picks = choices.best(scores + random.gumbel(size=len(scores)))
+                actions[games], chances = choices.actions[picks], choices.chances(scores)[picks]
+                # A choice that was all but certain has all but no gradient, so few are kept.
+                odds = np.clip(4 * (1 - chances), 0.01, 1)
+                keep = random.random(len(games)) < odds
+                made = games, observations, masks, actions[games], chances, 1 / odds
+                kept.append([each[keep] for each in made])
+            step = self.batch.step(actions)
+            returns += step.rewards[:, 0]
+        decisions = Decisions(*map(np.concatenate, zip(*kept, strict=True))) if kept else None
+        return decisions, returns, step.won.copy()
+
+    def imitate(self, random: np.random.Generator) -> tuple[Array, Array]:
+        """Watch `heuristic` play one round, and learn to choose as it does."""
+        teacher = load("heuristic", self.game.name, **self.batch.options.as_dict())
+        step = self.batch.reset(int(random.integers(2**32)))
+        returns, seen = np.zeros(self.batch.num_envs), []
+        while not self.batch.finished.all():
+            actions = teacher.act(self.batch)
+            games = _with_a_choice(step)
+            seen.append((step.observation[games], step.action_mask[games], actions[games]))
+            step = self.batch.step(actions)
+            returns += step.rewards[:, 0]
+        observations, masks, actions = map(np.concatenate, zip(*seen, strict=True))
+        order = random.permutation(len(actions))
+        for start in range(0, len(order), _IMITATION_BATCH):
+            part = order[start : start + _IMITATION_BATCH]
+            chosen, entropy = self._judge(observations[part], masks[part], actions[part])
+            self._descend(-(chosen + _IMITATION_ENTROPY * entropy).mean(), 1)
+        return returns, step.won.copy()
+
+    def learn(
+        self, made: Decisions, worth: Array, left: float, random: np.random.Generator
+    ) -> None:
+        tries = worth.reshape(self.settings.deals, -1)
+        leads = (tries - tries.mean(axis=1, keepdims=True)).ravel()
+        leads = leads[made.games] / (leads.std() + 1e-8)
+        odds = np.clip(np.abs(leads), 0.05, 1)
+        telling = np.flatnonzero(random.random(len(leads)) < odds)
+        for part in np.array_split(random.permutation(telling), self.settings.minibatches):
+            if not part.size:
+                continue
+            chosen, entropy = self._judge(made.observations[part], made.masks[part], made.actions[part])
+            ratio = chosen.exp() / torch.from_numpy(made.chances[part])
+            lead = torch.from_numpy(leads[part])
+            gain = torch.minimum(ratio * lead, ratio.clamp(1 - _CLIP, 1 + _CLIP) * lead)
+            gain = gain + self.settings.entropy * left * entropy
+            weights = torch.from_numpy(made.weights[part] / odds[part])
+            self._descend(-(weights * gain).sum() / weights.sum(), left)
+
+    def _judge(
+        self, observations: Array, masks: Array, actions: Array
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The log of each action's chance, and each position's entropy."""
+        choices = Choices.of(self.game, observations, masks)
+        places = np.arange(len(choices.owners)) - choices.starts[choices.owners]
+        scores = torch.full((len(actions), int(places.max()) + 1), -1e4)
+        scores[choices.owners, places] = score(self.tensors, torch.from_numpy(choices.rows))
+        log_chances = scores.log_softmax(dim=1)
+        chosen = places[choices.actions == actions[choices.owners]]
+        entropy = -(log_chances.exp() * log_chances).sum(dim=1)
+        return log_chances[np.arange(len(actions)), chosen], entropy
+
+    def _descend(self, loss: torch.Tensor, share_of_rate: float) -> None:
+        self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * share_of_rate
+        self.optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self.tensors.values(), 1.0)
+        self.optimizer.step()
+
+    def round(self, steps: int, share_done: float) -> tuple[Array, Array]:
+        """It depends on the weights and the step count alone, so a resumed run is the same."""
+        random, settings = np.random.default_rng([self.config.seed, steps]), self.settings
+        if steps < settings.imitation_steps:
+            return self.imitate(random)
+        decisions, returns, won = self.play(random)
+        if decisions is not None:
+            worth = won + settings.progress * returns - settings.step_cost * self.batch.steps
+            self.learn(decisions, worth, 1 - share_done, random)
+        return returns, won
+
+
+def _with_a_choice(step: Step) -> Array:
+    return np.flatnonzero(step.action_mask.sum(axis=1, dtype=np.int8) > 1)
+
+
+def train(session: Session) -> None:
+    learner = Learner(session.config)
+    settings, rounds = learner.settings, 0
+    first = learner.batch.reset(0)
+    Choices.of(learner.game, first.observation, first.action_mask)  # Compiles, off the clock.
+    if session.checkpoint:
+        learner.restore(session.checkpoint)
+    session.start_clock()
+    while not session.over:
+        returns, won = learner.round(session.steps, session.share_done)
+        row = {"games": len(won), "win_rate": won.mean(), "mean_return": returns.mean()}
+        session.record(int(learner.batch.steps.sum()), row)
+        rounds += 1
+        if rounds % settings.checkpoint_rounds == 0 or session.over:
+            session.save(learner.arrays())

@@ -1,0 +1,68 @@
+"""Under every option: a won line wins in the environment, and no pruning loses a win."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from card_agents.solvers import solve
+from card_agents.solvers.solver import Solver
+from card_envs.games import GAMES
+from tests.cases import SOLITAIRES, cases
+from tests.solvers.playing import OPEN, live_deals, lost_by_one_move, wins
+
+
+@pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
+def test_a_won_line_wins_in_the_environment(game, options):
+    options = options | {"max_steps": 1000}
+    won = 0
+    for number in range(1, 1000):
+        solution = solve(game, number, nodes=20_000, **options)
+        if solution.verdict == "won":
+            assert wins(game, number, solution.moves, **options)
+            won += 1
+        if won == 3:
+            break
+    assert won
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("klondike", {}),
+        ("klondike", {"passes": None}),
+        ("klondike", {"passes": 2, "worry_back": True, "auto_foundation": "safe"}),
+        ("klondike", {"draw": 1, "passes": 1, "auto_foundation": "safe"}),
+        ("klondike", {"draw": 1, "passes": 2, "auto_foundation": "none"}),
+        ("klondike", {"draw": 1, "passes": None}),
+        ("klondike", OPEN),
+        ("freecell", {"cells": 2}),
+        ("freecell", {"cells": 2, "group_moves": "supermove"}),
+        ("freecell", {"cells": 2, "group_moves": "single", "auto_foundation": "safe"}),
+        ("golf", {}),
+        ("golf", {"must_play": False, "wrap": True}),
+        ("golf", {"must_play": False, "kings_block": True}),
+        ("la_belle_lucie", {"cycles": 2, "auto_foundation": "none"}),
+        ("la_belle_lucie", {"cycles": 1, "merci": True, "layout": "classic"}),
+    ],
+)
+def test_the_unpruned_search_wins_no_position_that_is_called_lost(game, options):
+    solver, random = Solver(GAMES[game], nodes=20_000), np.random.default_rng(0)
+    verdicts = Counter()
+    for _, batch in live_deals(game, range(1, 400), **options):
+        for record in lost_by_one_move(solver, batch, random, 60):
+            verdicts[solver.solve_unpruned(record).verdict] += 1
+        if verdicts["lost"] >= 8:
+            break
+    assert verdicts["won"] == 0
+    assert verdicts["lost"] >= 8
+
+
+@pytest.mark.parametrize("game", ["golf", "la_belle_lucie"])
+def test_the_unpruned_search_gives_the_same_verdicts_on_whole_deals(game):
+    options = {"cycles": 2} if game == "la_belle_lucie" else {}
+    solver = Solver(GAMES[game], nodes=100_000)
+    records = [batch.state_of(0) for _, batch in live_deals(game, range(1, 41), **options)]
+    pairs = Counter((solver.solve(r).verdict, solver.solve_unpruned(r).verdict) for r in records)
+    assert pairs["won", "lost"] == pairs["lost", "won"] == 0
+    assert pairs["won", "won"] > 3 and pairs["lost", "lost"] > 3

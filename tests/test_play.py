@@ -1,0 +1,156 @@
+"""`card-envs play`, with its input typed ahead."""
+
+import io
+import json
+import re
+
+import pytest
+
+from card_agents.records import read_records
+from card_agents.records.replay import Replay
+from card_envs.adapters.single import BatchOfOne
+from card_envs.cards import SUIT_SYMBOLS, SUITS
+from card_envs.games import GAMES
+
+# Microsoft's deal 1 has these on top of its FreeCell columns: 6S 9C 2H 6H 8H 3D 8C TC.
+FREECELL = ("freecell", "--deal", 1)
+RANDOM_TABLE = ("--opponent", "random", "--seed", 3, "-o", "num_players=3")
+
+
+class Keyboard(io.StringIO):
+    def readline(self, *size):
+        if (line := super().readline(*size)) == "^C\n":
+            raise KeyboardInterrupt
+        return line
+
+
+@pytest.fixture
+def play(run_cli, monkeypatch, tmp_path):
+    """Gives the status, the screen, and the saved game or else the error."""
+
+    def play(arguments, *lines):
+        monkeypatch.setattr("sys.stdin", Keyboard("".join(f"{line}\n" for line in lines)))
+        path = tmp_path / "games.jsonl"
+        status, screen, error = run_cli("play", *arguments, "--record", path)
+        return status, screen, read_records(path).games[-1] if path.exists() else error
+
+    return play
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_whole_game_is_played_and_saved(game, play):
+    flags = ("--seed", 3, "-o", "max_steps=30") if GAMES[game].solitaire else RANDOM_TABLE
+    status, screen, record = play((game, *flags), *["1"] * 100)
+    replay = Replay(record)
+    assert status == 0 and replay.finish()["ending"] != "unfinished"
+    assert replay.describe_outcome() in screen and record.agents[0] == "human"
+
+
+def test_a_move_is_typed_by_name_number_or_card(play):
+    _, screen, record = play(FREECELL, "10♣ c", "1", "6h", "quit", "9C-C")
+    assert re.search(r"1\) 8C-C +2\) 9C-C", screen)
+    assert record.moves == ["TC-C", "8C-C", "6H-C"]
+
+
+@pytest.mark.parametrize(
+    ("game", "lines", "reason"),
+    [
+        (FREECELL, ["7x"], "unknown move '7x'"),
+        (FREECELL, ["6S-7X"], "'7X' is neither a card"),
+        (FREECELL, ["99"], "there is no move 99"),
+        (FREECELL, ["6S-7H"], "7H is covered by QC"),
+        (FREECELL, ["6S-8H"], "the next higher rank of the other colour"),
+        (FREECELL, ["6S-E"], "it needs an empty column"),
+        (FREECELL, ["JD"], "JD has no move now"),
+        (FREECELL, ["undo"], "there is no move to take back"),
+        (FREECELL, ["hint nobody"], "unknown freecell agent 'nobody'"),
+        (("klondike", "--deal", 1), ["drw"], "did you mean 'draw'"),
+        (("klondike", "--deal", 1), ["6H-F"], "6H does not lie face up on the table"),
+        (("golf", "--deal", 1), ["JD"], "one rank above or below"),
+        (("la_belle_lucie", "--deal", 1), ["redeal"], "only when no other move is left"),
+        (("go_fish", *RANDOM_TABLE), ["ask 0 7"], "ask another seat for a rank that you hold"),
+        (("go_fish", *RANDOM_TABLE), ["undo"], "cannot be taken back at a table"),
+        (("fifty_two", *RANDOM_TABLE), ["pat"], "this is not the draw"),
+    ],
+)
+def test_a_wrong_line_gets_its_reason_and_another_try(game, lines, reason, play):
+    status, screen, record = play(game, *lines, "1")
+    refusal, rest = screen.partition("Try again: ")[2].split("\n", 1)
+    assert status == 0 and reason in refusal and "Try again" not in rest and record.moves
+
+
+def test_a_repeat_is_named_as_the_reason(play):
+    _, screen, _ = play((*FREECELL, "-o", "no_repeat=true"), "8C-C", "8C-9D", "8C-C")
+    assert "8C-C would repeat a position" in screen
+
+
+def test_a_refusal_is_the_same_for_every_hidden_card(play):
+    batch = BatchOfOne("fan_tan", num_players=3)
+    batch.begin(3, None)
+    _, left, right = batch.position(0)["hands"]
+    _, screen, _ = play(("fan_tan", *RANDOM_TABLE), left[0], right[0])
+    assert re.findall("Try again: .. (.*)", screen) == ["is not in your hand"] * 2
+
+
+def test_undo_goes_back_to_the_same_table_also_after_a_loss(play):
+    flags = ("golf", "--deal", 1)
+    _, _, lost = play(flags, *["1"] * 52)
+    _, screen, record = play(flags, *lost.moves, "draw", "undo", "undo")
+    tables = re.findall(r"Golf · move.*?waste[^\n]*", screen, re.DOTALL)
+    assert "the game is over; type undo or quit" in screen
+    assert tables[-2:] == [tables[-4], tables[-5]] and record.moves == lost.moves[:-2]
+    assert Replay(record).finish()["ending"] == "unfinished"
+
+
+def test_a_hint_comes_from_any_agent_and_moves_nothing(play):
+    _, screen, record = play((*FREECELL, "--hint", "random"), "hint", "hint", "hint heuristic")
+    hints = re.findall(r"(\w+) would play (\S+)", screen)
+    assert [agent for agent, _ in hints] == ["random", "random", "heuristic"]
+    assert hints[0] == hints[1] and all(f") {move}" in screen for _, move in hints)
+    assert "8C-C 12%" in screen and record.moves == []
+
+
+@pytest.mark.parametrize(("ending", "status"), [([], 0), (["quit"], 0), (["^C"], 130)])
+def test_leaving_keeps_the_record(ending, status, play):
+    result, screen, record = play(FREECELL, "6S-C", *ending)
+    assert (result, record.moves, record.deal) == (status, ["6S-C"], 1)
+    assert "Saved the game" in screen
+
+
+def test_no_card_or_coin_of_another_seat_is_shown_before_the_showdown(play):
+    flags = ("fifty_two", "--opponent", "random", "--seed", 1, "-o", "num_players=9")
+    dealt = BatchOfOne("fifty_two", num_players=9)
+    dealt.begin(1, None)
+    position = dealt.position(0)
+    # The dealer chooses last, after all the secret coins and discards.
+    _, screen, record = play((*flags, "--seat", position["dealer"]), "log", "stay", "log")
+    assert any(move.startswith("discard") for move in record.moves)
+    screen = screen.translate(str.maketrans(SUIT_SYMBOLS, SUITS))
+    assert set(re.findall(r"\b[2-9TJQKA][CDHS]\b", screen)) == set(
+        position["hands"][position["dealer"]]
+    )
+    assert not re.search(r"player_.*(stay|fold)", screen.partition("> stay")[0])
+
+
+def test_a_deal_from_a_file_goes_into_the_record(play, tmp_path):
+    batch = BatchOfOne("golf")
+    batch.begin(0, {"deal": 5})
+    (path := tmp_path / "deal.json").write_text(json.dumps(batch.position(0)))
+    _, screen, record = play(("golf", "--deal", path), "1")
+    assert screen.split("\n", 1)[1] == play(("golf", "--deal", 5), "1")[1].split("\n", 1)[1]
+    assert record.deal == batch.position(0) and Replay(record).finish()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("golf", "--opponent", "random"), "takes no opponent"),
+        (("golf", "--hint", "nobody"), "unknown golf agent"),
+        (("fan_tan", "--seat", 4), "--seat must be a whole number from 0 to 3"),
+        (("fan_tan", "--opponent", "random", "--opponent", "random"), "each of 3 seats, not 2"),
+        (("fan_tan", "--deal", 1), "no numbered deals"),
+    ],
+)
+def test_a_wrong_flag_is_refused_before_any_file_is_made(arguments, cause, play):
+    status, screen, error = play(arguments)
+    assert (status, screen) == (2, "") and cause in error
