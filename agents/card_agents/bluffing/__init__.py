@@ -1,1 +1,16 @@
-"""The bluffing lab for Fifty-Two."""
+"""The bluffing lab for Fifty-Two. docs/bluffing.md is its manual."""
+
+from card_agents.bluffing.equity import hand_equity
+from card_agents.bluffing.exploit import exploitability, self_play
+from card_agents.bluffing.measure import measure_bluffs, read_log, report_from_log
+from card_agents.bluffing.report import Report
+
+__all__ = [
+    "Report",
+    "exploitability",
+    "hand_equity",
+    "measure_bluffs",
+    "read_log",
+    "report_from_log",
+    "self_play",
+]

@@ -49,7 +49,7 @@ def open_channels(options: Options) -> list[str]:
 
 def aggressive_moves(spots: Spots, options: Options) -> Array:
     """[decisions, moves]: a bet or raise, a stay that others are yet to answer, a short draw."""
-    moves = np.zeros_like(spots.legal)
+    moves: Array = np.zeros_like(spots.legal)
     moves[:, [BET, RAISE]] = True
     moves[:, STAY] = (options.declare == "sequential") & (spots.behind > 0)
     moves[:, PAT:] = np.arange(MOVES - PAT) < spots.best_draw[:, None]
@@ -94,7 +94,7 @@ class Definition(NamedTuple):
     def judge(self, spots: Spots, aggressive: Array, actions: Array) -> Verdict:
         bars = self.bars[spots.bets, spots.opponents, spots.behind]
         bluffs = aggressive & (spots.equity[:, None] < bars)
-        return Verdict(bluffs.any(axis=1), bluffs[np.arange(len(actions)), MOVE_OF[actions]])
+        return Verdict(np.asarray(bluffs.any(axis=1)), bluffs[np.arange(len(actions)), MOVE_OF[actions]])
 
 
 def _watch(reference: Agent, options: Options, seed: int) -> Array:

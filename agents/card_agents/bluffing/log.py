@@ -20,15 +20,15 @@ _KEY = b"card_envs.bluffing"
 
 
 class LogWriter:
-    def __init__(self, folder: Path, about: Mapping[str, Any]) -> None:
+    def __init__(self, folder: Path) -> None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise ValueError(f"a log needs a new or empty folder, and {folder} is not one")
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._about, self._parts = folder.resolve(), about, 0
+        self._folder, self._parts = folder.resolve(), 0
 
-    def write(self, decisions: pa.Table, last: bool) -> None:
+    def write(self, decisions: pa.Table, about: Mapping[str, Any], last: bool) -> None:
         label = {"format_version": FORMAT_VERSION, "part": self._parts, "last": last}
-        table = decisions.replace_schema_metadata({_KEY: json.dumps(label | {"run": self._about})})
+        table = decisions.replace_schema_metadata({_KEY: json.dumps(label | {"run": about})})
         # Written beside the folder, because Polars would trip over a draft that a kill left in it.
         finished = self._folder.with_name(f".{self._folder.name}.{secrets.token_hex(4)}")
         with replacing(finished) as draft:

@@ -114,12 +114,15 @@ def bucket_game(options: Options) -> cfr.Solvable:
     return _bucket_game(replace(options, max_hands=1))
 
 
-_solve = functools.lru_cache(maxsize=8)(cfr.solve)
+@functools.lru_cache(maxsize=8)
+def _solve(options: Options) -> list[Array]:
+    return cfr.solve(bucket_game(options), ITERATIONS)
 
 
 def equilibrium(options: Options) -> list[Array]:
     """A strategy for each position of `bucket_game`."""
-    return _solve(bucket_game(options), ITERATIONS)
+    bucket_game(options)  # It refuses what has no equilibrium.
+    return _solve(replace(options, max_hands=1))
 
 
 def strategies_of(agent: Agent, options: Options) -> list[Array]:

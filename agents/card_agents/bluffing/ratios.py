@@ -7,6 +7,7 @@ a ratio's variance comes from how its two sums vary between deals (the delta met
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from card_agents.evaluation.intervals import wilson
 from card_envs.compiled import Array
 
 Figures = dict[str, float | None]
+Rows = list[dict[str, Any]]
 _Z = NormalDist().inv_cdf(0.975)
 
 

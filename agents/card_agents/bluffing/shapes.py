@@ -78,7 +78,7 @@ def fill_strengths(wild_ranks: int, strengths: Array) -> None:
 
 @rule
 def _next_cards(shape: int, rank: int, wild_ranks: int) -> tuple[int, int, int]:
-    """The unmixed shape with one more card of a rank, and how many cards lead to it and its twin."""
+    """The unmixed shape with one more of a rank, and how many cards lead to it and to its twin."""
     cards = int(_PATTERNS[shape // 2])
     left = 4 - count(cards & cards_of_ranks(only(rank)))
     if shape % 2:

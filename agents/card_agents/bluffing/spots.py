@@ -5,7 +5,7 @@ betting, under their own numbers, and then a draw of 0 to 3 cards.
 """
 
 from abc import abstractmethod
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from card_envs import Batch
 from card_envs.cards import members
 from card_envs.chance import branch
 from card_envs.compiled import Array, kernel
-from card_envs.games import Game
 from card_envs.games.fifty_two.actions import ACTIONS, DISCARDS, PAT, WILD, draw_that_discards
 from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import BETTING, COIN, DRAW, NAMING, PUBLIC_MOVES
@@ -163,9 +162,3 @@ def finish(spots: Spots, masks: Array, moves: Array) -> Array:
         usual = WILD + np.array(members(_USUAL_WILDS))
         actions[rows] = usual[masks[rows][:, usual].argmax(axis=1)]
     return actions
-
-
-def fifty_two_options(game: Game, options: Any) -> Options:
-    if game.name != "fifty_two":
-        raise ValueError(f"the bluffing lab studies only Fifty-Two, not {game.title}")
-    return cast(Options, options)

@@ -1,0 +1,62 @@
+"""The control: the same agent on the same deals, with its bluffs replaced by the passive move.
+
+Up to a game's first bluff the two make the same moves, so the control starts from there.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from card_agents.agent import Agent
+from card_agents.bluffing.definitions import Definition, aggressive_moves, passive_moves
+from card_agents.bluffing.spots import actions_of, read_spots
+from card_agents.evaluation.matches import play_out
+from card_envs import Batch, Step, make_batch
+from card_envs.compiled import Array
+from card_envs.engine.batch import Snapshot
+from card_envs.games.fifty_two.options import Options
+
+
+class _Restrained(Agent):
+    """An agent but for its bluffs by one definition, in one phase for each game."""
+
+    options: Options
+
+    def __init__(self, agent: Agent, definition: Definition, threshold: float, phases: Array):
+        super().__init__(agent.game, agent.options, agent.seed)
+        self._agent, self._definition, self._threshold = agent, definition, threshold
+        self._phases = phases
+
+    def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
+        actions = self._agent.choose(batch, step, rows)
+        spots = read_spots(step.observation[rows], step.action_mask[rows], self.options)
+        bluffs = self._definition.judge(spots, aggressive_moves(spots, self.options), actions).bluff
+        bluffs &= spots.phase == self._phases[rows]
+        passive = actions_of(spots, passive_moves(spots, self._threshold) * bluffs)
+        return np.where(bluffs, passive, actions)
+
+
+def control_chips(
+    first_bluffs: Sequence[Snapshot],
+    agents: Sequence[Agent],
+    seating: Array,
+    definition: Definition,
+    threshold: float,
+) -> Array:
+    """What the control wins from each of these moments on, in the seat of the first agent."""
+    fields = "_states", "_slots", "_histories"
+    joined = (np.concatenate([getattr(s, name) for s in first_bluffs]) for name in fields)
+    saved = Snapshot(first_bluffs[0].game, first_bluffs[0].options, *joined)
+    options = saved.options
+    assert isinstance(options, Options)
+    batch = make_batch(
+        "fifty_two", len(saved), autoreset=False, illegal="raise", **options.as_dict()
+    )
+    step = batch.restore(saved)
+    spots = read_spots(step.observation, step.action_mask, options)
+    chips = batch.step(actions_of(spots, passive_moves(spots, threshold))).rewards.copy()
+    restrained = _Restrained(agents[0], definition, threshold, spots.phase)
+    restrained.options = options
+    chips += play_out(batch, [restrained, *agents[1:]], seating).returns
+    own: Array = chips[np.arange(len(saved)), step.player]
+    return own

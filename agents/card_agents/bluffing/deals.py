@@ -1,0 +1,96 @@
+"""Playing the evaluation's deals until enough hands have been played."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, cast
+
+import numpy as np
+from tqdm import tqdm
+
+from card_agents.agent import Agent
+from card_agents.bluffing.spots import records
+from card_agents.evaluation.matches import Outcome, Watcher
+from card_agents.evaluation.protocol import Evaluation, plan
+from card_agents.ladder import AgentName, load
+from card_envs import Batch, make_batch
+from card_envs.compiled import Array
+from card_envs.engine.inputs import DEAL_NUMBERS
+from card_envs.games import find_preset
+from card_envs.games.fifty_two.options import Options
+from card_envs.options import Whole
+
+Player = AgentName | Agent
+PRESET = "card_envs/FiftyTwoBluff-v0"
+HANDS = Whole(1, 10**9)
+_LONGEST_GAME = 1000  # In hands. A part holds whole games, so this bounds its memory.
+_PROBE_GAMES = 64  # The protocol splits so many only if an agent is slow.
+_HANDS_A_PART, _GAMES_A_PART = 2**15, 2**12
+
+
+def settle_options(game: str | None, options: Mapping[str, Any], agent: Any = None) -> Options:
+    """A name's or id's options, changed by those given. Else a loaded agent's, or the preset's."""
+    found, preset = find_preset(PRESET if game is None else game)
+    if game is None and isinstance(agent, Agent):
+        found, preset = agent.game, agent.options.as_dict()
+    if found.name != "fifty_two":
+        raise ValueError(f"the bluffing lab studies only Fifty-Two, not {found.title}")
+    settled = cast(Options, found.options(**preset | dict(options)))
+    Whole(1, _LONGEST_GAME).check("in the bluffing lab, max_hands", settled.max_hands)
+    return settled
+
+
+def loaded(agent: Player, options: Options, seed: int) -> Agent:
+    """The agent, if it fits the options."""
+    if not isinstance(agent, Agent):
+        agent = load(agent, "fifty_two", seed, **options.as_dict())
+    agent.check_fit(make_batch("fifty_two", **options.as_dict()))
+    return agent
+
+
+def seat(agent: Player, opponents: Any, options: Options, seed: int, first_deal: int) -> Evaluation:
+    about: Any = {"opponents": opponents, "seed": seed, "first_deal": first_deal}
+    evaluation = plan(agent, "fifty_two", _PROBE_GAMES, **about, **options.as_dict())
+    for opponent in evaluation.opponents:
+        if isinstance(opponent, Agent):
+            loaded(opponent, options, seed)
+    return evaluation
+
+
+class HandCounter(Watcher):
+    """Keeps what each game came to for the studied agent, who is the first of the agents."""
+
+    agents: Sequence[Agent]
+    seating: Array
+    seats: Array  # The studied agent's in each game.
+    hands: Array
+    chips: Array
+
+    def seated(self, agents: Sequence[Agent], seating: Array) -> None:
+        self.agents, self.seating, self.seats = agents, seating, seating.argmin(axis=1)
+
+    def ended(self, batch: Batch, outcome: Outcome) -> None:
+        self.hands = records(batch)["hands_played"].astype(np.int64)
+        self.chips = outcome.returns[np.arange(batch.num_envs), self.seats]
+
+
+def progress_bar(hands: int, label: str | None) -> "tqdm[Any]":
+    return tqdm(total=hands, desc=label, unit="hand", leave=False, delay=1, disable=not label)
+
+
+def play_hands(
+    evaluation: Evaluation, hands: int, counter: HandCounter, progress: str | None = None
+) -> Iterator[bool]:
+    """Play whole deals in parts of a bounded size. After each, yield whether it was the last."""
+    players, first = len(evaluation.opponents) + 1, evaluation.parts[0].start
+    # The protocol's parts are smaller where an agent is slow.
+    most = len(evaluation.parts[0]) if len(evaluation.parts) > 1 else _GAMES_A_PART // players
+    start, played, hands_a_deal = first, 0, float(players * evaluation.options["max_hands"])
+    with progress_bar(hands, progress) as bar:
+        while played < hands:
+            size = min(math.ceil(min(hands - played, _HANDS_A_PART) / hands_a_deal), most)
+            DEAL_NUMBERS.check("the last deal", start + size - 1)
+            evaluation.play(range(start, start + size), counter)
+            start, played = start + size, played + int(counter.hands.sum())
+            hands_a_deal = played / (start - first)
+            bar.update(min(played, hands) - bar.n)
+            yield played >= hands

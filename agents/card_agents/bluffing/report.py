@@ -1,0 +1,54 @@
+"""The lab's findings about one agent, and the files that they go to."""
+
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from card_agents.bluffing.ratios import Rows
+from card_agents.files import replacing, write_csv
+from card_envs.errors import needs_extra
+
+FORMAT_VERSION = 1
+
+
+def check_destination(path: Path) -> None:
+    """Fail now, and not after the hands have been played."""
+    if path.suffix.lower() not in (".html", ".json", ".csv"):
+        raise ValueError(f"a report goes to an .html, a .json or a .csv file, not to {path}")
+    if path.suffix.lower() == ".html":
+        with needs_extra("analysis"):
+            import matplotlib  # noqa: F401
+    path.parent.mkdir(parents=True, exist_ok=True)
+
+
+@dataclass(frozen=True)
+class Report:
+    about: dict[str, Any]
+    tables: dict[str, Rows]  # Each is what `pandas.DataFrame` and `polars.DataFrame` take.
+    fault: str | None = None  # What is missing from the log that it was made from.
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, **self.about, "fault": self.fault, **self.tables}
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write the page, one JSON object, or one CSV file with the rows of all tables."""
+        check_destination(path := Path(path))
+        if path.suffix.lower() == ".csv":
+            label = {
+                "format_version": FORMAT_VERSION,
+                "agent": self.about["agent"],
+                "opponents": "; ".join(self.about["opponents"]),
+            }
+            named = self.tables.items()
+            write_csv(path, [label | {"table": name} | row for name, rows in named for row in rows])
+            return
+        if path.suffix.lower() == ".json":
+            text = json.dumps(self.as_dict(), allow_nan=False) + "\n"
+        else:
+            from card_agents.bluffing.page import build_page
+
+            text = build_page(self)
+        with replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8")
