@@ -2,6 +2,7 @@
 
 import importlib
 import weakref
+from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,41 +20,31 @@ Plan = dict[int, int]
 _GIVEN_UP = -1
 
 
-class LinePlayer(Agent):
-    """Follows a solver's winning line, and solves again in any position that is not on it.
+class Follower(Agent):
+    """Follows a line, and looks for another in any position that is not on it.
 
-    Without a win it plays as `heuristic` does. It sees hidden cards unless `look` takes them out.
+    Without one it plays as `heuristic` does. It sees hidden cards unless `look` takes them out.
     """
 
-    settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
     slow = True
 
-    def __init__(
-        self,
-        game: Game,
-        options: Options,
-        seed: int,
-        nodes: int = 2_000_000,
-        memory: int = DEFAULT_MEMORY,
-    ) -> None:
+    def __init__(self, game: Game, options: Options, seed: int) -> None:
         super().__init__(game, options, seed)
-        self.solver = Solver(game, nodes, memory)
         heuristic = importlib.import_module(f"card_agents.players.{game.name}.heuristic")
         self._heuristic: Agent = heuristic.Player(game, options, seed)
         self._plans: weakref.WeakKeyDictionary[Batch, dict[int, Plan]] = weakref.WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = self.game, self.options, self.seed, self.solver.nodes, self.solver.memory
+        settings = (getattr(self, name) for name in self.settings)
+        arguments = self.game, self.options, self.seed, *settings
         return type(self), arguments, {"name": self.name}  # A copy meets other batches.
 
     def look(self, records: Array) -> None:
         """Take out of these copies what the agent may not see."""
 
+    @abstractmethod
     def find_line(self, record: Any, history: Array, mask: Array) -> list[int]:
         """The actions to play from here, or none to give the game up."""
-        line = self.solver.solve(record, history)
-        actions: list[int] = line.actions.tolist() if line.verdict == "won" else []
-        return actions
 
     def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
         plans, snapshot = self._plans.setdefault(batch, {}), batch.snapshot()
@@ -84,6 +75,28 @@ class LinePlayer(Agent):
             loops_for(self.game).replay(record, action)
             positions.append(_hash_of(record))
         return positions
+
+
+class LinePlayer(Follower):
+    """Follows a solver's winning line."""
+
+    settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        seed: int,
+        nodes: int = 5_000_000,
+        memory: int = DEFAULT_MEMORY,
+    ) -> None:
+        super().__init__(game, options, seed)
+        self.nodes, self.memory, self.solver = nodes, memory, Solver(game, nodes, memory)
+
+    def find_line(self, record: Any, history: Array, mask: Array) -> list[int]:
+        line = self.solver.solve(record, history)
+        actions: list[int] = line.actions.tolist() if line.verdict == "won" else []
+        return actions
 
 
 def _hash_of(record: Array) -> int:

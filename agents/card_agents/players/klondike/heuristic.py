@@ -1,0 +1,35 @@
+"""Klondike by rules of thumb, which are in `_advice`."""
+
+from card_agents.players._rules_of_thumb import NO_MOVE, RulesOfThumb, action_of
+from card_agents.players.klondike._advice import Weights, list_plays, weights_for
+from card_envs.compiled import Array, rule
+from card_envs.games.klondike.rules import DRAW, Klondike
+from card_envs.games.klondike.view import AT
+from card_envs.primitives import scratch
+
+
+@rule
+def first_action(observation: Array, play: int) -> int:
+    card = play % 52
+    is_ready = observation[AT.face_up + card] or observation[AT.uncovered + card]
+    return play if is_ready else DRAW
+
+
+@rule
+def best_move(observation: Array, mask: Array, weights: Weights, blank: Klondike) -> int:
+    plays, best = scratch(), NO_MOVE
+    for index in range(list_plays(observation, weights, plays)):
+        if mask[first_action(observation, action_of(plays[index]))]:
+            best = max(best, plays[index])
+    if best != NO_MOVE:
+        return first_action(observation, action_of(best))
+    action = DRAW
+    while action and not mask[action]:
+        action -= 1
+    return action
+
+
+class Player(RulesOfThumb):
+    @property
+    def weights(self) -> Weights:
+        return weights_for(self._blank["passes"][0])
