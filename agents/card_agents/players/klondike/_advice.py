@@ -77,8 +77,9 @@ class Weights(NamedTuple):
     home_bares_wanted: int
 
 
-LIMITED = Weights(*[0] * len(Weights._fields))
-UNLIMITED = Weights(*[0] * len(Weights._fields))
+# Tuned by evolution strategies on shuffled games, with three passes and with no limit.
+LIMITED = Weights(shows_stock=-180, early_home=0, skips_for_good=-30, bares_taker=60, leads_on=30, turns_up=204, face_down=37, empties_column=49, empties_for_king=78, frees_for_home=-24, from_talon=79, place=-7, needs_draws=-148, next_pass=-240, skips=-151, bares_playable=90, bares_opener=47, shifts_playable_in=38, shifts_opener_in=26, shifts_playable_out=94, opens=22, opens_in_two=9, opens_in_three=12, takes_talon_card=3, twin_unseen=-5, twin_on_face_down=29, rank=5, home=17, home_safe=-28, home_early=-15, home_wanted=-52, home_has_no_stand_in=-82, home_opens=86, home_frees_next=46, home_bares_wanted=34)
+UNLIMITED = Weights(shows_stock=47, early_home=0, skips_for_good=0, bares_taker=30, leads_on=15, turns_up=210, face_down=37, empties_column=16, empties_for_king=117, frees_for_home=-16, from_talon=-58, place=-7, needs_draws=-36, next_pass=-27, skips=-23, bares_playable=46, bares_opener=52, shifts_playable_in=72, shifts_opener_in=73, shifts_playable_out=-99, opens=132, opens_in_two=76, opens_in_three=30, takes_talon_card=49, twin_unseen=-14, twin_on_face_down=3, rank=9, home=10, home_safe=60, home_early=-61, home_wanted=-33, home_has_no_stand_in=-80, home_opens=77, home_frees_next=81, home_bares_wanted=23)
 # A draw, four cards that go home, and two cards for each column or four kings for an empty one.
 MOST_PLAYS = 1 + 4 + 2 * (COLUMNS - 1) + 4
 
