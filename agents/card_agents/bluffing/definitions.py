@@ -94,7 +94,9 @@ class Definition(NamedTuple):
     def judge(self, spots: Spots, aggressive: Array, actions: Array) -> Verdict:
         bars = self.bars[spots.bets, spots.opponents, spots.behind]
         bluffs = aggressive & (spots.equity[:, None] < bars)
-        return Verdict(np.asarray(bluffs.any(axis=1)), bluffs[np.arange(len(actions)), MOVE_OF[actions]])
+        return Verdict(
+            np.asarray(bluffs.any(axis=1)), bluffs[np.arange(len(actions)), MOVE_OF[actions]]
+        )
 
 
 def _watch(reference: Agent, options: Options, seed: int) -> Array:

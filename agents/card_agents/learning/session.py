@@ -73,9 +73,7 @@ class Session:
     @contextmanager
     def running(self) -> Iterator[None]:
         self.run.rewind_curve(self.steps)
-        self._board = SummaryWriter(
-            str(self.run.folder / "tensorboard"), purge_step=self.steps + 1
-        )
+        self._board = SummaryWriter(str(self.run.folder / "tensorboard"), purge_step=self.steps + 1)
         self._bar = tqdm(
             desc=self.config.game.name,
             total=1000,

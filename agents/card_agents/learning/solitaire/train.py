@@ -120,7 +120,9 @@ class Learner:
         for part in np.array_split(random.permutation(telling), self.settings.minibatches):
             if not part.size:
                 continue
-            chosen, entropy = self._judge(made.observations[part], made.masks[part], made.actions[part])
+            chosen, entropy = self._judge(
+                made.observations[part], made.masks[part], made.actions[part]
+            )
             ratio = chosen.exp() / torch.from_numpy(made.chances[part])
             lead = torch.from_numpy(leads[part])
             gain = torch.minimum(ratio * lead, ratio.clamp(1 - _CLIP, 1 + _CLIP) * lead)

@@ -11,7 +11,16 @@ from card_agents.players._rules_of_thumb import (
     rated,
     read_cards,
 )
-from card_envs.cards import BLACK, RED, CardSet, cards_of_ranks, holds, next_in_suit, only, without_first
+from card_envs.cards import (
+    BLACK,
+    RED,
+    CardSet,
+    cards_of_ranks,
+    holds,
+    next_in_suit,
+    only,
+    without_first,
+)
 from card_envs.compiled import Array, rule
 from card_envs.games.alternating import TARGET, TO_FOUNDATION, automatic, fit_on, supports
 from card_envs.games.freecell.rules import TO_CELL, TO_EMPTY, FreeCell
@@ -91,15 +100,13 @@ def worth_of_arriving(observation: Array, weights: Weights, kind: int, card: int
         return (
             weights.home
             + _IS_SAFE * holds(automatic(home, AUTO_SAFE), card)
-            + weights.home_early * count(lower_than(card) & ~home & (BLACK if holds(RED, card) else RED))
+            + weights.home_early
+            * count(lower_than(card) & ~home & (BLACK if holds(RED, card) else RED))
             + weights.home_frees_next * (next_in_suit(only(card)) & (tops | celled) != 0)
         )
     splitting: float = weights.splits_run * observation[AT.built + card]
     if kind == TO_CELL:
-        return (
-            splitting
-            + weights.to_cell
-        )
+        return splitting + weights.to_cell
     if kind == TO_EMPTY:
         run_end = (column_from(columns, depths, card, 0) & tops) or only(card)
         waiting = celled | tops

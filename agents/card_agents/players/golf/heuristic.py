@@ -28,8 +28,6 @@ class Weights(NamedTuple):
     end_rank: int = 35  # It is an ace or a king, with only one neighbour.
 
 
-
-
 @rule
 def followers(blank: Golf, cards: CardSet) -> CardSet:
     """The cards that may follow one of these onto the waste."""

@@ -58,6 +58,11 @@ class Weights(NamedTuple):
     shifts_playable_out: int
     bares_taker: int  # The card beneath it becomes playable by this very move.
     leads_on: int  # Each card later in this pass that becomes playable by it.
+    realigns: int  # Taking it brings the later cards back into their old threes.
+    misaligns: int  # It is the first card taken from the old threes.
+    in_last_pass: int
+    bares_unplayable: int
+    strands_waste: int  # Draws would cover a card of the waste that a column's move lets play.
     # From the talon onto a column.
     opens: int  # A card that lies on face-down cards fits on it.
     opens_in_two: int  # A card of the talon fits on it, on which such a card fits.
@@ -65,6 +70,12 @@ class Weights(NamedTuple):
     takes_talon_card: int
     twin_unseen: int  # Its twin may need the spot.
     twin_on_face_down: int
+    twin_in_talon: int
+    twin_comes_later: int
+    followers_in_talon: int
+    covers_next_home: int
+    covers_soon_home: int
+    talon_king: int
     rank: int
     # To the foundation.
     home: int
@@ -75,11 +86,111 @@ class Weights(NamedTuple):
     home_opens: int  # The next card of its suit lies on face-down cards.
     home_frees_next: int
     home_bares_wanted: int
+    home_from_talon: int
+    home_follower_in_talon: int
 
 
 # Tuned by evolution strategies on shuffled games, with three passes and with no limit.
-LIMITED = Weights(shows_stock=-180, early_home=0, skips_for_good=-30, bares_taker=60, leads_on=30, turns_up=204, face_down=37, empties_column=49, empties_for_king=78, frees_for_home=-24, from_talon=79, place=-7, needs_draws=-148, next_pass=-240, skips=-151, bares_playable=90, bares_opener=47, shifts_playable_in=38, shifts_opener_in=26, shifts_playable_out=94, opens=22, opens_in_two=9, opens_in_three=12, takes_talon_card=3, twin_unseen=-5, twin_on_face_down=29, rank=5, home=17, home_safe=-28, home_early=-15, home_wanted=-52, home_has_no_stand_in=-82, home_opens=86, home_frees_next=46, home_bares_wanted=34)
-UNLIMITED = Weights(shows_stock=47, early_home=0, skips_for_good=0, bares_taker=30, leads_on=15, turns_up=210, face_down=37, empties_column=16, empties_for_king=117, frees_for_home=-16, from_talon=-58, place=-7, needs_draws=-36, next_pass=-27, skips=-23, bares_playable=46, bares_opener=52, shifts_playable_in=72, shifts_opener_in=73, shifts_playable_out=-99, opens=132, opens_in_two=76, opens_in_three=30, takes_talon_card=49, twin_unseen=-14, twin_on_face_down=3, rank=9, home=10, home_safe=60, home_early=-61, home_wanted=-33, home_has_no_stand_in=-80, home_opens=77, home_frees_next=81, home_bares_wanted=23)
+LIMITED = Weights(
+    shows_stock=-254,
+    early_home=72,
+    turns_up=181,
+    face_down=64,
+    empties_column=48,
+    empties_for_king=132,
+    frees_for_home=24,
+    from_talon=162,
+    place=-15,
+    needs_draws=-217,
+    next_pass=-324,
+    skips=-264,
+    skips_for_good=-93,
+    bares_playable=150,
+    bares_opener=43,
+    shifts_playable_in=28,
+    shifts_opener_in=26,
+    shifts_playable_out=117,
+    bares_taker=69,
+    leads_on=33,
+    opens=62,
+    opens_in_two=64,
+    opens_in_three=-1,
+    takes_talon_card=-16,
+    twin_unseen=-34,
+    twin_on_face_down=18,
+    rank=4,
+    home=54,
+    home_safe=-135,
+    home_early=-82,
+    home_wanted=-53,
+    home_has_no_stand_in=-113,
+    home_opens=150,
+    home_frees_next=91,
+    home_bares_wanted=204,
+    realigns=0,
+    misaligns=0,
+    in_last_pass=0,
+    bares_unplayable=0,
+    twin_in_talon=0,
+    twin_comes_later=0,
+    followers_in_talon=0,
+    covers_next_home=0,
+    covers_soon_home=0,
+    home_from_talon=0,
+    home_follower_in_talon=0,
+    talon_king=0,
+    strands_waste=0,
+)
+UNLIMITED = Weights(
+    shows_stock=79,
+    early_home=7,
+    turns_up=190,
+    face_down=28,
+    empties_column=19,
+    empties_for_king=146,
+    frees_for_home=-14,
+    from_talon=-50,
+    place=-8,
+    needs_draws=-20,
+    next_pass=-26,
+    skips=-34,
+    skips_for_good=-28,
+    bares_playable=62,
+    bares_opener=65,
+    shifts_playable_in=92,
+    shifts_opener_in=123,
+    shifts_playable_out=-140,
+    bares_taker=15,
+    leads_on=18,
+    opens=213,
+    opens_in_two=131,
+    opens_in_three=55,
+    takes_talon_card=61,
+    twin_unseen=-39,
+    twin_on_face_down=-30,
+    rank=9,
+    home=41,
+    home_safe=59,
+    home_early=-61,
+    home_wanted=-45,
+    home_has_no_stand_in=-88,
+    home_opens=77,
+    home_frees_next=94,
+    home_bares_wanted=54,
+    realigns=0,
+    misaligns=0,
+    in_last_pass=0,
+    bares_unplayable=0,
+    twin_in_talon=0,
+    twin_comes_later=0,
+    followers_in_talon=0,
+    covers_next_home=0,
+    covers_soon_home=0,
+    home_from_talon=0,
+    home_follower_in_talon=0,
+    talon_king=0,
+    strands_waste=0,
+)
 # A draw, four cards that go home, and two cards for each column or four kings for an empty one.
 MOST_PLAYS = 1 + 4 + 2 * (COLUMNS - 1) + 4
 
@@ -111,6 +222,7 @@ def _worth_from_talon(
     later = sight.talon & ~earlier & ~only(card)
     bared = earlier & cards_at(places, places[card] - 1)
     skipped = sight.this_pass & (earlier if holds(sight.this_pass, card) else DECK)
+    matters_later = not observation[AT.last_pass]
     shifted_out = later & sight.reached & ~sight.this_pass
     return (
         weights.from_talon
@@ -119,6 +231,10 @@ def _worth_from_talon(
         + weights.next_pass * (not holds(sight.this_pass, card))
         + weights.skips * count(skipped & sight.playable)
         + weights.skips_for_good * count(skipped & sight.playable & ~sight.next_pass)
+        + weights.realigns * (matters_later and places[card] % 3 == 0)
+        + weights.misaligns * (matters_later and places[card] % 3 == 2)
+        + weights.in_last_pass * int(observation[AT.last_pass])
+        + weights.bares_unplayable * (bared & ~(sight.playable | enabled) != 0)
         + weights.bares_taker * (bared & enabled != 0)
         + weights.leads_on * count(later & sight.this_pass & enabled)
         + weights.bares_playable * (bared & sight.playable != 0)
@@ -136,6 +252,8 @@ def _worth_of_leaving(
     """`enabled` are the cards that can follow it to where it goes."""
     if holds(sight.talon, card):
         return _worth_from_talon(observation, weights, sight, card, enabled)
+    if enabled & sight.talon & read_cards(observation, AT.uncovered) and holds(sight.tops, card):
+        return weights.strands_waste + weights.turns_up
     if holds(sight.turns_up, card):
         face_down = int(observation[AT.face_down_in_column + card])
         return weights.turns_up + weights.face_down * face_down
@@ -148,6 +266,7 @@ def _worth_of_leaving(
 def _worth_of_building(weights: Weights, sight: _Sight, card: int) -> float:
     in_one = supports(sight.turns_up)
     in_two = supports(in_one & sight.talon)
+    bases, next_home = supports(only(card)) & sight.tops, next_in_suit(sight.home) & ~sight.home
     unseen = DECK & ~(sight.home | sight.face_up | sight.talon)
     return (
         weights.opens * holds(in_one, card)
@@ -156,6 +275,12 @@ def _worth_of_building(weights: Weights, sight: _Sight, card: int) -> float:
         + weights.takes_talon_card * holds(supports(sight.reached), card)
         + weights.twin_unseen * holds(twins(unseen), card)
         + weights.twin_on_face_down * holds(twins(sight.turns_up), card)
+        + weights.twin_in_talon * holds(twins(sight.talon), card)
+        + weights.twin_comes_later * holds(twins(sight.this_pass), card)
+        + weights.followers_in_talon * count(fit_on(only(card)) & sight.talon)
+        + weights.covers_next_home * (bases & ~next_home == 0 and bases != 0)
+        + weights.covers_soon_home * (bases & ~next_in_suit(next_home) == 0 and bases != 0)
+        + weights.talon_king * holds(KINGS, card)
         + weights.rank * (card % 13)
     )
 
@@ -173,6 +298,8 @@ def _worth_of_going_home(weights: Weights, sight: _Sight, card: int) -> float:
         + weights.home_has_no_stand_in * holds(needed, card)
         + weights.home_opens * (follower & sight.turns_up != 0)
         + weights.home_frees_next * (follower & (sight.tops | sight.reached) != 0)
+        + weights.home_from_talon * holds(sight.talon, card)
+        + weights.home_follower_in_talon * (follower & sight.talon != 0)
         + weights.home_bares_wanted * holds(built & twins(sight.reached), card)
     )
 

@@ -76,7 +76,9 @@ def out_of_play(game: Klondike) -> int:
 
 
 @routine
-def play_out(stack: Stack, weights: Weights, spare: int, salt: int, peek: bool) -> tuple[int, int, int]:
+def play_out(
+    stack: Stack, weights: Weights, spare: int, salt: int, peek: bool
+) -> tuple[int, int, int]:
     """Search from level 0 until it wins, or has taken back more than `spare` plays.
 
     Returns the fewest cards that were out of play, the level reached, and the plays made.

@@ -74,7 +74,11 @@ def _best_line(
     order: Array,
     plays: Array,
     actions: Array,
-    most: int, spare: int, peek: bool, single: bool, prog: float,
+    most: int,
+    spare: int,
+    peek: bool,
+    single: bool,
+    prog: float,
 ) -> int:
     """Write the actions of the best line from the tree's root, and return how many there are."""
     root, trial, lines = tree.games[0], stack.games[0], tree.lines

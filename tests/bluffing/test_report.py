@@ -1,0 +1,133 @@
+import csv
+import json
+import shutil
+
+import pytest
+
+import card_agents
+from card_agents.bluffing import measure_bluffs, read_log, report_from_log
+
+pytest.importorskip("pyarrow")
+ALL_CHANNELS = {"declare": "sequential", "response_hands": 0}
+
+
+def by_threshold(report):
+    rows = [row for row in report.tables["bluffs"] if row["definition"] == "threshold"]
+    return {row["channel"]: row for row in rows}
+
+
+@pytest.fixture(scope="module")
+def logged(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lab") / "log"
+    report = measure_bluffs("bluffer", opponents="loose", hands=40_000, log=folder, **ALL_CHANNELS)
+    return report, folder
+
+
+def test_an_agent_that_never_bluffs_measures_zero():
+    rows = by_threshold(
+        measure_bluffs("never_bluff", opponents="loose", hands=5000, **ALL_CHANNELS)
+    )
+    assert set(rows) == {"bet", "stay", "draw"}
+    assert rows["bet"]["chances"] > 1000
+    assert [row["bluffs"] for row in rows.values()] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.3])
+def test_a_planted_rate_is_recovered_in_every_channel(rate):
+    report = measure_bluffs(f"bluffer,rate={rate}", opponents="loose", hands=30_000, **ALL_CHANNELS)
+    for row in by_threshold(report).values():
+        assert row["attempt_rate_low"] < rate < row["attempt_rate_high"], row
+        assert row["attempt_rate_high"] - row["attempt_rate_low"] < 0.15
+
+
+def test_the_control_of_a_bluffer_is_the_agent_that_never_bluffs():
+    options = {"num_players": 2, "max_draw": 0, "max_hands": 1}
+    bluffer, rest = "bluffer,rate=1", {"opponents": "tight", **options}
+    report = measure_bluffs(bluffer, hands=4000, response_hands=0, **rest)
+    with_bluffs, without = (
+        card_agents.evaluate(name, "FiftyTwoBluff-v0", 4000, **rest).mean_return
+        for name in (bluffer, "never_bluff")
+    )
+    assert report.tables["play"][0]["chips_a_game"] == pytest.approx(with_bluffs)
+    assert by_threshold(report)["bet"]["gain_a_hand"] == pytest.approx(with_bluffs - without)
+
+
+def test_a_draw_has_no_success_rate_and_a_secret_coin_is_no_channel(logged):
+    rows = by_threshold(logged[0])
+    assert rows["draw"]["success_rate"] is None
+    assert 0 < rows["bet"]["success_rate"] < 1
+    assert set(by_threshold(measure_bluffs("bluffer", hands=100, response_hands=0))) == {
+        "bet",
+        "draw",
+    }
+
+
+def test_each_split_adds_up_to_the_whole(logged):
+    tables = logged[0].tables
+    for split in ("seat", "position", "pot", "equity"):
+        for count in ("chances", "bluffs"):
+            total = sum(row[count] for row in tables["bluffs"])
+            assert sum(row[count] for row in tables[f"by_{split}"]) == total
+
+
+def test_pandas_and_polars_read_the_log_and_find_the_reports_counts(logged):
+    report, folder = logged
+    pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
+    frame = pandas.read_parquet(folder)
+    assert len(frame) == len(polars.read_parquet(folder))
+    own_bets = frame[frame.studied & (frame.channel == "bet")]
+    assert own_bets.threshold_bluff.sum() == by_threshold(report)["bet"]["bluffs"]
+    assert set(own_bets[own_bets.threshold_bluff].move) == {"bet", "raise"}
+    assert own_bets[own_bets.threshold_bluff].equity.max() < 0.5
+    assert frame.probabilities[:500].map(sum).tolist() == pytest.approx([1] * 500, abs=1e-5)
+
+
+def test_a_log_gives_the_same_report_again(logged):
+    report, folder = logged
+    assert report_from_log(folder).as_dict() == report.as_dict()
+
+
+def test_a_cut_off_log_says_so_and_its_whole_parts_still_open(logged, tmp_path, run_cli):
+    folder = shutil.copytree(logged[1], tmp_path / "log")
+    *whole, last = sorted(folder.iterdir())
+    last.write_bytes(last.read_bytes()[:-100])
+    log = read_log(folder)
+    assert "cut off" in log.fault
+    assert len(log.read()) == sum(len(read_log(part).read()) for part in whole) > 0
+    status, out, err = run_cli("bluff", "--from-log", folder, "--json")
+    assert status == 0
+    assert last.name in err
+    assert 0 < json.loads(out)["play"][0]["hands"] < 40_000
+
+
+def test_a_name_stays_text_in_the_page_and_in_csv(tmp_path):
+    agent = card_agents.load("bluffer", "FiftyTwoBluff-v0")
+    agent.name = name = '=1+1<script>document.title="$x^$"</script>'
+    report = measure_bluffs(agent, hands=300, response_hands=300)
+    report.write(tmp_path / "report.html")
+    report.write(tmp_path / "report.csv")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    assert page.count('src="') == page.count('src="data:') > 0
+    with (tmp_path / "report.csv").open(encoding="utf-8-sig") as file:
+        assert {row["agent"] for row in csv.DictReader(file)} == {f"'{name}"}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("go_fish --agent random", "only Fifty-Two"),
+        ("--agent equilibrium", "num_players=2, not 4"),
+        ("--agent learned -o num_players=3", "num_players=3"),
+        ("--agent random --threshold 2", "threshold"),
+        ("--agent random --out report.pdf", ".html"),
+        ("--from-log nowhere", "no log"),
+        ("--hands 10", "--agent"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(run_cli, line, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, _, err = run_cli("bluff", *line.split())
+    assert (status, err.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
+    assert cause in err
