@@ -25,7 +25,7 @@ def _span(layout: Layout, name: str) -> str:
     return "–".join(map(str, dict.fromkeys([place.start, place.stop - 1])))
 
 
-def _values(layout: Layout) -> str:
+def _values(layout: Layout, skip: int = 0) -> str:
     rows = [
         [
             f"`{p.name}`",
@@ -34,7 +34,7 @@ def _values(layout: Layout) -> str:
             f"{p.low} to {p.high}",
             p.meaning,
         ]
-        for p in layout.parts
+        for p in layout.parts[skip:]
     ]
     return _table(["part", "places", "shape", "values", "meaning"], rows)
 
@@ -58,7 +58,9 @@ def table_for(game: Game, subject: str) -> str:
         rows = [[f"`{p.name}`", _span(layout, p.name), p.meaning] for p in layout.parts]
         return _table(["part", "actions", "meaning"], rows)
     if subject == "state":
-        return _values(game.view.state_layout(defaults))
+        return _values(
+            game.view.state_layout(defaults), len(game.observation_layout(defaults).parts)
+        )
     return _values(game.observation_layout(defaults))
 
 

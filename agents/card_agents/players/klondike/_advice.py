@@ -62,7 +62,6 @@ class Weights(NamedTuple):
     misaligns: int  # It is the first card taken from the old threes.
     in_last_pass: int
     bares_unplayable: int
-    strands_waste: int  # Draws would cover a card of the waste that a column's move lets play.
     # From the talon onto a column.
     opens: int  # A card that lies on face-down cards fits on it.
     opens_in_two: int  # A card of the talon fits on it, on which such a card fits.
@@ -139,7 +138,6 @@ LIMITED = Weights(
     home_from_talon=0,
     home_follower_in_talon=0,
     talon_king=0,
-    strands_waste=0,
 )
 UNLIMITED = Weights(
     shows_stock=79,
@@ -189,7 +187,6 @@ UNLIMITED = Weights(
     home_from_talon=0,
     home_follower_in_talon=0,
     talon_king=0,
-    strands_waste=0,
 )
 # A draw, four cards that go home, and two cards for each column or four kings for an empty one.
 MOST_PLAYS = 1 + 4 + 2 * (COLUMNS - 1) + 4
@@ -252,8 +249,6 @@ def _worth_of_leaving(
     """`enabled` are the cards that can follow it to where it goes."""
     if holds(sight.talon, card):
         return _worth_from_talon(observation, weights, sight, card, enabled)
-    if enabled & sight.talon & read_cards(observation, AT.uncovered) and holds(sight.tops, card):
-        return weights.strands_waste + weights.turns_up
     if holds(sight.turns_up, card):
         face_down = int(observation[AT.face_down_in_column + card])
         return weights.turns_up + weights.face_down * face_down

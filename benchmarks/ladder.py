@@ -1,0 +1,88 @@
+"""The ladder of every game, as the tables of docs/results.md.
+
+python benchmarks/ladder.py              # every row; the searches take about two hours
+python benchmarks/ladder.py golf --agent search
+
+Each result is kept in --out, and is not played again.
+"""
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from card_agents.evaluation import report
+from card_agents.evaluation.protocol import TUNING_DEALS, evaluate
+from card_agents.files import replacing
+from card_envs.games import find_preset
+
+AGENTS = ("random", "heuristic", "learned", "search", "oracle")
+# Each row's game, and how many games its search plays.
+ROWS = {
+    "klondike": ("KlondikeNoRepeat-v0", 500),
+    "klondike-one-pass": ("KlondikeDrawOneOnePassNoRepeat-v0", 500),
+    "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 400),
+    "freecell": ("FreeCellSupermoveNoRepeat-v0", 10_000),
+    "golf": ("Golf-v0", 1000),
+    "la_belle_lucie": ("LaBelleLucie-v0", 10_000),
+    "go_fish": ("GoFish-v0", 2000),
+    "fan_tan": ("FanTan-v0", 2000),
+    "fifty_two": ("FiftyTwoBluff-v0", 2000),
+}
+QUICK_GAMES, ORACLE_GAMES = 100_000, 2000
+
+
+def measured(out: Path, row: str, agent: str, opponent: str | None) -> dict[str, Any]:
+    path = out / f"{row}-{agent}-{opponent or 'alone'}.json"
+    if not path.exists():
+        game, searched = ROWS[row]
+        quick = QUICK_GAMES // 10 if row == "freecell" else QUICK_GAMES
+        games = {"search": searched, "oracle": ORACLE_GAMES}.get(agent, quick)
+        evaluate(agent, game, 1, opponents=opponent, first_deal=TUNING_DEALS)  # Compiles.
+        start = time.process_time()
+        result = evaluate(agent, game, games, opponents=opponent, progress=True)
+        seconds = {"seconds_a_game": (time.process_time() - start) / games}
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(report.summary(result) | seconds), encoding="utf-8")
+    figures: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    return figures
+
+
+def cells(figures: dict[str, Any]) -> list[str]:
+    won = report.with_interval(figures, "win_rate", ".2%").replace("% to", " to")
+    shown = [f"`{figures['agent']}`", f"{figures['games']:,}", won]
+    if figures["opponents"]:
+        returns = report.with_interval(figures, "mean_return", "+.3f")
+        shown += [f"`{figures['opponents'][0]}`", returns]
+    else:
+        winnable = figures["winnable_won"]
+        shown += ["" if winnable is None else f"{winnable:.1%}", f"{figures['mean_return']:.3f}"]
+    steps = f"{figures['mean_steps']:.0f}", f"{figures['truncated_share']:.1%}"
+    return [*shown, *steps, f"{1000 * figures['seconds_a_game']:,.{_digits(figures)}f}"]
+
+
+def _digits(figures: dict[str, Any]) -> int:
+    return 2 if figures["seconds_a_game"] < 0.01 else 0
+
+
+@click.command(help=__doc__)
+@click.argument("rows", nargs=-1, type=click.Choice([*ROWS]))
+@click.option("--agent", "agents", multiple=True, type=click.Choice(AGENTS), default=AGENTS)
+@click.option("--out", type=Path, default="runs/ladder", show_default=True)
+def main(rows: tuple[str, ...], agents: tuple[str, ...], out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for row in rows or ROWS:
+        solitaire = find_preset(ROWS[row][0])[0].solitaire
+        middle = "of winnable | mean return" if solitaire else "against | mean return"
+        heading = f"| `{ROWS[row][0]}` | games | won | {middle} | steps | truncated | ms a game |"
+        click.echo(f"\n{heading}\n" + "| --- " * 8 + "|")
+        for agent in agents:
+            if solitaire or agent != "oracle":
+                rival = None if solitaire else "random" if agent == "heuristic" else "heuristic"
+                click.echo(f"| {' | '.join(cells(measured(out, row, agent, rival)))} |")
+
+
+if __name__ == "__main__":
+    main()

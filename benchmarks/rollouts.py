@@ -1,0 +1,93 @@
+"""Rollout speed by game, interface, batch size and threads, beside OpenSpiel and PettingZoo.
+
+python benchmarks/rollouts.py --plot docs/pictures/speed.svg
+"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import matplotlib
+from matplotlib.figure import Figure
+from peers import leduc_burst, open_spiel_burst
+
+from card_agents import speed
+from card_envs.games import GAMES, Game
+
+SIZES, USUAL_SIZE, THREADED_SIZE = (1, 16, 128, 1024, 8192), 1024, 32_768
+Rates = dict[tuple[str, Any], float]
+
+
+def peer_of(game: Game) -> str:
+    return "solitaire" if game.solitaire else "go_fish"
+
+
+def measure(game: Game, seconds: float) -> Rates:
+    """A game and its peers take turns, so that each ratio is from one stretch of time."""
+    bursts: dict[tuple[str, Any], speed.Burst] = {("peer", 0): open_spiel_burst(peer_of(game))}
+    bursts |= {("batch", size): speed.batch_burst(game, size) for size in SIZES}
+    bursts |= {("threads", n): speed.batch_burst(game, THREADED_SIZE, n) for n in (1, 2)}
+    bursts["single", 0] = speed.single_burst(game)
+    if not game.solitaire:
+        bursts["leduc", 0] = leduc_burst()
+    else:
+        bursts["vector", False] = speed.vector_burst(game, USUAL_SIZE)
+        if "no_repeat" in game.options_class.kinds():
+            bursts["vector", True] = speed.vector_burst(game, USUAL_SIZE, no_repeat=True)
+    return speed.steps_a_second(bursts, seconds)
+
+
+def table_row(game: Game, rates: Rates) -> str:
+    def cell(key: tuple[str, Any], against: str = "peer") -> str:
+        return (
+            f"{rates[key] / 1e6:.3g} ({rates[key] / rates[against, 0]:.3g}×)"
+            if key in rates
+            else ""
+        )
+
+    cells = [
+        game.title,
+        f"{rates['peer', 0] / 1e6:.3g}",
+        cell(("batch", USUAL_SIZE)),
+        cell(("vector", False)),
+        cell(("vector", True)),
+        cell(("single", 0), "peer" if game.solitaire else "leduc"),
+        f"{rates['threads', 2] / rates['threads', 1]:.2f}×",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def plot(found: dict[Game, Rates], path: Path) -> None:
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    for axes, solitaire in zip(figure.subplots(1, 2, sharey=True), (True, False), strict=True):
+        games = [game for game in found if game.solitaire == solitaire]
+        for game in games:
+            axes.loglog(SIZES, [found[game]["batch", n] for n in SIZES], "o-", label=game.title)
+        if games:
+            peer = sum(found[game]["peer", 0] for game in games) / len(games)
+            axes.axhline(peer, color="grey", ls="--", label=f"OpenSpiel {peer_of(games[0])}")
+            axes.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.5))
+        axes.set(xlabel="games in the batch")
+        axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.axes[0].set_ylabel("steps a second, one core")
+    with matplotlib.rc_context({"svg.hashsalt": "card-envs", "svg.fonttype": "none"}):
+        figure.savefig(path, metadata={"Date": None})
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice([*GAMES]))
+@click.option("--seconds", default=1.0, show_default=True, help="For each figure.")
+@click.option("--plot", "picture", type=Path)
+def main(names: tuple[str, ...], seconds: float, picture: Path | None) -> None:
+    found = {GAMES[name]: measure(GAMES[name], seconds) for name in names or GAMES}
+    heading = "`make_batch` | `gym.make_vec` | with `no_repeat` | one environment | two threads"
+    click.echo(f"| million steps a second | OpenSpiel | {heading} |\n" + "| --- " * 7 + "|")
+    for game, rates in found.items():
+        click.echo(table_row(game, rates))
+    if picture:
+        plot(found, picture)
+
+
+if __name__ == "__main__":
+    main()
