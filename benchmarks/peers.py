@@ -26,4 +26,4 @@ def open_spiel_burst(name: str) -> Burst:
 
 
 def leduc_burst() -> Burst:
-    return aec_burst(pettingzoo.make("aec", "classic/leduc_holdem"))
+    return aec_burst(pettingzoo.make("aec", "classic/leduc_holdem-v4"))

@@ -35,7 +35,7 @@ def test_freecell_needs_the_published_fewest_cells(shared_data):
 
 
 def test_golf_agrees_with_black_hole_solver(shared_data):
-    for row in rows_of(shared_data("golf.jsonl"), 15):
+    for row in rows_of(shared_data("golf.jsonl"), 1):
         for rules, winnable in row["solvable"].items():
             options = {} if rules == "plain" else {rules: True}
             check("golf", row["number"], winnable, must_play=False, **options)

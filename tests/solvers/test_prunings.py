@@ -66,3 +66,10 @@ def test_the_unpruned_search_gives_the_same_verdicts_on_whole_deals(game):
     pairs = Counter((solver.solve(r).verdict, solver.solve_unpruned(r).verdict) for r in records)
     assert pairs["won", "lost"] == pairs["lost", "won"] == 0
     assert pairs["won", "won"] > 3 and pairs["lost", "lost"] > 3
+
+
+@pytest.mark.parametrize("number", [37, 67, 247])
+def test_golf_draws_on_past_a_card_of_the_wastes_own_rank(number):
+    solution = solve("golf", number, must_play=False)
+    assert solution.verdict == "won"
+    assert wins("golf", number, solution.moves, must_play=False)

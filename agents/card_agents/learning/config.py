@@ -68,6 +68,8 @@ class Config:
         for name in tables["self_play"].opponents if "self_play" in tables else ():
             if name not in agent_names(game):
                 raise unknown("opponent", name, agent_names(game))
+        if "reinforce" in tables and tables["reinforce"].playout_steps and game.name != "klondike":
+            raise ValueError(f"playout_steps is for klondike, not {game.name}")
         return cls(game, options, **scalars, tables=tables)
 
     def as_dict(self) -> dict[str, Any]:

@@ -1,14 +1,14 @@
 """Golf's tactics: suits don't matter, and each card needs one of its own to follow."""
 
 from card_agents.solvers import depth_first
-from card_agents.solvers.moves import list_actions, promising
-from card_envs.cards import ACES, only
+from card_agents.solvers.moves import move_after, promising
+from card_envs.cards import ACES, only, without_first
 from card_envs.chance import branch
 from card_envs.compiled import Array, routine, rule
 from card_envs.games.golf import rules
-from card_envs.games.golf.rules import DRAW, Golf, stock
-from card_envs.games.solitaire import column
-from card_envs.primitives import count
+from card_envs.games.golf.rules import DRAW, Golf, playable_on, stock
+from card_envs.games.solitaire import column, tops
+from card_envs.primitives import cards_at, count, first
 
 __all__ = ["SEARCH", "can_narrow", "fingerprint", "identify", "list_moves", "rules"]
 SEARCH = depth_first
@@ -52,14 +52,24 @@ def lacks_leaders(game: Golf) -> bool:
 
 @routine
 def list_moves(game: Golf, level: int, moves: Array) -> int:
-    return 0 if lacks_leaders(game) else list_tallest_first(game, moves)
+    """Each top card, after the fewest draws that let it be played. Tall columns come first.
 
-
-@rule
-def list_tallest_first(game: Golf, moves: Array) -> int:
-    size = list_actions(rules.legal_moves(game), moves)
-    for index in range(size):
-        action = int(moves[index])
-        if action != DRAW:
-            moves[index] = promising(action, 8 * count(column(game, game.pile[action])))
+    A draw alone is no move: it could lead to its own position with less slack, and end there.
+    """
+    if lacks_leaders(game):
+        return 0
+    size, waiting, leader = 0, tops(game), int(game.waste_top)
+    for draws in range(count(stock(game)) + 1):
+        if draws:
+            leader = first(stock(game) & cards_at(game.depth, draws - 1))
+        cards = waiting & playable_on(game, leader)
+        waiting &= ~cards
+        while cards:
+            height = count(column(game, game.pile[first(cards)]))
+            moves[size] = promising(
+                move_after(DRAW, draws, first(cards)), 8 * (height + 16 - draws)
+            )
+            size, cards = size + 1, without_first(cards)
+        if not waiting or (size and game.must_play):
+            break
     return size

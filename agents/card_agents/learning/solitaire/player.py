@@ -37,5 +37,5 @@ class ScorerPlayer(LoopFreePolicy):
         choices = Choices.of(self.game, observations, masks)
         chances = np.zeros(masks.shape)
         scores = score(self._weights, choices.rows.astype(np.float64))
-        chances[choices.owners, choices.actions] = choices.chances(scores)
+        np.add.at(chances, (choices.owners, choices.actions), choices.chances(scores))
         return chances

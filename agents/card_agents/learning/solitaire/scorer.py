@@ -5,24 +5,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_agents.learning.solitaire.features import move_rows, row_width
+from card_agents.learning.solitaire.features import move_rows, moves_to_score, row_width
 from card_envs.compiled import Array
 from card_envs.games import Game
 
 
 class Choices(NamedTuple):
-    """The legal moves of some positions, one position after another."""
+    """The moves of some positions, one position after another. Several may share an action."""
 
     owners: Array
+    moves: Array  # As the game's features take them.
     actions: Array
     starts: Array  # Each position's first move.
     rows: Array
 
     @classmethod
     def of(cls, game: Game, observations: Array, masks: Array) -> "Choices":
-        owners, actions = np.divmod(np.flatnonzero(masks), masks.shape[1])
+        owners, moves, actions = moves_to_score(game, observations, masks)
         starts = np.searchsorted(owners, np.arange(len(masks)))
-        return cls(owners, actions, starts, move_rows(game, observations, owners, actions))
+        return cls(owners, moves, actions, starts, move_rows(game, observations, owners, moves))
 
     def best(self, scores: Array) -> Array:
         """Each position's first move of the highest score, as its place among all moves."""
@@ -33,6 +34,12 @@ class Choices(NamedTuple):
     def chances(self, scores: Array) -> Array:
         weights = np.exp(scores - np.maximum.reduceat(scores, self.starts)[self.owners])
         chances: Array = weights / np.add.reduceat(weights, self.starts)[self.owners]
+        return chances
+
+    def chances_of(self, actions: Array, scores: Array) -> Array:
+        """The chance of one action in each position."""
+        alike = self.actions == actions[self.owners]
+        chances: Array = np.add.reduceat(self.chances(scores) * alike, self.starts)
         return chances
 
 

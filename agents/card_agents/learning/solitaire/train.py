@@ -34,7 +34,7 @@ class Decisions(NamedTuple):
     masks: Array
     actions: Array
     chances: Array  # Of the action, when it was chosen.
-    weights: Array  # How many decisions each stands for.
+    odds: Array  # That it was kept.
 
 
 class Learner:
@@ -79,11 +79,12 @@ class Learner:
                 choices = Choices.of(self.game, observations, masks)
                 scores = score(self.weights, choices.rows)
                 picks = choices.best(scores + random.gumbel(size=len(scores)))
-                actions[games], chances = choices.actions[picks], choices.chances(scores)[picks]
+                actions[games] = choices.actions[picks]
+                chances = choices.chances_of(actions[games], scores)
                 # A choice that was all but certain has all but no gradient, so few are kept.
-                odds = np.clip(4 * (1 - chances), 0.01, 1)
+                odds = np.clip(4 * (1 - chances), 0.01, 1) * (chances < 1)
                 keep = random.random(len(games)) < odds
-                made = games, observations, masks, actions[games], chances, 1 / odds
+                made = games, observations, masks, actions[games], chances, odds
                 kept.append([each[keep] for each in made])
             step = self.batch.step(actions)
             returns += step.rewards[:, 0]
@@ -109,6 +110,39 @@ class Learner:
             self._descend(-(chosen + _IMITATION_ENTROPY * entropy).mean(), 1)
         return returns, step.won.copy()
 
+    def rehearse(self, left: float, random: np.random.Generator) -> tuple[Array, Array]:
+        """Play one round, and learn to prefer the moves after which `heuristic` does best."""
+        from card_agents.players.klondike._worths import worths_of_plays
+
+        step = self.batch.reset(int(random.integers(2**32)))
+        returns, seen = np.zeros(self.batch.num_envs), []
+        while (games := np.flatnonzero(~self.batch.finished)).size:
+            choices = Choices.of(self.game, step.observation[games], step.action_mask[games])
+            open_choice = np.bincount(choices.owners) > 1
+            rated = open_choice[choices.owners]
+            rows, owners = choices.rows[rated], choices.owners[rated]
+            scores, records = np.zeros(len(rated)), self.batch.snapshot()._states[games]
+            scores[rated] = score(self.weights, rows)
+            worths = worths_of_plays(records, owners, choices.moves[rated], self.settings.playouts)
+            seen.append((rows, worths, np.bincount(choices.owners)[open_choice]))
+            actions = np.zeros(self.batch.num_envs, np.int64)
+            actions[games] = choices.actions[choices.best(scores + random.gumbel(size=len(scores)))]
+            step = self.batch.step(actions)
+            returns += step.rewards[:, 0]
+
+        rows, worths, sizes = map(np.concatenate, zip(*seen, strict=True))
+        starts = np.cumsum(sizes) - sizes
+        leads = worths - (np.add.reduceat(worths, starts) / sizes).repeat(sizes)
+        leads = (leads / (leads.std() + 1e-8)).astype(np.float32)
+        for part in np.array_split(random.permutation(len(sizes)), self.settings.minibatches):
+            places = np.arange(sizes.max())
+            is_move = places < sizes[part, None]
+            moves = (starts[part, None] + places)[is_move]
+            log_chances = self._log_chances(rows[moves], is_move)[is_move]
+            gains = torch.from_numpy(leads[moves]) - self.settings.entropy * left * log_chances
+            self._descend(-(log_chances.exp() * gains).sum() / len(part), left)
+        return returns, step.won.copy()
+
     def learn(
         self, made: Decisions, worth: Array, left: float, random: np.random.Generator
     ) -> None:
@@ -127,7 +161,7 @@ class Learner:
             lead = torch.from_numpy(leads[part])
             gain = torch.minimum(ratio * lead, ratio.clamp(1 - _CLIP, 1 + _CLIP) * lead)
             gain = gain + self.settings.entropy * left * entropy
-            weights = torch.from_numpy(made.weights[part] / odds[part])
+            weights = torch.from_numpy(1 / (made.odds[part] * odds[part]))
             self._descend(-(weights * gain).sum() / weights.sum(), left)
 
     def _judge(
@@ -135,13 +169,18 @@ class Learner:
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The log of each action's chance, and each position's entropy."""
         choices = Choices.of(self.game, observations, masks)
-        places = np.arange(len(choices.owners)) - choices.starts[choices.owners]
-        scores = torch.full((len(actions), int(places.max()) + 1), -1e4)
-        scores[choices.owners, places] = score(self.tensors, torch.from_numpy(choices.rows))
-        log_chances = scores.log_softmax(dim=1)
-        chosen = places[choices.actions == actions[choices.owners]]
+        sizes = np.bincount(choices.owners)
+        is_move = np.arange(sizes.max()) < sizes[:, None]
+        log_chances, others = self._log_chances(choices.rows, is_move), ~is_move
+        others[is_move] = choices.actions != actions[choices.owners]
         entropy = -(log_chances.exp() * log_chances).sum(dim=1)
-        return log_chances[np.arange(len(actions)), chosen], entropy
+        return log_chances.masked_fill(torch.from_numpy(others), -1e4).logsumexp(dim=1), entropy
+
+    def _log_chances(self, rows: Array, is_move: Array) -> torch.Tensor:
+        """A table like `is_move`, whose true places the rows fill in order."""
+        scores = torch.full(is_move.shape, -1e4)
+        scores[torch.from_numpy(is_move)] = score(self.tensors, torch.from_numpy(rows))
+        return scores.log_softmax(dim=1)
 
     def _descend(self, loss: torch.Tensor, share_of_rate: float) -> None:
         self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * share_of_rate
@@ -155,6 +194,8 @@ class Learner:
         random, settings = np.random.default_rng([self.config.seed, steps]), self.settings
         if steps < settings.imitation_steps:
             return self.imitate(random)
+        if steps < settings.imitation_steps + settings.playout_steps:
+            return self.rehearse(1 - share_done, random)
         decisions, returns, won = self.play(random)
         if decisions is not None:
             worth = won + settings.progress * returns - settings.step_cost * self.batch.steps

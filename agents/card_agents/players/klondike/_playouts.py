@@ -14,6 +14,7 @@ from card_envs.primitives import LANES, count
 
 DEEPEST = 160
 _REMEMBERED = 1 << 13
+_DEALT_OUT_OF_PLAY = 45
 
 
 class Stack(NamedTuple):
@@ -73,6 +74,12 @@ def sorted_plays(game: Klondike, weights: Weights, observation: Array, plays: Ar
 def out_of_play(game: Klondike) -> int:
     """The cards that lie face down or in the talon. With none, the game is as good as won."""
     return count(game.face_down | talon(game))
+
+
+@rule
+def worth_of(fewest_out_of_play: int) -> float:
+    """A win, and some credit for getting far, which steadies a mean of few playouts."""
+    return (fewest_out_of_play == 0) + 0.5 * (1 - fewest_out_of_play / _DEALT_OUT_OF_PLAY) ** 2
 
 
 @routine

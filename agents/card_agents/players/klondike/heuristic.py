@@ -16,17 +16,21 @@ def first_action(observation: Array, play: int) -> int:
 
 
 @rule
+def last_resort(mask: Array) -> int:
+    """For a position without a sensible play: a draw if that is legal."""
+    action = DRAW
+    while action and not mask[action]:
+        action -= 1
+    return action
+
+
+@rule
 def best_move(observation: Array, mask: Array, weights: Weights, blank: Klondike) -> int:
     plays, best = scratch(), NO_MOVE
     for index in range(list_plays(observation, weights, plays)):
         if mask[first_action(observation, action_of(plays[index]))]:
             best = max(best, plays[index])
-    if best != NO_MOVE:
-        return first_action(observation, action_of(best))
-    action = DRAW
-    while action and not mask[action]:
-        action -= 1
-    return action
+    return last_resort(mask) if best == NO_MOVE else first_action(observation, action_of(best))
 
 
 class Player(RulesOfThumb):

@@ -2,7 +2,8 @@
 
 A row tells of the cards around the move (the one beneath, the one it goes onto, those that fit
 on it) and never names a suit or a column, so all that is learned holds for every suit.
-Each game's module gives `WIDTH`, `survey` for a position and `describe` for one of its moves.
+Each game's module gives `WIDTH`, `survey` for a position and `describe` for one of its moves. One
+that looks further than the legal moves also gives `list_moves`.
 """
 
 import functools
@@ -42,10 +43,21 @@ def _loop_for(game: Game) -> Callable[..., None]:
         for move in range(len(owners)):
             observation = observations[owners[move]]
             if move == 0 or owners[move] != owners[move - 1]:
+                if move + 1 == len(owners) or owners[move] != owners[move + 1]:
+                    continue  # An only move needs no score.
                 features.survey(observation, facts, links, context)
             features.describe(observation, facts, links, context, actions[move], rows[move])
 
     return describe_moves
+
+
+def moves_to_score(game: Game, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
+    """For each move: its row of `observations`, what to describe, and the action that starts it."""
+    if lister := getattr(_module(game), "list_moves", None):
+        listed: tuple[Array, Array, Array] = lister(observations, masks)
+        return listed
+    owners, actions = np.divmod(np.flatnonzero(masks), masks.shape[1])
+    return owners, actions, actions
 
 
 def move_rows(game: Game, observations: Array, owners: Array, actions: Array) -> Array:

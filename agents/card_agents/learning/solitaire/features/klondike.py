@@ -1,4 +1,8 @@
-"""Klondike's features. The context counts the useful cards of the talon by their place."""
+"""Klondike's features. Its moves are the heuristic's *plays*, so a row may be for a card that
+is some draws away. The talon's useful cards are counted by where they lie.
+"""
+
+import numpy as np
 
 from card_agents.learning.solitaire.features.building import (
     BUILDING_WIDTH,
@@ -8,6 +12,7 @@ from card_agents.learning.solitaire.features.building import (
 from card_agents.learning.solitaire.features.columns import (
     BENEATH,
     CHILDREN,
+    HIGHER,
     HOME,
     IN_TALON,
     LOWER,
@@ -17,8 +22,12 @@ from card_agents.learning.solitaire.features.columns import (
     put_context,
     survey_columns,
 )
-from card_envs.compiled import Array, routine
+from card_agents.players._rules_of_thumb import action_of
+from card_agents.players.klondike._advice import LIMITED, MOST_PLAYS, list_plays
+from card_agents.players.klondike.heuristic import first_action, last_resort
+from card_envs.compiled import Array, kernel, routine, rule
 from card_envs.games.klondike.view import AT
+from card_envs.primitives import scratch
 
 (TALON, THIS_PASS, NEXT_PASS, TURNS_UP, FACE_DOWN, WANTED, PLACE, FREES, SHIFTED, UNKNOWN) = range(
     OWN, OWN + 10
@@ -26,7 +35,48 @@ from card_envs.games.klondike.view import AT
 _USES, _SPOTS = 5, 8
 _GENERAL = _USES * _SPOTS
 _CONTEXT = _GENERAL + 22
-WIDTH = BUILDING_WIDTH + _CONTEXT
+# Seen from one card of the talon, the others are drawn past on the way to it, come up later in
+# this pass, come up before it in the next, or follow it in one of three places of the new threes.
+_SKIPPED, _STILL_TO_COME, _EARLIER, _LATER = range(4)
+_AROUND = _USES * (_LATER + 3)
+WIDTH = BUILDING_WIDTH + _CONTEXT + _AROUND + 12
+
+
+@kernel
+def _list_plays(observations: Array, masks: Array, moves: Array) -> int:
+    plays, size = scratch(), 0
+    for owner in range(len(masks)):
+        observation, mask, start, open_choice = observations[owner], masks[owner], size, False
+        # The weights only rate the plays, and no rating is used.
+        for index in range(list_plays(observation, LIMITED, plays)):
+            play = action_of(plays[index])
+            action = first_action(observation, play)
+            if mask[action]:
+                moves[0, size], moves[1, size], moves[2, size] = owner, play, action
+                open_choice |= action != moves[2, start]
+                size += 1
+        if size == start:
+            moves[0, size] = owner
+            moves[1, size] = moves[2, size] = last_resort(mask)
+        size = size if open_choice else start + 1
+    return size
+
+
+def list_moves(observations: Array, masks: Array) -> tuple[Array, ...]:
+    moves = np.empty((3, len(masks) * MOST_PLAYS), np.int64)
+    size = _list_plays(np.ascontiguousarray(observations), np.ascontiguousarray(masks), moves)
+    return tuple(moves[:, :size])
+
+
+@rule
+def _count_uses(facts: Array, card: int, counts: Array, at: int) -> None:
+    fits = facts[card, PLACE]
+    turns = max(facts[CHILDREN[0, card], TURNS_UP], facts[CHILDREN[1, card], TURNS_UP])
+    counts[at] += facts[card, NEXT_HOME]
+    counts[at + 1] += fits * 0.5
+    counts[at + 2] += fits * turns
+    counts[at + 3] += fits * facts[card, WANTED]
+    counts[at + 4] += (facts[LOWER[card], NEXT_HOME] + turns * (1 - fits)) * 0.5
 
 
 @routine
@@ -57,19 +107,12 @@ def survey(observation: Array, facts: Array, links: Array, context: Array) -> No
         card = links[IN_TALON, place]
         if card == NOBODY:
             continue
-        if 0 < place < waste_size:
+        if place:
             links[BENEATH, card] = links[IN_TALON, place - 1]
-        fits, home = facts[card, PLACE], facts[card, NEXT_HOME]
-        turns = max(facts[CHILDREN[0, card], TURNS_UP], facts[CHILDREN[1, card], TURNS_UP])
-        soon = facts[LOWER[card], NEXT_HOME] + turns * (1 - fits)
         # The threes that a card lies in next pass, and whether this pass still brings it.
         spot = place % 3 + 3 * (place >= waste_size)
         for each in (spot, 6 if place >= waste_size and facts[card, THIS_PASS] else 7):
-            context[_USES * each] += home
-            context[_USES * each + 1] += fits * 0.5
-            context[_USES * each + 2] += fits * turns
-            context[_USES * each + 3] += fits * facts[card, WANTED]
-            context[_USES * each + 4] += soon * 0.5
+            _count_uses(facts, card, context, _USES * each)
 
     general = context[_GENERAL:]
     stock_size = observation[AT.stock_size]
@@ -90,6 +133,33 @@ def survey(observation: Array, facts: Array, links: Array, context: Array) -> No
         general[21] += observation[AT.face_down + column] / 12
 
 
+@rule
+def _describe_talon(
+    observation: Array, facts: Array, links: Array, kind: int, card: int, row: Array
+) -> None:
+    own, this_pass = observation[AT.talon_place + card], facts[card, THIS_PASS]
+    rest = row[_AROUND:]
+    rest[own % 3], rest[3], rest[4] = 1, own / 12, observation[AT.uncovered + card]
+    for place in range(24):
+        other = links[IN_TALON, place]
+        if other == NOBODY or other == card:
+            continue
+        if facts[other, THIS_PASS]:
+            passed = place < own or not this_pass
+            _count_uses(facts, other, row, _USES * (_SKIPPED if passed else _STILL_TO_COME))
+        if place > own:
+            _count_uses(facts, other, row, _USES * (_LATER + place % 3))
+        elif place % 3 == 2:
+            _count_uses(facts, other, row, _USES * _EARLIER)
+        # The cards that can follow this one to where it goes.
+        if other in ((CHILDREN[0, card], CHILDREN[1, card]) if kind else (HIGHER[card], NOBODY)):
+            if place < own:
+                rest[5 + min(own - place - 1, 2)] += 1
+                rest[8] += place % 3 == 2
+            else:
+                rest[9 + place % 3] += 1
+
+
 @routine
 def describe(
     observation: Array, facts: Array, links: Array, context: Array, action: int, row: Array
@@ -100,3 +170,5 @@ def describe(
         card = links[IN_TALON, waste_size - 1] if waste_size else NOBODY
     describe_building(facts, links, kind, card, row)
     put_context(row, BUILDING_WIDTH, context, _CONTEXT)
+    if card != NOBODY and facts[card, TALON] and kind != 3:
+        _describe_talon(observation, facts, links, kind, card, row[BUILDING_WIDTH + _CONTEXT :])
