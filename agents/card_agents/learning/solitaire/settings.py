@@ -13,7 +13,7 @@ class Reinforce(Options):
     playout_steps: int = option(
         0, Whole(0, 10**12), "Klondike: the next steps, spent learning from `heuristic`'s playouts"
     )
-    playouts: int = option(4, Whole(1, 1000), "how many rate each move in those steps")
+    playouts: int = option(2, Whole(1, 1000), "how many rate each move in those steps")
     deals: int = option(128, Whole(1, 4096), "deals in one round")
     tries: int = option(8, Whole(2, 64), "how often each is played, with the same later shuffles")
     max_steps: int = option(300, Whole(1, 2000), "a try is cut off there")

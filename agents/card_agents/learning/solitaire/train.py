@@ -118,23 +118,29 @@ class Learner:
         returns, seen = np.zeros(self.batch.num_envs), []
         while (games := np.flatnonzero(~self.batch.finished)).size:
             choices = Choices.of(self.game, step.observation[games], step.action_mask[games])
-            open_choice = np.bincount(choices.owners) > 1
-            rated = open_choice[choices.owners]
-            rows, owners = choices.rows[rated], choices.owners[rated]
-            scores, records = np.zeros(len(rated)), self.batch.snapshot()._states[games]
-            scores[rated] = score(self.weights, rows)
-            worths = worths_of_plays(records, owners, choices.moves[rated], self.settings.playouts)
-            seen.append((rows, worths, np.bincount(choices.owners)[open_choice]))
+            sizes, scores = np.bincount(choices.owners), np.zeros(len(choices.owners))
+            is_open = sizes[choices.owners] > 1
+            scores[is_open] = score(self.weights, choices.rows[is_open])
+            # Playouts are the cost, so most of them go to the close calls.
+            doubt = 1 - np.maximum.reduceat(choices.chances(scores), choices.starts)
+            kept = (random.random(len(games)) < np.maximum(3 * doubt, 0.1)) & (sizes > 1)
+            rated, records = kept[choices.owners], self.batch.snapshot()._states[games]
+            plays = choices.owners[rated], choices.moves[rated], self.settings.playouts
+            seen.append((choices.rows[rated], worths_of_plays(records, *plays), sizes[kept]))
             actions = np.zeros(self.batch.num_envs, np.int64)
             actions[games] = choices.actions[choices.best(scores + random.gumbel(size=len(scores)))]
             step = self.batch.step(actions)
             returns += step.rewards[:, 0]
 
         rows, worths, sizes = map(np.concatenate, zip(*seen, strict=True))
+        if not sizes.size:
+            return returns, step.won.copy()
         starts = np.cumsum(sizes) - sizes
         leads = worths - (np.add.reduceat(worths, starts) / sizes).repeat(sizes)
         leads = (leads / (leads.std() + 1e-8)).astype(np.float32)
         for part in np.array_split(random.permutation(len(sizes)), self.settings.minibatches):
+            if not part.size:
+                continue
             places = np.arange(sizes.max())
             is_move = places < sizes[part, None]
             moves = (starts[part, None] + places)[is_move]

@@ -93,6 +93,7 @@ def _best_line(
 
     key = branch(root.key, rules.fingerprint(root))
     rounds, spent = last(alive - 1) + 1 if alive > 1 else 0, 0
+    wins = 0
     for done in range(rounds):
         while spent < nodes * (done + 1) // rounds:
             key = branch(key, 0)
@@ -104,8 +105,11 @@ def _best_line(
                 fewest, _, made = play_out(stack, weights, spare, branch(key, line + 1), peek)
                 lines[line].score += (fewest == 0) + prog * (1 - fewest / _DEALT_OUT_OF_PLAY) ** 2
                 spent += made + 4
+                wins += fewest == 0
         _sort_best_first(order[:alive], lines)
         alive = (alive + 1) // 2
+        if not wins:  # The game is all but lost, and more guesses would not save it.
+            break
     stack.games[0] = root
     return _write_actions(trial, plays[: write_line(tree, order[0], plays)], actions)
 

@@ -1,0 +1,44 @@
+"""The bluffing lab's time and memory.
+
+python benchmarks/bluffing_speed.py
+"""
+
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+from card_agents.bluffing import exploitability, measure_bluffs, read_log
+
+READINGS = [{}, {"declare": "sequential"}, {"betting": "limit"}]
+READINGS += [{"betting": "limit", "declare": "sequential"}]
+
+
+def equilibria() -> None:
+    for reading in READINGS:
+        start, options = time.monotonic(), {"num_players": 2, "max_hands": 1, **reading}
+        (row,) = exploitability("equilibrium", "fifty_two", response_hands=0, **options)
+        seconds = time.monotonic() - start
+        print(f"equilibrium {reading}: {row['chips_a_hand']:.5f} antes a hand, {seconds:.1f} s")
+
+
+def logs(folder: Path) -> None:
+    for hands in (100_000, 1_300_000):
+        log = folder / str(hands)
+        measure_bluffs("bluffer", opponents="heuristic", hands=hands, response_hands=0, log=log)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        decisions = sum(len(part) for part in read_log(log).parts(["step"]))
+        print(f"a log of {decisions:,} decisions: at most {peak} MiB so far")
+
+
+def report(folder: Path) -> None:
+    start = time.monotonic()
+    measure_bluffs("bluffer", opponents="heuristic", hands=10**6).write(folder / "report.html")
+    print(f"a report on a million hands: {time.monotonic() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        logs(Path(scratch))
+        report(Path(scratch))
+    equilibria()
