@@ -4,7 +4,7 @@ import dataclasses
 import difflib
 import numbers
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol, Self, TypeVar, cast
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -101,7 +101,7 @@ class Whole:
 def option(default: T, kind: Kind, meaning: str) -> T:
     """Declare a field of an `Options` class."""
     metadata = {"kind": kind, "meaning": meaning}
-    return cast(T, dataclasses.field(default=default, metadata=metadata))
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

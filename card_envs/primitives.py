@@ -88,7 +88,7 @@ def _lowered(result: Any, body: Callable[[_Emitter], Any]) -> Callable[[F], F]:
 
 
 def _members(cards: int, size: int = LANES) -> Array:
-    return (int(cards) >> np.arange(size)) & 1 == 1
+    return np.asarray((int(cards) >> np.arange(size)) & 1, bool)
 
 
 def _as_set(flags: Array) -> int:

@@ -29,7 +29,7 @@ class TableEnv(Table, AECEnv[str, dict[str, Array], Any]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: self._info(self._no_moves) for agent in self.agents}
-        self._skip_agent_selection = None
+        self._skip_agent_selection: Any = None
         self._pass_turn(step)
 
     def step(self, action: Any) -> None:

@@ -35,7 +35,7 @@ class MaskInObservation(
         return _joined(observation, info), reward, terminated, truncated, info
 
 
-class VectorMaskInObservation(VectorWrapper):  # type: ignore[type-arg]
+class VectorMaskInObservation(VectorWrapper):
     """`MaskInObservation` for a vector environment."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:

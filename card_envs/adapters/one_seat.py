@@ -41,7 +41,7 @@ class OneSeatEnv(gymnasium.Env[Array, np.int64]):
         return turn.observation[0], turn.rewards.item(), *ending, self._shown(turn)
 
     def action_masks(self) -> Array:
-        return self.batch.current().action_mask[0].astype(bool)
+        return np.asarray(self.batch.current().action_mask[0], bool)
 
     def legal_moves(self) -> dict[str, int]:
         return self.batch.legal_moves(0)

@@ -18,6 +18,8 @@ from card_envs.render import RENDER_FPS, RENDER_MODES, Viewer
 class BatchVecEnv(VecEnv):
     """An ending's info holds `episode` as from a Monitor, `won` and `is_success`."""
 
+    metadata: dict[str, Any]
+
     def __init__(
         self,
         game: str,

@@ -120,4 +120,4 @@ class SingleGame:
 
     def action_masks(self) -> Array:
         """The mask as booleans, under the name that MaskablePPO looks for."""
-        return self.batch.current().action_mask[0].astype(bool)
+        return np.asarray(self.batch.current().action_mask[0], bool)

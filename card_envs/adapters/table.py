@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Dict, Discrete
+from gymnasium.spaces import Discrete
 
 from card_envs.adapters import spaces
 from card_envs.adapters.single import SingleGame
@@ -36,9 +36,8 @@ class Table(SingleGame):
         self.state_layout: Layout = batch.game.view.state_layout(batch.options)
         self.state_space = spaces.box(self.state_layout)
 
-    def observation_space(self, agent: str) -> Dict:
-        space: Dict = self.observation_spaces[agent]
-        return space
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> Discrete[np.int64]:
         space: Discrete[np.int64] = self.action_spaces[agent]

@@ -50,7 +50,7 @@ def read_action(action: Any, limit: int) -> int:
         action = int(action)
     if not 0 <= action < limit:
         raise ValueError(f"action {action} is outside the action space, 0 to {limit - 1}")
-    return action
+    return int(action)
 
 
 def read_whole_numbers(what: str, values: Any, games: int) -> Array:

@@ -44,10 +44,10 @@ def test_a_solitaire_is_played_on_the_numbered_deals():
 
 
 def test_a_deal_that_is_over_at_once_counts_as_lost():
-    result = card_agents.evaluate("random", "la_belle_lucie", 5000, cycles=1)
+    result = card_agents.evaluate("random", "freecell", 300, cells=0)
     over = result.steps == 0
     assert over.any()
-    assert result.won.size == 5000
+    assert result.won.size == 300
     assert not result.won[over].any()
 
 

@@ -112,13 +112,12 @@ def test_a_game_after_an_automatic_restart_is_played_like_a_first_one(game, name
         fresh.step(actions)
 
 
-@pytest.mark.parametrize("game", SOLITAIRES + TABLES)
+@pytest.mark.parametrize("game", [*SOLITAIRES, "go_fish", "fan_tan", "FiftyTwoBluff-v0"])
 def test_heuristic_and_learned_beat_random_play(game):
-    base = card_agents.evaluate("random", game, 400, first_deal=10**9)
+    base = card_agents.evaluate("random", game, 1000, first_deal=10**9)
     for name in ("heuristic", "learned"):
-        result = card_agents.evaluate(name, game, 400, first_deal=10**9)
-        figure = "win_rate" if game == "fifty_two" else "mean_return"  # Its chips are too wild.
-        assert result.against(base)[f"{figure}_lead_interval"][0] > 0, name
+        result = card_agents.evaluate(name, game, 1000, first_deal=10**9)
+        assert result.against(base)["mean_return_lead_interval"][0] > 0, name
 
 
 def test_act_takes_every_kind_of_environment():

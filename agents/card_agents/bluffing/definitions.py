@@ -62,7 +62,7 @@ def passive_moves(spots: Spots, threshold: float) -> Array:
     answer = np.where(spots.equity < threshold, FOLD, CALL)
     betting = np.where(spots.bets == 0, CHECK, answer)
     rounds = [spots.phase == BETTING, spots.phase == DRAW]
-    return np.select(rounds, [betting, PAT + spots.best_draw], FOLD)
+    return np.asarray(np.select(rounds, [betting, PAT + spots.best_draw], FOLD))
 
 
 class Verdict(NamedTuple):

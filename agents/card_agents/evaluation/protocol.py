@@ -120,7 +120,7 @@ def plan(
             agent = player.name  # It now holds the settings that came among the options.
     name, settled, others = table.game.name, table.options.as_dict(), table.num_players - 1
 
-    listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents or "random"]
+    listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents or "random"]
     if table.game.solitaire and opponents:
         raise ValueError(f"{table.game.title} has one player, so it takes no opponent")
     if others and len(listed) not in (1, others):

@@ -28,7 +28,7 @@ def summary(result: Result, solve_missing: bool = False) -> dict[str, Any]:
     verdicts = known_verdicts(game, game.options(**result.options), result.deals).astype("U7")
     if solve_missing:
         for index in tqdm(np.flatnonzero(verdicts == ""), "solving", leave=False, delay=1):
-            verdicts[index] = _verdict(result, index)
+            verdicts[index] = _verdict(result, int(index))
     return result.summary() | result.share_of_winnable(verdicts)
 
 
@@ -59,7 +59,7 @@ def figures(
         return whole | {"cross_play": {"agents": names, "mean_return": returns.tolist()}}
     whole["leads"] = [result.against(results[0]) for result in results[1:]]
     if are_seeds:
-        whole["interquartile_mean"] = middle = {}
+        whole["interquartile_mean"] = middle = dict[str, Any]()
         for name in ("win_rate", "mean_return"):
             scores = np.array([each[name] for each in summaries])
             middle[name], middle[f"{name}_interval"] = interquartile_mean(scores)

@@ -35,7 +35,7 @@ class NetworkPlayer(Policy):
     def weigh(self, observations: Array, masks: Array) -> Array:
         chances = self._chances(observations, masks).astype(np.float64)
         if self.greedy:
-            return np.eye(masks.shape[1])[chances.argmax(axis=1)]
+            chances = np.eye(masks.shape[1])[chances.argmax(axis=1)]
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def _chances(self, observations: Array, masks: Array) -> Array:

@@ -92,7 +92,7 @@ class SavedGames(NamedTuple):
 def read_records(path: str | os.PathLike[str]) -> SavedGames:
     """The whole games of a file. Their moves are not yet checked against the rules."""
     path = Path(path)
-    games, lines = [], []
+    games, lines = list[Record](), list[int]()
     for line, fields in _objects(path):
         if fields is _CUT_OFF:
             return SavedGames(games, lines, line)

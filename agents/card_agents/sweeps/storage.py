@@ -30,7 +30,7 @@ def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> Non
     for name, asked in jobs.items():
         # A job that has left nothing may be asked for anew, as after a slip in the command.
         before = known.get(name, asked) if (folder / name).exists() else asked
-        for key in before | asked:
+        for key in {**before, **asked}:
             if before.get(key) != asked.get(key):
                 raise ValueError(
                     f"{folder / name} was started with {key} = {before.get(key)!r}, so it cannot "

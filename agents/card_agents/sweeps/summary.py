@@ -65,7 +65,7 @@ def table(whole: Mapping[str, Any]) -> Table:
 def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> None:
     rows = []
     for each in whole["settings"]:
-        row = {key: shown(value) for key, value in each["values"].items()}
+        row: dict[str, Any] = {key: shown(value) for key, value in each["values"].items()}
         row |= {name: each[name] for name in ("seeds", "games", "first_deal")}
         for name in _FIGURES:
             low, high = each[f"{name}_interval"] or (None, None)

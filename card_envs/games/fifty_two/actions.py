@@ -33,7 +33,7 @@ ACTIONS = Layout(
     Part("wait", ONE, "an idle seat's only action in the Parallel API, and never legal elsewhere"),
 )
 FOLD, STAY, CHECK, CALL, BET, RAISE, PAT, _, WILD, WAIT = (
-    place.start for place in ACTIONS.slices.values()
+    int(place.start) for place in ACTIONS.slices.values()
 )
 # The legal draws as a set of actions, by `max_draw`.
 DRAWS = np.array(

@@ -144,7 +144,7 @@ class Learner:
             places = np.arange(sizes.max())
             is_move = places < sizes[part, None]
             moves = (starts[part, None] + places)[is_move]
-            log_chances = self._log_chances(rows[moves], is_move)[is_move]
+            log_chances = self._log_chances(rows[moves], is_move)[torch.from_numpy(is_move)]
             gains = torch.from_numpy(leads[moves]) - self.settings.entropy * left * log_chances
             self._descend(-(log_chances.exp() * gains).sum() / len(part), left)
         return returns, step.won.copy()

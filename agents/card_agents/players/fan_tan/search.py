@@ -1,5 +1,8 @@
 """Fan Tan by rollouts in resampled games."""
 
+from types import ModuleType
+from typing import ClassVar
+
 from card_agents.players._rollouts import RolloutSearch
 from card_agents.players.fan_tan import heuristic
 from card_envs.compiled import rule
@@ -20,4 +23,4 @@ def worth(game: FanTan, seat: int) -> float:
 
 
 class Player(RolloutSearch):
-    advice = heuristic
+    advice: ClassVar[ModuleType] = heuristic

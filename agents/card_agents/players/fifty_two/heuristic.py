@@ -170,6 +170,6 @@ class Player(Policy):
         if not ((low <= observations) & (observations <= high)).all():
             raise ValueError("an observation holds a value outside the observation space")
         actions = np.empty(len(masks), np.int64)
-        rows = (np.ascontiguousarray(each, np.int8) for each in (observations, masks))
+        rows = np.ascontiguousarray(observations, np.int8), np.ascontiguousarray(masks, np.int8)
         _best_moves(*rows, self.options.players, self.chart, actions)
         return actions

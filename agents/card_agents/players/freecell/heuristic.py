@@ -115,7 +115,7 @@ def worth_of_arriving(observation: Array, weights: Weights, kind: int, card: int
             + weights.to_empty
             + weights.cell_to_empty * holds(celled, card)
             + weights.empty_rank * (card % 13)
-            + weights.empty_run * depths[card]
+            + weights.empty_run * int(depths[card])
             + weights.empty_wanted * (run_end & supports(waiting) != 0)
         )
     buried = column_from(columns, depths, TARGET[kind, card], 0)

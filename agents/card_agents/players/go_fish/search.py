@@ -1,5 +1,8 @@
 """Go Fish by rollouts in resampled games."""
 
+from types import ModuleType
+from typing import ClassVar
+
 from card_agents.players._rollouts import RolloutSearch
 from card_agents.players.go_fish import heuristic
 from card_envs.cards import holds
@@ -25,4 +28,4 @@ def worth(game: GoFish, seat: int) -> float:
 
 
 class Player(RolloutSearch):
-    advice = heuristic
+    advice: ClassVar[ModuleType] = heuristic

@@ -7,6 +7,7 @@ the top of the waste; or it is a draw that shows new cards. It is written as its
 from typing import NamedTuple
 
 from card_agents.players._rules_of_thumb import cards_before, rated, read_cards
+from card_agents.players.klondike._weights import Weights
 from card_envs.cards import (
     ACES,
     DECK,
@@ -34,160 +35,6 @@ from card_envs.games.klondike.view import AT
 from card_envs.games.solitaire import AUTO_SAFE
 from card_envs.primitives import LANES, cards_at, cards_under, count, first
 
-
-class Weights(NamedTuple):
-    shows_stock: int  # A draw that shows new cards.
-    early_home: int  # Any card that goes home while such a draw is left.
-    # A card of the columns.
-    turns_up: int
-    face_down: int  # Each face-down card beneath it.
-    empties_column: int
-    empties_for_king: int  # A king waits on face-down cards.
-    frees_for_home: int
-    # A card of the talon.
-    from_talon: int
-    place: int  # Each card that comes before it.
-    needs_draws: int
-    next_pass: int
-    skips: int  # Each card that could be played, and is drawn past on the way.
-    skips_for_good: int  # Each of those that no later pass brings up.
-    bares_playable: int
-    bares_opener: int
-    shifts_playable_in: int  # Taking it shifts the threes, so that a playable card comes up.
-    shifts_opener_in: int
-    shifts_playable_out: int
-    bares_taker: int  # The card beneath it becomes playable by this very move.
-    leads_on: int  # Each card later in this pass that becomes playable by it.
-    realigns: int  # Taking it brings the later cards back into their old threes.
-    misaligns: int  # It is the first card taken from the old threes.
-    in_last_pass: int
-    bares_unplayable: int
-    # From the talon onto a column.
-    opens: int  # A card that lies on face-down cards fits on it.
-    opens_in_two: int  # A card of the talon fits on it, on which such a card fits.
-    opens_in_three: int
-    takes_talon_card: int
-    twin_unseen: int  # Its twin may need the spot.
-    twin_on_face_down: int
-    twin_in_talon: int
-    twin_comes_later: int
-    followers_in_talon: int
-    covers_next_home: int
-    covers_soon_home: int
-    talon_king: int
-    rank: int
-    # To the foundation.
-    home: int
-    home_safe: int
-    home_early: int  # Each card that fits on it and is still to be placed.
-    home_wanted: int  # A card that could move now fits on it.
-    home_has_no_stand_in: int  # A known card will need it, and its twin is not uncovered.
-    home_opens: int  # The next card of its suit lies on face-down cards.
-    home_frees_next: int
-    home_bares_wanted: int
-    home_from_talon: int
-    home_follower_in_talon: int
-
-
-# Tuned by evolution strategies on shuffled games, with three passes and with no limit.
-LIMITED = Weights(
-    shows_stock=-320,
-    early_home=41,
-    turns_up=327,
-    face_down=55,
-    empties_column=124,
-    empties_for_king=160,
-    frees_for_home=37,
-    from_talon=146,
-    place=-17,
-    needs_draws=-229,
-    next_pass=-314,
-    skips=-414,
-    skips_for_good=-106,
-    bares_playable=162,
-    bares_opener=137,
-    shifts_playable_in=76,
-    shifts_opener_in=-20,
-    shifts_playable_out=139,
-    bares_taker=86,
-    leads_on=-22,
-    realigns=-1,
-    misaligns=87,
-    in_last_pass=-1,
-    bares_unplayable=25,
-    opens=47,
-    opens_in_two=58,
-    opens_in_three=-10,
-    takes_talon_card=49,
-    twin_unseen=37,
-    twin_on_face_down=97,
-    twin_in_talon=-27,
-    twin_comes_later=39,
-    followers_in_talon=-28,
-    covers_next_home=65,
-    covers_soon_home=2,
-    talon_king=-5,
-    rank=8,
-    home=110,
-    home_safe=-135,
-    home_early=-84,
-    home_wanted=-72,
-    home_has_no_stand_in=-104,
-    home_opens=79,
-    home_frees_next=89,
-    home_bares_wanted=159,
-    home_from_talon=-62,
-    home_follower_in_talon=79,
-)
-UNLIMITED = Weights(
-    shows_stock=79,
-    early_home=7,
-    turns_up=190,
-    face_down=28,
-    empties_column=19,
-    empties_for_king=146,
-    frees_for_home=-14,
-    from_talon=-50,
-    place=-8,
-    needs_draws=-20,
-    next_pass=-26,
-    skips=-34,
-    skips_for_good=-28,
-    bares_playable=62,
-    bares_opener=65,
-    shifts_playable_in=92,
-    shifts_opener_in=123,
-    shifts_playable_out=-140,
-    bares_taker=15,
-    leads_on=18,
-    opens=213,
-    opens_in_two=131,
-    opens_in_three=55,
-    takes_talon_card=61,
-    twin_unseen=-39,
-    twin_on_face_down=-30,
-    rank=9,
-    home=41,
-    home_safe=59,
-    home_early=-61,
-    home_wanted=-45,
-    home_has_no_stand_in=-88,
-    home_opens=77,
-    home_frees_next=94,
-    home_bares_wanted=54,
-    realigns=0,
-    misaligns=0,
-    in_last_pass=0,
-    bares_unplayable=0,
-    twin_in_talon=0,
-    twin_comes_later=0,
-    followers_in_talon=0,
-    covers_next_home=0,
-    covers_soon_home=0,
-    home_from_talon=0,
-    home_follower_in_talon=0,
-    talon_king=0,
-)
 # A draw, four cards that go home, and two cards for each column or four kings for an empty one.
 MOST_PLAYS = 1 + 4 + 2 * (COLUMNS - 1) + 4
 
@@ -219,18 +66,16 @@ def _worth_from_talon(
     later = sight.talon & ~earlier & ~only(card)
     bared = earlier & cards_at(places, places[card] - 1)
     skipped = sight.this_pass & (earlier if holds(sight.this_pass, card) else DECK)
-    matters_later = not observation[AT.last_pass]
+    breaks_threes = bool(places[card] % 3 == 2 and not observation[AT.last_pass])
     shifted_out = later & sight.reached & ~sight.this_pass
     return (
         weights.from_talon
         + weights.place * int(places[card])
-        + weights.needs_draws * (observation[AT.uncovered + card] == 0)
+        + weights.needs_draws * (not observation[AT.uncovered + card])
         + weights.next_pass * (not holds(sight.this_pass, card))
         + weights.skips * count(skipped & sight.playable)
         + weights.skips_for_good * count(skipped & sight.playable & ~sight.next_pass)
-        + weights.realigns * (matters_later and places[card] % 3 == 0)
-        + weights.misaligns * (matters_later and places[card] % 3 == 2)
-        + weights.in_last_pass * int(observation[AT.last_pass])
+        + weights.misaligns * breaks_threes
         + weights.bares_unplayable * (bared & ~(sight.playable | enabled) != 0)
         + weights.bares_taker * (bared & enabled != 0)
         + weights.leads_on * count(later & sight.this_pass & enabled)
@@ -274,8 +119,6 @@ def _worth_of_building(weights: Weights, sight: _Sight, card: int) -> float:
         + weights.twin_comes_later * holds(twins(sight.this_pass), card)
         + weights.followers_in_talon * count(fit_on(only(card)) & sight.talon)
         + weights.covers_next_home * (bases & ~next_home == 0 and bases != 0)
-        + weights.covers_soon_home * (bases & ~next_in_suit(next_home) == 0 and bases != 0)
-        + weights.talon_king * holds(KINGS, card)
         + weights.rank * (card % 13)
     )
 
@@ -377,7 +220,3 @@ def list_plays(observation: Array, weights: Weights, plays: Array) -> int:
         size += 1
         cards = without_first(cards)
     return size
-
-
-def weights_for(passes: int) -> Weights:
-    return LIMITED if passes else UNLIMITED

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from card_agents.players._rules_of_thumb import action_of
-from card_agents.players.klondike._advice import MOST_PLAYS, Weights, list_plays
+from card_agents.players.klondike._advice import MOST_PLAYS, list_plays
+from card_agents.players.klondike._weights import Weights
 from card_envs.cards import holds
 from card_envs.compiled import Array, routine, rule
 from card_envs.games.klondike import rules, view

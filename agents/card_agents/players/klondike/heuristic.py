@@ -1,7 +1,8 @@
 """Klondike by rules of thumb, which are in `_advice`."""
 
 from card_agents.players._rules_of_thumb import NO_MOVE, RulesOfThumb, action_of
-from card_agents.players.klondike._advice import Weights, list_plays, weights_for
+from card_agents.players.klondike._advice import list_plays
+from card_agents.players.klondike._weights import Weights, weights_for
 from card_envs.compiled import Array, rule
 from card_envs.games.klondike.rules import DRAW, Klondike
 from card_envs.games.klondike.view import AT
@@ -18,7 +19,7 @@ def first_action(observation: Array, play: int) -> int:
 @rule
 def last_resort(mask: Array) -> int:
     """For a position without a sensible play: a draw if that is legal."""
-    action = DRAW
+    action: int = DRAW
     while action and not mask[action]:
         action -= 1
     return action

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from card_agents.players._following import Follower
-from card_agents.players.klondike._advice import Weights, weights_for
 from card_agents.players.klondike._lines import MOST_LINES, Tree, find_lines, new_tree, write_line
 from card_agents.players.klondike._playouts import (
     DEEPEST,
@@ -19,6 +18,7 @@ from card_agents.players.klondike._playouts import (
     next_action,
     play_out,
 )
+from card_agents.players.klondike._weights import Weights, weights_for
 from card_agents.solvers.solver import NODES, Solver
 from card_envs.chance import branch, scramble
 from card_envs.compiled import Array, kernel, routine, rule

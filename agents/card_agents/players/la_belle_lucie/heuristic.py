@@ -57,7 +57,7 @@ def worth(observation: Array, weights: Weights, card: int, onto_fan: bool) -> fl
     home, tops = read_cards(observation, AT.home), read_cards(observation, AT.uncovered)
     beneath = column_from(columns, depths, card, depths[card] + 1)
     bared = beneath & cards_under(depths, depths[card] + 2)
-    total = (
+    total: float = (
         _SPENDS_MERCI * (depths[card] != 0)
         + weights.digs_need * need(home, beneath)
         + weights.bares_next_home * (bared & read_cards(observation, AT.next_home) != 0)

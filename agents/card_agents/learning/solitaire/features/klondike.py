@@ -23,7 +23,8 @@ from card_agents.learning.solitaire.features.columns import (
     survey_columns,
 )
 from card_agents.players._rules_of_thumb import action_of
-from card_agents.players.klondike._advice import LIMITED, MOST_PLAYS, list_plays
+from card_agents.players.klondike._advice import MOST_PLAYS, list_plays
+from card_agents.players.klondike._weights import LIMITED
 from card_agents.players.klondike.heuristic import first_action, last_resort
 from card_envs.compiled import Array, kernel, routine, rule
 from card_envs.games.klondike.view import AT
@@ -142,7 +143,7 @@ def _describe_talon(
     rest[own % 3], rest[3], rest[4] = 1, own / 12, observation[AT.uncovered + card]
     for place in range(24):
         other = links[IN_TALON, place]
-        if other == NOBODY or other == card:
+        if other in (NOBODY, card):
             continue
         if facts[other, THIS_PASS]:
             passed = place < own or not this_pass
