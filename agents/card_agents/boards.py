@@ -36,7 +36,7 @@ def read_deal(typed: str | int, game: Game) -> int | dict[str, Any]:
         return int(DEAL_NUMBERS.check("a deal's number", int(re.sub("[,_]", "", number[1]))))
     text = read_typed(Path(str(typed)), _MOST_BYTES)
     try:
-        if text.lstrip().startswith(("{", "[")) or not game.solitaire:
+        if text.lstrip().startswith(("{", "[")) or '"columns"' in text or not game.solitaire:
             return _parse_json(text)
         return parse_board(text, game)
     except ValueError as error:

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import os
+import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import Any
 
 _MARKS = {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # Copied along from a page or a chat.
 
 
 def read_typed(path: Path, most_bytes: int = 1 << 20) -> str:
@@ -25,7 +27,7 @@ def read_typed(path: Path, most_bytes: int = 1 << 20) -> str:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:
         raise ValueError(f"{path} is not a text file; save it as UTF-8")
-    return text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n")
+    return _FENCE.sub("", text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 @contextmanager

@@ -139,3 +139,12 @@ def test_a_faulty_file_gets_one_line_that_names_the_fault(run_cli, tmp_path, tex
 def test_a_faulty_command_is_refused(run_cli, game, deal, complaint):
     status, _, errors = run_cli("solve", game, "--deal", deal)
     assert status == 2 and complaint in errors
+
+
+def test_a_json_deal_may_be_fenced_and_a_comment_before_it_is_named(tmp_path):
+    path, deal = tmp_path / "deal.json", parse_board(FREECELL, GAMES["freecell"])
+    path.write_text(f"```json\n{json.dumps(deal)}\n```\n")
+    assert read_deal(path, GAMES["freecell"]) == deal
+    path.write_text(f"// mine\n{json.dumps(deal)}")
+    with pytest.raises(ValueError, match=r"not valid JSON.*line 1"):
+        read_deal(path, GAMES["freecell"])
