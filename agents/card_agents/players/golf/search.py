@@ -92,7 +92,7 @@ class Player(Agent):
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES}
     slow = True
 
-    def __init__(self, game: Game, options: Options, seed: int, nodes: int = 100_000) -> None:
+    def __init__(self, game: Game, options: Options, seed: int, nodes: int = 200_000) -> None:
         super().__init__(game, options, seed)
         self.nodes = nodes
         self._heuristic = Heuristic(game, options, seed)

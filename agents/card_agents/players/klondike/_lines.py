@@ -17,7 +17,7 @@ from card_envs.compiled import Array, Float64, Int64, record, routine, rule
 from card_envs.games.klondike import rules
 from card_envs.games.klondike.rules import DRAW, STATE, Klondike, talon
 
-MOST_NODES, MOST_LINES = 256, 64
+MOST_NODES, MOST_LINES = 256, 48
 _SHOWS_STOCK = 52
 
 
@@ -62,7 +62,7 @@ def _likeness(game: Klondike) -> int:
 
 
 @routine
-def find_lines(tree: Tree, stack: Stack, weights: Weights, most: int, single: bool) -> int:
+def find_lines(tree: Tree, stack: Stack, weights: Weights) -> int:
     """Grow the tree from its root, breadth first, and return the number of lines.
 
     A line is left out if its last play could have come earlier: the plays that it put first can
@@ -73,7 +73,7 @@ def find_lines(tree: Tree, stack: Stack, weights: Weights, most: int, single: bo
     root.fingerprint, root.likeness = rules.fingerprint(games[0]), _likeness(games[0])
     root.put_off_home = root.put_off_build = 0
     size, found, at = 1, 0, 0
-    while at < size and found < most:
+    while at < size and found < MOST_LINES:
         game, node = games[at], nodes[at]
         choices = sorted_plays(game, weights, stack.observation, plays)
         for other in range(size):
@@ -82,17 +82,17 @@ def find_lines(tree: Tree, stack: Stack, weights: Weights, most: int, single: bo
                 node.put_off_build |= nodes[other].put_off_build
         for choice in range(choices - 1, -1, -1):
             play = action_of(plays[choice])
-            if single or _shows_card(game, play):
+            if _shows_card(game, play):
                 card = only(_SHOWS_STOCK if play == DRAW else play % 52)
                 put_off = node.put_off_home if play < 52 else node.put_off_build
-                if not put_off & card and found < most:
+                if not put_off & card and found < MOST_LINES:
                     lines[found].node, lines[found].play, lines[found].score = at, play, 0.0
                     found += 1
                 node.put_off_home |= card if play < 52 else 0
                 node.put_off_build |= 0 if play < 52 else card
         for choice in range(choices - 1, -1, -1):
             play = action_of(plays[choice])
-            if single or _shows_card(game, play):
+            if _shows_card(game, play):
                 continue
             games[size] = game
             make_play(games[size], play)

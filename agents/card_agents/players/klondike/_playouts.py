@@ -78,18 +78,17 @@ def out_of_play(game: Klondike) -> int:
 
 
 @rule
-def worth_of(fewest_out_of_play: int) -> float:
+def worth_of(fewest_out_of_play: int, credit: float) -> float:
     """A win, and some credit for getting far, which steadies a mean of few playouts."""
-    return (fewest_out_of_play == 0) + 0.5 * (1 - fewest_out_of_play / _DEALT_OUT_OF_PLAY) ** 2
+    return (fewest_out_of_play == 0) + credit * (1 - fewest_out_of_play / _DEALT_OUT_OF_PLAY) ** 2
 
 
 @routine
-def play_out(
-    stack: Stack, weights: Weights, spare: int, salt: int, peek: bool
-) -> tuple[int, int, int]:
+def play_out(stack: Stack, weights: Weights, spare: int, salt: int) -> tuple[int, int]:
     """Search from level 0 until it wins, or has taken back more than `spare` plays.
 
-    Returns the fewest cards that were out of play, the level reached, and the plays made.
+    No play that showed a card is taken back, so it learns nothing by trying. Returns the fewest
+    cards that were out of play, and the plays made.
     """
     games, plays, untried = stack.games, stack.plays, stack.untried
     fewest, level, made, floor = out_of_play(games[0]), 0, 0, 0
@@ -108,9 +107,9 @@ def play_out(
         mark = rules.fingerprint(game) ^ salt
         if stack.tried[mark & _REMEMBERED - 1] != mark:
             stack.tried[mark & _REMEMBERED - 1] = mark
-            if not peek and game.seen != games[level].seen:
+            if game.seen != games[level].seen:
                 floor = level + 1
             level += 1
             fewest = min(fewest, out_of_play(game))
             untried[level] = sorted_plays(game, weights, stack.observation, plays[level])
-    return fewest, level, made
+    return fewest, made

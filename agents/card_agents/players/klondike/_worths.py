@@ -8,6 +8,8 @@ from card_envs.chance import branch
 from card_envs.compiled import Array, kernel
 from card_envs.games.klondike.view import resample_hidden
 
+_CREDIT = 0.5
+
 
 @kernel
 def _add_playouts(
@@ -27,8 +29,8 @@ def _add_playouts(
             stack.games[0] = game
             resample_hidden(trial, 0, key)
             make_play(trial, plays[index])
-            fewest, _, _ = play_out(stack, weights, 0, branch(key, index), False)
-            worths[index] += worth_of(fewest) / guesses
+            fewest, _ = play_out(stack, weights, 0, branch(key, index))
+            worths[index] += worth_of(fewest, _CREDIT) / guesses
 
 
 def worths_of_plays(games: Array, owners: Array, plays: Array, guesses: int) -> Array:

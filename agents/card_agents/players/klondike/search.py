@@ -3,7 +3,6 @@
 After each round the worse half of the lines is dropped. Once no card is hidden, the solver plays.
 """
 
-import os
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,6 +16,7 @@ from card_agents.players.klondike._playouts import (
     new_stack,
     next_action,
     play_out,
+    worth_of,
 )
 from card_agents.players.klondike._weights import Weights, weights_for
 from card_agents.solvers.solver import NODES, Solver
@@ -30,7 +30,7 @@ from card_envs.options import Kind, Options
 from card_envs.primitives import last
 
 _LONGEST_LINE = 25 * DEEPEST
-_DEALT_OUT_OF_PLAY = 45
+_SPARE, _CREDIT = 100, 0.2
 
 
 @kernel
@@ -74,17 +74,12 @@ def _best_line(
     order: Array,
     plays: Array,
     actions: Array,
-    most: int,
-    spare: int,
-    peek: bool,
-    single: bool,
-    prog: float,
 ) -> int:
     """Write the actions of the best line from the tree's root, and return how many there are."""
     root, trial, lines = tree.games[0], stack.games[0], tree.lines
     stack.tried[:] = 0
     alive = 0
-    for line in range(find_lines(tree, stack, weights, most, single)):
+    for line in range(find_lines(tree, stack, weights)):
         write_line(tree, line, plays)
         if mask[next_action(root, plays[0])]:
             order[alive], alive = line, alive + 1
@@ -102,8 +97,8 @@ def _best_line(
                 stack.games[0] = tree.games[lines[line].node]
                 view.resample_hidden(trial, 0, key)
                 make_play(trial, lines[line].play)
-                fewest, _, made = play_out(stack, weights, spare, branch(key, line + 1), peek)
-                lines[line].score += (fewest == 0) + prog * (1 - fewest / _DEALT_OUT_OF_PLAY) ** 2
+                fewest, made = play_out(stack, weights, _SPARE, branch(key, line + 1))
+                lines[line].score += worth_of(fewest, _CREDIT)
                 spent += made + 4
                 wins += fewest == 0
         _sort_best_first(order[:alive], lines)
@@ -117,7 +112,7 @@ def _best_line(
 class Player(Follower):
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES}
 
-    def __init__(self, game: Game, options: Options, seed: int, nodes: int = 500_000) -> None:
+    def __init__(self, game: Game, options: Options, seed: int, nodes: int = 300_000) -> None:
         super().__init__(game, options, seed)
         self.nodes, self._solver = nodes, Solver(game, nodes)
         self._room = new_tree(), new_stack()
@@ -132,7 +127,7 @@ class Player(Follower):
             order, plays = np.empty(MOST_LINES, np.int64), np.empty(len(tree.nodes) + 1, np.int64)
             actions = np.empty(_LONGEST_LINE, np.int64)
             arguments = weights_for(int(record.passes)), self.nodes, mask, order, plays, actions
-            if size := _best_line(tree, stack, *arguments, *eval(os.environ["K"])):
+            if size := _best_line(tree, stack, *arguments):
                 return list(map(int, actions[:size]))
         line = self._solver.solve(record, history)
         return list(map(int, line.actions)) if line.verdict == "won" else []
