@@ -1,6 +1,6 @@
 """The ladder of every game, as the tables of docs/results.md.
 
-python benchmarks/ladder.py              # every row; the searches take about two hours
+python benchmarks/ladder.py              # every row; the searches take about an hour
 python benchmarks/ladder.py golf --agent search
 
 Each result is kept in --out, and is not played again.
@@ -22,14 +22,14 @@ AGENTS = ("random", "heuristic", "learned", "search", "oracle")
 # Each row's game, and how many games its search plays.
 ROWS = {
     "klondike": ("KlondikeNoRepeat-v0", 500),
-    "klondike-one-pass": ("KlondikeDrawOneOnePassNoRepeat-v0", 500),
-    "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 400),
+    "klondike-one-pass": ("KlondikeDrawOneOnePassNoRepeat-v0", 400),
+    "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 300),
     "freecell": ("FreeCellSupermoveNoRepeat-v0", 10_000),
-    "golf": ("Golf-v0", 1000),
+    "golf": ("Golf-v0", 2000),
     "la_belle_lucie": ("LaBelleLucie-v0", 10_000),
-    "go_fish": ("GoFish-v0", 2000),
-    "fan_tan": ("FanTan-v0", 2000),
-    "fifty_two": ("FiftyTwoBluff-v0", 2000),
+    "go_fish": ("GoFish-v0", 4000),
+    "fan_tan": ("FanTan-v0", 4000),
+    "fifty_two": ("FiftyTwoBluff-v0", 4000),
 }
 QUICK_GAMES, ORACLE_GAMES = 100_000, 2000
 
