@@ -18,7 +18,7 @@ from card_envs.compiled import Array, F, primitive
 LANES = 64
 CardTable = Annotated[Array, (np.int8, LANES)]
 
-_BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_BIT, _BYTE, _INDEX, _WORD = map(ir.IntType, (1, 8, 32, 64))
 _TABLE = ir.VectorType(_BYTE, LANES)
 _DECK = (1 << 52) - 1
 
@@ -28,21 +28,37 @@ class _Emitter:
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
         self.context, self.builder = context, builder
+        self.has_masks = "+avx512bw" in context.codegen().magic_tuple()[2]
         self.arguments = list(zip(values, signature.args, strict=True))
 
     def word(self, index: int) -> Any:
         return self.context.cast(self.builder, *self.arguments[index], types.int64)
 
-    def flags(self, index: int) -> Any:
-        return self.builder.bitcast(self.word(index), ir.VectorType(ir.IntType(1), LANES))
+    def flags(self, index: int, cards: range) -> Any:
+        """A lane for each of these cards, which says whether a set holds it."""
+        builder, word = self.builder, self.word(index)
+        if self.has_masks:
+            return self.lanes(builder.bitcast(word, ir.VectorType(_BIT, LANES)), list(cards))
+        # Elsewhere LLVM would unpack that cast a bit at a time.
+        eight = builder.bitcast(word, ir.VectorType(_BYTE, 8))
+        bits = ir.VectorType(_BYTE, len(cards))([1 << card % 8 for card in cards])
+        spread = self.lanes(eight, [card // 8 for card in cards])
+        return builder.icmp_unsigned("==", builder.and_(spread, bits), bits)
+
+    def pieces(self, size: int) -> list[range]:
+        """Runs of lanes that cover `size`, each one store. Two overlap where none fits exactly."""
+        if self.has_masks or size == 16:
+            return [range(size)]
+        width = min(32, 1 << size.bit_length() - 1)
+        return [range(width), range(size - width, size)]
 
     def lanes(self, vector: Any, picks: list[int]) -> Any:
         order = ir.Constant(ir.VectorType(_INDEX, len(picks)), picks)
         return self.builder.shuffle_vector(vector, vector, order)
 
-    def repeated(self, index: int) -> Any:
+    def repeated(self, index: int, size: int = LANES) -> Any:
         byte = self.builder.trunc(self.word(index), _BYTE)
-        return self.lanes(self.builder.insert_element(_TABLE(None), byte, _INDEX(0)), [0] * LANES)
+        return self.lanes(self.builder.insert_element(_TABLE(None), byte, _INDEX(0)), [0] * size)
 
     def address(self, index: int, start: Any, size: int) -> Any:
         value, kind = self.arguments[index]
@@ -55,24 +71,46 @@ class _Emitter:
         first = self.builder.gep(array.data, [start])
         return self.builder.bitcast(first, ir.VectorType(_BYTE, size).as_pointer())
 
-    def table(self, index: int) -> Any:
-        return self.builder.load(self.address(index, _WORD(0), LANES), align=1)
+    def table(self, index: int, cards: range = range(LANES)) -> Any:
+        return self.builder.load(self.address(index, _WORD(cards[0]), len(cards)), align=1)
 
-    def store(self, vector: Any, start: Any, size: int) -> Any:
-        """Write the first `size` lanes into the call's first argument."""
-        part = self.lanes(vector, list(range(size)))
-        self.builder.store(part, self.address(0, start, size), align=1)
+    def store(self, start: Any, size: int, values: Callable[[range], Any]) -> Any:
+        """Write `size` lanes into the call's first argument."""
+        for piece, vector in [(piece, values(piece)) for piece in self.pieces(size)]:
+            place = self.builder.add(start, _WORD(piece[0]))
+            self.builder.store(vector, self.address(0, place, len(piece)), align=1)
         return self.context.get_dummy_value()
 
-    def compared(self, relation: str) -> Any:
-        flags = self.builder.icmp_signed(relation, self.table(0), self.repeated(1))
+    def as_set(self, flags: Any) -> Any:
         return self.builder.and_(self.builder.bitcast(flags, _WORD), _WORD(_DECK))
 
-    def chosen(self, cards: int, inside: Any, outside: Any = None) -> Any:
-        return self.builder.select(self.flags(cards), inside, outside or _TABLE(None))
+    def compared(self, relation: str) -> Any:
+        return self.as_set(self.builder.icmp_signed(relation, self.table(0), self.repeated(1)))
+
+    def in_threes(self) -> Any:
+        builder, zeros = self.builder, _TABLE(None)
+        beyond = builder.sub(self.table(0), self.repeated(1))
+        whole = builder.icmp_unsigned("==", builder.urem(beyond, _TABLE([3] * LANES)), zeros)
+        return self.as_set(builder.and_(whole, builder.icmp_signed(">=", beyond, zeros)))
+
+    def chosen(self, index: int, cards: range, inside: Any, outside: Any = None) -> Any:
+        return self.builder.select(self.flags(index, cards), inside, outside or inside.type(None))
 
     def ones(self, size: int) -> Any:
-        return self.store(self.builder.zext(self.flags(2), _TABLE), self.word(1), size)
+        def values(cards: range) -> Any:
+            return self.builder.zext(self.flags(2, cards), ir.VectorType(_BYTE, len(cards)))
+
+        return self.store(self.word(1), size, values)
+
+    def assigned(self, cards: range) -> Any:
+        return self.chosen(1, cards, self.repeated(2, len(cards)), self.table(0, cards))
+
+    def increased(self, cards: range) -> Any:
+        amounts = self.chosen(1, cards, self.repeated(2, len(cards)))
+        return self.builder.add(self.table(0, cards), amounts)
+
+    def copied(self, cards: range) -> Any:
+        return self.chosen(3, cards, self.table(2, cards))
 
     def stack_array(self, kind: Any) -> Any:
         element = self.context.get_data_type(kind.dtype)
@@ -146,15 +184,19 @@ def cards_under(table: Array, value: int) -> int:
     return _as_set(table < value)
 
 
-@_lowered(types.none, lambda e: e.store(e.chosen(1, e.repeated(2), e.table(0)), _WORD(0), LANES))
+@_lowered(types.int64, lambda e: e.in_threes())
+def cards_in_threes(table: Array, value: int) -> int:
+    """The cards whose entry is `value`, or 3 more, or 6 more, and so on."""
+    beyond = table - np.int8(value)
+    return _as_set((beyond >= 0) & (beyond % 3 == 0))
+
+
+@_lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.assigned))
 def assign(table: Array, cards: int, value: int) -> None:
     table[_members(cards)] = value
 
 
-@_lowered(
-    types.none,
-    lambda e: e.store(e.builder.add(e.table(0), e.chosen(1, e.repeated(2))), _WORD(0), LANES),
-)
+@_lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.increased))
 def increase(table: Array, cards: int, amount: int) -> None:
     table[_members(cards)] += np.int8(amount)
 
@@ -171,7 +213,7 @@ def write_ranks(out: Array, start: int, ranks: int) -> None:
     out[start : start + 13] = _members(ranks, 13)
 
 
-@_lowered(types.none, lambda e: e.store(e.chosen(3, e.table(2)), e.word(1), 52))
+@_lowered(types.none, lambda e: e.store(e.word(1), 52, e.copied))
 def write_table(out: Array, start: int, table: Array, cards: int) -> None:
     """Write 52 values: the table's entry for each card of the set, else 0."""
     out[start : start + 52] = table[:52] * _members(cards, 52)

@@ -17,6 +17,7 @@ from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.primitives import (
     assign,
     cards_at,
+    cards_in_threes,
     cards_under,
     count,
     first,
@@ -67,10 +68,8 @@ def reached_by_drawing(game: Klondike, waste_size: int) -> CardSet:
     cards = talon(game)
     if game.draw == 1:
         return cards & ~cards_under(game.depth, waste_size)
-    reached = cards_at(game.depth, count(cards) - 1)
-    for draws in range(1, 8):
-        reached |= cards_at(game.depth, waste_size + 3 * draws - 1)
-    return cards & reached
+    last_card = cards_at(game.depth, count(cards) - 1)
+    return cards & (last_card | cards_in_threes(game.depth, waste_size + 2))
 
 
 @routine
