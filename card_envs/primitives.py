@@ -88,10 +88,10 @@ class _Emitter:
         return self.as_set(self.builder.icmp_signed(relation, self.table(0), self.repeated(1)))
 
     def in_threes(self) -> Any:
-        builder, zeros = self.builder, _TABLE(None)
-        beyond = builder.sub(self.table(0), self.repeated(1))
-        whole = builder.icmp_unsigned("==", builder.urem(beyond, _TABLE([3] * LANES)), zeros)
-        return self.as_set(builder.and_(whole, builder.icmp_signed(">=", beyond, zeros)))
+        # 171 is a third in bytes, so it takes 0, 3, ..., 126 to 0, 1, ..., 42, and nothing else.
+        beyond = self.builder.sub(self.table(0), self.repeated(1))
+        thirds = self.builder.mul(beyond, _TABLE([171] * LANES))
+        return self.as_set(self.builder.icmp_unsigned("<=", thirds, _TABLE([42] * LANES)))
 
     def chosen(self, index: int, cards: range, inside: Any, outside: Any = None) -> Any:
         return self.builder.select(self.flags(index, cards), inside, outside or inside.type(None))

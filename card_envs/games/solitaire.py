@@ -169,9 +169,10 @@ def next_home(game: Solitaire) -> CardSet:
 def covering_next_home(game: Solitaire) -> CardSet:
     """The cards of the columns that lie somewhere above a card that goes home next."""
     needed, covering = next_home(game) & game.in_columns, 0
-    while needed:
-        card = first(needed)
-        covering |= column(game, game.pile[card]) & cards_under(game.depth, game.depth[card])
+    for _ in range(4):  # A fixed count runs faster than a test.
+        card = first(needed) & 63
+        over = column(game, game.pile[card]) & cards_under(game.depth, game.depth[card])
+        covering |= over if needed else 0
         needed = without_first(needed)
     return covering
 
