@@ -23,7 +23,7 @@ AGENTS = ("random", "heuristic", "learned", "search", "oracle")
 ROWS = {
     "klondike": ("KlondikeNoRepeat-v0", 500),
     "klondike-one-pass": ("KlondikeDrawOneOnePassNoRepeat-v0", 400),
-    "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 300),
+    "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 240),
     "freecell": ("FreeCellSupermoveNoRepeat-v0", 10_000),
     "golf": ("Golf-v0", 2000),
     "la_belle_lucie": ("LaBelleLucie-v0", 10_000),

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable
 
 from card_envs.compiled import Int64, rule
-from card_envs.primitives import count
 
 CardSet = Int64
 
@@ -38,17 +37,6 @@ def holds(cards: CardSet, card: int) -> bool:
 @rule
 def without_first(cards: CardSet) -> CardSet:
     return cards & (cards - 1)
-
-
-@rule
-def nth(cards: CardSet, index: int) -> int:
-    """The card that has `index` lower-numbered cards before it in the set."""
-    card, width = 0, 32
-    for _ in range(6):  # Halving takes no branch that the processor would have to guess.
-        lower = count(cards >> card & (1 << width) - 1)
-        beyond = -1 if index >= lower else 0
-        card, index, width = card + (width & beyond), index - (lower & beyond), width >> 1
-    return card
 
 
 @rule

@@ -28,7 +28,8 @@ class _Emitter:
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
         self.context, self.builder = context, builder
-        self.has_masks = "+avx512bw" in context.codegen().magic_tuple()[2]
+        self.features = context.codegen().magic_tuple()[2]
+        self.has_masks = "+avx512bw" in self.features
         self.arguments = list(zip(values, signature.args, strict=True))
 
     def word(self, index: int) -> Any:
@@ -112,6 +113,19 @@ class _Emitter:
     def copied(self, cards: range) -> Any:
         return self.chosen(3, cards, self.table(2, cards))
 
+    def without_lowest(self) -> Any:
+        """A set, less so many of its lowest cards."""
+        builder, cards, number = self.builder, self.word(0), self.word(1)
+        if "+bmi2" in self.features:
+            kind = ir.FunctionType(_WORD, [_WORD, _WORD])
+            deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
+            return builder.call(deposit, [builder.shl(_WORD(-1), number), cards])
+        left = cgutils.alloca_once_value(builder, cards)
+        with cgutils.for_range(builder, number):
+            cards = builder.load(left)
+            builder.store(builder.and_(cards, builder.sub(cards, _WORD(1))), left)
+        return builder.load(left)
+
     def stack_array(self, kind: Any) -> Any:
         element = self.context.get_data_type(kind.dtype)
         size = _WORD(kind.dtype.bitwidth // 8)
@@ -155,6 +169,12 @@ def first(cards: int) -> int:
 def last(cards: int) -> int:
     """The highest-numbered card of a set, or -1 if it is empty."""
     return int(cards).bit_length() - 1
+
+
+@_lowered(types.int64, lambda e: e.builder.cttz(e.without_lowest(), cgutils.false_bit))
+def nth(cards: int, index: int) -> int:
+    """The card that has `index` lower-numbered cards before it in the set, which holds one."""
+    return int(np.flatnonzero(_members(cards))[index])
 
 
 @_lowered(types.int64, lambda e: e.builder.add(e.word(0), e.word(1)))

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import gymnasium
+import numpy as np
 import pettingzoo
 from tqdm import tqdm
 
@@ -38,7 +39,7 @@ def vector_burst(game: Game, num_envs: int, **options: Any) -> Burst:
         nonlocal restarting
         moves = num_envs - restarting
         _, _, terminated, truncated, _ = envs.step(envs.unwrapped.sample_actions())
-        restarting = int((terminated | truncated).sum())
+        restarting = int(np.count_nonzero(terminated | truncated))
         return moves
 
     return burst

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from card_envs.cards import holds, nth
+from card_envs.cards import holds
 from card_envs.chance import below, branch, microsoft_deck, scramble
 from card_envs.compiled import Array, Int64, kernel, record, rule
 from card_envs.games.base import MOST_KINDS
-from card_envs.primitives import count, wrapping_add
+from card_envs.primitives import count, nth, wrapping_add
 
 LIVE, TERMINATED, TRUNCATED = range(3)
 # A given deal is a row of int64: the deck, the dealer, and the deal's number or 0.

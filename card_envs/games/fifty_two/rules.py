@@ -1,6 +1,6 @@
 """The rules of Fifty-Two: five-card draw in which the losers refill the pot."""
 
-from card_envs.cards import ALL_RANKS, nth, only, without_first
+from card_envs.cards import ALL_RANKS, only, without_first
 from card_envs.chance import below, branch, shuffle_deck
 from card_envs.compiled import Array, routine, rule
 from card_envs.games.base import Moves
@@ -48,7 +48,7 @@ from card_envs.games.fifty_two.tally import (
 from card_envs.games.table import ANTE, to_the_left
 from card_envs.layout import Layout
 from card_envs.poker import hand_strength
-from card_envs.primitives import count, first
+from card_envs.primitives import count, first, nth
 
 __all__ = ["STATE", "WAIT", "FiftyTwo", "Options"]
 

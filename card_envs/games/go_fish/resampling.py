@@ -6,13 +6,13 @@ lain. It is then played once more, with the same questions, from a deck that fit
 
 from typing import NamedTuple
 
-from card_envs.cards import DECK, CardSet, holds, nth, only, without_first
+from card_envs.cards import DECK, CardSet, holds, only, without_first
 from card_envs.chance import below, branch
 from card_envs.compiled import Array, routine, rule
 from card_envs.games.go_fish.rules import GoFish, deal, of_rank, play, seat_asked
 from card_envs.games.scatter import Puzzle, scatter
 from card_envs.games.table import to_the_left
-from card_envs.primitives import count, first, last, scratch
+from card_envs.primitives import count, first, last, nth, scratch
 
 
 class _Notes(NamedTuple):

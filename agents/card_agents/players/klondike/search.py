@@ -112,7 +112,7 @@ def _best_line(
 class Player(Follower):
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES}
 
-    def __init__(self, game: Game, options: Options, seed: int, nodes: int = 300_000) -> None:
+    def __init__(self, game: Game, options: Options, seed: int, nodes: int = 550_000) -> None:
         super().__init__(game, options, seed)
         self.nodes, self._solver = nodes, Solver(game, nodes)
         self._room = new_tree(), new_stack()

@@ -1,0 +1,41 @@
+"""The primitives have other code on other processors. Each must mean what its Python does."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+CHECK = """
+import numba, numpy as np
+from card_envs.games.go_fish.rank_rows import assign_ranks, count_ranks, increase_ranks, write_row
+from card_envs.primitives import *
+
+def use_all(cards, table, value, out):
+    write_cards(out, 0, cards)
+    write_ranks(out, 52, cards)
+    write_table(out, 65, table, cards)
+    found = cards_at(table, value), cards_under(table, value), cards_in_threes(table, value)
+    assign(table, cards >> 3, value)
+    increase(table, cards >> 5, -value)
+    assign_ranks(table, cards >> 7, value)
+    increase_ranks(table, cards >> 9, value)
+    write_row(out, 117, table)
+    count_ranks(out[130:], cards)
+    return found, nth(cards, value % count(cards))
+
+compiled, random = numba.njit(use_all), np.random.default_rng(0)
+for _ in range(300):
+    cards, value = int(random.integers(1, 2**52)), int(random.integers(26))
+    tables = random.integers(-5, 40, 64, np.int8)[None].repeat(2, axis=0)
+    outs = np.full((2, 146), 99, np.int8)
+    assert compiled(cards, tables[0], value, outs[0]) == use_all(cards, tables[1], value, outs[1])
+    assert (tables[0] == tables[1]).all() and (outs[0, :143] == outs[1, :143]).all()
+"""
+
+
+@pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["this", "generic"])
+def test_each_primitive_does_what_its_python_says(processor):
+    command = [sys.executable, "-c", CHECK]
+    done = subprocess.run(command, env=os.environ | processor, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
