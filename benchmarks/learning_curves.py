@@ -70,7 +70,7 @@ def plot(runs: dict[tuple[str, str], list[Run]], path: Path) -> None:
 
 @click.command()
 @click.option("--out", type=Path, default="runs/ppo", show_default=True)
-@click.option("--steps", default=1_500_000, show_default=True)
+@click.option("--steps", default=1_000_000, show_default=True)
 @click.option("--plot", "picture", type=Path, help="[default: learning-curves.svg in --out]")
 def main(out: Path, steps: int, picture: Path | None) -> None:
     runs = {(g, policy): [trained(out, g, policy, steps)] for g in GAMES for policy in POLICIES}
