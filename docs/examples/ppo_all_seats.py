@@ -1,6 +1,6 @@
 """PPO in plain torch, with one network in every seat of a table and learning from them all.
 
-python docs/examples/ppo_all_seats.py --game go_fish --updates 40
+python docs/examples/ppo_all_seats.py --game fan_tan --updates 40
 """
 
 import argparse
@@ -81,7 +81,7 @@ def learn(network, optimizer, turns, epochs=2, minibatch=512, clip=0.2):
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--game", default="go_fish")
+    parser.add_argument("--game", default="fan_tan")
     parser.add_argument("--updates", type=int, default=40)
     parser.add_argument("--games", type=int, default=2000, help="of each evaluation")
     parser.add_argument("--seed", type=int, default=0)

@@ -7,6 +7,7 @@ import argparse
 
 import pettingzoo
 import torch
+from pettingzoo.utils import BaseWrapper
 from tensordict.nn import TensorDictModule
 from torch import nn
 from torchrl.envs import MarlGroupMapType, PettingZooWrapper
@@ -19,6 +20,14 @@ import card_envs  # noqa: F401 (registers the ids)
 
 ID, OPTIONS = "card_envs/GoFish-v0", {"reward": "pairs"}
 SEEN = "agents", "observation", "observation"
+
+
+class WithoutInfos(BaseWrapper):
+    """TorchRL fails on a mask that is both in the observation and in the info."""
+
+    @property
+    def infos(self):
+        return {agent: {} for agent in self.env.infos}
 
 
 class Asker(nn.Module):
@@ -43,7 +52,7 @@ def main(arguments=None):
 
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    table = pettingzoo.make("aec", ID, illegal="raise", **OPTIONS)
+    table = WithoutInfos(pettingzoo.make("aec", ID, illegal="raise", **OPTIONS))
     env = PettingZooWrapper(
         table, use_mask=True, group_map=MarlGroupMapType.ALL_IN_ONE_GROUP, seed=0
     )
@@ -64,7 +73,7 @@ def main(arguments=None):
     gae.set_keys(**keys)
     ppo = ClipPPOLoss(actor, critic, entropy_bonus=False)
     ppo.set_keys(**keys, action=("agents", "action"), sample_log_prob=("agents", "action_log_prob"))
-    optimizer = torch.optim.Adam(ppo.parameters(), lr=3e-3)
+    optimizer = torch.optim.Adam(ppo.parameters(), lr=2e-2)
 
     @torch.no_grad()
     def act(observations, masks):

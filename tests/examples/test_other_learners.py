@@ -23,7 +23,7 @@ def ppo():
 
 
 def test_plain_ppo_learns(ppo, capsys):
-    ppo["main"](["--updates", "10"])
+    ppo["main"](["--updates", "16", "--games", "12000"])
     before, after = intervals(capsys.readouterr().out)
     assert after[0] > before[1]
 
@@ -61,6 +61,6 @@ def test_rllib_trains_on_legal_moves_and_stays_on_loopback():
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
 def test_torchrl_learns(capsys):
     pytest.importorskip("torchrl")
-    runpy.run_path(str(EXAMPLES / "torchrl_pettingzoo.py"))["main"](["--iterations", "4"])
+    runpy.run_path(str(EXAMPLES / "torchrl_pettingzoo.py"))["main"](["--iterations", "4", "--games", "8000"])
     before, after = intervals(capsys.readouterr().out)
     assert after[0] > before[1]

@@ -95,7 +95,7 @@ def test_the_game_ends_when_the_player_asked_has_no_card_left():
 def test_the_last_card_of_the_pool_still_makes_its_pair():
     hands = [" ".join(DECK[start : start + 8]) for start in range(0, 48, 8)]
     env = table(*hands, draws="TS JS QS KS")
-    ask(env, "1 4", "2 T", "3 8", "4 K")
+    ask(env, "1 4", "2 K", "3 8", "5 K")
     assert not env.position()["stock"]
     assert env.position()["sets"][3] == ["KD", "KS"]
     assert all(env.terminations.values())

@@ -116,7 +116,7 @@ def test_the_command_prints_each_verdict_in_words(run_cli):
         (FREECELL.replace("9C", "9X"), "line 2: '9X' is not a card"),
         ("Freecells: 6S\n" + FREECELL.replace(" 6S", ""), "line 1: the cells must be empty"),
         ("Founds: H-A\n" + FREECELL.replace(" AH", ""), "the foundations must be empty"),
-        (GOLF, "must have 8 columns"),
+        (FREECELL.partition("\n")[2], "must have 8 columns"),
         ("", "there is no board"),
         ('{"columns": [', "not valid JSON"),
         ('{"columns": [], "columns": [[]]}', "'columns' is given twice"),

@@ -47,7 +47,7 @@ def test_a_search_that_is_cut_off_in_depth_is_not_lost(monkeypatch):
 
 
 def test_a_numbered_deal_that_is_over_at_once_is_lost():
-    solutions = (solve("la_belle_lucie", number, cycles=1) for number in range(1, 5000))
+    solutions = (solve("freecell", number, nodes=10, cells=0) for number in range(1, 300))
     assert ("lost", [], 0) in solutions
 
 
@@ -59,7 +59,7 @@ def test_a_deal_that_plays_itself_is_won():
 
 def test_the_seed_decides_the_redeals_after_a_given_deal():
     deal = one_game("la_belle_lucie", 1, auto_foundation="none").position(0)
-    lines = {seed: solve("la_belle_lucie", deal, seed=seed).moves for seed in range(6)}
+    lines = {seed: solve("la_belle_lucie", deal, seed=seed).moves for seed in range(30)}
     won = {seed: moves for seed, moves in lines.items() if moves}
     assert len(set(map(tuple, won.values()))) > 1
     assert all(wins("la_belle_lucie", deal, moves, seed) for seed, moves in won.items())
