@@ -12,7 +12,7 @@ from card_envs.adapters.single import BatchOfOne
 from card_envs.cards import SUIT_SYMBOLS, SUITS
 from card_envs.games import GAMES
 
-# Microsoft's deal 1 has these on top of its FreeCell columns: 6S 9C 2H 6H 8H 3D 8C TC.
+# Microsoft's deal 1 has these on top of its FreeCell columns: 6S 9C 2H 6H 6C 3D 8C TC.
 FREECELL = ("freecell", "--deal", 1)
 RANDOM_TABLE = ("--opponent", "random", "--seed", 3, "-o", "num_players=3")
 
@@ -48,8 +48,8 @@ def test_a_whole_game_is_played_and_saved(game, play):
 
 def test_a_move_is_typed_by_name_number_or_card(play):
     _, screen, record = play(FREECELL, "10♣ c", "1", "6h", "quit", "9C-C")
-    assert re.search(r"1\) 8C-C +2\) 9C-C", screen)
-    assert record.moves == ["TC-C", "8C-C", "6H-C"]
+    assert re.search(r"1\) 6C-C +2\) 8C-C", screen)
+    assert record.moves == ["TC-C", "6C-7D", "6H-C"]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_move_is_typed_by_name_number_or_card(play):
         (FREECELL, ["6S-7X"], "'7X' is neither a card"),
         (FREECELL, ["99"], "there is no move 99"),
         (FREECELL, ["6S-7H"], "7H is covered by QC"),
-        (FREECELL, ["6S-8H"], "the next higher rank of the other colour"),
+        (FREECELL, ["6S-9C"], "the next higher rank of the other colour"),
         (FREECELL, ["6S-E"], "it needs an empty column"),
         (FREECELL, ["JD"], "JD has no move now"),
         (FREECELL, ["undo"], "there is no move to take back"),
@@ -68,8 +68,8 @@ def test_a_move_is_typed_by_name_number_or_card(play):
         (("klondike", "--deal", 1), ["6H-F"], "6H does not lie face up on the table"),
         (("golf", "--deal", 1), ["JD"], "one rank above or below"),
         (("la_belle_lucie", "--deal", 1), ["redeal"], "only when no other move is left"),
-        (("go_fish", *RANDOM_TABLE), ["ask 0 7"], "ask another seat for a rank that you hold"),
-        (("go_fish", *RANDOM_TABLE), ["undo"], "cannot be taken back at a table"),
+        (("go_fish", "--seed", 1), ["ask 0 7"], "ask another seat for a rank that you hold"),
+        (("go_fish", "--seed", 1), ["undo"], "cannot be taken back at a table"),
         (("fifty_two", *RANDOM_TABLE), ["pat"], "this is not the draw"),
     ],
 )
@@ -80,8 +80,8 @@ def test_a_wrong_line_gets_its_reason_and_another_try(game, lines, reason, play)
 
 
 def test_a_repeat_is_named_as_the_reason(play):
-    _, screen, _ = play((*FREECELL, "-o", "no_repeat=true"), "8C-C", "8C-9D", "8C-C")
-    assert "8C-C would repeat a position" in screen
+    _, screen, _ = play((*FREECELL, "-o", "no_repeat=true"), "TC-C", "6C-C", "6C-7D", "6C-C")
+    assert "6C-C would repeat a position" in screen
 
 
 def test_a_refusal_is_the_same_for_every_hidden_card(play):

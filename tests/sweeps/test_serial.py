@@ -158,6 +158,6 @@ def test_a_serial_evaluation_imports_neither_ray_nor_minari_nor_torch(tmp_path):
 import sys
 from card_agents.cli import main
 assert not main(["sweep", "golf", "--agent", "random", "--games=9", "--serial", "--out=out"])
-assert not {{"ray", "minari", "torch", "matplotlib"}} & set(sys.modules)
+assert not {"ray", "minari", "torch", "matplotlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
