@@ -61,6 +61,8 @@ def test_rllib_trains_on_legal_moves_and_stays_on_loopback():
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
 def test_torchrl_learns(capsys):
     pytest.importorskip("torchrl")
-    runpy.run_path(str(EXAMPLES / "torchrl_pettingzoo.py"))["main"](["--iterations", "4", "--games", "8000"])
+    runpy.run_path(str(EXAMPLES / "torchrl_pettingzoo.py"))["main"](
+        ["--iterations", "4", "--games", "8000"]
+    )
     before, after = intervals(capsys.readouterr().out)
     assert after[0] > before[1]
