@@ -58,6 +58,11 @@ class Snapshot:
         return Snapshot(self.game, self.options, *arrays)
 
 
+def _copied(records: Array) -> Array:
+    """Copied as bytes, because NumPy copies records a field at a time."""
+    return records.view(np.uint8).copy().view(records.dtype)
+
+
 class Batch:
     """`num_envs` games with the same options. docs/batch.md describes every argument."""
 
@@ -275,7 +280,7 @@ class Batch:
 
     def _save(self) -> Snapshot:
         used = history.HEADER + history.longest(self._histories) if self._remembers else 0
-        arrays = self._states.copy(), self._slots.copy(), self._histories[:, :used].copy()
+        arrays = _copied(self._states), _copied(self._slots), self._histories[:, :used].copy()
         return Snapshot(self.game, self.options, *arrays)
 
     def _load(self, snapshot: Snapshot) -> None:
