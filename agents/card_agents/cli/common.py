@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from card_agents.ladder import load, run_folder
 from card_envs.games import Game, find_preset
 from card_envs.options import unknown
 
@@ -34,6 +35,12 @@ def read_options(game: Game, typed_options: Sequence[str]) -> dict[str, Any]:
         if options.setdefault(name, value) != value:
             raise ValueError(f"the option {name} is given twice, as {options[name]} and {value}")
     return options
+
+
+def options_for(agents: Sequence[str | None], game: Game, given: dict[str, Any]) -> dict[str, Any]:
+    """The options of the first run among these agents, but for those given. Else just those."""
+    runs = [name for name in agents if name and run_folder(name, game)]
+    return load(runs[0], game.name, **given).options.as_dict() if runs else given
 
 
 def print_json(result: Mapping[str, Any]) -> None:

@@ -9,6 +9,7 @@ import click
 from card_agents.cli.common import (
     json_flag,
     options_flag,
+    options_for,
     print_json,
     print_table,
     read_game,
@@ -69,8 +70,7 @@ def command(
         raise ValueError("--winnable is for a solitaire")
     for out in outs:
         report.check_destination(out)
-    if runs := [name for name in (*agents, *opponents) if run_folder(name, game)]:
-        options = load(runs[0], game.name, **options).options.as_dict()
+    options = options_for([*agents, *opponents], game, options)
     if nodes is not None:
         agents = _with_budget(agents, nodes, game.name, options)
 

@@ -9,8 +9,8 @@ import click
 
 from card_agents.agent import Agent
 from card_agents.boards import read_deal
-from card_agents.cli.common import options_flag, read_game
-from card_agents.ladder import agent_names, load, run_folder
+from card_agents.cli.common import options_flag, options_for, read_game
+from card_agents.ladder import agent_names, load
 from card_agents.records import Record, Recorder
 from card_agents.terminal.session import Session
 from card_envs.options import Whole
@@ -53,9 +53,7 @@ def command(
 ) -> None:
     """Play a game in the terminal."""
     game, given = read_game(game_name, typed_options)
-    if runs := [name for name in (*opponents, hint) if name and run_folder(name, game)]:
-        given = load(runs[0], game.name, **given).options.as_dict()
-    options = game.options(**given)
+    options = game.options(**options_for([*opponents, hint], game, given))
     Whole(0, options.players - 1).check("--seat", seat)
     if seed is None:
         seed = secrets.randbelow(10**6) if deal is None else 0

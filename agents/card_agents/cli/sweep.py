@@ -9,6 +9,7 @@ import click
 from card_agents.cli.common import (
     json_flag,
     options_flag,
+    options_for,
     print_json,
     print_table,
     read_game,
@@ -18,7 +19,7 @@ from card_agents.cli.common import (
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
-from card_agents.ladder import load, run_folder
+from card_agents.ladder import run_folder
 from card_agents.learning import load_config
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
@@ -130,8 +131,7 @@ def _evaluate(
     seed: int,
 ) -> Findings:
     game, options = read_game(source, typed_options)
-    if runs := [name for name in (*agents, *opponents) if run_folder(name, game)]:
-        options = load(runs[0], game.name, **options).options.as_dict()
+    options = options_for([*agents, *opponents], game, options)
     about: dict[str, Any] = {"opponents": list(opponents) or None, "seed": seed, **options}
     about["games"] = _GAMES if games is None else games
     about["first_deal"] = 1 if first_deal is None else first_deal

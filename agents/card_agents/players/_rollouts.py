@@ -60,7 +60,7 @@ def _write_mask(moves: Moves, mask: Array) -> bool:
 
 
 @rule
-def _sort_best_first(actions: Array, leads: Array) -> None:
+def sort_best_first(actions: Array, leads: Array) -> None:
     for end in range(1, len(actions)):
         place = end
         while place and leads[actions[place]] > leads[actions[place - 1]]:
@@ -112,7 +112,7 @@ def _loop_for(definition: Game, search: ModuleType, advice: ModuleType) -> Calla
                     baseline = worth if action == advised else baseline
                     leads[action] += worth - baseline
                     squares[action] += (worth - baseline) ** 2
-            _sort_best_first(actions[1 : rivals + 1], leads)
+            sort_best_first(actions[1 : rivals + 1], leads)
             rivals = (rivals + 1) // 2
             lead = leads[actions[1]] / math.sqrt(squares[actions[1]] + 1e-12)
             if lead < _HOPELESS:

@@ -44,18 +44,14 @@ def next_action(game: Klondike, play: int) -> int:
 
 
 @routine
-def make_play(game: Klondike, play: int) -> int:
-    """Make a play and return its number of actions.
-
-    It ends early if a draw sends a card home, since that may put its own card out of reach.
-    """
-    home, actions = game.home, 0
+def make_play(game: Klondike, play: int) -> None:
+    """It ends early if a draw sends a card home, since that may put its own card out of reach."""
+    home = game.home
     while True:
         action = next_action(game, play)
         rules.play(game, action)
-        actions += 1
         if action == play or game.home != home:
-            return actions
+            return
 
 
 @routine

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from card_agents.players._following import Follower
+from card_agents.players._rollouts import sort_best_first
 from card_agents.players.klondike._lines import MOST_LINES, Tree, find_lines, new_tree, write_line
 from card_agents.players.klondike._playouts import (
     DEEPEST,
@@ -21,7 +22,7 @@ from card_agents.players.klondike._playouts import (
 from card_agents.players.klondike._weights import Weights, weights_for
 from card_agents.solvers.solver import NODES, Solver
 from card_envs.chance import branch, scramble
-from card_envs.compiled import Array, kernel, routine, rule
+from card_envs.compiled import Array, kernel, routine
 from card_envs.engine.inputs import read_seed
 from card_envs.games import Game
 from card_envs.games.klondike import rules, view
@@ -38,15 +39,6 @@ def _forget(records: Array, seed: int) -> None:
     for game in records:
         game.key = scramble(seed)
         view.resample_hidden(game, 0, game.key)
-
-
-@rule
-def _sort_best_first(order: Array, lines: Array) -> None:
-    for end in range(1, len(order)):
-        place = end
-        while place and lines[order[place]].score > lines[order[place - 1]].score:
-            order[place], order[place - 1] = order[place - 1], order[place]
-            place -= 1
 
 
 @routine
@@ -101,7 +93,7 @@ def _best_line(
                 lines[line].score += worth_of(fewest, _CREDIT)
                 spent += made + 4
                 wins += fewest == 0
-        _sort_best_first(order[:alive], lines)
+        sort_best_first(order[:alive], lines["score"])
         alive = (alive + 1) // 2
         if not wins:  # The game is all but lost, and more guesses would not save it.
             break
