@@ -127,16 +127,48 @@ def test_resampling_depends_on_the_seats_knowledge_and_the_seed_alone(game, opti
         assert np.array_equal(*futures)
 
 
-@pytest.mark.parametrize("game", GAMES)
+def resampled_and_real(game, **options):
+    """For each game and its resampled copy: the steps until they differ or end, and both then."""
+    real, guess = (
+        card_envs.make_batch(game, 8, seed=0, autoreset=False, **options) for _ in range(2)
+    )
+    real.reset()
+    guess.restore(real.snapshot())
+    guess.resample_hidden(0, 0)
+    for index in range(real.num_envs):
+        alone = np.arange(real.num_envs) == index
+        while guess.position(index) == real.position(index) and not real.finished[index]:
+            actions = real.sample_actions()
+            real.step(actions, where=alone)
+            guess.step(actions, where=alone)
+        yield real.steps[index], guess.position(index), real.position(index)
+
+
+@pytest.mark.parametrize("game", [g for g in GAMES if g not in ("freecell", "la_belle_lucie")])
 def test_resampling_changes_what_is_hidden(game):
-    batch = card_envs.make_batch(game, 2, seed=0, copy=True)
-    batch.reset()
-    batch.restore(batch.snapshot()[0])
-    batch.resample_hidden(0, 0)
-    steps = [batch.current()]
-    for _ in range(1100):
-        steps.append(batch.step(steps[-1].action_mask.argmax(axis=1)))
-    assert any((step.observation[0] != step.observation[1]).any() for step in steps)
+    for steps, guess, real in resampled_and_real(game):
+        assert steps == 0
+        assert guess != real
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("freecell", {"max_steps": 100}),
+        ("golf", {"thoughtful": True}),
+        ("la_belle_lucie", {"cycles": 1}),
+    ],
+)
+def test_resampling_changes_nothing_where_nothing_is_hidden(game, options):
+    for steps, guess, real in resampled_and_real(game, **options):
+        assert steps > 0
+        assert guess == real
+
+
+def test_resampling_changes_la_belle_lucies_later_shuffles_alone():
+    for _, guess, real in resampled_and_real("la_belle_lucie", cycles=3):
+        assert guess["cycles_left"] == real["cycles_left"] == 1
+        assert guess["columns"] != real["columns"]
 
 
 def told_by(observation, game):
