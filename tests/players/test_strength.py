@@ -1,0 +1,67 @@
+"""No agent gets weaker. Each is held to a floor on the first tuning deals.
+
+The score is the share won of a solitaire, and the mean return at a table.
+"""
+
+import pytest
+
+import card_agents
+
+KLONDIKE, UNLIMITED = "KlondikeNoRepeat-v0", "KlondikeUnlimitedNoRepeat-v0"
+FREECELL, BLUFF = "FreeCellSupermoveNoRepeat-v0", "FiftyTwoBluff-v0"
+
+# These always make the same moves, so a floor is one standard error under what was measured.
+# fmt: off
+FIXED = [
+    # agent       game              opponents    games   measured  error
+    ("heuristic", KLONDIKE,         None,        10_000, 0.0882,   0.0028),
+    ("heuristic", UNLIMITED,        None,        5000,   0.2678,   0.0063),
+    ("heuristic", FREECELL,         None,        2000,   0.6305,   0.0108),
+    ("heuristic", "golf",           None,        10_000, 0.0472,   0.0021),
+    ("heuristic", "la_belle_lucie", None,        5000,   0.1584,   0.0052),
+    ("heuristic", "go_fish",        "random",    20_000, 0.3797,   0.0032),
+    ("heuristic", "fan_tan",        "random",    20_000, 4.392,    0.042),
+    ("heuristic", BLUFF,            "random",    20_000, 6.045,    0.160),
+    ("learned",   KLONDIKE,         None,        4000,   0.1025,   0.0048),
+    ("learned",   UNLIMITED,        None,        2000,   0.3325,   0.0105),
+    ("learned",   FREECELL,         None,        400,    0.7875,   0.0205),
+    ("learned",   "golf",           None,        6000,   0.0625,   0.0031),
+    ("learned",   "la_belle_lucie", None,        2000,   0.1685,   0.0084),
+    ("learned",   "go_fish",        "heuristic", 20_000, 0.0118,   0.0025),
+    ("learned",   "fan_tan",        "heuristic", 12_000, 0.140,    0.033),
+    ("learned",   BLUFF,            "heuristic", 3000,   1.574,    0.136),
+]
+
+# A search may draw other random numbers, so a floor is 2.5 errors under the mean of several seeds.
+# The error is that of its lead over `heuristic`, whose score on the same deals is given too.
+# FreeCell's search is the solver, and may lose five more of its deals.
+SEARCHES = [
+    # game             opponents    nodes   games measured error   heuristic
+    (UNLIMITED,        None,        4000,   280,  0.425,   0.029,  0.289),
+    (FREECELL,         None,        20_000, 200,  0.995,   0.010,  0.675),
+    ("golf",           None,        3000,   1000, 0.1037,  0.0083, 0.048),
+    ("la_belle_lucie", None,        5000,   1500, 0.2107,  0.0084, 0.157),
+    (BLUFF,            "heuristic", 2000,   1200, 1.298,   0.215,  0.0),
+    # Here the lead is too small to show quickly. The floors catch a search that does harm.
+    (KLONDIKE,         None,        8000,   300,  0.126,   0.021,  0.087),
+    ("go_fish",        "heuristic", 4000,   1600, 0.0035,  0.0065, 0.0),
+    ("fan_tan",        "heuristic", 8000,   1200, 0.048,   0.097,  0.0),
+]
+# fmt: on
+
+
+def score(agent, game, opponents, games):
+    result = card_agents.evaluate(agent, game, games, opponents=opponents, first_deal=10**9)
+    return result.mean_return if opponents else result.win_rate
+
+
+@pytest.mark.parametrize("row", FIXED, ids=lambda row: f"{row[0]}-{row[1]}")
+def test_heuristic_and_learned_keep_their_strength(row):
+    *match, measured, error = row
+    assert score(*match) >= measured - error
+
+
+@pytest.mark.parametrize("row", SEARCHES, ids=lambda row: row[0])
+def test_search_keeps_its_strength(row):
+    game, opponents, nodes, games, measured, error, _ = row
+    assert score(f"search,nodes={nodes}", game, opponents, games) >= measured - 2.5 * error
