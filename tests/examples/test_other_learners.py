@@ -50,12 +50,15 @@ def test_plain_ppo_returns_add_up_to_each_seats_rewards_from_that_turn_on(ppo):
         assert turn["advantage"] + turn["value"] == pytest.approx(expected, abs=1e-4)
 
 
-def test_rllib_trains_on_legal_moves_and_stays_on_loopback():
+def test_rllib_learns_on_legal_moves_and_stays_on_loopback():
     for module in ("ray", "tree", "lz4", "ormsgpack", "tensorboardX", "pydantic", "pandas"):
         pytest.importorskip(module)
-    budget = "--iterations", 1, "--steps", 1000, "--games", 200
-    before, after = intervals(run_python_on_loopback(EXAMPLES / "rllib_masks.py", *budget))
-    assert before != after
+    # Klondike is the quickest to learn. A masked action, in training or after, raises an error.
+    budget = "--iterations", 5, "--steps", 2000, "--games", 4000
+    flags = "--env", "card_envs/KlondikeNoRepeat-v0", *budget
+    before, after = intervals(run_python_on_loopback(EXAMPLES / "rllib_masks.py", *flags))
+    # Random play gets 0.076, and a learner that is paid the opposite reward 0.080.
+    assert after[0] > 0.09 > before[1]
 
 
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
