@@ -51,12 +51,22 @@ def previous_in_suit(cards: CardSet) -> CardSet:
 
 @rule
 def ranks_of(cards: CardSet) -> int:
-    return (cards | cards >> 13 | cards >> 26 | cards >> 39) & ALL_RANKS
+    return (cards | (cards >> 13) | (cards >> 26) | (cards >> 39)) & ALL_RANKS
 
 
 @rule
 def cards_of_ranks(ranks: int) -> CardSet:
     return ranks * ACES
+
+
+@rule
+def rank_of(card: int) -> int:
+    return int(card) % 13
+
+
+@rule
+def of_rank(cards: CardSet, rank: int) -> CardSet:
+    return cards & (ACES << rank)
 
 
 @rule

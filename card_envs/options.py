@@ -2,9 +2,10 @@
 
 import dataclasses
 import difflib
+import math
 import numbers
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -69,33 +70,90 @@ class Flag:
         return int(value)
 
 
-class Whole:
-    """A whole number in a range. With `or_none`, also None, which is held as 0."""
+class Number:
+    """A number in a range. With `or_none`, also None, which a record holds as infinity.
 
-    def __init__(self, low: int, high: int, or_none: bool = False) -> None:
+    `above` leaves out the lowest value. With `keeps_whole` 2.0 becomes 2, and else 2 becomes 2.0.
+    """
+
+    noun: ClassVar[str] = "a number"
+    accepts: ClassVar[type] = numbers.Real
+
+    def __init__(
+        self,
+        low: float,
+        high: float,
+        or_none: bool = False,
+        *,
+        above: bool = False,
+        keeps_whole: bool = False,
+    ) -> None:
         self.low, self.high, self.or_none = low, high, or_none
+        self.above, self.keeps_whole = above, keeps_whole
 
     def __str__(self) -> str:
-        span = f"a whole number from {self.low:,} to {self.high:,}"
-        return span + (", or None" if self.or_none else "")
+        low, high = (f"{n:,}" if isinstance(n, int) else f"{n:g}" for n in (self.low, self.high))
+        span = f"above {low} and up to {high}" if self.above else f"from {low} to {high}"
+        return f"{self.noun} {span}" + (", or None" if self.or_none else "")
 
     def check(self, name: str, value: Any) -> Any:
         if value is None and self.or_none:
             return None
-        if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        if isinstance(value, bool) or not isinstance(value, self.accepts):
             raise TypeError(f"{name} must be {self}, not {value!r:.60}")
-        if not self.low <= int(value) <= self.high:
+        if not self._admits(value):
             raise ValueError(f"{name} must be {self}, not {value!r:.60}")
-        return int(value)
+        return self._normal(value)
 
     def read(self, text: str) -> Any:
         try:
-            return int(text)
+            return self._parse(text)
         except ValueError:
             return None if text.lower() in ("none", "null") else text
 
-    def code(self, value: int | None) -> int:
+    def code(self, value: float | None) -> float:
+        return math.inf if value is None else value
+
+    def _admits(self, value: Any) -> bool:
+        return bool(self.low <= value <= self.high) and not (self.above and value == self.low)
+
+    def _normal(self, value: Any) -> float:
+        number = float(value)
+        return int(number) if self.keeps_whole and number.is_integer() else number
+
+    def _parse(self, text: str) -> float:
+        return float(text)
+
+
+class Whole(Number):
+    """A whole number in a range, in steps of `step`. A record holds None as 0."""
+
+    noun = "a whole number"
+    accepts = numbers.Integral
+    low: int
+    high: int
+
+    def __init__(self, low: int, high: int, or_none: bool = False, *, step: int = 1) -> None:
+        super().__init__(low, high, or_none)
+        self.step = step
+
+    def __str__(self) -> str:
+        if self.step == 1:
+            return super().__str__()
+        values = [*range(self.low, self.high + 1, self.step), *[None] * self.or_none]
+        return " or ".join(map(str, values))
+
+    def code(self, value: float | None) -> float:
         return value or 0
+
+    def _admits(self, value: Any) -> bool:
+        return int(value) in range(self.low, self.high + 1, self.step)
+
+    def _normal(self, value: Any) -> int:
+        return int(value)
+
+    def _parse(self, text: str) -> int:
+        return int(text)
 
 
 def option(default: T, kind: Kind, meaning: str) -> T:

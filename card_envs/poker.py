@@ -21,7 +21,7 @@ from card_envs.cards import (
     parse_rank,
 )
 from card_envs.compiled import Array, kernel, rule
-from card_envs.primitives import count, first, last
+from card_envs.compiled.primitives import count, first, last
 
 __all__ = ["HAND_CLASSES", "evaluate_hands", "hand_class", "hand_strength"]
 

@@ -59,7 +59,7 @@ def table_for(game: Game, subject: str) -> str:
         return _table(["part", "actions", "meaning"], rows)
     if subject == "state":
         return _values(
-            game.view.state_layout(defaults), len(game.observation_layout(defaults).parts)
+            game.whole_table.state_layout(defaults), len(game.observation_layout(defaults).parts)
         )
     return _values(game.observation_layout(defaults))
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from card_envs.cards import NAMES, parse_card, parse_pile
-from card_envs.chance import branch, shuffle_deck
+from card_envs.compiled.chance import branch, shuffle_deck
 
 
 @pytest.mark.parametrize("text", ["10h", "Th", "T♥", "♥10", " th ", "10♥\ufe0f", "♡T"])

@@ -8,8 +8,8 @@ import pytest
 
 from card_agents.records import read_records
 from card_agents.records.replay import Replay
-from card_envs.adapters.single import BatchOfOne
 from card_envs.cards import SUIT_SYMBOLS, SUITS
+from card_envs.engine.single import BatchOfOne
 from card_envs.games import GAMES
 
 # Microsoft's deal 1 has these on top of its FreeCell columns: 6S 9C 2H 6H 6C 3D 8C TC.

@@ -8,8 +8,8 @@ import pytest
 
 CHECK = """
 import numba, numpy as np
-from card_envs.games.go_fish.rank_rows import assign_ranks, count_ranks, increase_ranks, write_row
-from card_envs.primitives import *
+from card_envs.compiled.rank_rows import assign_ranks, count_ranks, increase_ranks, write_row
+from card_envs.compiled.primitives import *
 
 def use_all(cards, table, value, out):
     write_cards(out, 0, cards)

@@ -7,8 +7,8 @@ import numpy as np
 
 from card_envs import Batch, Step
 from card_envs.adapters.parallel import ParallelTableEnv
-from card_envs.adapters.single import BatchOfOne
 from card_envs.compiled import Array
+from card_envs.engine.single import BatchOfOne
 from card_envs.games import Game
 from card_envs.options import Kind, Options
 

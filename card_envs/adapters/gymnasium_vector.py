@@ -7,21 +7,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from card_envs.adapters import spaces
-from card_envs.adapters.single import refuse_batch_arguments
 from card_envs.compiled import Array
-from card_envs.engine import loops
-from card_envs.engine.batch import Batch, Step
+from card_envs.engine.batch import Batch, NextStepBatch, Step
+from card_envs.engine.single import refuse_batch_arguments
 from card_envs.errors import ResetNeededError
 from card_envs.options import unknown
 from card_envs.render import RENDER_FPS, RENDER_MODES, Viewer
 
-
-class _NextStepBatch(Batch):
-    """A finished game ignores its next action and is dealt anew instead."""
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._step_task = loops.STEP_OR_RESTART
+_NextStepBatch = NextStepBatch  # Its name in pickles of version 1.
 
 
 def _read_mode(mode: AutoresetMode | str) -> AutoresetMode:
@@ -50,7 +43,7 @@ class SolitaireVectorEnv(VectorEnv[Array, Array, Array]):
             limit = Batch(game, **options).options.as_dict()["max_steps"]
             options["max_steps"] = min(max_episode_steps, limit)
         same_step = mode == AutoresetMode.SAME_STEP
-        self.batch = (_NextStepBatch if mode == AutoresetMode.NEXT_STEP else Batch)(
+        self.batch = (NextStepBatch if mode == AutoresetMode.NEXT_STEP else Batch)(
             game, num_envs, autoreset=same_step, final_observation=same_step, copy=copy, **options
         )
         self.num_envs = self.batch.num_envs

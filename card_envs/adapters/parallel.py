@@ -1,6 +1,6 @@
 """A table game in PettingZoo's Parallel interface, where secret choices are one joint step.
 
-The game's rules give `WAIT`, the action of an idle seat, and `choosing_together(game)`: the seats
+The game gives `WAIT`, the action of an idle seat, and `choosing_together(game)`: the seats
 that now choose at once, as bits, or 0. They all have the same legal moves, and nobody sees
 anything of one's choice until the last has chosen, so the engine can take them one by one.
 """
@@ -16,6 +16,7 @@ from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.engine.batch import Step
 from card_envs.errors import ResetNeededError
+from card_envs.games.contract import Simultaneous
 
 ByAgent = dict[str, Any]
 
@@ -27,7 +28,7 @@ class ParallelTableEnv(Table, ParallelEnv[str, dict[str, Array], Any]):
         self._seat_players(game, render_mode, options)
         self.metadata["is_parallelizable"] = True
         self.agents: list[str] = []
-        self._wait: int = self.batch.game.rules.WAIT
+        self._wait = self._simultaneous.WAIT
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -42,7 +43,7 @@ class ParallelTableEnv(Table, ParallelEnv[str, dict[str, Array], Any]):
         chosen = self._read(actions)
         illegal = {seat for seat, action in enumerate(chosen) if not self._masks[seat, action]}
         for seat in illegal:
-            self.batch._meet_masked(chosen[seat], 0)
+            self.batch.meet_masked(chosen[seat], 0)
         step, totals = self.batch.current(), np.zeros(len(chosen))
         for _ in self._acting:
             step = self.batch.play(chosen[step.player.item()])
@@ -73,6 +74,13 @@ class ParallelTableEnv(Table, ParallelEnv[str, dict[str, Array], Any]):
             self.batch.restore(snapshot)
         return actions
 
+    @property
+    def _simultaneous(self) -> Simultaneous:
+        game = self.batch.game
+        if game.parts.simultaneous is None:
+            raise ValueError(f"{game.title} has no Parallel API, since no seats choose at once")
+        return game.parts.simultaneous
+
     def _read(self, actions: Mapping[str, Any]) -> list[int]:
         if not self.agents:
             raise ResetNeededError("no game is under way: call reset() before the next step")
@@ -88,7 +96,7 @@ class ParallelTableEnv(Table, ParallelEnv[str, dict[str, Array], Any]):
 
     def _shown(self, step: Step, illegal: set[int]) -> tuple[ByAgent, ByAgent]:
         seats = range(self.batch.num_players)
-        together = self.batch.game.rules.choosing_together(self.batch.state_of(0))
+        together = self._simultaneous.choosing_together(self.batch.state_of(0))
         self._acting = [seat for seat in seats if together >> seat & 1] or [step.player.item()]
         self._masks = np.zeros((len(seats), self.batch.num_actions), np.int8)
         if self.agents:

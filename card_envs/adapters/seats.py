@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_envs.adapters.single import refuse_batch_arguments
 from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.engine.batch import Batch, Step
+from card_envs.engine.single import refuse_batch_arguments
 
 
 class Turn(NamedTuple):

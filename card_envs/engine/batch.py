@@ -2,23 +2,27 @@
 
 import secrets
 import warnings
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from card_envs.cards import members
 from card_envs.compiled import Array, aligned, entry_point
+from card_envs.compiled.records import converted, taken
 from card_envs.engine import history, inputs, loops, slots
-from card_envs.engine.threads import MOST_THREADS, share
+from card_envs.engine.sim import LIVE
+from card_envs.engine.snapshot import Snapshot, read_only
+from card_envs.engine.threads import MOST_THREADS, NO_GATE, share
 from card_envs.errors import (
     DealOverError,
     IllegalActionError,
     IllegalActionWarning,
     ResetNeededError,
 )
-from card_envs.games import Game, find_preset
-from card_envs.options import Flag, OneOf, Options, Whole
+from card_envs.games import find_preset
+from card_envs.options import Flag, OneOf, Whole
+
+__all__ = ["NUM_ENVS", "Batch", "NextStepBatch", "Snapshot", "Step", "make_batch"]
 
 NUM_ENVS = Whole(1, 2**20)
 _NO_DEALS = np.zeros((0, slots.GIVEN_SIZE), np.int64)
@@ -37,30 +41,6 @@ class Step(NamedTuple):
     won: Array  # [games] in a solitaire, [games, players] at a table.
     illegal: Array
     final_observation: Array | None  # Meaningful in the rows of the games that just ended.
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """Saved games. Index it like an array to choose or repeat some."""
-
-    game: Game
-    options: Options
-    _states: Array
-    _slots: Array
-    _histories: Array
-
-    def __len__(self) -> int:
-        return len(self._states)
-
-    def __getitem__(self, index: Any) -> "Snapshot":
-        rows = np.arange(len(self))[index].reshape(-1)
-        arrays = self._states[rows], self._slots[rows], self._histories[rows]
-        return Snapshot(self.game, self.options, *arrays)
-
-
-def _copied(records: Array) -> Array:
-    """Copied as bytes, because NumPy copies records a field at a time."""
-    return records.view(np.uint8).copy().view(records.dtype)
 
 
 class Batch:
@@ -103,6 +83,7 @@ class Batch:
         if self._remembers:
             self._histories = history.new_histories(self.num_envs, positions)
         self._room = 0  # Steps for which every history is known to have room.
+        self._resets = np.zeros(self.num_envs, np.int64)
         self._prepare()
         self._seed(secrets.randbits(63) if seed is None else seed, self._everyone)
 
@@ -111,32 +92,50 @@ class Batch:
         self._everyone = np.ones(self.num_envs, bool)
         self._no_actions = np.zeros(self.num_envs, np.int64)
         self._threads = min(self.num_threads, self.num_envs)
-        blank = self.game.blank(self.options)
-        self._spares = [aligned(blank.repeat(2)) for _ in range(self._threads)]
+        self._blank = aligned(self.game.blank(self.options))
         self._outputs, self._step = self._new_outputs()
-        self._advance: Any = None
+        self._entry_points: dict[Any, Any] = {}
+        self._advance = loops.loops_for(self.game).advance
 
     def __getstate__(self) -> dict[str, Any]:
-        remade = ("_everyone", "_no_actions", "_spares", "_outputs", "_step", "_advance")
+        remade = (
+            "_everyone",
+            "_no_actions",
+            "_blank",
+            "_outputs",
+            "_step",
+            "_advance",
+            "_entry_points",
+        )
         return {name: value for name, value in vars(self).items() if name not in remade}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._states = aligned(self._states.view(self.game.rules.STATE))
-        self._slots = aligned(self._slots.view(slots.SLOT))
+        vars(self).update({"_resets": np.zeros(state["num_envs"], np.int64)} | state)
+        self._states = aligned(converted(self._states, self.game.rules.STATE))
+        self._slots = aligned(converted(self._slots, slots.SLOT))
         self._histories = self._histories.copy()
         self._prepare()
 
     @property
     def finished(self) -> Array:
         """Which games are over and wait for a reset."""
-        over: Array = self._slots["ending"] != slots.LIVE
+        over: Array = self._slots["ending"] != LIVE
         return over
 
     @property
     def steps(self) -> Array:
         """How many steps each game has had: 0 in one that was just dealt."""
         return self._states["steps"].astype(np.int64)
+
+    @property
+    def records(self) -> Array:
+        """A read-only view of the true records: for measuring, and never for choosing a move."""
+        return read_only(self._states)
+
+    def episodes(self, rows: Array) -> Array:
+        """For each of these games, a number that changes whenever it is dealt anew."""
+        numbers: Array = self._states["key"][rows] + self._resets[rows]
+        return numbers
 
     def reset(self, seed: Any = None, deals: Any = None, where: Any = None) -> Step:
         """Start new games, everywhere or where the booleans `where` are true."""
@@ -158,6 +157,7 @@ class Batch:
                 self._run(loops.DEAL, ~self._everyone, self._no_actions)
             culprit = f" of game {over[0]}" if self.num_envs > 1 else ""
             raise DealOverError(f"the deal{culprit} is over before its first move", over.tolist())
+        self._resets += chosen
         return step
 
     def step(self, actions: Any, where: Any = None) -> Step:
@@ -165,14 +165,15 @@ class Batch:
         self._require_deal()
         chosen = self._chosen(where)
         actions = inputs.read_whole_numbers("actions", actions, self.num_envs)
-        fault, index = slots.check_actions(self._slots, actions, chosen, self.num_actions)
+        faults = self._share(slots.check_actions, self._slots, actions, chosen, self.num_actions)
+        fault, index = min(faults)
         if fault == slots.OUT_OF_RANGE:
             raise ValueError(
                 f"action {actions[index]} of game {index} is outside the action space, "
                 f"0 to {self.num_actions - 1}"
             )
         if fault == slots.MASKED:
-            self._meet_masked(int(actions[index]), index)
+            self.meet_masked(int(actions[index]), index)
         if fault == slots.ALL_OVER and self._step_task == loops.STEP and self.finished.all():
             raise ResetNeededError("every game is over: call reset() before the next step")
         return self._run(self._step_task, chosen, actions)
@@ -181,11 +182,7 @@ class Batch:
         """A uniformly random legal action for each game, and 0 for a finished one."""
         self._require_deal()
         actions = np.empty(self.num_envs, np.int64)
-        share(
-            lambda _, start, stop: slots.sample_actions(self._slots, actions, start, stop),
-            self.num_envs,
-            self._threads,
-        )
+        self._share(slots.sample_actions, self._slots, actions)
         return actions
 
     def current(self) -> Step:
@@ -204,9 +201,7 @@ class Batch:
     def state(self) -> Array:
         """Each whole table, hidden cards too, for a centralized critic. Never for a policy."""
         self._require_deal()
-        if self.game.solitaire:
-            raise ValueError("only a table game has a state; thoughtful=True opens a solitaire")
-        size = self.game.view.state_layout(self.options).size
+        size = self.game.whole_table.state_layout(self.options).size
         states = np.empty((self.num_envs, size), np.int8)
         loops.loops_for(self.game).reveal(self._states, states)
         return states
@@ -218,8 +213,7 @@ class Batch:
 
     def position(self, index: int) -> dict[str, Any]:
         """One game's whole position, hidden cards too, ready for JSON."""
-        position: dict[str, Any] = self.game.notation.position(self.state_of(index))
-        return position
+        return self.game.notation.position(self.state_of(index))
 
     def legal_moves(self, index: int) -> dict[str, int]:
         """Each legal move of one game by name, with its action."""
@@ -231,6 +225,11 @@ class Batch:
         """Save every game, with its hidden cards and random streams."""
         self._require_deal()
         return self._save()
+
+    def snapshot_of(self, rows: Array) -> Snapshot:
+        """Like `snapshot()[rows]`, without saving the other games first."""
+        self._require_deal()
+        return self._save(rows)
 
     def restore(self, snapshot: Snapshot) -> Step:
         """Go back to saved games. A snapshot of one game fills the whole batch."""
@@ -253,8 +252,8 @@ class Batch:
         """Replace all that the seat cannot know, later shuffles too, anew in each game."""
         self._require_deal()
         seats = inputs.read_seats(seat, self.num_envs, self.num_players)
-        key = inputs.read_seed(seed)
-        loops.loops_for(self.game).resample(self._states, self._slots, seats, key)
+        key, places = inputs.read_seed(seed), np.arange(self.num_envs)
+        loops.loops_for(self.game).resample(self._states, self._slots, seats, key, places)
         return self.current()
 
     def _require_deal(self) -> None:
@@ -268,7 +267,8 @@ class Batch:
         seeds, places, seeded = inputs.read_seeds(seed, self.num_envs)
         slots.seed_slots(self._slots, seeds, places, seeded & chosen)
 
-    def _meet_masked(self, action: int, index: int) -> None:
+    def meet_masked(self, action: int, index: int) -> None:
+        """Warn of a masked action, or refuse it, as `illegal` says."""
         fault = f"action {action} is masked" + (f" in game {index}" if self.num_envs > 1 else "")
         if not self._lenient:
             raise IllegalActionError(f"{fault}: choose one whose action_mask entry is 1")
@@ -278,15 +278,16 @@ class Batch:
             warnings.warn(f"{fault}, so {outcome}. {advice}", IllegalActionWarning, stacklevel=3)
             self._warned = True
 
-    def _save(self) -> Snapshot:
+    def _save(self, rows: Array | slice = slice(None)) -> Snapshot:
         used = history.HEADER + history.longest(self._histories) if self._remembers else 0
-        arrays = _copied(self._states), _copied(self._slots), self._histories[:, :used].copy()
-        return Snapshot(self.game, self.options, *arrays)
+        records = taken(self._states, rows), taken(self._slots, rows)
+        return Snapshot(self.game, self.options, *records, self._histories[rows, :used].copy())
 
     def _load(self, snapshot: Snapshot) -> None:
         used = snapshot._histories.shape[1]
         self._widen_histories(used)
-        self._states[:], self._slots[:] = snapshot._states, snapshot._slots
+        for own, saved in ((self._states, snapshot._states), (self._slots, snapshot._slots)):
+            own.view(np.uint8).reshape(self.num_envs, -1)[:] = saved[:, None].view(np.uint8)
         self._histories[:, :used] = snapshot._histories
         self._room = 0
 
@@ -330,19 +331,23 @@ class Batch:
             self._room -= 1
         fresh = self._copy or task == loops.LOOK
         outputs, step = self._new_outputs() if fresh else (self._outputs, self._step)
-        shared = task, self._states, self._slots, self._histories, chosen, actions, given, *outputs
-        if self._advance is None:
-            loop = loops.loops_for(self.game).advance
-            self._advance = entry_point(loop, *shared, self._spares[0], 0, 0)
-        if self._threads == 1:
-            self._advance(*shared, self._spares[0], 0, self.num_envs)
-        else:
-            share(
-                lambda part, start, stop: self._advance(*shared, self._spares[part], start, stop),
-                self.num_envs,
-                self._threads,
-            )
+        state = self._states, self._slots, self._histories, self._blank
+        self._share(self._advance, task, *state, chosen, actions, given, outputs)
         return step
+
+    def _share(self, loop: Any, *arguments: Any) -> list[Any]:
+        """Run a loop over all games. Its arguments must have the same types in every call."""
+        if (compiled := self._entry_points.get(loop)) is None:
+            compiled = self._entry_points[loop] = entry_point(loop, *arguments, NO_GATE, 0, 0)
+        return share(compiled, arguments, self.num_envs, self._threads)
+
+
+class NextStepBatch(Batch):
+    """A finished game ignores its next action and is dealt anew instead."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._step_task = loops.STEP_OR_RESTART
 
 
 def make_batch(game: str, num_envs: int = 1, **arguments: Any) -> Batch:

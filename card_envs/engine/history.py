@@ -1,4 +1,4 @@
-"""The positions that a game has been in, for `no_repeat`.
+"""The positions that a game has been in, for `no_repeat` and for agents that keep out of loops.
 
 A game's history is one row of int64: its stage, a count, a Bloom filter and the fingerprints.
 Only the current stage is kept, since no position from before it can come back.
@@ -11,15 +11,18 @@ from card_envs.compiled import Array, rule
 _STAGE, _COUNT, _FILTER = range(3)
 _FILTER_WORDS = 32
 HEADER = _FILTER + _FILTER_WORDS
+NEVER = -1
+NO_HISTORY = np.zeros(0, np.int64)
 
 
 def new_histories(games: int, positions: int) -> Array:
+    """A row for each game, with room for so many positions."""
     return np.zeros((games, HEADER + positions), np.int64)
 
 
 def longest(histories: Array) -> int:
     """The most positions that any of these histories holds."""
-    return int(histories[:, _COUNT].max())
+    return int(histories[:, _COUNT].max(initial=0))
 
 
 @rule
@@ -29,29 +32,47 @@ def forget(history: Array) -> None:
 
 
 @rule
+def rewind(history: Array, positions: int) -> None:
+    """Keep the first so many positions. If it has fewer, blanks make up the number."""
+    if positions == 0:
+        forget(history)
+    for place in range(history[_COUNT], positions):
+        history[HEADER + place] = 0
+    history[_COUNT] = positions
+
+
+@rule
 def _filter_bit(fingerprint: int) -> tuple[int, int]:
     # Bit 63 is left out, so that the rules also run uncompiled.
-    return _FILTER + (fingerprint >> 8 & _FILTER_WORDS - 1), 1 << min(int(fingerprint & 63), 62)
+    word = (fingerprint >> 8) & (_FILTER_WORDS - 1)
+    return _FILTER + word, 1 << min(int(fingerprint & 63), 62)
 
 
 @rule
 def remember(history: Array, stage: int, fingerprint: int) -> None:
-    """Add a position. The caller sees to it that the row has room."""
+    """Add a position, if the row has room."""
     if history[_STAGE] != stage:
         forget(history)
         history[_STAGE] = stage
+    if HEADER + history[_COUNT] < len(history):
+        word, bit = _filter_bit(fingerprint)
+        history[word] |= bit
+        history[HEADER + history[_COUNT]] = fingerprint
+        history[_COUNT] += 1
+
+
+@rule
+def last_visit(history: Array, fingerprint: int) -> int:
+    """How many positions came before the latest visit to this one, or NEVER."""
     word, bit = _filter_bit(fingerprint)
-    history[word] |= bit
-    history[HEADER + history[_COUNT]] = fingerprint
-    history[_COUNT] += 1
+    if history[word] & bit:
+        # Newest first: most repeats undo a recent move.
+        for place in range(history[_COUNT] - 1, -1, -1):
+            if history[HEADER + place] == fingerprint:
+                return place
+    return NEVER
 
 
 @rule
 def has_seen(history: Array, fingerprint: int) -> bool:
-    word, bit = _filter_bit(fingerprint)
-    if history[word] & bit:
-        # Newest first: most repeats undo a recent move.
-        for place in range(HEADER + history[_COUNT] - 1, HEADER - 1, -1):
-            if history[place] == fingerprint:
-                return True
-    return False
+    return last_visit(history, fingerprint) != NEVER

@@ -4,16 +4,18 @@ from typing import Annotated
 
 import numpy as np
 
-from card_envs.cards import holds
-from card_envs.chance import below, branch, microsoft_deck, scramble
 from card_envs.compiled import Array, Int64, kernel, record, rule
-from card_envs.games.base import MOST_KINDS
-from card_envs.primitives import count, nth, wrapping_add
+from card_envs.compiled.chance import branch, microsoft_deck, scramble
+from card_envs.compiled.primitives import wrapping_add
+from card_envs.engine.actions import is_legal, random_legal
+from card_envs.engine.sim import LIVE
+from card_envs.engine.threads import open_gate
+from card_envs.games.shared.base import MOST_KINDS
 
-LIVE, TERMINATED, TRUNCATED = range(3)
 # A given deal is a row of int64: the deck, the dealer, and the deal's number or 0.
 DEALER, NUMBER, GIVEN_SIZE = 52, 53, 54
-FINE, OUT_OF_RANGE, MASKED, ALL_OVER = range(4)
+# What is wrong with a batch's actions, the gravest first.
+OUT_OF_RANGE, MASKED, FINE, ALL_OVER = range(4)
 
 
 class Slot:
@@ -24,22 +26,6 @@ class Slot:
 
 
 SLOT = record(Slot)
-
-
-@rule
-def is_legal(slot: Slot, action: int) -> bool:
-    return holds(slot.legal[action // 52], action % 52)
-
-
-@rule
-def nth_legal(slot: Slot, index: int) -> int:
-    """The legal action with `index` legal ones before it. Counting spares a branch a kind."""
-    kind = before = total = 0
-    for each in range(MOST_KINDS - 1):
-        total += count(slot.legal[each])
-        kind += index >= total
-        before = total if index >= total else before
-    return 52 * kind + nth(slot.legal[kind], index - before)
 
 
 @rule
@@ -61,26 +47,28 @@ def seed_slots(slots: Array, seeds: Array, places: Array, chosen: Array) -> None
 
 
 @kernel
-def sample_actions(slots: Array, actions: Array, start: int, stop: int) -> None:
+def sample_actions(slots: Array, actions: Array, gate: Array, start: int, stop: int) -> None:
+    open_gate(gate)
     for index in range(start, stop):
         slot = slots[index]
-        choices = 0
-        for kind in range(MOST_KINDS):
-            choices += count(slot.legal[kind])
         slot.sampler = branch(slot.sampler, 0)
-        actions[index] = nth_legal(slot, below(slot.sampler, choices)) if choices else 0
+        actions[index] = random_legal(slot.legal, slot.sampler) if slot.ending == LIVE else 0
 
 
 @kernel
-def check_actions(slots: Array, actions: Array, chosen: Array, limit: int) -> tuple[int, int]:
+def check_actions(
+    slots: Array, actions: Array, chosen: Array, limit: int, gate: Array, start: int, stop: int
+) -> tuple[int, int]:
     """The gravest fault among the actions of the chosen live games, and the first game with it."""
+    open_gate(gate)
     fault, culprit = ALL_OVER, 0
-    for index in range(len(slots)):
+    for index in range(start, stop):
         if chosen[index] and slots[index].ending == LIVE:
-            if not 0 <= actions[index] < limit:
+            action = actions[index]
+            if not 0 <= action < limit:
                 return OUT_OF_RANGE, index
             if fault != MASKED:
-                fault, culprit = FINE if is_legal(slots[index], actions[index]) else MASKED, index
+                fault, culprit = FINE if is_legal(slots[index].legal, action) else MASKED, index
     return fault, culprit
 
 

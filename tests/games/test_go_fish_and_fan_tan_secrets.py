@@ -133,7 +133,7 @@ def test_the_same_moves_lead_to_a_resampled_game_and_look_the_same(game, options
 @pytest.mark.parametrize(("game", "options"), cases(["go_fish"]))
 def test_go_fishs_clues_are_true_of_the_real_hands(game, options):
     batch = card_envs.make_batch(game, 128, seed=0, **options)
-    layout = batch.game.view.state_layout(batch.options)
+    layout = batch.game.whole_table.state_layout(batch.options)
     batch.reset()
     for _ in range(150):
         batch.step(batch.sample_actions())
@@ -145,9 +145,9 @@ def test_go_fishs_clues_are_true_of_the_real_hands(game, options):
 
 def hands_of(env, seat, holder, number=3000):
     copies = copies_of(env, number, seat)
-    return copies.game.view.state_layout(copies.options).split(copies.state())["other_hands"][
-        :, holder - 1
-    ]
+    return copies.game.whole_table.state_layout(copies.options).split(copies.state())[
+        "other_hands"
+    ][:, holder - 1]
 
 
 def test_after_a_denial_only_a_card_drawn_later_may_be_of_that_rank():

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from card_envs.adapters.single import BatchOfOne
 from card_envs.cards import NAMES
+from card_envs.engine.single import BatchOfOne
 from card_envs.render import draw
 
 # With the most players, and the options that show or hide more.

@@ -7,11 +7,11 @@ import numpy as np
 from card_agents.bluffing.charts import charts_for
 from card_agents.bluffing.shapes import distinct_hands
 from card_envs.cards import members, only
-from card_envs.chance import branch, shuffle_deck
 from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch, shuffle_deck
+from card_envs.compiled.primitives import scratch
 from card_envs.games.fifty_two.options import MOST_DRAWN
 from card_envs.poker import HAND_SIZE, hand_strength
-from card_envs.primitives import scratch
 
 _DEALS, _CHUNK = 2**20, 2**16
 

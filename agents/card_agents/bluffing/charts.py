@@ -26,9 +26,9 @@ from card_agents.bluffing.shapes import (
 )
 from card_envs.cards import ALL_RANKS
 from card_envs.compiled import Array, kernel, routine, rule
+from card_envs.compiled.primitives import count, scratch
 from card_envs.games.fifty_two.options import MOST_PLAYERS, MOST_WILDS
 from card_envs.poker import HAND_SIZE
-from card_envs.primitives import count, scratch
 
 MOST_OPPONENTS = MOST_PLAYERS - 1
 _CERTAIN = 1 << 36  # A chance of 1. Whole numbers keep the sums exact.

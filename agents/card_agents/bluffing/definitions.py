@@ -3,7 +3,7 @@
 The two definitions differ only in their *bars*: the equity below which a hand is weak.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import BET, CALL, CHECK, FOLD, PAT, RAISE, STAY
 from card_envs.games.fifty_two.options import MOST_PLAYERS, MOST_RAISES, Options
 from card_envs.games.fifty_two.state import BETTING, COIN, DRAW, NAMING
-from card_envs.games.table import Chips
+from card_envs.options import Number
 
 THRESHOLD = 0.5
 DEFINITIONS = ("threshold", "reference")
@@ -24,22 +24,7 @@ _SPOTS = (MOST_RAISES + 2, MOST_PLAYERS, MOST_PLAYERS, MOVES)  # Bets, opponents
 _LEVELS, _FEWEST_SEEN = 200, 50
 
 
-class Between(Chips):
-    """The kind of a setting that is any number in a range."""
-
-    def __init__(self, low: float, high: float) -> None:
-        self.low, self.high = low, high
-
-    def __str__(self) -> str:
-        return f"a number from {self.low:g} to {self.high:g}"
-
-    def check(self, name: str, value: Any) -> float:
-        if not self.low <= (number := super().check(name, value)) <= self.high:
-            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
-        return number
-
-
-SHARE = Between(0, 1)
+SHARE = Number(0, 1, keeps_whole=True)
 
 
 def open_channels(options: Options) -> list[str]:

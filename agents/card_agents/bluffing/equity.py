@@ -14,13 +14,13 @@ from card_agents.bluffing.charts import (
 )
 from card_agents.bluffing.shapes import DRAWS, sum_over_completions, totals_by_kept
 from card_envs.cards import DECK, only
-from card_envs.chance import below, branch, scramble
 from card_envs.compiled import Array, kernel, routine
+from card_envs.compiled.chance import below, branch, scramble
+from card_envs.compiled.primitives import count, nth, scratch
 from card_envs.engine.inputs import read_seed
 from card_envs.games.fifty_two.options import MOST_DRAWN, MOST_WILDS
 from card_envs.options import Flag, Whole
 from card_envs.poker import HAND_SIZE, evaluate_hands, hand_strength, read_hands, read_ranks
-from card_envs.primitives import count, nth, scratch
 
 
 class Equity(NamedTuple):

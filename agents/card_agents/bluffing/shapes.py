@@ -13,8 +13,8 @@ import numpy as np
 
 from card_envs.cards import ALL_RANKS, CLUBS, cards_of_ranks, holds, only, without_first
 from card_envs.compiled import Array, kernel, routine, rule
+from card_envs.compiled.primitives import count, first, scratch
 from card_envs.poker import HAND_SIZE, hand_strength
-from card_envs.primitives import count, first, scratch
 
 SUBSETS = 1 << HAND_SIZE  # Each is a bit for each card of a hand, from its lowest-numbered.
 WHOLE_HAND = SUBSETS - 1

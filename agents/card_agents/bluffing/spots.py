@@ -13,8 +13,8 @@ from card_agents.agent import Policy, sample
 from card_agents.bluffing.charts import charts_for
 from card_envs import Batch
 from card_envs.cards import members
-from card_envs.chance import branch
 from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch
 from card_envs.games.fifty_two.actions import ACTIONS, DISCARDS, PAT, WILD, draw_that_discards
 from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import BETTING, COIN, DRAW, NAMING, PUBLIC_MOVES

@@ -12,10 +12,10 @@ import tomli_w
 
 from card_agents.files import read_typed
 from card_agents.ladder import agent_names
-from card_agents.learning.settings import PPO, Network, Real, SelfPlay
+from card_agents.learning.settings import PPO, Network, SelfPlay
 from card_agents.learning.solitaire.settings import Reinforce
 from card_envs.games import GAMES, Game, find_preset
-from card_envs.options import Kind, OneOf, Options, Whole, unknown
+from card_envs.options import Kind, Number, OneOf, Options, Whole, unknown
 
 FORMAT_VERSION = 1
 BUDGETS = ("steps", "minutes")
@@ -23,7 +23,7 @@ _SCALARS: dict[str, tuple[Kind, Any]] = {
     "method": (OneOf("ppo", "reinforce"), "ppo"),
     "seed": (Whole(0, 2**32 - 1), 0),
     "steps": (Whole(1, 10**12), None),
-    "minutes": (Real(0.001, 10**6), None),
+    "minutes": (Number(0.001, 10**6), None),
     "threads": (Whole(1, 256), 1),
     "eval_games": (Whole(0, 10**8), 10_000),
 }

@@ -1,39 +1,11 @@
 """The tables of a config file for PPO."""
 
-import numbers
 from dataclasses import dataclass
 from typing import Any
 
-from card_envs.options import Flag, OneOf, Options, Whole, option
+from card_envs.options import Flag, Number, OneOf, Options, Whole, option
 
 MOST_ROLLOUT_STEPS = 2**21
-
-
-class Real:
-    """A number in a range."""
-
-    def __init__(self, low: float, high: float) -> None:
-        self.low, self.high = low, high
-
-    def __str__(self) -> str:
-        return f"a number from {self.low:g} to {self.high:g}"
-
-    def check(self, name: str, value: Any) -> float:
-        if isinstance(value, bool) or not isinstance(value, numbers.Real):
-            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
-        number: Any = value
-        if not self.low <= number <= self.high:
-            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
-        return float(value)
-
-    def read(self, text: str) -> Any:
-        try:
-            return float(text)
-        except ValueError:
-            return text
-
-    def code(self, value: float) -> float:
-        return value
 
 
 class _Names:
@@ -69,15 +41,17 @@ class PPO(Options):
     n_steps: int = option(16, Whole(1, 2**16), "steps of each game between updates")
     batch_size: int = option(1024, Whole(2, MOST_ROLLOUT_STEPS), "steps in one gradient step")
     n_epochs: int = option(1, Whole(1, 1000), "passes over each rollout")
-    learning_rate: float = option(2e-3, Real(0, 1), "Adam's step size at the start")
+    learning_rate: float = option(2e-3, Number(0, 1), "Adam's step size at the start")
     anneal: bool = option(True, Flag(), "the step size falls to 0 over the run")
-    gamma: float = option(1.0, Real(0, 1), "the discount")
-    gae_lambda: float = option(0.7, Real(0, 1), "the lambda of the advantage estimate")
-    clip_range: float = option(0.2, Real(1e-6, 10), "PPO's clipping")
-    ent_coef: float = option(0.01, Real(0, 100), "the weight of the entropy bonus")
-    vf_coef: float = option(0.5, Real(0, 100), "the weight of the critic's loss")
-    max_grad_norm: float = option(0.5, Real(1e-6, 1e6), "the gradient is clipped to this length")
-    reward_scale: float = option(1.0, Real(1e-9, 1e6), "the learner's rewards are multiplied by it")
+    gamma: float = option(1.0, Number(0, 1), "the discount")
+    gae_lambda: float = option(0.7, Number(0, 1), "the lambda of the advantage estimate")
+    clip_range: float = option(0.2, Number(1e-6, 10), "PPO's clipping")
+    ent_coef: float = option(0.01, Number(0, 100), "the weight of the entropy bonus")
+    vf_coef: float = option(0.5, Number(0, 100), "the weight of the critic's loss")
+    max_grad_norm: float = option(0.5, Number(1e-6, 1e6), "the gradient is clipped to this length")
+    reward_scale: float = option(
+        1.0, Number(1e-9, 1e6), "the learner's rewards are multiplied by it"
+    )
     skip_forced: bool = option(True, Flag(), "a turn with one legal action is played, unlearned")
     checkpoint_steps: int = option(2**19, Whole(1, 2**24), "steps between checkpoints")
 

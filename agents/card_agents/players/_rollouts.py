@@ -21,13 +21,13 @@ import numpy as np
 from card_agents.agent import Agent
 from card_envs import Batch, Step
 from card_envs.cards import without_first
-from card_envs.chance import branch, scramble
 from card_envs.compiled import Array, kernel, rule
+from card_envs.compiled.chance import branch, scramble
+from card_envs.compiled.primitives import LANES, first, last, write_cards
 from card_envs.engine.inputs import read_seed
 from card_envs.games import Game
-from card_envs.games.base import MOST_KINDS, Moves
+from card_envs.games.shared.base import MOST_KINDS, Moves
 from card_envs.options import Kind, Options, Whole
-from card_envs.primitives import LANES, first, last, write_cards
 
 _MOST_ACTIONS = 52 * MOST_KINDS
 _WORLD, _TRIAL = range(2)

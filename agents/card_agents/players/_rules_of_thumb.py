@@ -16,9 +16,9 @@ import numpy as np
 from card_agents.players._loop_guard import LoopFreePolicy
 from card_envs.cards import ALL_RANKS, CardSet
 from card_envs.compiled import Array, kernel, rule
+from card_envs.compiled.primitives import LANES, cards_at, cards_under, count
 from card_envs.games import Game
 from card_envs.options import Options
-from card_envs.primitives import LANES, cards_at, cards_under, count
 
 # A rated move is one number, its worth above its action, so that the best is the greatest.
 _ACTIONS = 512

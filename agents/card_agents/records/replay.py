@@ -10,8 +10,8 @@ from card_agents.records.format import Record
 from card_agents.records.moves import find_move
 from card_agents.records.recorder import rounded_returns
 from card_envs import Step
-from card_envs.adapters.single import BatchOfOne
 from card_envs.compiled import Array
+from card_envs.engine.single import BatchOfOne
 
 _MOVES_LISTED = 12
 

@@ -13,8 +13,8 @@ from card_agents.solvers.moves import (
     list_actions,
 )
 from card_agents.solvers.table import enter
-from card_envs.chance import below, branch
 from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import below, branch
 from card_envs.engine.history import has_seen
 
 # A row of notes tells how its position was reached, and which waits behind it in its queue.

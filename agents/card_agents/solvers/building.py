@@ -2,7 +2,7 @@
 
 from card_envs.cards import ACES, TWOS, CardSet, twins
 from card_envs.compiled import rule
-from card_envs.games.alternating import supports
+from card_envs.games.shared.alternating import supports
 
 
 @rule

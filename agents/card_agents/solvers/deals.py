@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from card_agents.solvers.solver import DEFAULT_MEMORY, DEFAULT_NODES, Line, Solver
 from card_envs import Batch, DealOverError
-from card_envs.adapters.single import BatchOfOne
 from card_envs.engine.inputs import read_deals
+from card_envs.engine.single import BatchOfOne
 from card_envs.games import find_preset
 
 Deal = int | Mapping[str, Any]

@@ -17,10 +17,10 @@ from card_agents.solvers.moves import (
     write_actions,
 )
 from card_agents.solvers.table import enter, withdraw
-from card_envs.chance import below, branch
 from card_envs.compiled import Array, kernel, routine
+from card_envs.compiled.chance import below, branch
+from card_envs.compiled.primitives import count
 from card_envs.engine.history import has_seen
-from card_envs.primitives import count
 
 # A row of notes: the moves of one position on the path, and how many are still to be tried.
 _UNTRIED, NOTES = MOST_MOVES, MOST_MOVES + 1

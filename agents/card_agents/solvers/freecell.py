@@ -5,10 +5,10 @@ from card_agents.solvers.building import needed_by_none
 from card_agents.solvers.moves import list_actions
 from card_envs.cards import cards_of_ranks, ranks_of
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.primitives import cards_under, count, first
 from card_envs.games.freecell import rules
 from card_envs.games.freecell.rules import COLUMNS, FreeCell, fingerprint, in_cells
-from card_envs.games.solitaire import column, covering_next_home
-from card_envs.primitives import cards_under, count, first
+from card_envs.games.shared.solitaire import column, covering_next_home
 
 __all__ = ["SEARCH", "can_narrow", "estimate", "fingerprint", "list_moves", "rules"]
 SEARCH = best_first

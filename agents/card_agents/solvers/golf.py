@@ -3,12 +3,12 @@
 from card_agents.solvers import depth_first
 from card_agents.solvers.moves import move_after, promising
 from card_envs.cards import ACES, only, without_first
-from card_envs.chance import branch
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.chance import branch
+from card_envs.compiled.primitives import cards_at, count, first
 from card_envs.games.golf import rules
 from card_envs.games.golf.rules import DRAW, Golf, playable_on, stock
-from card_envs.games.solitaire import column, tops
-from card_envs.primitives import cards_at, count, first
+from card_envs.games.shared.solitaire import column, tops
 
 __all__ = ["SEARCH", "can_narrow", "fingerprint", "identify", "list_moves", "rules"]
 SEARCH = depth_first

@@ -18,9 +18,9 @@ from card_envs.cards import (
     twins,
     without_first,
 )
-from card_envs.chance import branch, scramble
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.alternating import MINOR, ONTO_MAJOR, ONTO_MINOR, automatic, fit_on, supports
+from card_envs.compiled.chance import branch, scramble
+from card_envs.compiled.primitives import cards_at, count, first
 from card_envs.games.klondike import rules
 from card_envs.games.klondike.rules import (
     COLUMNS,
@@ -32,8 +32,23 @@ from card_envs.games.klondike.rules import (
     waste_top,
 )
 from card_envs.games.klondike.view import reached_by_drawing
-from card_envs.games.solitaire import AUTO_ACES, AUTO_SAFE, above, beneath, column, next_home, tops
-from card_envs.primitives import cards_at, count, first
+from card_envs.games.shared.alternating import (
+    MINOR,
+    ONTO_MAJOR,
+    ONTO_MINOR,
+    automatic,
+    fit_on,
+    supports,
+)
+from card_envs.games.shared.solitaire import (
+    AUTO_ACES,
+    AUTO_SAFE,
+    above,
+    beneath,
+    column,
+    next_home,
+    tops,
+)
 
 __all__ = ["SEARCH", "can_narrow", "fingerprint", "identify", "list_moves", "rules"]
 SEARCH = depth_first

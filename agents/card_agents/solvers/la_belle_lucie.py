@@ -3,12 +3,12 @@
 from card_agents.solvers import depth_first
 from card_agents.solvers.moves import NARROW, list_actions
 from card_envs.cards import KINGS, holds, only, without_first
-from card_envs.chance import branch
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.chance import branch
+from card_envs.compiled.primitives import first
 from card_envs.games.la_belle_lucie import rules
 from card_envs.games.la_belle_lucie.rules import ONTO_FAN, LaBelleLucie, merci_is_open
-from card_envs.games.solitaire import beneath, tops
-from card_envs.primitives import first
+from card_envs.games.shared.solitaire import beneath, tops
 
 __all__ = ["SEARCH", "can_narrow", "fingerprint", "identify", "list_moves", "rules"]
 SEARCH = depth_first

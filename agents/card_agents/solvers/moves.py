@@ -14,8 +14,8 @@ A *move* is one action of the engine, after a lead-in of one other action some n
 
 from card_envs.cards import without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.base import Moves
-from card_envs.primitives import first
+from card_envs.compiled.primitives import first
+from card_envs.games.shared.base import Moves
 
 WON, LOST, UNKNOWN = range(3)
 # Which moves are tried: all legal ones, enough to keep a win if there is one, or still fewer.

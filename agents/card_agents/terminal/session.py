@@ -16,8 +16,8 @@ from card_agents.records import Record
 from card_agents.records.recorder import name_chances, rounded_returns
 from card_agents.records.replay import describe_outcome
 from card_agents.terminal.reasons import read_move
-from card_envs.adapters.single import BatchOfOne
 from card_envs.compiled import Array
+from card_envs.engine.single import BatchOfOne
 from card_envs.render import draw
 
 _HELP = """\

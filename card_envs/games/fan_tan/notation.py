@@ -4,9 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import CLUBS, DIAMONDS, HEARTS, NAMES, SPADES, members, names_of
-from card_envs.games.base import read_piles
 from card_envs.games.fan_tan.rules import PASS, FanTan, Options
-from card_envs.games.table import names_by_seat, seen_in_hand, stack_hands
+from card_envs.games.shared.base import CARD_ALONE, read_piles
+from card_envs.games.shared.table import names_by_seat, seen_in_hand, stack_hands
+
+REFUSALS = {
+    CARD_ALONE: "a seven starts a row, and any other card must be next to an end of its suit's row",
+    "PASS": "you have a card to play",
+}
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:

@@ -8,11 +8,11 @@ import numpy as np
 from card_envs import options
 from card_envs.cards import SEVENS, CardSet, next_in_suit, only, previous_in_suit
 from card_envs.compiled import Array, Bool, Float64, Int16, Int32, Int64, record, routine, rule
-from card_envs.games.base import Moves
-from card_envs.games.table import ANTE, Chips, Table, players_option, to_the_left
+from card_envs.compiled.primitives import count, first
+from card_envs.games.shared.base import Moves
+from card_envs.games.shared.table import ANTE, MOST_CHIPS, Table, players_option, to_the_left
 from card_envs.layout import CARDS, ONE, Layout, Part
-from card_envs.options import Flag, Whole, option
-from card_envs.primitives import count, first
+from card_envs.options import Flag, Number, Whole, option
 
 FEWEST_PLAYERS, MOST_PLAYERS = 3, 8
 PASS_COST, FALSE_PASS_FINE = 1, 3
@@ -31,7 +31,9 @@ class Options(options.Options):
         1000, Whole(1, 10**9), "with `false_pass`: the game then ends, and the pot is shared out"
     )
     card_penalty: float = option(
-        0, Chips(), "what each loser pays the winner for every card still in hand"
+        0,
+        Number(0, MOST_CHIPS, keeps_whole=True),
+        "what each loser pays the winner for every card still in hand",
     )
 
 

@@ -3,7 +3,7 @@
 from card_envs.cards import RANKS, SUITS
 from card_envs.games.fan_tan.notation import position
 from card_envs.games.fan_tan.rules import SEVEN, FanTan, score
-from card_envs.games.table_scene import chips, seat_row
+from card_envs.games.shared.table_scene import chips, seat_row
 from card_envs.scene import WIDTH, Pile, Plate, Scene, Spread, counted, face_down, face_up
 
 _SCALE, _PITCH = 0.75, 48

@@ -4,6 +4,7 @@ import numpy as np
 
 from card_envs.cards import DECK, CardSet, holds, only, without_first
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.primitives import count, first, last, scratch, write_cards
 from card_envs.games.fan_tan.rules import (
     ENDS,
     FEWEST_PLAYERS,
@@ -13,10 +14,9 @@ from card_envs.games.fan_tan.rules import (
     Options,
     playable_after,
 )
-from card_envs.games.scatter import Puzzle, scatter
-from card_envs.games.table import starts_by_players, to_the_left
+from card_envs.games.shared.scatter import Puzzle, scatter
+from card_envs.games.shared.table import starts_by_players, to_the_left
 from card_envs.layout import CARDS, ONE, Layout, Part
-from card_envs.primitives import count, first, last, scratch, write_cards
 
 _CAP = 127
 # The cards of a row that can be played only after each card: the lower ones, and the higher ones.

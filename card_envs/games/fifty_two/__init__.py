@@ -1,1 +1,21 @@
 """Fifty-Two."""
+
+from card_envs.games.contract import Parts
+from card_envs.games.game import Game, our_ids
+
+
+def _parts() -> Parts:
+    from card_envs.games.fifty_two import notation, rules, scene, view
+
+    return Parts(rules, view, notation, scene, whole_table=view, simultaneous=rules)
+
+
+_BLUFF = {"num_players": 4, "betting": "limit", "match_cap": 8, "max_hands": 20}
+GAME = Game(
+    "fifty_two",
+    "Fifty-Two",
+    solitaire=False,
+    ids=our_ids("FiftyTwo", Bluff=_BLUFF),
+    load_parts=_parts,
+    parallel=True,
+)

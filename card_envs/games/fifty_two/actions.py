@@ -6,10 +6,10 @@ import numpy as np
 
 from card_envs.cards import ACES, CardSet, cards_of_ranks, holds, without_first
 from card_envs.compiled import rule
+from card_envs.compiled.primitives import count, first
 from card_envs.games.fifty_two.options import MOST_DRAWN
 from card_envs.layout import ONE, Layout, Part
 from card_envs.poker import HAND_SIZE
-from card_envs.primitives import count, first
 
 # The slots that each draw gives up, as bits: none, then one, two and three of them.
 DISCARDS = np.array(
@@ -52,6 +52,17 @@ Slots = tuple[int, int, int, int, int]
 WILD_GROUP = 8
 _LOW_BYTES = (HIGH_RANK + 1) << 16 | (np.arange(52) // 13 + 1) << 8 | np.arange(52)
 _SAME_RANK = ACES << np.arange(52) % 13
+
+
+@rule
+def draws_of_at_most(cards: int) -> int:
+    return int(DRAWS[cards])
+
+
+@rule
+def namings_of(ranks: int) -> int:
+    """The actions that name one of these ranks wild."""
+    return ranks << WILD
 
 
 @rule

@@ -1,12 +1,38 @@
 """How the cards move in a hand of Fifty-Two."""
 
-from card_envs.cards import CardSet, holds, only, without_first
-from card_envs.chance import branch, shuffle
+from card_envs.cards import ALL_RANKS, CardSet, holds, only, without_first
 from card_envs.compiled import routine, rule
+from card_envs.compiled.chance import below, branch, shuffle, shuffle_deck
+from card_envs.compiled.primitives import count, first, nth, scratch
+from card_envs.games.fifty_two.options import MOST_WILDS
 from card_envs.games.fifty_two.state import FiftyTwo
-from card_envs.games.table import to_the_left
+from card_envs.games.shared.table import to_the_left
 from card_envs.poker import HAND_SIZE
-from card_envs.primitives import count, first, scratch
+
+
+@rule
+def _deck_key(game: FiftyTwo) -> int:
+    return branch(game.key, 2 * int(game.hands_played))
+
+
+@rule
+def restock_key(game: FiftyTwo) -> int:
+    return branch(game.key, 2 * int(game.hands_played) + 1)
+
+
+@rule
+def shuffle_for_hand(game: FiftyTwo) -> None:
+    shuffle_deck(game.deck, _deck_key(game))
+
+
+@rule
+def random_wilds(game: FiftyTwo) -> int:
+    """Three different ranks. The first hand's deck is given, which leaves its key free for this."""
+    ranks = 0
+    for named in range(MOST_WILDS):
+        pick = below(branch(_deck_key(game), named), 13 - named)
+        ranks |= only(nth(ALL_RANKS & ~ranks, pick))
+    return ranks
 
 
 @routine

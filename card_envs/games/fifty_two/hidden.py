@@ -1,13 +1,13 @@
 """Dealing anew all that a seat of Fifty-Two cannot know."""
 
 from card_envs.cards import DECK, CardSet, holds, only, without_first
-from card_envs.chance import branch, shuffle
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.chance import branch, shuffle
+from card_envs.compiled.primitives import cards_at, first, scratch
 from card_envs.games.fifty_two.dealing import deal_hands, replace_cards
 from card_envs.games.fifty_two.rules import choosing_together
 from card_envs.games.fifty_two.state import NAMING, FiftyTwo, ended_in_showdown
-from card_envs.games.table import to_the_left
-from card_envs.primitives import cards_at, first, scratch
+from card_envs.games.shared.table import to_the_left
 
 _FACES, _RESTOCK, _COINS = range(3)
 _BLANK = -1
@@ -30,8 +30,8 @@ def _replay_with_blanks(game: FiftyTwo, key: int) -> None:
 
 
 @routine
-def _print(faces: Array, blanks: CardSet, cards: CardSet) -> CardSet:
-    """Give these blanks the faces of these cards, and return the cards."""
+def _assign_faces(faces: Array, blanks: CardSet, cards: CardSet) -> CardSet:
+    """Write into `faces` which of these cards each of these blanks is. Returns the cards."""
     left = cards
     while blanks:
         faces[first(blanks)] = first(left)
@@ -50,7 +50,7 @@ def _faces_of(faces: Array, blanks: CardSet) -> CardSet:
 
 @routine
 def resample_hidden(game: FiftyTwo, seat: int, key: int) -> None:
-    """Replay the hand with blank cards, then print on them what the seat saw, and then the rest.
+    """Replay the hand with blank cards, then give them faces: first those that the seat saw.
 
     So a card that the seat threw away turns up again only where a new stock could have taken it.
     """
@@ -62,13 +62,15 @@ def resample_hidden(game: FiftyTwo, seat: int, key: int) -> None:
     if ended_in_showdown(game):
         for other in range(game.num_players):
             if holds(game.in_hand, other):
-                known |= _print(faces, int(game.hands[other]), cards_at(game.shown_by, other + 1))
+                known |= _assign_faces(
+                    faces, int(game.hands[other]), cards_at(game.shown_by, other + 1)
+                )
     # Where a shown hand may hold the seat's old cards, it alone says where those are.
     if game.phase != NAMING and not (known and holds(game.gathered, seat)):
         before, after = int(game.dealt[seat]), int(game.hands[seat])
-        known |= _print(faces, before & after, dealt & hand)
-        known |= _print(faces, before & ~after, dealt & ~hand)
-        known |= _print(faces, after & ~before, hand & ~dealt)
+        known |= _assign_faces(faces, before & after, dealt & hand)
+        known |= _assign_faces(faces, before & ~after, dealt & ~hand)
+        known |= _assign_faces(faces, after & ~before, hand & ~dealt)
 
     unknown, size, left = scratch(), 0, DECK & ~known
     while left:

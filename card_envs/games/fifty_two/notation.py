@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import RANKS, holds, members, names_of
-from card_envs.games.base import read_piles
+from card_envs.compiled.primitives import cards_at
 from card_envs.games.fifty_two.actions import PAT, WAIT, WILD, discarded_by
 from card_envs.games.fifty_two.dealing import thrown_away
 from card_envs.games.fifty_two.options import Options, rank_names
@@ -17,9 +17,21 @@ from card_envs.games.fifty_two.state import (
     PUBLIC_MOVES,
     FiftyTwo,
 )
-from card_envs.games.table import seen_in_hand, spell, stack_hands, to_the_left
+from card_envs.games.shared.base import read_piles
+from card_envs.games.shared.table import seen_in_hand, spell, stack_hands, to_the_left
 from card_envs.poker import HAND_SIZE
-from card_envs.primitives import cards_at
+
+_WHEN_BETTING = "that is done only in a round of betting, and by a player who owes"
+REFUSALS = {
+    "STAY": "this is not the coin",
+    "FOLD": "you can fold at the coin, or when you owe a bet",
+    "PAT": "this is not the draw",
+    "DISCARD": "in the draw, you can discard up to max_draw different cards",
+    **dict.fromkeys(("CHECK", "BET"), f"{_WHEN_BETTING} nothing"),
+    "CALL": f"{_WHEN_BETTING} a bet",
+    "RAISE": f"{_WHEN_BETTING} a bet, up to max_raises times",
+    "WILD": "the first dealer names three different ranks, before the first hand",
+}
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:

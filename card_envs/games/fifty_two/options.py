@@ -1,14 +1,13 @@
 """The options of Fifty-Two."""
 
-import math
 import numbers
 from dataclasses import dataclass
 from typing import Any
 
 from card_envs import options
 from card_envs.cards import RANKS, members
-from card_envs.games.table import Chips, players_option
-from card_envs.options import OneOf, Whole, option
+from card_envs.games.shared.table import MOST_CHIPS, players_option
+from card_envs.options import Number, OneOf, Whole, option
 from card_envs.poker import read_ranks
 
 FEWEST_PLAYERS, MOST_PLAYERS = 2, 9
@@ -51,25 +50,6 @@ class Wilds:
         return self.words[value] if isinstance(value, str) else read_ranks(value)
 
 
-class Cap(Chips):
-    """An amount above 0, or None, which is held as infinity."""
-
-    def __str__(self) -> str:
-        return f"a number above 0 and up to {self.MOST:,}, or None"
-
-    def check(self, name: str, value: Any) -> Any:
-        amount = None if value is None else super().check(name, value)
-        if amount == 0:
-            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
-        return amount
-
-    def read(self, text: str) -> Any:
-        return None if text.lower() in ("none", "null") else super().read(text)
-
-    def code(self, value: float | None) -> float:
-        return math.inf if value is None else value
-
-
 @dataclass(frozen=True, kw_only=True)
 class Options(options.Options):
     num_players: int = players_option(6, FEWEST_PLAYERS, MOST_PLAYERS)
@@ -92,7 +72,9 @@ class Options(options.Options):
     )
     max_draw: int = option(3, Whole(0, MOST_DRAWN), "the most cards that a player may replace")
     match_cap: float | None = option(
-        None, Cap(), "the most that a loser pays, and the largest bet, in antes"
+        None,
+        Number(0, MOST_CHIPS, or_none=True, above=True, keeps_whole=True),
+        "the most that a loser pays, and the largest bet, in antes",
     )
     max_hands: int = option(
         100, Whole(1, 10_000_000), "after so many hands the game ends and the pot is shared out"

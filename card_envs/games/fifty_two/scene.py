@@ -4,10 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import parse_pile
+from card_envs.games.fifty_two.chips import owed
 from card_envs.games.fifty_two.notation import position
-from card_envs.games.fifty_two.rules import owed, winners
+from card_envs.games.fifty_two.rules import winners
 from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo, ended_in_showdown
-from card_envs.games.table_scene import MOST_WITHOUT_ENDS, by_rank, chips, seat_row, second_pile
+from card_envs.games.shared.table_scene import (
+    MOST_WITHOUT_ENDS,
+    by_rank,
+    chips,
+    seat_row,
+    second_pile,
+)
 from card_envs.poker import HAND_CLASSES, hand_class, hand_strength
 from card_envs.scene import Card, Pile, Plate, Scene, Spread, face_down, face_up
 

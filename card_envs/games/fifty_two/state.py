@@ -5,10 +5,10 @@ from typing import Annotated
 import numpy as np
 
 from card_envs.compiled import Array, Float64, Int8, Int16, Int32, record, rule
+from card_envs.compiled.primitives import CardTable
+from card_envs.compiled.seat_rows import SeatRow
 from card_envs.games.fifty_two.options import MOST_PLAYERS
-from card_envs.games.fifty_two.seat_rows import SeatRow
-from card_envs.games.table import Table
-from card_envs.primitives import CardTable, first
+from card_envs.games.shared.table import Table
 
 NAMING, BETTING, COIN, DRAW, OVER = range(5)
 PHASES = ("naming", "betting", "coin", "draw", "over")
@@ -86,18 +86,6 @@ class FiftyTwo(Table):
 
 
 STATE = record(FiftyTwo)
-
-
-@rule
-def everyone(game: FiftyTwo) -> int:
-    return (1 << int(game.num_players)) - 1
-
-
-@rule
-def next_among(seats: int, seat: int) -> int:
-    """The first of these seats to the left of this one, which itself comes last."""
-    later = int(seats) >> int(seat) + 1 << int(seat) + 1
-    return first(later if later else int(seats))
 
 
 @rule

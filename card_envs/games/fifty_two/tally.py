@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from card_envs.cards import DECK, CardSet, holds
+from card_envs.cards import DECK, CardSet, holds, only
 from card_envs.compiled import rule
+from card_envs.compiled.primitives import assign, last
+from card_envs.games.fifty_two.actions import FOLD, PAT, STAY
 from card_envs.games.fifty_two.state import PUBLIC_MOVES, FiftyTwo
 from card_envs.poker import hand_class, leading_rank
-from card_envs.primitives import assign, last
 
 TOP_GRADE = 125
 MOVE_KINDS = len(PUBLIC_MOVES)
@@ -31,6 +32,40 @@ def scale(chips: float) -> int:
 def announce(game: FiftyTwo, seat: int, move: int) -> None:
     game.public_moves[game.public_count] = MOVE_KINDS * seat + move
     game.public_count += 1
+
+
+@rule
+def clear_hand(game: FiftyTwo) -> None:
+    """No move has been made in this hand."""
+    game.coins = game.stayed = game.bets = game.public_count = 0
+    game.checked[:] = game.raised_to[:] = game.bets_paid[:] = game.cards_drawn[:] = 0
+
+
+@rule
+def note_chips(game: FiftyTwo, seat: int) -> None:
+    game.chips_scale[seat] = scale(game.chips[seat])
+
+
+@rule
+def note_check(game: FiftyTwo, seat: int) -> None:
+    game.checked[seat] = 1
+
+
+@rule
+def note_raise(game: FiftyTwo, seat: int) -> None:
+    game.raised_to[seat] = game.bets
+
+
+@rule
+def note_coin(game: FiftyTwo, seat: int, stays: bool) -> None:
+    game.stayed |= only(seat) if stays else 0
+    announce(game, seat, STAY if stays else FOLD)
+
+
+@rule
+def note_draw(game: FiftyTwo, seat: int, cards: int) -> None:
+    game.cards_drawn[seat] = cards
+    announce(game, seat, PAT + cards)
 
 
 @rule

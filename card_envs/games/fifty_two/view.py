@@ -2,31 +2,7 @@
 
 from card_envs.cards import CLUBS, DECK, cards_of_ranks, holds, only
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.fifty_two.actions import WILD_GROUP, arrange, describe
-from card_envs.games.fifty_two.hidden import resample_hidden
-from card_envs.games.fifty_two.options import (
-    FEWEST_PLAYERS,
-    MOST_DRAWN,
-    MOST_PLAYERS,
-    MOST_RAISES,
-    Options,
-)
-from card_envs.games.fifty_two.rules import owed
-from card_envs.games.fifty_two.seat_rows import SEEN_FROM, write_seats
-from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo
-from card_envs.games.fifty_two.tally import TOP_GRADE, grade, scale
-from card_envs.games.table import starts_by_players, to_the_left
-from card_envs.layout import CARDS, ONE, Layout, Part
-from card_envs.poker import (
-    HAND_CLASSES,
-    HAND_SIZE,
-    hand_class,
-    hand_strength,
-    leading_rank,
-    next_rank,
-    wilds_used,
-)
-from card_envs.primitives import (
+from card_envs.compiled.primitives import (
     LANES,
     cards_at,
     cards_under,
@@ -37,6 +13,30 @@ from card_envs.primitives import (
     write_cards,
     write_ranks,
     write_table,
+)
+from card_envs.compiled.seat_rows import SEEN_FROM, write_seats
+from card_envs.games.fifty_two.actions import WILD_GROUP, arrange, describe
+from card_envs.games.fifty_two.chips import owed
+from card_envs.games.fifty_two.hidden import resample_hidden
+from card_envs.games.fifty_two.options import (
+    FEWEST_PLAYERS,
+    MOST_DRAWN,
+    MOST_PLAYERS,
+    MOST_RAISES,
+    Options,
+)
+from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo
+from card_envs.games.fifty_two.tally import TOP_GRADE, grade, scale
+from card_envs.games.shared.table import starts_by_players, to_the_left
+from card_envs.layout import CARDS, ONE, Layout, Part
+from card_envs.poker import (
+    HAND_CLASSES,
+    HAND_SIZE,
+    hand_class,
+    hand_strength,
+    leading_rank,
+    next_rank,
+    wilds_used,
 )
 
 __all__ = ["observation_layout", "observe", "observe_state", "resample_hidden", "state_layout"]

@@ -4,9 +4,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import NAMES, members, names_of
-from card_envs.games import solitaire_notation as shared
 from card_envs.games.freecell import rules
 from card_envs.games.freecell.rules import FreeCell, Options
+from card_envs.games.shared import solitaire_notation as shared
+from card_envs.games.shared.base import ONTO_CARD
+
+REFUSALS = {
+    "F": shared.FOUNDATION_RULE,
+    ONTO_CARD: f"{shared.BUILDING_RULE}; "
+    "a covered card moves only in a run that group_moves allows",
+    "E": "it needs an empty column, and takes no whole column and no run beyond group_moves",
+    "C": "it needs a free cell, and the top card of a column",
+}
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from card_envs.cards import DECK, CardSet, holds, only
-from card_envs.chance import scramble
 from card_envs.compiled import Array, Int8, record, routine, rule
-from card_envs.games import solitaire
-from card_envs.games.alternating import (
+from card_envs.compiled.primitives import cards_under, count, first
+from card_envs.games.shared import solitaire
+from card_envs.games.shared.alternating import (
     MINOR,
     ONTO_MAJOR,
     ONTO_MINOR,
@@ -16,21 +16,18 @@ from card_envs.games.alternating import (
     fit_on,
     supports,
 )
-from card_envs.games.base import Moves
-from card_envs.games.solitaire import (
+from card_envs.games.shared.base import Moves
+from card_envs.games.shared.solitaire import (
     Plan,
-    beneath,
     first_empty_column,
     lay,
     lay_out,
     lift,
-    link,
     next_home,
     tops,
 )
 from card_envs.layout import CARDS, Layout, Part
 from card_envs.options import OneOf, Whole, option
-from card_envs.primitives import cards_under, count, first
 
 ANY, SUPERMOVE, SINGLE = range(3)
 TO_CELL, TO_EMPTY = 3, 4
@@ -163,31 +160,3 @@ def send_home_automatically(game: FreeCell) -> None:
             return
         taken = take(game, first(cards))
         game.home |= taken
-
-
-@rule
-def stage(game: FreeCell) -> int:
-    """A number that changes only with a move that can never be undone."""
-    return count(game.home)
-
-
-@rule
-def fingerprint(game: FreeCell) -> int:
-    """Equal for two positions of one game just when `no_repeat` takes them for the same."""
-    return game.layout_hash ^ scramble(game.home)
-
-
-@rule
-def fingerprint_after(game: FreeCell, kind: int, card: int, trial: Array) -> int:
-    """The fingerprint that a legal move leads to, which is quicker to work out than to play.
-
-    Automatic moves are left out: with or without them, such a position is new.
-    """
-    layout = game.layout_hash
-    if holds(game.in_columns, card):
-        layout ^= link(card, beneath(game, card))
-    if kind == TO_FOUNDATION:
-        return layout ^ scramble(game.home | only(card))
-    if kind != TO_CELL:
-        layout ^= link(card, 0 if kind == TO_EMPTY else only(TARGET[kind, card]))
-    return layout ^ scramble(game.home)

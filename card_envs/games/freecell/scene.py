@@ -1,8 +1,8 @@
 """FreeCell's table."""
 
-from card_envs.games import solitaire_scene as shared
 from card_envs.games.freecell.notation import position
 from card_envs.games.freecell.rules import COLUMNS, FreeCell
+from card_envs.games.shared import solitaire_scene as shared
 from card_envs.scene import Pile, Scene, face_up
 
 _PLACES = shared.places_across(COLUMNS, 100)

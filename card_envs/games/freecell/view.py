@@ -1,7 +1,7 @@
 """What a FreeCell player sees, which is everything."""
 
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.alternating import supports
+from card_envs.compiled.primitives import write_cards, write_table
 from card_envs.games.freecell.rules import (
     COLUMNS,
     FreeCell,
@@ -11,9 +11,9 @@ from card_envs.games.freecell.rules import (
     in_cells,
     in_top_runs,
 )
-from card_envs.games.solitaire import covering_next_home, next_home, tops
+from card_envs.games.shared.alternating import supports
+from card_envs.games.shared.solitaire import covering_next_home, next_home, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
-from card_envs.primitives import write_cards, write_table
 
 OBSERVATION = Layout(
     Part("home", CARDS, "on a foundation"),

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import NAMES, RANKS, members, names_of
-from card_envs.games.base import read_piles
-from card_envs.games.go_fish.rules import GoFish, Options, seat_asked
-from card_envs.games.table import names_by_seat, seen_in_hand, spell, stack_hands
+from card_envs.games.go_fish.rules import Options
+from card_envs.games.go_fish.state import GoFish, rank_asked, seat_asked
+from card_envs.games.shared.base import read_piles
+from card_envs.games.shared.table import names_by_seat, seen_in_hand, spell, stack_hands
+
+REFUSALS = {"ASK": "ask another seat for a rank that you hold, as in: ask SEAT RANK"}
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:
@@ -34,7 +37,7 @@ def position(game: GoFish) -> dict[str, Any]:
 
 
 def move_name(game: GoFish, action: int) -> str:
-    return f"ask {seat_asked(game, action)} {RANKS[action % 13]}"
+    return f"ask {seat_asked(game, action)} {RANKS[rank_asked(action)]}"
 
 
 def seen_at_deal(game: GoFish, seat: int) -> list[str]:

@@ -6,13 +6,14 @@ lain. It is then played once more, with the same questions, from a deck that fit
 
 from typing import NamedTuple
 
-from card_envs.cards import DECK, CardSet, holds, only, without_first
-from card_envs.chance import below, branch
+from card_envs.cards import DECK, CardSet, holds, of_rank, only, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.go_fish.rules import GoFish, deal, of_rank, play, seat_asked
-from card_envs.games.scatter import Puzzle, scatter
-from card_envs.games.table import to_the_left
-from card_envs.primitives import count, first, last, nth, scratch
+from card_envs.compiled.chance import below, branch
+from card_envs.compiled.primitives import count, first, last, nth, scratch
+from card_envs.games.go_fish.rules import deal, play
+from card_envs.games.go_fish.state import GoFish, rank_asked, seat_asked
+from card_envs.games.shared.scatter import Puzzle, scatter
+from card_envs.games.shared.table import to_the_left
 
 
 class _Notes(NamedTuple):
@@ -58,7 +59,7 @@ def _note_turned_out(notes: _Notes, seat: int, rank: int, cards: CardSet) -> Non
 
 @rule
 def _note_question(game: GoFish, notes: _Notes, action: int) -> None:
-    asker, asked, wanted = int(game.player), seat_asked(game, action), action % 13
+    asker, asked, wanted = int(game.player), seat_asked(game, action), rank_asked(action)
     if not game.known[asker, wanted]:
         notes.claimed[wanted] |= notes.got[asker] & ~notes.ruled_out[wanted]
     given = of_rank(game.hands[asked], wanted)

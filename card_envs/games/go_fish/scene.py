@@ -1,8 +1,15 @@
 """Go Fish's table."""
 
 from card_envs.games.go_fish.notation import position
-from card_envs.games.go_fish.rules import GoFish
-from card_envs.games.table_scene import CENTRE_X, CENTRE_Y, by_rank, centred, seat_row, second_pile
+from card_envs.games.go_fish.state import GoFish
+from card_envs.games.shared.table_scene import (
+    CENTRE_X,
+    CENTRE_Y,
+    by_rank,
+    centred,
+    seat_row,
+    second_pile,
+)
 from card_envs.scene import BACK, Card, Pile, Plate, Scene, counted, face_down, face_up
 
 

@@ -2,13 +2,13 @@
 
 from card_envs.cards import DECK, CardSet
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.go_fish.clues import MOST_PLAYERS
-from card_envs.games.go_fish.rank_rows import count_ranks, subtract_row, write_row
+from card_envs.compiled.primitives import count, scratch_table, write_ranks
+from card_envs.compiled.rank_rows import count_ranks, subtract_row, write_row
 from card_envs.games.go_fish.resampling import redeal
-from card_envs.games.go_fish.rules import FEWEST_PLAYERS, GoFish, Options
-from card_envs.games.table import starts_by_players, to_the_left
+from card_envs.games.go_fish.rules import Options, pool_size
+from card_envs.games.go_fish.state import FEWEST_PLAYERS, MOST_PLAYERS, GoFish
+from card_envs.games.shared.table import starts_by_players, to_the_left
 from card_envs.layout import ONE, Layout, Part
-from card_envs.primitives import count, scratch_table, write_ranks
 
 _RANKS = (13,)
 _MOST_HELD = 39
@@ -77,7 +77,7 @@ def observe(game: GoFish, seat: int, out: Array) -> None:
         out[at.sets + places] = count(game.sets[other]) >> game.set_size // 2  # Divides by 2 or 4.
         out[at.to_act + places] = other == game.player
     write_row(out, at.unplaced, unplaced)
-    out[at.pool_size] = 52 - game.drawn
+    out[at.pool_size] = pool_size(game)
 
 
 @routine

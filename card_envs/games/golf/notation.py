@@ -4,10 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import NAMES
-from card_envs.games import solitaire_notation as shared
 from card_envs.games.golf import rules
 from card_envs.games.golf.rules import Golf, Options
 from card_envs.games.golf.view import hidden
+from card_envs.games.shared import solitaire_notation as shared
+from card_envs.games.shared.base import CARD_ALONE
+
+REFUSALS = {
+    CARD_ALONE: "the waste takes the top of a column, one rank above or below its own top card",
+    "DRAW": "a draw needs a card in the stock and, with must_play, no card to play",
+}
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:

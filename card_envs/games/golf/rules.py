@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from card_envs.cards import ALL_RANKS, CardSet, cards_of_ranks, only
 from card_envs.compiled import Array, Bool, Int8, record, routine, rule
-from card_envs.games import solitaire
-from card_envs.games.base import Moves
-from card_envs.games.solitaire import STOCK, WASTE, Plan, lay_out, lift, share_home, tops
+from card_envs.compiled.primitives import assign, cards_at, first, increase
+from card_envs.games.shared import solitaire
+from card_envs.games.shared.base import Moves
+from card_envs.games.shared.solitaire import STOCK, WASTE, Plan, lay_out, lift, share_home, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.options import Flag, option
-from card_envs.primitives import assign, cards_at, first, increase
 
 
 @dataclass(frozen=True, kw_only=True)

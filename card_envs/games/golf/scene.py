@@ -1,8 +1,8 @@
 """Golf's table."""
 
-from card_envs.games import solitaire_scene as shared
 from card_envs.games.golf.notation import position
 from card_envs.games.golf.rules import COLUMN_CARDS, COLUMNS, Golf
+from card_envs.games.shared import solitaire_scene as shared
 from card_envs.scene import Pile, Scene, Spread, face_down, face_up
 
 _PLACES = shared.places_across(COLUMNS, 104)

@@ -2,10 +2,10 @@
 
 from card_envs.cards import CardSet, only
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.primitives import count, write_cards, write_table
 from card_envs.games.golf.rules import COLUMNS, Golf, Options, playable_on, stock
-from card_envs.games.solitaire import shuffle_hidden, tops
+from card_envs.games.shared.solitaire import shuffle_hidden, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
-from card_envs.primitives import count, write_cards, write_table
 
 OBSERVATION = Layout(
     Part("uncovered", CARDS, "the top of a column"),

@@ -4,12 +4,21 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import members, names_of
-from card_envs.games import solitaire_notation as shared
-from card_envs.games.klondike import rules
-from card_envs.games.klondike.rules import COLUMNS, Klondike, Options
+from card_envs.compiled.primitives import count
+from card_envs.games.klondike import rules, state
+from card_envs.games.klondike.rules import Options
+from card_envs.games.klondike.state import COLUMNS, Klondike
 from card_envs.games.klondike.view import hidden
-from card_envs.games.solitaire import column
-from card_envs.primitives import count
+from card_envs.games.shared import solitaire_notation as shared
+from card_envs.games.shared.base import ONTO_CARD
+from card_envs.games.shared.solitaire import column
+
+REFUSALS = {
+    "F": shared.FOUNDATION_RULE,
+    ONTO_CARD: f"{shared.BUILDING_RULE}; of the waste, only the top card moves",
+    "E": "only a king goes to an empty column, from the waste's top or off other cards",
+    "DRAW": "the stock is empty, and cannot be turned over again",
+}
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:
@@ -17,7 +26,7 @@ def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int
 
 
 def position(game: Klondike) -> dict[str, Any]:
-    talon = shared.top_first(game, rules.talon(game))
+    talon = shared.top_first(game, state.talon(game))
     return {
         "columns": shared.columns_of(game, COLUMNS),
         "stock": talon[game.waste_size :],
@@ -26,7 +35,7 @@ def position(game: Klondike) -> dict[str, Any]:
         "face_down": [count(column(game, index + 1) & game.face_down) for index in range(COLUMNS)],
         "seen": names_of(members(game.seen)),
         "passes_left": int(game.passes_left) if game.passes else None,
-        "had_chance": bool(not game.passes and rules.trip_has_had_a_chance(game)),
+        "had_chance": bool(not game.passes and rules.pass_has_had_a_chance(game)),
     }
 
 

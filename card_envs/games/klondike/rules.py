@@ -1,21 +1,38 @@
-"""The rules of Klondike.
-
-The waste and the stock are one pile, the *talon*, in the order of drawing: its first
-`waste_size` cards are the waste. Turning the waste over just sets that number to 0.
-"""
+"""The rules of Klondike. `state` has its piles."""
 
 from dataclasses import dataclass
 
-from card_envs.cards import DECK, KINGS, CardSet, holds, only, previous_in_suit
-from card_envs.chance import branch, scramble
-from card_envs.compiled import Array, Bool, Int8, Int32, record, routine, rule
-from card_envs.games import solitaire
-from card_envs.games.alternating import MINOR, TARGET, TO_FOUNDATION, automatic, fit_on
-from card_envs.games.base import Moves
-from card_envs.games.solitaire import (
+from card_envs.cards import DECK, KINGS, CardSet, holds, only
+from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.primitives import count, first
+from card_envs.games.klondike.notes import note_card_moved, note_new_pass, note_seen, note_turned_up
+from card_envs.games.klondike.state import (
+    COLUMNS,
+    STATE,
+    Klondike,
+    face_up,
+    has_pass_limit,
+    stock_size,
+    take_from_waste,
+    talon,
+    waste,
+    waste_top,
+)
+from card_envs.games.shared import solitaire
+from card_envs.games.shared.alternating import (
+    MAJOR,
+    MINOR,
+    TARGET,
+    TO_FOUNDATION,
+    automatic,
+    fit_on,
+)
+from card_envs.games.shared.base import Moves
+from card_envs.games.shared.solitaire import (
     AUTO_SAFE,
     Plan,
     first_empty_column,
+    foundation_tops,
     lay,
     lay_out,
     lift,
@@ -24,17 +41,13 @@ from card_envs.games.solitaire import (
 )
 from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.options import Flag, Whole, option
-from card_envs.primitives import assign, cards_at, cards_under, count, first, increase
 
-
-class _OneOrThree(Whole):
-    def __str__(self) -> str:
-        return "1 or 3"
+__all__ = ["STATE", "Options"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(solitaire.SolitaireOptions):
-    draw: int = option(3, _OneOrThree(1, 3), "cards turned by one draw")
+    draw: int = option(3, Whole(1, 3, step=2), "cards turned by one draw")
     passes: int | None = option(
         3, Whole(1, 10**6, or_none=True), "trips through the stock, the first included"
     )
@@ -43,28 +56,7 @@ class Options(solitaire.SolitaireOptions):
     thoughtful: bool = solitaire.thoughtful_option()
     no_repeat: bool = solitaire.no_repeat_option()
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.draw == 2:
-            raise ValueError("draw must be 1 or 3, not 2")
 
-
-class Klondike(solitaire.Solitaire):
-    face_down: CardSet
-    on_face_down: CardSet  # The face-up cards that lie right on a face-down one.
-    seen: CardSet
-    waste_size: Int8
-    passes_left: Int32  # After this one. It stays 0 without a limit.
-    had_chance: Bool  # Earlier in this trip a card moved, or could have. Kept without a limit.
-    draw: Int8
-    passes: Int32
-    worry_back: Bool
-    auto_foundation: Int8
-    thoughtful: Bool
-
-
-STATE = record(Klondike)
-COLUMNS = 7
 ACTIONS = Layout(
     Part("to_foundation", CARDS, "the card goes to its foundation"),
     Part(
@@ -75,6 +67,7 @@ ACTIONS = Layout(
 )
 DRAW = ACTIONS.starts().draw
 
+# The cards are dealt in rows from the left, and each row starts one column further on.
 _ROWS = [number for row in range(COLUMNS) for number in range(row, COLUMNS)]
 PLAN = Plan([[at for at, to in enumerate(_ROWS) if to == n] for n in range(COLUMNS)], range(28, 52))
 _SPOTS = PLAN.spots()
@@ -89,60 +82,57 @@ def action_layout(options: Options) -> Layout:
 @routine
 def deal(game: Klondike, deck: Array, dealer: int) -> None:
     lay_out(game, deck, _SPOTS)
-    game.seen = tops(game)
-    game.face_down = game.in_columns & ~game.seen
-    game.on_face_down = game.seen & ~game.bottoms
+    game.face_down = game.in_columns
+    turn_up(game, 0)
     game.passes_left = max(game.passes - 1, 0)
     send_home_automatically(game)
-    game.had_chance = False
-
-
-@rule
-def talon(game: Klondike) -> CardSet:
-    return DECK & ~game.in_columns & ~game.home
-
-
-@rule
-def waste(game: Klondike) -> CardSet:
-    return talon(game) & cards_under(game.depth, game.waste_size)
-
-
-@rule
-def waste_top(game: Klondike) -> CardSet:
-    return talon(game) & cards_at(game.depth, game.waste_size - 1)
+    note_new_pass(game)
 
 
 @rule
 def card_moves(game: Klondike) -> tuple[CardSet, CardSet, CardSet]:
+    """The cards that may go home, onto a club or diamond, and onto a heart or spade."""
     column_tops, from_waste = tops(game), waste_top(game)
-    movable = game.in_columns & ~game.face_down | from_waste
-    if game.worry_back and game.home != DECK:
-        foundation_tops = game.home & ~previous_in_suit(game.home)
-        movable |= foundation_tops & ~automatic(game.home, game.auto_foundation)
-    kings = KINGS & ~game.bottoms if count(game.bottoms) < COLUMNS else 0
-    return (
-        (column_tops | from_waste) & next_home(game),
-        movable & (fit_on(column_tops & MINOR) | kings),
-        movable & fit_on(column_tops & ~MINOR),
-    )
+    to_home = (column_tops | from_waste) & next_home(game)
+    movable = face_up(game) | from_waste | may_come_back(game)
+    onto_minor, onto_major = places_to_build(game, column_tops)
+    return to_home, movable & onto_minor, movable & onto_major
 
 
 @rule
-def trip_has_had_a_chance(game: Klondike) -> bool:
-    home, minor, major = card_moves(game)
-    return game.had_chance or home | minor | major != 0
+def places_to_build(game: Klondike, column_tops: CardSet) -> tuple[CardSet, CardSet]:
+    """The cards that a column would take, by kind of move. An empty one takes a king."""
+    has_empty_column = count(game.bottoms) < COLUMNS
+    kings = (KINGS & ~game.bottoms) if has_empty_column else 0
+    return fit_on(column_tops & MINOR) | kings, fit_on(column_tops & MAJOR)
+
+
+@rule
+def may_come_back(game: Klondike) -> CardSet:
+    """With `worry_back`: the foundations' top cards, but for any that would go straight home."""
+    if not game.worry_back or game.home == DECK:
+        return 0
+    return foundation_tops(game) & ~automatic(game.home, game.auto_foundation)
+
+
+@rule
+def pass_has_had_a_chance(game: Klondike) -> bool:
+    """Whether a card has moved in this pass, or could have. Without a limit, that earns another."""
+    to_home, onto_minor, onto_major = card_moves(game)
+    return game.had_chance | ((to_home | onto_minor | onto_major) != 0)
+
+
+@rule
+def may_draw(game: Klondike) -> bool:
+    has_another_pass = game.passes_left > 0 if has_pass_limit(game) else pass_has_had_a_chance(game)
+    may_turn_over = (game.waste_size > 0) & has_another_pass
+    return (stock_size(game) > 0) | may_turn_over
 
 
 @rule
 def legal_moves(game: Klondike) -> Moves:
-    home, minor, major = card_moves(game)
-    if game.waste_size < count(talon(game)):
-        may_draw = True
-    elif game.passes:
-        may_draw = game.waste_size > 0 and game.passes_left > 0
-    else:
-        may_draw = game.waste_size > 0 and (game.had_chance or home | minor | major != 0)
-    return home, minor, major, 1 if may_draw else 0
+    to_home, onto_minor, onto_major = card_moves(game)
+    return to_home, onto_minor, onto_major, 1 if may_draw(game) else 0
 
 
 @routine
@@ -163,67 +153,58 @@ def play(game: Klondike, action: int) -> None:
 
 @rule
 def draw(game: Klondike) -> None:
-    size = count(talon(game))
-    if game.waste_size == size:
-        game.waste_size = 0
-        game.passes_left = max(game.passes_left - 1, 0)
-        game.had_chance = False
-    elif not game.passes:
-        game.had_chance = trip_has_had_a_chance(game)
-    game.waste_size = min(game.waste_size + game.draw, size)
-    game.seen |= waste(game)
+    if stock_size(game) == 0:
+        turn_waste_over(game)
+    elif not has_pass_limit(game):
+        game.had_chance = pass_has_had_a_chance(game)
+    game.waste_size += min(int(game.draw), stock_size(game))
+    note_seen(game, waste(game))
+
+
+@rule
+def turn_waste_over(game: Klondike) -> None:
+    game.waste_size = 0
+    game.passes_left = max(game.passes_left - 1, 0)
+    note_new_pass(game)
 
 
 @routine
 def take(game: Klondike, card: int) -> CardSet:
-    """Pick a card up from wherever it lies, with all that cover it, and turn up what it bares."""
-    game.had_chance = not game.passes
+    """Pick a card up from wherever it lies, with all that cover it."""
+    note_card_moved(game)
     if holds(game.in_columns, card):
         run = lift(game, card)
-        turned_up = tops(game) & game.face_down
-        game.face_down &= ~turned_up
-        game.seen |= turned_up
-        game.on_face_down = game.on_face_down & ~run | turned_up & ~game.bottoms
+        turn_up(game, run)
         return run
     if holds(game.home, card):
         game.home &= ~only(card)
     else:
-        increase(game.depth, talon(game) & ~waste(game), -1)
-        assign(game.depth, only(card), 0)
-        game.waste_size -= 1
+        take_from_waste(game, card)
     return only(card)
 
 
 @rule
-def send_home_automatically(game: Klondike) -> None:
+def turn_up(game: Klondike, lifted: CardSet) -> None:
+    """A face-down card is turned up as soon as nothing covers it."""
+    bared = tops(game) & game.face_down
+    game.face_down &= ~bared
+    note_turned_up(game, bared, lifted)
+
+
+@rule
+def goes_home_unasked(game: Klondike) -> CardSet:
+    """Of the cards that are next on the foundations, those that `auto_foundation` sends there."""
+    cards = next_home(game) & automatic(game.home, game.auto_foundation)
     # Taking from a draw-3 waste shifts the threes, so it is never safe.
     spares_waste = game.auto_foundation == AUTO_SAFE and game.draw == 3
+    return cards & ~talon(game) if spares_waste else cards
+
+
+@rule
+def send_home_automatically(game: Klondike) -> None:
     while True:
-        uncovered = tops(game) | (0 if spares_waste else waste_top(game))
-        cards = uncovered & next_home(game) & automatic(game.home, game.auto_foundation)
+        cards = (tops(game) | waste_top(game)) & goes_home_unasked(game)
         if not cards:
             return
         taken = take(game, first(cards))
         game.home |= taken
-
-
-@rule
-def stage(game: Klondike) -> int:
-    """A number that changes only with a move that can never be undone."""
-    kept_home = 0 if game.worry_back else count(game.home)
-    cards = (count(game.seen) * 64 + count(talon(game))) * 64 + kept_home
-    return int(game.passes_left) << 18 | cards
-
-
-@rule
-def fingerprint(game: Klondike) -> int:
-    """Equal for two positions of one game just when `no_repeat` takes them for the same."""
-    return game.layout_hash ^ branch(scramble(game.home), stage(game) * 32 + int(game.waste_size))
-
-
-@rule
-def fingerprint_after(game: Klondike, kind: int, card: int, trial: Array) -> int:
-    """The fingerprint that a legal move leads to. `trial` is a record to work in."""
-    trial[0] = game
-    play(trial[0], 52 * kind + card)
-    return fingerprint(trial[0])

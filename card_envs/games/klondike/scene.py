@@ -1,9 +1,9 @@
 """Klondike's table."""
 
-from card_envs.games import solitaire_scene as shared
 from card_envs.games.klondike.notation import position
-from card_envs.games.klondike.rules import COLUMNS, Klondike
-from card_envs.games.solitaire_scene import BOTTOM, TOP
+from card_envs.games.klondike.state import COLUMNS, Klondike
+from card_envs.games.shared import solitaire_scene as shared
+from card_envs.games.shared.solitaire_scene import BOTTOM, TOP
 from card_envs.scene import WIDTH, Pile, Scene, Spread, face_down, face_up
 
 _PLACES = shared.places_across(COLUMNS, 98)

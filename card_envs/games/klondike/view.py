@@ -2,29 +2,27 @@
 
 from card_envs.cards import DECK, CardSet, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.alternating import supports
-from card_envs.games.klondike.rules import (
-    COLUMNS,
-    Klondike,
-    Options,
-    talon,
-    trip_has_had_a_chance,
-    waste,
-    waste_top,
-)
-from card_envs.games.solitaire import above, column, next_home, shuffle_hidden, tops
-from card_envs.layout import CARDS, ONE, Layout, Part
-from card_envs.primitives import (
+from card_envs.compiled.primitives import (
     assign,
-    cards_at,
-    cards_in_threes,
-    cards_under,
     count,
     first,
     scratch_table,
     write_cards,
     write_table,
 )
+from card_envs.games.klondike.rules import Options, pass_has_had_a_chance
+from card_envs.games.klondike.state import (
+    COLUMNS,
+    Klondike,
+    is_last_pass,
+    reached_by_drawing,
+    talon,
+    waste,
+    waste_top,
+)
+from card_envs.games.shared.alternating import supports
+from card_envs.games.shared.solitaire import above, column, next_home, shuffle_hidden, tops
+from card_envs.layout import CARDS, ONE, Layout, Part
 
 OBSERVATION = Layout(
     Part("home", CARDS, "on a foundation"),
@@ -62,22 +60,12 @@ def hidden(game: Klondike) -> CardSet:
     return 0 if game.thoughtful else DECK & ~game.seen
 
 
-@rule
-def reached_by_drawing(game: Klondike, waste_size: int) -> CardSet:
-    """The cards that draws alone bring to the top of a waste that starts at this size."""
-    cards = talon(game)
-    if game.draw == 1:
-        return cards & ~cards_under(game.depth, waste_size)
-    last_card = cards_at(game.depth, count(cards) - 1)
-    return cards & (last_card | cards_in_threes(game.depth, waste_size + 2))
-
-
 @routine
 def observe(game: Klondike, seat: int, out: Array) -> None:
     known = DECK & ~hidden(game)
     face_up = game.in_columns & ~game.face_down
     in_columns, in_talon = game.in_columns & known, talon(game) & known
-    last_pass = game.passes != 0 and game.passes_left == 0
+    last_pass = is_last_pass(game)
     this_pass = known & (waste_top(game) | reached_by_drawing(game, int(game.waste_size)))
     next_pass = 0 if last_pass else known & reached_by_drawing(game, 0)
 
@@ -114,7 +102,7 @@ def observe(game: Klondike, seat: int, out: Array) -> None:
     out[AT.waste_size] = game.waste_size
     out[AT.passes_left] = min(game.passes_left, 127)
     out[AT.last_pass] = last_pass
-    out[AT.had_chance] = game.passes == 0 and trip_has_had_a_chance(game)
+    out[AT.had_chance] = game.passes == 0 and pass_has_had_a_chance(game)
 
 
 @routine

@@ -4,10 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import NAMES
-from card_envs.games import solitaire_notation as shared
 from card_envs.games.la_belle_lucie import rules
 from card_envs.games.la_belle_lucie.rules import LaBelleLucie, Options
-from card_envs.games.solitaire import Plan
+from card_envs.games.shared import solitaire_notation as shared
+from card_envs.games.shared.base import ONTO_CARD
+from card_envs.games.shared.solitaire import Plan
+
+REFUSALS = {
+    "F": shared.FOUNDATION_RULE,
+    ONTO_CARD: "the top of a fan goes on the next higher card of its suit, at the top of a fan",
+    "REDEAL": "the redeal comes only when no other move is left",
+}
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:

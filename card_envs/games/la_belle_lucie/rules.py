@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from card_envs.cards import ACES, DECK, CardSet, holds, only, previous_in_suit
-from card_envs.chance import branch, shuffle_deck
 from card_envs.compiled import Array, Bool, Int8, Int32, record, routine, rule
-from card_envs.games import solitaire
-from card_envs.games.base import Moves
-from card_envs.games.solitaire import (
+from card_envs.compiled.chance import branch, shuffle_deck
+from card_envs.compiled.primitives import assign, cards_under, first, increase, scratch
+from card_envs.games.shared import solitaire
+from card_envs.games.shared.base import Moves
+from card_envs.games.shared.solitaire import (
     AUTO_ACES,
     above,
     beneath,
@@ -20,7 +21,6 @@ from card_envs.games.solitaire import (
 )
 from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.options import Flag, OneOf, Whole, option
-from card_envs.primitives import assign, cards_under, first, increase, scratch
 
 BOOK, CLASSIC = range(2)
 

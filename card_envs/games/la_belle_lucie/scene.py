@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from card_envs.games import solitaire_scene as shared
 from card_envs.games.la_belle_lucie.notation import position
 from card_envs.games.la_belle_lucie.rules import LaBelleLucie
+from card_envs.games.shared import solitaire_scene as shared
 from card_envs.scene import CARD_WIDTH, WIDTH, Pile, Scene, Spread, face_up
 
 _FOUNDATIONS = shared.places_across(4, 98)

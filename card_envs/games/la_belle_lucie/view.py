@@ -1,10 +1,10 @@
 """What a La Belle Lucie player sees, which is all but the later shuffles."""
 
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.primitives import write_cards, write_table
 from card_envs.games.la_belle_lucie.rules import MOST_FANS, LaBelleLucie, Options
-from card_envs.games.solitaire import covering_next_home, next_home, tops
+from card_envs.games.shared.solitaire import covering_next_home, next_home, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
-from card_envs.primitives import write_cards, write_table
 
 OBSERVATION = Layout(
     Part("home", CARDS, "on a foundation"),

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from card_agents.learning.settings import Real
-from card_envs.options import Options, Whole, option
+from card_envs.options import Number, Options, Whole, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,8 +17,8 @@ class Reinforce(Options):
     tries: int = option(8, Whole(2, 64), "how often each is played, with the same later shuffles")
     max_steps: int = option(300, Whole(1, 2000), "a try is cut off there")
     minibatches: int = option(4, Whole(1, 256), "gradient steps in one round")
-    learning_rate: float = option(3e-3, Real(0, 1), "Adam's step size, which falls to 0")
-    entropy: float = option(0.02, Real(0, 100), "the entropy bonus's weight, which falls to 0")
-    progress: float = option(0.5, Real(0, 100), "the worth of all cards home, where a win is 1")
-    step_cost: float = option(0.0, Real(0, 1), "what each step takes off a try's worth")
+    learning_rate: float = option(3e-3, Number(0, 1), "Adam's step size, which falls to 0")
+    entropy: float = option(0.02, Number(0, 100), "the entropy bonus's weight, which falls to 0")
+    progress: float = option(0.5, Number(0, 100), "the worth of all cards home, where a win is 1")
+    step_cost: float = option(0.0, Number(0, 1), "what each step takes off a try's worth")
     checkpoint_rounds: int = option(100, Whole(1, 10**6), "rounds between checkpoints")

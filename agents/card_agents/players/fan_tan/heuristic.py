@@ -15,9 +15,9 @@ from card_agents.players._rules_of_thumb import (
 )
 from card_envs.cards import without_first
 from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import first
 from card_envs.games.fan_tan.rules import PASS, FanTan
 from card_envs.games.fan_tan.view import STARTS
-from card_envs.primitives import first
 
 
 class Weights(NamedTuple):

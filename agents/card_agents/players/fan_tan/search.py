@@ -6,8 +6,8 @@ from typing import ClassVar
 from card_agents.players._rollouts import RolloutSearch
 from card_agents.players.fan_tan import heuristic
 from card_envs.compiled import rule
-from card_envs.games.base import Moves
 from card_envs.games.fan_tan.rules import FanTan, legal_moves, score
+from card_envs.games.shared.base import Moves
 
 
 @rule

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs.cards import CLUBS, DECK, CardSet, cards_of_ranks, holds
-from card_envs.chance import below, branch
 from card_envs.compiled import Array, kernel, routine, rule
+from card_envs.compiled.chance import below, branch
+from card_envs.compiled.primitives import count
 from card_envs.games.fifty_two.actions import arrange, card_in
 from card_envs.games.fifty_two.options import MOST_WILDS, Options
 from card_envs.games.fifty_two.tally import TOP_GRADE, grade
 from card_envs.poker import HAND_SIZE, PAIR, hand_class, hand_strength, wilds_used
-from card_envs.primitives import count
 
 KINDS, LEVELS, RANGES = 4 * (TOP_GRADE + 1), 24, 40
 _SAMPLES = 200_000

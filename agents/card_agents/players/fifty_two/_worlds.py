@@ -9,15 +9,15 @@ from typing import NamedTuple
 from card_agents.players.fifty_two._odds import Chart, pick_cards, usual_discards
 from card_agents.players.fifty_two.heuristic import best_move
 from card_envs.cards import DECK, CardSet, holds, without_first
-from card_envs.chance import branch, fraction, shuffle
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.chance import branch, fraction, shuffle
+from card_envs.compiled.primitives import count, first, write_cards
 from card_envs.games.fifty_two.actions import DISCARDS, PAT, draw_of, draw_that_discards
 from card_envs.games.fifty_two.rules import begin_hand, legal_moves, play
 from card_envs.games.fifty_two.state import LONGEST_HAND, FiftyTwo
 from card_envs.games.fifty_two.tally import MOVE_KINDS
 from card_envs.games.fifty_two.view import observe
 from card_envs.poker import HAND_SIZE
-from card_envs.primitives import count, first, write_cards
 
 ROOT, WORLD, TRIAL, MOMENTS = range(4)
 BENCH_SIZE = MOMENTS + LONGEST_HAND + 1

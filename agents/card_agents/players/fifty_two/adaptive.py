@@ -7,18 +7,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from card_agents.bluffing.definitions import Between
 from card_agents.bluffing.opponents import Dials, RuleOfThumb
 from card_agents.bluffing.spots import Spots
 from card_envs.compiled import Array
 from card_envs.games import Game
-from card_envs.options import Kind, Options
+from card_envs.options import Kind, Number, Options
 
 _HALF_CONVINCED = 2  # After so many hands, at a speed of 1.
 
 
 class Player(RuleOfThumb):
-    settings: ClassVar[dict[str, Kind]] = {"speed": Between(0, 100)}
+    settings: ClassVar[dict[str, Kind]] = {"speed": Number(0, 100, keeps_whole=True)}
 
     def __init__(self, game: Game, options: Options, seed: int, speed: float = 1) -> None:
         super().__init__(game, options, seed)

@@ -17,6 +17,7 @@ from card_agents.players.fifty_two._odds import (
 )
 from card_envs.cards import only
 from card_envs.compiled import Array, kernel, routine, rule
+from card_envs.compiled.primitives import first, scratch
 from card_envs.games import Game
 from card_envs.games.fifty_two.actions import (
     ACTIONS,
@@ -34,7 +35,6 @@ from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import BETTING, COIN, DRAW
 from card_envs.games.fifty_two.view import AT, ROW
 from card_envs.poker import HAND_SIZE
-from card_envs.primitives import first, scratch
 
 # The share of hands that call, and the share of a range that goes on to each bet or raise.
 _CALLING, _BETTING = 0.5, 0.35

@@ -2,14 +2,13 @@
 
 from typing import ClassVar
 
-from card_agents.bluffing.definitions import Between
 from card_agents.bluffing.opponents import Dials, RuleOfThumb
 from card_envs.games import Game
-from card_envs.options import Kind, Options
+from card_envs.options import Kind, Number, Options
 
 
 class Player(RuleOfThumb):
-    settings: ClassVar[dict[str, Kind]] = {"daring": Between(1, 100)}
+    settings: ClassVar[dict[str, Kind]] = {"daring": Number(1, 100, keeps_whole=True)}
 
     def __init__(self, game: Game, options: Options, seed: int, daring: float = 3) -> None:
         super().__init__(game, options, seed)

@@ -21,8 +21,8 @@ from card_agents.players.fifty_two._worlds import (
     usual_move,
 )
 from card_envs import Batch, Step
-from card_envs.chance import branch, scramble
 from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch, scramble
 from card_envs.engine.inputs import read_seed
 from card_envs.games import Game
 from card_envs.games.fifty_two.options import Options

@@ -22,11 +22,11 @@ from card_envs.cards import (
     without_first,
 )
 from card_envs.compiled import Array, rule
-from card_envs.games.alternating import TARGET, TO_FOUNDATION, automatic, fit_on, supports
+from card_envs.compiled.primitives import LANES, cards_under, count, first
 from card_envs.games.freecell.rules import TO_CELL, TO_EMPTY, FreeCell
 from card_envs.games.freecell.view import AT
-from card_envs.games.solitaire import AUTO_SAFE
-from card_envs.primitives import LANES, cards_under, count, first
+from card_envs.games.shared.alternating import TARGET, TO_FOUNDATION, automatic, fit_on, supports
+from card_envs.games.shared.solitaire import AUTO_SAFE
 
 
 class Weights(NamedTuple):

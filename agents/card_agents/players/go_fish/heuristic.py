@@ -11,9 +11,9 @@ from card_agents.players._rules_of_thumb import (
 )
 from card_envs.cards import ALL_RANKS, without_first
 from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import first
 from card_envs.games.go_fish.rules import GoFish
 from card_envs.games.go_fish.view import STARTS
-from card_envs.primitives import first
 
 
 class Weights(NamedTuple):

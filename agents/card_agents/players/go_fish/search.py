@@ -7,9 +7,9 @@ from card_agents.players._rollouts import RolloutSearch
 from card_agents.players.go_fish import heuristic
 from card_envs.cards import holds
 from card_envs.compiled import rule
-from card_envs.games.base import Moves
+from card_envs.compiled.primitives import count
 from card_envs.games.go_fish.rules import GoFish, legal_moves, winners
-from card_envs.primitives import count
+from card_envs.games.shared.base import Moves
 
 # Few rollouts are won or lost by one move, so the sets steady the estimate.
 _A_CARD_LAID = 0.05

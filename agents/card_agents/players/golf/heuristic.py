@@ -12,9 +12,9 @@ from card_agents.players._rules_of_thumb import (
 )
 from card_envs.cards import CardSet, cards_of_ranks, only, ranks_of, without_first
 from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import LANES, cards_at, cards_under, count, first
 from card_envs.games.golf.rules import DRAW, Golf, playable_on
 from card_envs.games.golf.view import AT
-from card_envs.primitives import LANES, cards_at, cards_under, count, first
 
 
 class Weights(NamedTuple):

@@ -11,13 +11,13 @@ from card_agents.solvers.moves import PRUNED, UNKNOWN, WON, list_actions
 from card_agents.solvers.solver import NO_HISTORY, NODES
 from card_agents.solvers.table import table_size
 from card_envs import Batch, Step
-from card_envs.chance import branch, scramble
 from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch, scramble
+from card_envs.compiled.primitives import count, scratch
 from card_envs.engine.inputs import read_seed
 from card_envs.games import Game
 from card_envs.games.golf import rules, view
 from card_envs.options import Kind, Options
-from card_envs.primitives import count, scratch
 
 _search = depth_first.search_for(golf)
 _LONGEST_GAME = 52

@@ -21,7 +21,10 @@ from card_envs.cards import (
     without_first,
 )
 from card_envs.compiled import Array, rule
-from card_envs.games.alternating import (
+from card_envs.compiled.primitives import LANES, cards_at, cards_under, count, first
+from card_envs.games.klondike.rules import COLUMNS, DRAW
+from card_envs.games.klondike.view import AT
+from card_envs.games.shared.alternating import (
     MINOR,
     ONTO_MAJOR,
     ONTO_MINOR,
@@ -30,10 +33,7 @@ from card_envs.games.alternating import (
     fit_on,
     supports,
 )
-from card_envs.games.klondike.rules import COLUMNS, DRAW
-from card_envs.games.klondike.view import AT
-from card_envs.games.solitaire import AUTO_SAFE
-from card_envs.primitives import LANES, cards_at, cards_under, count, first
+from card_envs.games.shared.solitaire import AUTO_SAFE
 
 # A draw, four cards that go home, and two cards for each column or four kings for an empty one.
 MOST_PLAYS = 1 + 4 + 2 * (COLUMNS - 1) + 4

@@ -12,8 +12,8 @@ from card_agents.players._rules_of_thumb import action_of
 from card_agents.players.klondike._playouts import Stack, make_play, sorted_plays
 from card_agents.players.klondike._weights import Weights
 from card_envs.cards import holds, only
-from card_envs.chance import scramble
 from card_envs.compiled import Array, Float64, Int64, record, routine, rule
+from card_envs.compiled.chance import scramble
 from card_envs.games.klondike import rules
 from card_envs.games.klondike.rules import DRAW, STATE, Klondike, talon
 

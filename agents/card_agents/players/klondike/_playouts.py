@@ -9,9 +9,9 @@ from card_agents.players.klondike._advice import MOST_PLAYS, list_plays
 from card_agents.players.klondike._weights import Weights
 from card_envs.cards import holds
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.primitives import LANES, count
 from card_envs.games.klondike import rules, view
 from card_envs.games.klondike.rules import DRAW, STATE, Klondike, talon, waste_top
-from card_envs.primitives import LANES, count
 
 DEEPEST = 160
 _REMEMBERED = 1 << 13

@@ -4,8 +4,8 @@ import numpy as np
 
 from card_agents.players.klondike._playouts import Stack, make_play, new_stack, play_out, worth_of
 from card_agents.players.klondike._weights import Weights, weights_for
-from card_envs.chance import branch
 from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch
 from card_envs.games.klondike.view import resample_hidden
 
 _CREDIT = 0.5

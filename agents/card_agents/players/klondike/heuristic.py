@@ -4,9 +4,9 @@ from card_agents.players._rules_of_thumb import NO_MOVE, RulesOfThumb, action_of
 from card_agents.players.klondike._advice import list_plays
 from card_agents.players.klondike._weights import Weights, weights_for
 from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import scratch
 from card_envs.games.klondike.rules import DRAW, Klondike
 from card_envs.games.klondike.view import AT
-from card_envs.primitives import scratch
 
 
 @rule

@@ -21,14 +21,14 @@ from card_agents.players.klondike._playouts import (
 )
 from card_agents.players.klondike._weights import Weights, weights_for
 from card_agents.solvers.solver import NODES, Solver
-from card_envs.chance import branch, scramble
 from card_envs.compiled import Array, kernel, routine
+from card_envs.compiled.chance import branch, scramble
+from card_envs.compiled.primitives import last
 from card_envs.engine.inputs import read_seed
 from card_envs.games import Game
 from card_envs.games.klondike import rules, view
 from card_envs.games.klondike.rules import Klondike
 from card_envs.options import Kind, Options
-from card_envs.primitives import last
 
 _LONGEST_LINE = 25 * DEEPEST
 _SPARE, _CREDIT = 100, 0.2

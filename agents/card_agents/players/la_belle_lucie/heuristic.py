@@ -13,9 +13,9 @@ from card_agents.players._rules_of_thumb import (
 )
 from card_envs.cards import KINGS, CardSet, holds, next_in_suit, previous_in_suit, without_first
 from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import LANES, cards_under, count, first
 from card_envs.games.la_belle_lucie.rules import ONTO_FAN, REDEAL, LaBelleLucie
 from card_envs.games.la_belle_lucie.view import AT
-from card_envs.primitives import LANES, cards_under, count, first
 
 
 class Weights(NamedTuple):

@@ -13,7 +13,7 @@ from card_agents.learning.solitaire.features.columns import (
     put_pair,
 )
 from card_envs.compiled import Array, routine, rule
-from card_envs.games.alternating import ONTO_MAJOR, ONTO_MINOR
+from card_envs.games.shared.alternating import ONTO_MAJOR, ONTO_MINOR
 
 _KINDS = 4
 BUILDING_WIDTH = 11 * FACTS + _KINDS + 13

@@ -3,7 +3,7 @@
 import numpy as np
 
 from card_envs.compiled import Array, routine, rule
-from card_envs.primitives import scratch
+from card_envs.compiled.primitives import scratch
 
 NOBODY = 52  # Stands for a card that is not there. Its facts are all 0.
 FACTS, MOST_CONTEXT = 20, 128

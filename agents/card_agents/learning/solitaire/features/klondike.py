@@ -27,8 +27,8 @@ from card_agents.players.klondike._advice import MOST_PLAYS, list_plays
 from card_agents.players.klondike._weights import LIMITED
 from card_agents.players.klondike.heuristic import first_action, last_resort
 from card_envs.compiled import Array, kernel, routine, rule
+from card_envs.compiled.primitives import scratch
 from card_envs.games.klondike.view import AT
-from card_envs.primitives import scratch
 
 (TALON, THIS_PASS, NEXT_PASS, TURNS_UP, FACE_DOWN, WANTED, PLACE, FREES, SHIFTED, UNKNOWN) = range(
     OWN, OWN + 10

@@ -7,7 +7,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from card_envs.compiled import Array, primitive
+from card_envs.compiled.functions import primitive
+from card_envs.compiled.records import Array
 
 WIDTH = 16
 SeatRow = Annotated[Array, (np.int8, WIDTH)]

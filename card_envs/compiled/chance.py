@@ -3,8 +3,9 @@
 Nothing here has hidden state: a number is a function of a key, and `branch` makes new keys.
 """
 
-from card_envs.compiled import Array, routine, rule
-from card_envs.primitives import scratch, unsigned_shift, wrapping_add, wrapping_multiply
+from card_envs.compiled.functions import routine, rule
+from card_envs.compiled.primitives import scratch, unsigned_shift, wrapping_add, wrapping_multiply
+from card_envs.compiled.records import Array
 
 # SplitMix64's constants (Steele, Lea and Flood, 2014), as signed numbers.
 _STRIDE = 0x9E3779B97F4A7C15 - (1 << 64)

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import KINGS, NAMES, CardSet, holds, members, names_of
-from card_envs.games.alternating import TARGET, TO_FOUNDATION
-from card_envs.games.base import read_pile, read_piles, stack_deck
-from card_envs.games.solitaire import Plan, Solitaire, column
+from card_envs.games.shared.alternating import TARGET, TO_FOUNDATION
+from card_envs.games.shared.base import read_pile, read_piles, stack_deck
+from card_envs.games.shared.solitaire import Plan, Solitaire, column
+
+FOUNDATION_RULE = "a foundation takes the next card of its suit, from the top of a pile"
+BUILDING_RULE = "a card goes on the next higher rank of the other colour, at the top of a column"
 
 
 def read_planned_deal(plan: Plan, deal: Mapping[str, Any]) -> tuple[list[int], int]:

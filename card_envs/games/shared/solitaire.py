@@ -6,12 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs import options
-from card_envs.cards import ACES, DECK, CardSet, holds, next_in_suit, only, without_first
-from card_envs.chance import branch, shuffle
+from card_envs.cards import (
+    ACES,
+    DECK,
+    CardSet,
+    holds,
+    next_in_suit,
+    only,
+    previous_in_suit,
+    without_first,
+)
 from card_envs.compiled import Array, Int8, Int64, routine, rule
-from card_envs.games.base import State
-from card_envs.options import Flag, OneOf, Whole, option
-from card_envs.primitives import (
+from card_envs.compiled.chance import branch, shuffle
+from card_envs.compiled.primitives import (
     CardTable,
     assign,
     cards_at,
@@ -21,6 +28,8 @@ from card_envs.primitives import (
     increase,
     scratch,
 )
+from card_envs.games.shared.base import State
+from card_envs.options import Flag, OneOf, Whole, option
 
 PROGRESS, WIN = range(2)
 AUTO_NONE, AUTO_ACES, AUTO_SAFE = range(3)
@@ -163,6 +172,11 @@ def first_empty_column(game: Solitaire) -> int:
 def next_home(game: Solitaire) -> CardSet:
     """The card that each foundation takes next."""
     return (next_in_suit(game.home) | ACES) & ~game.home
+
+
+@rule
+def foundation_tops(game: Solitaire) -> CardSet:
+    return game.home & ~previous_in_suit(game.home)
 
 
 @rule

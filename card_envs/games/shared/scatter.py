@@ -8,9 +8,9 @@ swaps then even out the chances. Where the cards really lie is never an input.
 from typing import NamedTuple
 
 from card_envs.cards import ACES, CardSet, holds, only, without_first
-from card_envs.chance import below, branch, shuffle
 from card_envs.compiled import Array, routine, rule
-from card_envs.primitives import count, first, nth, scratch
+from card_envs.compiled.chance import below, branch, shuffle
+from card_envs.compiled.primitives import count, first, nth, scratch
 
 _SWAPS_A_CARD = 4
 # A place that no card fills, and the holder of every place that is no seat's.

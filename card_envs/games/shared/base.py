@@ -10,6 +10,8 @@ from card_envs.compiled import Bool, Int8, Int32, Int64
 # The legal moves are card sets: action `52 * kind + card` is that card in the `kind`th set.
 Moves = tuple[int, ...]
 MOST_KINDS = 5
+# Keys of a notation's `REFUSALS`, beside verbs and destinations: a card alone, and one on another.
+CARD_ALONE, ONTO_CARD = "card", "onto"
 
 
 class State:

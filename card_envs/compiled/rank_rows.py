@@ -1,6 +1,6 @@
 """Primitives on a *rank row*: 16 int8, of which the first 13 hold a small number for each rank.
 
-They are to ranks what those of `card_envs.primitives` are to cards, and a quarter as wide.
+They are to ranks what those of `primitives` are to cards, and a quarter as wide.
 """
 
 from typing import Any
@@ -9,11 +9,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from card_envs.cards import ALL_RANKS
-from card_envs.compiled import Array
-from card_envs.primitives import _as_set, _lowered, _members
+from card_envs.compiled.primitives import as_card_set, lowered, members_of
+from card_envs.compiled.records import Array
 
 ROW = 16
+_ALL_RANKS = (1 << 13) - 1
 _ALL = range(ROW)
 _WORD, _BITS = ir.IntType(64), ir.IntType(ROW)
 _VECTOR = ir.VectorType(ir.IntType(8), ROW)
@@ -25,7 +25,7 @@ def _filled(e: Any, vector: Any) -> Any:
 
 def _under(e: Any) -> Any:
     flags = e.builder.icmp_signed("<", e.table(0, _ALL), e.repeated(1, ROW))
-    return e.builder.and_(e.builder.zext(e.builder.bitcast(flags, _BITS), _WORD), _WORD(ALL_RANKS))
+    return e.builder.and_(e.opaque(e.builder.zext(e.builder.bitcast(flags, _BITS), _WORD)), _WORD(_ALL_RANKS))
 
 
 def _counts(e: Any) -> Any:
@@ -36,34 +36,34 @@ def _counts(e: Any) -> Any:
     return total
 
 
-@_lowered(types.int64, _under)
+@lowered(types.int64, _under)
 def ranks_under(row: Array, value: int) -> int:
     """The ranks whose entry is less than `value`."""
-    return _as_set(row[:13] < value)
+    return as_card_set(row[:13] < value)
 
 
-@_lowered(types.none, lambda e: _filled(e, e.assigned(_ALL)))
+@lowered(types.none, lambda e: _filled(e, e.assigned(_ALL)))
 def assign_ranks(row: Array, ranks: int, value: int) -> None:
-    row[:ROW][_members(ranks, ROW)] = value
+    row[:ROW][members_of(ranks, ROW)] = value
 
 
-@_lowered(types.none, lambda e: _filled(e, e.increased(_ALL)))
+@lowered(types.none, lambda e: _filled(e, e.increased(_ALL)))
 def increase_ranks(row: Array, ranks: int, amount: int) -> None:
-    row[:ROW][_members(ranks, ROW)] += np.int8(amount)
+    row[:ROW][members_of(ranks, ROW)] += np.int8(amount)
 
 
-@_lowered(types.none, lambda e: _filled(e, e.builder.sub(e.table(0, _ALL), e.table(1, _ALL))))
+@lowered(types.none, lambda e: _filled(e, e.builder.sub(e.table(0, _ALL), e.table(1, _ALL))))
 def subtract_row(row: Array, other: Array) -> None:
     row[:ROW] -= other[:ROW]
 
 
-@_lowered(types.none, lambda e: _filled(e, _counts(e)))
+@lowered(types.none, lambda e: _filled(e, _counts(e)))
 def count_ranks(row: Array, cards: int) -> None:
     """Fill the row with how many cards of each rank the set holds."""
-    row[:13] = _members(cards, 52).reshape(4, 13).sum(axis=0)
+    row[:13] = members_of(cards, 52).reshape(4, 13).sum(axis=0)
 
 
-@_lowered(types.none, lambda e: e.store(e.word(1), 13, lambda ranks: e.table(2, ranks)))
+@lowered(types.none, lambda e: e.store(e.word(1), 13, lambda ranks: e.table(2, ranks)))
 def write_row(out: Array, start: int, row: Array) -> None:
     """Write the row's 13 values."""
     out[start : start + 13] = row[:13]

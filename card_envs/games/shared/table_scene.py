@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from card_envs.cards import RANKS
-from card_envs.games.table import Table
+from card_envs.games.shared.table import Table
 from card_envs.scene import WIDTH, Card, Pile, Plate, Spread
 
 HAND_SCALE = 0.8

@@ -5,7 +5,7 @@ table at once keeps loops and branches out of the rules.
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
@@ -13,7 +13,10 @@ from numba import types
 from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
-from card_envs.compiled import Array, F, primitive
+from card_envs.compiled.functions import F, primitive
+from card_envs.compiled.records import Array
+
+R = TypeVar("R")
 
 LANES = 64
 CardTable = Annotated[Array, (np.int8, LANES)]
@@ -83,7 +86,15 @@ class _Emitter:
         return self.context.get_dummy_value()
 
     def as_set(self, flags: Any) -> Any:
-        return self.builder.and_(self.builder.bitcast(flags, _WORD), _WORD(_DECK))
+        return self.builder.and_(self.opaque(self.builder.bitcast(flags, _WORD)), _WORD(_DECK))
+
+    def opaque(self, word: Any) -> Any:
+        """The same word, with its origin hidden from LLVM.
+
+        Else it keeps a set as 64 flags, and carries them across a branch one bit at a time.
+        """
+        nothing = ir.InlineAsm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0")
+        return self.builder.call(nothing, [word], attrs=("readnone", "nounwind"))
 
     def compared(self, relation: str) -> Any:
         return self.as_set(self.builder.icmp_signed(relation, self.table(0), self.repeated(1)))
@@ -134,16 +145,48 @@ class _Emitter:
         populate_array(array, data, [_WORD(LANES)], [size], size, meminfo=None)
         return array._getvalue()
 
+    def record(self, index: int) -> Any:
+        return self.arguments[index][0]
 
-def _lowered(result: Any, body: Callable[[_Emitter], Any]) -> Callable[[F], F]:
+    def copy_record(self, target: Any, source: Any) -> Any:
+        size = self.arguments[0][1].size
+        cgutils.raw_memcpy(self.builder, target, source, _WORD(size), 1)
+        return target
+
+    def stack_record(self) -> Any:
+        room = cgutils.alloca_once(self.builder, self.record(0).type.pointee)
+        room.align = LANES
+        return self.copy_record(room, self.record(0))
+
+    def overwrite(self) -> Any:
+        if self.arguments[0][1] != self.arguments[1][1]:
+            raise TypeError("a record can be copied only into one of its own kind")
+        self.copy_record(self.record(0), self.record(1))
+        return self.context.get_dummy_value()
+
+    def record_word(self) -> Any:
+        words = self.builder.bitcast(self.record(0), _WORD.as_pointer())
+        return self.builder.load(self.builder.gep(words, [self.word(1)]), align=1)
+
+    def shared_word(self) -> Any:
+        value, kind = self.arguments[0]
+        array = self.context.make_array(kind)(self.context, self.builder, value)
+        return self.builder.gep(array.data, [self.word(1)])
+
+    def publish(self) -> Any:
+        self.builder.store_atomic(self.word(2), self.shared_word(), "release", 8)
+        return self.context.get_dummy_value()
+
+
+def lowered(result: Any, body: Callable[[_Emitter], Any]) -> Callable[[F], F]:
     return primitive(result, lambda *call: body(_Emitter(*call)))
 
 
-def _members(cards: int, size: int = LANES) -> Array:
+def members_of(cards: int, size: int = LANES) -> Array:
     return np.asarray((int(cards) >> np.arange(size)) & 1, bool)
 
 
-def _as_set(flags: Array) -> int:
+def as_card_set(flags: Array) -> int:
     return sum(1 << int(card) for card in np.flatnonzero(flags[:52]))
 
 
@@ -151,19 +194,19 @@ def _signed(value: int) -> int:
     return (value + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
-@_lowered(types.int64, lambda e: e.builder.ctpop(e.word(0)))
+@lowered(types.int64, lambda e: e.builder.ctpop(e.word(0)))
 def count(cards: int) -> int:
     """How many cards a set holds."""
     return int(cards).bit_count()
 
 
-@_lowered(types.int64, lambda e: e.builder.cttz(e.word(0), cgutils.false_bit))
+@lowered(types.int64, lambda e: e.builder.cttz(e.word(0), cgutils.false_bit))
 def first(cards: int) -> int:
     """The lowest-numbered card of a set, or 64 if it is empty."""
     return (int(cards) & -int(cards)).bit_length() - 1 if cards else 64
 
 
-@_lowered(
+@lowered(
     types.int64, lambda e: e.builder.sub(_WORD(63), e.builder.ctlz(e.word(0), cgutils.false_bit))
 )
 def last(cards: int) -> int:
@@ -171,81 +214,111 @@ def last(cards: int) -> int:
     return int(cards).bit_length() - 1
 
 
-@_lowered(types.int64, lambda e: e.builder.cttz(e.without_lowest(), cgutils.false_bit))
+@lowered(types.int64, lambda e: e.builder.cttz(e.without_lowest(), cgutils.false_bit))
 def nth(cards: int, index: int) -> int:
     """The card that has `index` lower-numbered cards before it in the set, which holds one."""
-    return int(np.flatnonzero(_members(cards))[index])
+    return int(np.flatnonzero(members_of(cards))[index])
 
 
-@_lowered(types.int64, lambda e: e.builder.add(e.word(0), e.word(1)))
+@lowered(types.int64, lambda e: e.builder.add(e.word(0), e.word(1)))
 def wrapping_add(left: int, right: int) -> int:
     return _signed(int(left) + int(right))
 
 
-@_lowered(types.int64, lambda e: e.builder.mul(e.word(0), e.word(1)))
+@lowered(types.int64, lambda e: e.builder.mul(e.word(0), e.word(1)))
 def wrapping_multiply(left: int, right: int) -> int:
     return _signed(int(left) * int(right))
 
 
-@_lowered(types.int64, lambda e: e.builder.lshr(e.word(0), e.word(1)))
+@lowered(types.int64, lambda e: e.builder.lshr(e.word(0), e.word(1)))
 def unsigned_shift(value: int, places: int) -> int:
     return (int(value) % (1 << 64)) >> places
 
 
-@_lowered(types.int64, lambda e: e.compared("=="))
+@lowered(types.int64, lambda e: e.compared("=="))
 def cards_at(table: Array, value: int) -> int:
     """The cards whose entry is `value`."""
-    return _as_set(table == value)
+    return as_card_set(table == value)
 
 
-@_lowered(types.int64, lambda e: e.compared("<"))
+@lowered(types.int64, lambda e: e.compared("<"))
 def cards_under(table: Array, value: int) -> int:
     """The cards whose entry is less than `value`."""
-    return _as_set(table < value)
+    return as_card_set(table < value)
 
 
-@_lowered(types.int64, lambda e: e.in_threes())
+@lowered(types.int64, lambda e: e.in_threes())
 def cards_in_threes(table: Array, value: int) -> int:
     """The cards whose entry is `value`, or 3 more, or 6 more, and so on."""
     beyond = table - np.int8(value)
-    return _as_set((beyond >= 0) & (beyond % 3 == 0))
+    return as_card_set((beyond >= 0) & (beyond % 3 == 0))
 
 
-@_lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.assigned))
+@lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.assigned))
 def assign(table: Array, cards: int, value: int) -> None:
-    table[_members(cards)] = value
+    table[members_of(cards)] = value
 
 
-@_lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.increased))
+@lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.increased))
 def increase(table: Array, cards: int, amount: int) -> None:
-    table[_members(cards)] += np.int8(amount)
+    table[members_of(cards)] += np.int8(amount)
 
 
-@_lowered(types.none, lambda e: e.ones(52))
+@lowered(types.none, lambda e: e.ones(52))
 def write_cards(out: Array, start: int, cards: int) -> None:
     """Write 52 values: 1 for each card of the set, else 0."""
-    out[start : start + 52] = _members(cards, 52)
+    out[start : start + 52] = members_of(cards, 52)
 
 
-@_lowered(types.none, lambda e: e.ones(13))
+@lowered(types.none, lambda e: e.ones(13))
 def write_ranks(out: Array, start: int, ranks: int) -> None:
     """Write 13 values: 1 for each rank of the set, else 0."""
-    out[start : start + 13] = _members(ranks, 13)
+    out[start : start + 13] = members_of(ranks, 13)
 
 
-@_lowered(types.none, lambda e: e.store(e.word(1), 52, e.copied))
+@lowered(types.none, lambda e: e.store(e.word(1), 52, e.copied))
 def write_table(out: Array, start: int, table: Array, cards: int) -> None:
     """Write 52 values: the table's entry for each card of the set, else 0."""
-    out[start : start + 52] = table[:52] * _members(cards, 52)
+    out[start : start + 52] = table[:52] * members_of(cards, 52)
 
 
-@_lowered(types.int8[::1], lambda e: e.stack_array(types.int8[::1]))
+@lowered(types.int8[::1], lambda e: e.stack_array(types.int8[::1]))
 def scratch_table() -> Array:
     """An unfilled card table on the caller's stack, so never to be returned."""
     return np.empty(LANES, np.int8)
 
 
-@_lowered(types.int64[::1], lambda e: e.stack_array(types.int64[::1]))
+@lowered(types.int64[::1], lambda e: e.stack_array(types.int64[::1]))
 def scratch() -> Array:
     """64 unfilled int64 on the caller's stack, so never to be returned."""
     return np.empty(LANES, np.int64)
+
+
+@lowered(None, lambda e: e.stack_record())
+def scratch_copy(record: R) -> R:
+    """A copy of a record on the caller's stack, so never to be returned."""
+    copy: R = np.array([record])[0]
+    return copy
+
+
+@lowered(types.none, lambda e: e.overwrite())
+def copy_record(target: Any, source: Any) -> None:
+    for name in target.dtype.names:
+        target[name] = source[name]
+
+
+@lowered(types.int64, lambda e: e.record_word())
+def word_of(record: Any, index: int) -> int:
+    """Eight of a record's bytes as one number."""
+    return int(np.frombuffer(record.tobytes(), np.int64)[index])
+
+
+@lowered(types.int64, lambda e: e.builder.load_atomic(e.shared_word(), "acquire", 8))
+def read_shared(words: Array, index: int) -> int:
+    """Read an int64 that another thread may write at any time."""
+    return int(words[index])
+
+
+@lowered(types.none, lambda e: e.publish())
+def write_shared(words: Array, index: int, value: int) -> None:
+    words[index] = value

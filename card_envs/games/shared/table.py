@@ -1,48 +1,23 @@
 """What the table games share: seats, chips, and the hands and dealer of a given deal."""
 
-import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from card_envs.cards import CardSet, members, names_of
+from card_envs.cards import CardSet, members, names_of, only, without_first
 from card_envs.compiled import Array, Int8, rule
-from card_envs.games.base import State, read_pile, stack_deck
+from card_envs.compiled.primitives import first
+from card_envs.games.shared.base import State, read_pile, stack_deck
 from card_envs.layout import Layout
 from card_envs.options import Whole, option
 
 ANTE = 1
+MOST_CHIPS = 10**9
 
 
 class Table(State):
     dealer: Int8
-
-
-class Chips:
-    """The kind of an option that is an amount of chips, which need not be whole."""
-
-    MOST = 10**9
-
-    def __str__(self) -> str:
-        return f"a number from 0 to {self.MOST:,}"
-
-    def check(self, name: str, value: Any) -> float:
-        if isinstance(value, bool) or not isinstance(value, numbers.Real):
-            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
-        if value < 0 or not value <= self.MOST:  # The second test also refuses NaN.
-            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
-        amount = float(value)
-        return int(amount) if amount.is_integer() else amount
-
-    def read(self, text: str) -> Any:
-        try:
-            return float(text)
-        except ValueError:
-            return text
-
-    def code(self, value: float) -> float:
-        return value
 
 
 def players_option(default: int, fewest: int, most: int) -> int:
@@ -54,6 +29,31 @@ def to_the_left(game: Table, seat: int, places: int) -> int:
     """The seat that lies from 0 to `num_players` places to the left of this one."""
     other = int(seat) + int(places)
     return other - int(game.num_players) if other >= game.num_players else other
+
+
+@rule
+def everyone(game: Table) -> int:
+    """All seats as a *seat set*, which has one bit for each."""
+    return (1 << int(game.num_players)) - 1
+
+
+@rule
+def next_among(seats: int, seat: int) -> int:
+    """The first of these seats to the left of this one, which itself comes last."""
+    later = int(seats) & ~(only(int(seat) + 1) - 1)
+    return first(later if later else int(seats))
+
+
+@rule
+def seats_with_best(values: Array, seats: int) -> int:
+    """Those of these seats whose value is the highest among them."""
+    best, found = values[first(seats)], 0
+    while seats:
+        seat, seats = first(seats), without_first(seats)
+        found = 0 if values[seat] > best else found
+        best = max(best, values[seat])
+        found |= only(seat) if values[seat] == best else 0
+    return found
 
 
 def starts_by_players(layout: Callable[[int], Layout], fewest: int, most: int) -> Array:

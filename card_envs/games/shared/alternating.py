@@ -6,6 +6,8 @@ from card_envs.cards import (
     ACES,
     CLUBS,
     DIAMONDS,
+    HEARTS,
+    SPADES,
     TWOS,
     CardSet,
     next_in_suit,
@@ -14,12 +16,12 @@ from card_envs.cards import (
     twins,
 )
 from card_envs.compiled import rule
-from card_envs.games.solitaire import AUTO_ACES, AUTO_SAFE
-from card_envs.primitives import first
+from card_envs.compiled.primitives import first
+from card_envs.games.shared.solitaire import AUTO_ACES, AUTO_SAFE
 
 TO_FOUNDATION, ONTO_MINOR, ONTO_MAJOR = range(3)
 # A card fits on two cards: one of a minor suit, and one of a major (hearts or spades).
-MINOR = CLUBS | DIAMONDS
+MINOR, MAJOR = CLUBS | DIAMONDS, HEARTS | SPADES
 
 
 @rule
@@ -36,7 +38,7 @@ def supports(cards: CardSet) -> CardSet:
 
 # The card that a move builds on, by kind of move and card.
 TARGET = np.array(
-    [[first(supports(1 << card) & suits) for card in range(52)] for suits in (0, MINOR, ~MINOR)]
+    [[first(supports(1 << card) & suits) for card in range(52)] for suits in (0, MINOR, MAJOR)]
 )
 
 
@@ -46,5 +48,5 @@ def automatic(home: CardSet, auto_foundation: int) -> CardSet:
     if auto_foundation == AUTO_SAFE:
         nothing_needs_it = supports(home & twins(home))
         twin_is_near = next_in_suit(next_in_suit(twins(home))) | TWOS
-        return ACES | nothing_needs_it & twin_is_near
+        return ACES | (nothing_needs_it & twin_is_near)
     return ACES if auto_foundation == AUTO_ACES else 0

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from card_envs.cards import SUITS
-from card_envs.games.solitaire import Solitaire
-from card_envs.primitives import count
+from card_envs.compiled.primitives import count
+from card_envs.games.shared.solitaire import Solitaire
 from card_envs.scene import CARD_WIDTH, HEIGHT, WIDTH, Card, Pile, Spread, face_up
 
 TOP, BOTTOM = 26, HEIGHT - 44

@@ -1,0 +1,110 @@
+"""How plain Python functions become compiled rules and loops."""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import lower_builtin, register_jitable, type_callable
+
+from card_envs.compiled.digest import closed_over, digest_of
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def rule(function: F) -> F:
+    """Inline a function into compiled callers. Called from Python, it stays plain Python.
+
+    A rule cannot allocate, which spares it all reference counting.
+    """
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(_named_apart(function)))
+
+
+def routine(function: F) -> F:
+    """A rule that is compiled once and called, for long ones with several callers."""
+    return cast(F, register_jitable(**_OPTIONS)(_named_apart(function)))
+
+
+def primitive(result: Any, emit: Callable[..., Any]) -> Callable[[F], F]:
+    """Give a Python function hand-written LLVM code for its compiled callers.
+
+    `result` is a Numba type, or None for that of the first argument.
+    """
+
+    def register(function: F) -> F:
+        # Numba binds arguments by the typer's signature, which wraps() takes from the function.
+        typer = functools.wraps(function)(lambda *kinds: kinds[0] if result is None else result)
+        type_callable(function)(lambda context: typer)
+        lower_builtin(function, numba.types.VarArg(numba.types.Any))(emit)
+        return function
+
+    return register
+
+
+def kernel(function: F) -> F:
+    """Compile a loop that Python calls, without the GIL, and keep it on disk.
+
+    A loop made by a factory may close over modules and constants, but not over functions:
+    those miss the cache. Like a rule it cannot allocate, so its caller hands it its arrays.
+    """
+    return cast(F, _Kernel(function))
+
+
+def entry_point(loop: F, *arguments: Any) -> F:
+    """A kernel compiled for arguments of exactly these types, which no later call checks."""
+    if numba.config.DISABLE_JIT:
+        return loop
+    return cast(F, cast(Any, loop).compile(tuple(map(numba.typeof, arguments))))
+
+
+def namespace(name: str, **members: Any) -> Any:
+    """A module that holds these rules and constants, so that a kernel can close over them."""
+    module = ModuleType(f"{__name__}.{name}")
+    vars(module).update(members)
+    sys.modules[module.__name__] = module  # Numba's cache then knows it by name.
+    return module
+
+
+class _Kernel:
+    """Waits for its first call, by when all the rules that it uses have been defined."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self.__doc__ = function.__doc__
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._dispatcher(*arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._dispatcher, name)
+
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
+        function = self._function
+        # Numba's cache notices neither an edit in another file nor a change of bounds checking.
+        function.__qualname__ = f"{function.__name__}_{digest_of(function)}"
+        options = {"nogil": True, "no_cfunc_wrapper": True, **_OPTIONS}
+        try:
+            return numba.njit(cache=True, **options)(function)
+        except RuntimeError:  # No folder is writable.
+            return numba.njit(**options)(function)
+
+
+def _named_apart(function: F) -> F:
+    """Machine code is linked by name, so the rules that one factory makes must differ in theirs."""
+    if function.__closure__:
+        names = [
+            f"{value.__module__}.{value.__qualname__}"
+            if isinstance(value, FunctionType)
+            else repr(getattr(value, "__name__", value))
+            for value in closed_over(function)
+        ]
+        function.__qualname__ += "_" + hashlib.sha256(repr(names).encode()).hexdigest()[:12]
+    return function

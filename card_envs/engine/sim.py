@@ -1,0 +1,187 @@
+"""All that the engine does for one game's record, as functions that compiled code can call.
+
+`Batch` and every compiled agent are built from these. Like all compiled code they check nothing.
+"""
+
+import functools
+from typing import Any, Protocol
+
+from card_envs.cards import only, without_first
+from card_envs.compiled import Array, namespace, routine, rule
+from card_envs.compiled.chance import below, branch, shuffle_deck
+from card_envs.compiled.primitives import copy_record, first, scratch, scratch_copy, word_of
+from card_envs.engine.history import forget, has_seen, remember
+from card_envs.games import Game, find_preset
+from card_envs.games.contract import Repeats, Rules
+from card_envs.games.shared.base import MOST_KINDS, Moves
+
+LIVE, TERMINATED, TRUNCATED = range(3)
+NO_MOVE = -1  # What a masked action comes to in a solitaire: a step in which nothing moves.
+# Branches of a key. A game's own shuffles use those from 0 up.
+_DECK, _DEALER, NUMBERED, _LATER, HIDDEN = range(-6, -1)
+
+
+class Sim(Protocol):
+    """`game` is a record, and `history` a row of `new_histories`, or empty to allow repeats."""
+
+    def deal(self, game: Any, blank: Any, key: int, history: Array) -> None:
+        """Start the game of this key, under the options of a `blank` record."""
+
+    def deal_deck(
+        self, game: Any, blank: Any, key: int, deck: Array, dealer: int, history: Array
+    ) -> None:
+        """Like `deal` for a given deck. The key makes only the later shuffles."""
+
+    def legal_actions(self, game: Any, history: Array, legal: Array) -> int:
+        """Write the legal actions as five words, and say LIVE, TERMINATED or TRUNCATED."""
+
+    def step(self, game: Any, action: int, history: Array, rewards: Array) -> None:
+        """Play a legal action, count the step, and write each seat's reward."""
+
+    def observe(self, game: Any, seat: int, out: Array) -> None:
+        """Write what the seat sees."""
+
+    def resample(self, game: Any, seat: int, key: int) -> None:
+        """Replace all that the seat cannot know, later shuffles too."""
+
+    def legal_moves(self, game: Any) -> Moves:
+        """What the rules allow, with no thought of `no_repeat` or `max_steps`."""
+
+    def play(self, game: Any, action: int) -> None:
+        """Make a legal move and no more: for a search, which keeps its own books."""
+
+    def score(self, game: Any, seat: int) -> float:
+        """The seat's return so far."""
+
+    def winners(self, game: Any) -> int:
+        """The seats that have won, as bits."""
+
+    def fingerprint(self, game: Any) -> int:
+        """A number that tells apart the positions of one game."""
+
+
+@rule
+def shuffle_for_deal(deck: Array, key: int, players: int) -> int:
+    """Write the deck of the game of this key, and return its dealer."""
+    shuffle_deck(deck, branch(key, _DECK))
+    return below(branch(key, _DEALER), players)
+
+
+def sim_for(game: Game | str) -> Sim:
+    """A game's `sim`, as a module, so that a kernel which closes over it is cached on disk."""
+    return _sim_for(game if isinstance(game, Game) else find_preset(game)[0])
+
+
+@functools.cache
+def _sim_for(definition: Game) -> Sim:
+    rules, view, solitaire = definition.rules, definition.view, definition.solitaire
+    repeats: Any = definition.parts.repeats
+    has_repeats = repeats is not None
+    if has_repeats:
+        note_position, drop_repeats = _no_repeat(repeats)
+
+    @rule
+    def deal_deck(
+        game: Any, blank: Any, key: int, deck: Array, dealer: int, history: Array
+    ) -> None:
+        copy_record(game, blank)
+        game.key = key
+        rules.deal(game, deck, dealer)
+        if has_repeats:  # noqa: SIM102 (Numba prunes only a test that stands alone)
+            if game.no_repeat and len(history):
+                forget(history)
+                note_position(game, history)
+
+    @rule
+    def deal(game: Any, blank: Any, key: int, history: Array) -> None:
+        deck = scratch()
+        dealer = shuffle_for_deal(deck, key, int(blank.num_players))
+        deal_deck(game, blank, key, deck, dealer, history)
+
+    @rule
+    def legal_actions(game: Any, history: Array, legal: Array) -> int:
+        moves = rules.legal_moves(game)
+        for kind in range(len(moves)):
+            legal[kind] = moves[kind]
+        for kind in range(len(moves), MOST_KINDS):
+            legal[kind] = 0
+        if has_repeats:  # noqa: SIM102
+            if game.no_repeat and len(history):
+                drop_repeats(game, moves, history, legal)
+        any_move = 0
+        for kind in range(len(moves)):
+            any_move |= legal[kind]
+        if any_move and 0 < game.max_steps <= game.steps:
+            for kind in range(len(moves)):
+                legal[kind] = 0
+            return TRUNCATED
+        return LIVE if any_move else TERMINATED
+
+    @rule
+    def step(game: Any, action: int, history: Array, rewards: Array) -> None:
+        seats = 1 if solitaire else int(game.num_players)
+        for seat in range(seats):
+            # What was scored at the deal is paid with the first step.
+            rewards[seat] = rules.score(game, seat) if game.steps else 0.0
+        if action != NO_MOVE:
+            rules.play(game, action)
+        game.steps += 1
+        for seat in range(seats):
+            rewards[seat] = rules.score(game, seat) - rewards[seat]
+        if has_repeats:  # noqa: SIM102
+            if game.no_repeat and len(history):
+                note_position(game, history)
+
+    @rule
+    def resample(game: Any, seat: int, key: int) -> None:
+        game.key = branch(key, _LATER)
+        view.resample_hidden(game, seat, branch(key, HIDDEN))
+
+    sim: Sim = namespace(
+        f"sim_of_{definition.name}",
+        deal=deal,
+        deal_deck=deal_deck,
+        legal_actions=legal_actions,
+        step=step,
+        observe=view.observe,
+        resample=resample,
+        legal_moves=rules.legal_moves,
+        play=rules.play,
+        score=rules.score,
+        winners=rules.winners,
+        fingerprint=repeats.fingerprint if has_repeats else _fingerprint_of_bytes(rules),
+    )
+    return sim
+
+
+def _no_repeat(repeats: Repeats) -> tuple[Any, Any]:
+    @rule
+    def note_position(game: Any, history: Array) -> None:
+        remember(history, repeats.stage(game), repeats.fingerprint(game))
+
+    @routine
+    def drop_repeats(game: Any, moves: Moves, history: Array, legal: Array) -> None:
+        doubtful = repeats.may_repeat(game, moves)
+        for kind in range(len(doubtful)):
+            cards = doubtful[kind]
+            while cards:
+                card = first(cards)
+                if has_seen(history, repeats.fingerprint_after(game, kind, card)):
+                    legal[kind] &= ~only(card)
+                cards = without_first(cards)
+
+    return note_position, drop_repeats
+
+
+def _fingerprint_of_bytes(rules: Rules) -> Any:
+    words = rules.STATE.itemsize // 8
+
+    @routine
+    def fingerprint(game: Any) -> int:
+        position, digest = scratch_copy(game), 0
+        position.steps = 0
+        for index in range(words):
+            digest = branch(digest ^ word_of(position, index), index)
+        return digest
+
+    return fingerprint

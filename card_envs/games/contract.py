@@ -1,0 +1,107 @@
+"""What a game gives. docs/adding-a-game.md explains each part; a module can be any of them.
+
+`game` is always one record of the game's own `STATE`.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+
+from card_envs import options
+from card_envs.compiled import Array
+from card_envs.layout import Layout
+
+if TYPE_CHECKING:
+    from card_envs.scene import Scene
+
+
+class Rules(Protocol):
+    @property
+    def Options(self) -> type[options.Options]: ...
+
+    @property
+    def STATE(self) -> np.dtype[Any]: ...
+
+    def action_layout(self, options: Any, /) -> Layout: ...
+
+    def deal(self, game: Any, deck: Array, dealer: int, /) -> None: ...
+
+    def legal_moves(self, game: Any, /) -> tuple[int, ...]: ...
+
+    def play(self, game: Any, action: int, /) -> None: ...
+
+    def score(self, game: Any, seat: int, /) -> float: ...
+
+    def winners(self, game: Any, /) -> int: ...
+
+
+class View(Protocol):
+    def observation_layout(self, options: Any, /) -> Layout: ...
+
+    def observe(self, game: Any, seat: int, out: Array, /) -> None: ...
+
+    def resample_hidden(self, game: Any, seat: int, key: int, /) -> None: ...
+
+
+class Notation(Protocol):
+    def read_deal(self, options: Any, deal: Mapping[str, Any], /) -> tuple[list[int], int]: ...
+
+    def position(self, game: Any, /) -> dict[str, Any]: ...
+
+    def move_name(self, game: Any, action: int, /) -> str: ...
+
+    def seen_at_deal(self, game: Any, seat: int, /) -> list[str]: ...
+
+    def seen_in_move(self, before: Any, action: int, after: Any, seat: int, /) -> list[str]: ...
+
+    @property
+    def REFUSALS(self) -> Mapping[str, str]:
+        """What a person is told whose move is not legal, by its verb or its destination."""
+
+
+class Picture(Protocol):
+    def scene(self, game: Any, seat: int | None, /) -> "Scene": ...
+
+
+class WholeTable(Protocol):
+    """What a centralized critic sees of a table game."""
+
+    def state_layout(self, options: Any, /) -> Layout: ...
+
+    def observe_state(self, game: Any, out: Array, /) -> None: ...
+
+
+class Repeats(Protocol):
+    """How `no_repeat` tells positions apart, in a game that has that option."""
+
+    def stage(self, game: Any, /) -> int:
+        """A number that changes only with a move that can never be undone."""
+
+    def fingerprint(self, game: Any, /) -> int:
+        """Equal for two positions of one game just when `no_repeat` takes them for the same."""
+
+    def may_repeat(self, game: Any, moves: Any, /) -> tuple[int, ...]:
+        """The legal moves, less any that are sure to lead to a new position."""
+
+    def fingerprint_after(self, game: Any, kind: int, card: int, /) -> int:
+        """The fingerprint that one of those moves leads to."""
+
+
+class Simultaneous(Protocol):
+    """For a game in which seats sometimes choose at once: see adapters/parallel.py."""
+
+    @property
+    def WAIT(self) -> int: ...
+
+    def choosing_together(self, game: Any, /) -> int: ...
+
+
+class Parts(NamedTuple):
+    rules: Rules
+    view: View
+    notation: Notation
+    scene: Picture
+    whole_table: WholeTable | None = None
+    repeats: Repeats | None = None
+    simultaneous: Simultaneous | None = None

@@ -1,0 +1,58 @@
+"""The record of a game of Go Fish, and how a question is written as an action."""
+
+from typing import Annotated
+
+import numpy as np
+
+from card_envs.cards import CardSet, cards_of_ranks, only
+from card_envs.compiled import Array, Int8, record, rule
+from card_envs.compiled.rank_rows import ROW
+from card_envs.games.shared.base import Moves
+from card_envs.games.shared.table import Table, to_the_left
+
+FEWEST_PLAYERS, MOST_PLAYERS = 2, 6
+# A question draws one of at most 50 cards, or brings cards of a rank together, three times a rank.
+MOST_QUESTIONS = 50 + 3 * 13
+
+
+class GoFish(Table):
+    # The options.
+    set_size: Int8
+    hand_size: Int8
+    reward: Int8
+
+    hands: Annotated[Array, (np.int64, MOST_PLAYERS)]
+    sets: Annotated[Array, (np.int64, MOST_PLAYERS)]  # The cards that each seat has laid down.
+    laid: CardSet  # All of those.
+    deck: Annotated[Array, (np.int8, 52)]
+    drawn: Int8  # The pool is the deck from here on.
+    won_by: Int8  # Seat bits, and none until the game is over.
+
+    # What the whole table can tell: see `clues`.
+    known: Annotated[Array, (np.int8, (MOST_PLAYERS, ROW))]  # Identified cards of each rank.
+    possible: Annotated[Array, (np.int8, (MOST_PLAYERS, ROW))]  # Others that may be of that rank.
+    unidentified: Annotated[Array, (np.int8, MOST_PLAYERS)]
+    shown: CardSet  # The cards that everyone saw go into a hand, where they made no set.
+    # With the deck these are the whole game so far, which `resample_hidden` goes through again.
+    questions: Annotated[Array, (np.int8, MOST_QUESTIONS)]
+    asked: Int8
+
+
+STATE = record(GoFish)
+
+
+@rule
+def seat_asked(game: GoFish, action: int) -> int:
+    return to_the_left(game, game.player, action // 13 + 1)
+
+
+@rule
+def rank_asked(action: int) -> int:
+    return action % 13
+
+
+@rule
+def questions(ranks: int, other_players: int) -> Moves:
+    """Asking any of so many players for any of these ranks. A word has room for four players."""
+    to_first_four = cards_of_ranks(ranks) & (only(13 * min(other_players, 4)) - 1)
+    return to_first_four, ranks if other_players == 5 else 0
