@@ -14,7 +14,7 @@ import numpy as np
 
 from card_agents.bluffing import measure_bluffs, plots, self_play
 from card_agents.bluffing.summary import with_interval
-from card_agents.sweeps.summary import over_seeds
+from card_agents.stats import over_seeds
 
 # Each is FiftyTwoBluff-v0 but for these options.
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -56,7 +56,7 @@ def over(rows: list[dict[str, Any]], name: str) -> str:
     """One run's interval is over deals, and that of several over their seeds."""
     if len(rows) == 1:
         return with_interval(rows[0], name)
-    mean, interval = over_seeds(name, np.array([row[name] for row in rows]))
+    mean, interval = over_seeds(np.array([row[name] for row in rows]))
     low, high = interval or (None, None)
     return with_interval({name: mean, f"{name}_low": low, f"{name}_high": high}, name)
 

@@ -14,9 +14,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import card_agents
-from card_agents.evaluation.intervals import interquartile_mean
 from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
+from card_agents.stats import interquartile_mean
 from card_envs.games import GAMES
 
 POLICIES = {"mlp": "MlpPolicy", "cards": "CardPolicy"}

@@ -14,7 +14,7 @@ from sb3_contrib import MaskablePPO
 import card_envs
 from card_agents.cli.common import print_table
 from card_agents.learning import Config, load_config
-from card_agents.learning.ppo import new_model
+from card_agents.learning.ppo.train import new_model
 from card_envs.games import GAMES
 
 

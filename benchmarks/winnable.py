@@ -11,10 +11,10 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from card_agents.evaluation.intervals import wilson
-from card_agents.files import replacing
 from card_agents.solvers import verdicts
 from card_agents.solvers.deals import solve_each
+from card_agents.stats import wilson
+from card_agents.storage import VERDICTS, replacing
 from card_envs.games import find_game
 
 DEALS = 2000
@@ -61,7 +61,7 @@ def main(names: tuple[str, ...], nodes: int) -> None:
     for name in ROWS if "all" in names else names:
         stored[name] = solve_row(name, nodes)
         rule_sets = [stored[each] for each in ROWS if each in stored]
-        text = json.dumps({"version": verdicts.VERSION, "rule_sets": rule_sets}, indent=1)
+        text = json.dumps({**VERDICTS.label, "rule_sets": rule_sets}, indent=1)
         with replacing(verdicts.PATH) as draft:
             draft.write_text(text + "\n", encoding="utf-8")
     click.echo("| rules | won | lost | unknown | 95% interval | nodes |\n" + "| --- " * 6 + "|")

@@ -2,6 +2,10 @@
 
 from card_agents.agent import Agent
 from card_agents.evaluation.protocol import evaluate
-from card_agents.ladder import load
+from card_agents.moved import keep_old_paths
+from card_agents.registry import load
+from card_agents.turn import Setting, Turn
 
-__all__ = ["Agent", "evaluate", "load"]
+__all__ = ["Agent", "Setting", "Turn", "evaluate", "load"]
+
+keep_old_paths()

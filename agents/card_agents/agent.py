@@ -1,41 +1,76 @@
 """What every agent is."""
 
+import functools
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
 
-from card_envs import Batch, Step
+from card_agents.turn import Setting, Slots, Turn
+from card_envs import Batch, Snapshot, Step
 from card_envs.adapters.parallel import ParallelTableEnv
 from card_envs.compiled import Array
+from card_envs.engine.inputs import read_reply, read_whole_numbers
 from card_envs.engine.single import BatchOfOne
+from card_envs.engine.snapshot import forget_hidden
 from card_envs.games import Game
 from card_envs.options import Kind, Options
 
 
-class Agent(ABC):
-    """A player of one game under given options. `card_agents.load` makes one."""
+class Agent:
+    """A player of one game under given options. `card_agents.load` makes one.
+
+    A subclass has `play`, which is handed a turn. One that has `choose` instead is handed the
+    batch itself, and is trusted with it.
+    """
 
     # The keyword arguments that a subclass takes, as in `search,nodes=5000`.
     settings: ClassVar[dict[str, Kind]] = {}
-    # Whether a game costs so much that evaluation deals only a few at a time.
-    slow: ClassVar[bool] = False
+    slow = False  # A game costs so much that evaluation deals only a few at a time.
+    has_memory = True  # Its moves may depend on its earlier turns in the episode.
     name = "agent"
 
     def __init__(self, game: Game, options: Options, seed: int) -> None:
         self.game, self.options, self.seed = game, options, seed
         self.random = np.random.default_rng(seed)
 
-    @abstractmethod
+    def start(self, setting: Setting) -> None:
+        """Called before the first turn, and again whenever the setting changes."""
+
+    def play(self, turn: Turn) -> Any:
+        """An action for each row, or probabilities [rows, actions]."""
+        raise TypeError(f"the agent {self.name} has no play(turn)")
+
+    def probabilities_in(self, turn: Turn) -> Array | None:
+        """For an agent whose `play` gives actions: how likely each was, if it can tell."""
+        return None
+
     def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
         """A legal action for each of these live games of the batch, whose latest step is given."""
+        return _play(self, batch, step, rows, with_probabilities=False)[0]
 
     def probabilities(self, batch: Batch, step: Step, rows: Array) -> Array | None:
-        """Each action's chance in these games, [rows, actions], if the agent can tell.
+        """Each action's probability in these games, [rows, actions], if the agent can tell.
 
         It is asked before `choose`, and changes nothing that `choose` does.
         """
-        return None
+        if type(self).probabilities_in is Agent.probabilities_in:
+            return None
+        return self.probabilities_in(_turn_for(self, batch, step, rows))
+
+    def reseed(self, seed: int) -> None:
+        self.seed, self.random = seed, np.random.default_rng(seed)
+        self._memory_slots.restart()
+
+    @functools.cached_property
+    def _memory_slots(self) -> Slots:
+        return Slots()
+
+    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
+        """What the agent's turn holds of these games."""
+        snapshot = batch.snapshot_of(rows)
+        forget_hidden(snapshot)
+        return snapshot
 
     def check_fit(self, batch: Batch) -> None:
         """Refuse games whose spaces are not the agent's."""
@@ -68,27 +103,64 @@ class Agent(ABC):
         return actions
 
 
-class Policy(Agent):
-    """An agent that is handed observations and masks, and so cannot see a hidden card."""
+class Policy(Agent, ABC):
+    """An agent that decides by observations and masks alone."""
+
+    has_memory = False
 
     @abstractmethod
-    def decide(self, observations: Array, masks: Array) -> Array:
+    def decide(self, observations: Array, masks: Array) -> Any:
         """A legal action for each row."""
 
     def weigh(self, observations: Array, masks: Array) -> Array | None:
-        """Each action's chance in each row, if the policy can tell."""
+        """Each action's probability in each row, if the policy can tell."""
         return None
 
-    def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
-        return self.decide(step.observation[rows], self.allowed(batch, step, rows))
+    def play(self, turn: Turn) -> Any:
+        return self.decide(turn.observations, self.allowed(turn))
 
-    def probabilities(self, batch: Batch, step: Step, rows: Array) -> Array | None:
-        return self.weigh(step.observation[rows], self.allowed(batch, step, rows))
+    def probabilities_in(self, turn: Turn) -> Array | None:
+        return self.weigh(turn.observations, self.allowed(turn))
 
-    def allowed(self, batch: Batch, step: Step, rows: Array) -> Array:
+    def allowed(self, turn: Turn) -> Array:
         """The masks that the policy is handed. A subclass may leave out moves that loop."""
-        masks: Array = step.action_mask[rows]
-        return masks
+        return turn.masks
+
+    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
+        return None  # Resampling would cost more than deciding.
+
+
+def ask(
+    agent: Agent, batch: Batch, step: Step, rows: Array, with_probabilities: bool
+) -> tuple[Array, Array | None]:
+    """An agent's actions and, if wanted and known, their probabilities. It has one turn."""
+    kind = type(agent)
+    if kind.choose is Agent.choose and kind.probabilities is Agent.probabilities:
+        return _play(agent, batch, step, rows, with_probabilities)
+    probabilities = agent.probabilities(batch, step, rows) if with_probabilities else None
+    return agent.choose(batch, step, rows), probabilities
+
+
+def _play(
+    agent: Agent, batch: Batch, step: Step, rows: Array, with_probabilities: bool
+) -> tuple[Array, Array | None]:
+    turn = _turn_for(agent, batch, step, rows)
+    known = agent.probabilities_in(turn) if with_probabilities else None
+    actions, given = read_reply(agent.name, agent.play(turn), step.action_mask[rows], agent.random)
+    return actions, given if with_probabilities and given is not None else known
+
+
+def _turn_for(agent: Agent, batch: Batch, step: Step, rows: Array) -> Turn:
+    rows = read_whole_numbers("rows", rows, len(rows))
+    if (setting := agent._memory_slots.changed_setting(batch, agent.seed)) is not None:
+        try:
+            agent.start(setting)
+        except BaseException:
+            agent._memory_slots.restart()
+            raise
+    slots, first = agent._memory_slots.visit(batch, rows, step.player[rows])
+    seen = step.observation[rows], step.action_mask[rows]
+    return Turn(*seen, slots, first, agent._snapshot_for(batch, rows))
 
 
 def check_same_spaces(name: str, game: Game, own: Options, other: Options) -> None:
@@ -102,11 +174,3 @@ def check_same_spaces(name: str, game: Game, own: Options, other: Options) -> No
             f"{name} was made for {game.name} with {made_for}, and cannot play with {asked}: "
             "the observations or actions differ"
         )
-
-
-def sample(chances: Array, random: np.random.Generator) -> Array:
-    """An action for each row, by weights that need not sum to 1. A weight of 0 is never drawn."""
-    running = np.cumsum(chances, axis=1, dtype=np.float64)
-    marks = random.random(len(chances)) * running[:, -1]
-    actions: Array = (running > marks[:, None]).argmax(axis=1)
-    return actions

@@ -17,7 +17,8 @@ from card_agents.agent import Agent
 from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.protocol import GAMES, plan
 from card_agents.evaluation.result import versions
-from card_agents.ladder import AgentName, load, run_folder
+from card_agents.registry import AgentLike, import_name_of, load, run_folder
+from card_agents.storage import DATA_SET
 from card_envs import Batch, Step, make_batch
 from card_envs.adapters.one_seat import OneSeatEnv
 from card_envs.compiled import Array
@@ -35,7 +36,6 @@ with needs_extra("datasets"):
 
 __all__ = ["make_dataset"]
 
-FORMAT_VERSION = 1
 # Games' seeds lie above those of training and below those of evaluation, in a block for each seed.
 _FIRST_SEED, _BLOCK = 2**61, 2**28
 _SEED = Whole(0, 2**32 - 1)
@@ -53,7 +53,7 @@ class NamedOpponentEnv(OneSeatEnv):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         if seed is not None:
-            self._rival.random = np.random.default_rng(seed)
+            self._rival.reseed(seed)
         return super().reset(seed=seed, options=options)
 
 
@@ -67,7 +67,7 @@ class _Episodes(Watcher):
         self._scores = np.zeros(len(seeds))
 
     def chose(
-        self, batch: Batch, step: Step, rows: Array, actions: Array, chances: Array | None
+        self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
     ) -> None:
         mine = step.player[rows] == 0
         rows, actions = rows[mine], actions[mine]
@@ -144,11 +144,11 @@ def _free_place(dataset_id: str) -> Path:
 
 def make_dataset(
     dataset_id: str,
-    agent: AgentName | Agent,
+    agent: AgentLike,
     game: str,
     episodes: int = 1000,
     *,
-    opponent: str | os.PathLike[str] | None = None,
+    opponent: AgentLike = None,
     seed: int = 0,
     progress: bool = False,
     **options: Any,
@@ -159,10 +159,11 @@ def make_dataset(
     """
     episodes, seed = GAMES.check("episodes", episodes), _SEED.check("seed", seed)
     place = _free_place(dataset_id)
+    opponent = import_name_of(opponent) or opponent
     if not isinstance(opponent, str | os.PathLike | None):
         raise TypeError(
-            "the data set must be able to name its opponent: give a name, a run's folder or "
-            f"'module:function', not {opponent!r:.60}"
+            "the data set must be able to name its opponent: give a name, a run's folder, "
+            f"'module:name', or a class or function that can be imported, not {opponent!r:.60}"
         )
     checked = plan(agent, game, 1, opponents=opponent, seed=seed, **options)
     player = checked.agent
@@ -182,7 +183,7 @@ def make_dataset(
         "algorithm_name": player.name,
         "description": f"{player.game.title}, played by {player.name}{against}.",
         "requirements": [f"card-envs>={card_envs.__version__}"],
-        "card_envs": {"format_version": FORMAT_VERSION, **about, "versions": versions()},
+        "card_envs": {**DATA_SET.label, **about, "versions": versions()},
     }
     # Minari passes over a hidden folder.
     drafts = Path(tempfile.mkdtemp(prefix=".draft-", dir=get_dataset_path()))

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 
-from card_envs.adapters.table import METADATA, Table
+from card_envs.adapters.table import METADATA, TableAdapter
 from card_envs.compiled import Array
 from card_envs.engine.batch import Step
 from card_envs.errors import ResetNeededError
 
 
-class TableEnv(Table, AECEnv[str, dict[str, Array], Any]):
+class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
     metadata = METADATA
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:

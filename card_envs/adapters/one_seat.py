@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from card_envs.adapters import spaces
-from card_envs.adapters.seats import OneSeat, Turn
+from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.render import RENDER_FPS, RENDER_MODES, Viewer
@@ -31,14 +31,14 @@ class OneSeatEnv(gymnasium.Env[Array, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         deal = (options or {}).get("deal")
-        turn = self._table.reset(seed, None if deal is None else [deal])
+        seen = self._table.reset(seed, None if deal is None else [deal])
         super().reset(seed=None if seed is None else int(seed))
-        return turn.observation[0], self._shown(turn)
+        return seen.observation[0], self._shown(seen)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        turn = self._table.step([inputs.read_action(action, self.batch.num_actions)])
-        ending = turn.terminated.item(), turn.truncated.item()
-        return turn.observation[0], turn.rewards.item(), *ending, self._shown(turn)
+        seen = self._table.step([inputs.read_action(action, self.batch.num_actions)])
+        ending = seen.terminated.item(), seen.truncated.item()
+        return seen.observation[0], seen.rewards.item(), *ending, self._shown(seen)
 
     def action_masks(self) -> Array:
         return np.asarray(self.batch.current().action_mask[0], bool)
@@ -56,8 +56,8 @@ class OneSeatEnv(gymnasium.Env[Array, np.int64]):
     def close(self) -> None:
         self._viewer.close()
 
-    def _shown(self, turn: Turn) -> dict[str, Any]:
+    def _shown(self, seen: SeatStep) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        flags = {"won": turn.won.item(), "illegal": turn.illegal.item()}
-        return {"action_mask": turn.action_mask[0], "seat": int(self._table.seats[0]), **flags}
+        flags = {"won": seen.won.item(), "illegal": seen.illegal.item()}
+        return {"action_mask": seen.action_mask[0], "seat": int(self._table.seats[0]), **flags}

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from pettingzoo import ParallelEnv
 
-from card_envs.adapters.table import METADATA, Table
+from card_envs.adapters.table import METADATA, TableAdapter
 from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.engine.batch import Step
@@ -21,7 +21,7 @@ from card_envs.games.contract import Simultaneous
 ByAgent = dict[str, Any]
 
 
-class ParallelTableEnv(Table, ParallelEnv[str, dict[str, Array], Any]):
+class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
     metadata = METADATA
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:

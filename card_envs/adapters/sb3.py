@@ -58,39 +58,39 @@ class BatchVecEnv(VecEnv):
 
     def reset(self) -> Array:
         deals = [options.get("deal") for options in self._options]
-        turn = self._table.reset(self._seed, deals if any(d is not None for d in deals) else None)
+        seen = self._table.reset(self._seed, deals if any(d is not None for d in deals) else None)
         self._seed = None
         self._reset_options()
-        self._masks = turn.action_mask.view(bool)
+        self._masks = seen.action_mask.view(bool)
         self._returns[:], self._lengths[:] = 0, 0
-        return turn.observation
+        return seen.observation
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        turn = following = self._table.step(self._actions)
-        ended = turn.terminated | turn.truncated
-        self._returns += turn.rewards
+        seen = following = self._table.step(self._actions)
+        ended = seen.terminated | seen.truncated
+        self._returns += seen.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for index in turn.illegal.nonzero()[0].tolist():
+        for index in seen.illegal.nonzero()[0].tolist():
             infos[index]["illegal"] = True
         if ended.any():
             seconds = time.time() - self._started
             for index in ended.nonzero()[0].tolist():
                 total, length = self._returns.item(index), self._lengths.item(index)
                 infos[index] |= {
-                    "terminal_observation": turn.observation[index].copy(),
-                    "TimeLimit.truncated": turn.truncated.item(index),
+                    "terminal_observation": seen.observation[index].copy(),
+                    "TimeLimit.truncated": seen.truncated.item(index),
                     "episode": {"r": total, "l": length, "t": seconds},
-                    "won": turn.won.item(index),
-                    "is_success": turn.won.item(index),
+                    "won": seen.won.item(index),
+                    "is_success": seen.won.item(index),
                 }
             self._returns[ended], self._lengths[ended] = 0, 0
             following = self._table.reset(where=ended)
         self._masks = following.action_mask.view(bool)
-        return following.observation, turn.rewards.astype(np.float32), ended, infos
+        return following.observation, seen.rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> Array:
         if self._masks is None:

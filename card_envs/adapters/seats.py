@@ -1,6 +1,8 @@
 """One learning seat in each game of a batch. Opponents play the others, all games at once."""
 
+import functools
 from collections.abc import Callable, Sequence
+from importlib import metadata
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from card_envs.engine.batch import Batch, Step
 from card_envs.engine.single import refuse_batch_arguments
 
 
-class Turn(NamedTuple):
+class SeatStep(NamedTuple):
     """The learner's side of each game, at its turn or at the end."""
 
     observation: Array
@@ -23,10 +25,31 @@ class Turn(NamedTuple):
     illegal: Array
 
 
+def _is_ready(opponent: Any) -> bool:
+    """Whether it needs no loading: random play, a loaded agent or a plain function."""
+    if isinstance(opponent, type):
+        return False
+    is_function = callable(opponent) and not (
+        hasattr(opponent, "play") or hasattr(opponent, "predict")
+    )
+    return opponent is None or is_function or hasattr(opponent, "choose")
+
+
+@functools.cache
+def _agent_loader() -> Any:
+    """`card_agents.load`, which comes as a plug-in because the agents import this package."""
+    for entry_point in metadata.entry_points(group="card_envs.agents", name="load"):
+        return entry_point.load()
+    raise ImportError("card-envs was installed without its agents' entry point: install it again")
+
+
 class OneSeat:
-    """An opponent is an agent, a function from observations and masks to actions, or None
-    for random play. Given a list, each game draws one of them for each other seat.
+    """An opponent is whatever `card_agents.load` takes or gives, or None for random play.
+
+    Given a list, each game draws one of them for each other seat.
     """
+
+    _own_agents: Sequence[Any] = ()  # Those that were loaded here, and so follow our seed.
 
     def __init__(self, game: str, num_envs: int, opponents: Any, **options: Any) -> None:
         refuse_batch_arguments(options, allowed=("num_threads",))
@@ -42,27 +65,35 @@ class OneSeat:
     def set_opponents(self, opponents: Any) -> None:
         """Change the opponents, also in the games that are under way."""
         listed = isinstance(opponents, Sequence) and not isinstance(opponents, str)
-        pool = list(opponents) if listed else [opponents]
-        if not pool:
+        given = list(opponents) if listed else [opponents]
+        if not given:
             raise ValueError("the list of opponents is empty")
+        pool = [each if _is_ready(each) else self._loaded(each) for each in given]
         for opponent in pool:
-            if not (opponent is None or hasattr(opponent, "choose") or callable(opponent)):
-                raise TypeError(
-                    "an opponent is an agent from card_agents.load, or a function from "
-                    f"observations and masks to actions, not {opponent!r:.60}"
-                )
             if hasattr(opponent, "check_fit"):
                 opponent.check_fit(self.batch)
         self._opponents: list[Any] = pool
+        self._own_agents = [new for new, old in zip(pool, given, strict=True) if new is not old]
         self._playing %= len(pool)
 
-    def reset(self, seed: Any = None, deals: Any = None, where: Array | None = None) -> Turn:
+    def _loaded(self, opponent: Any) -> Any:
+        return _agent_loader()(
+            opponent, self.batch.game.name, self._new_seed(), **self.batch.options.as_dict()
+        )
+
+    def _new_seed(self) -> int:
+        """It leaves the generator's own stream as it is."""
+        return int(self._random.spawn(1)[0].integers(2**32))
+
+    def reset(self, seed: Any = None, deals: Any = None, where: Array | None = None) -> SeatStep:
         """Deal, and play on to the learner's turn. A game that ends before it is dealt again."""
         fresh = np.ones(len(self._games), bool) if where is None else where
         step = self.batch.reset(seed, deals, where)
         if seed is not None:
             self._random = np.random.default_rng(seed)
             self._restart_rotation()
+            for agent in self._own_agents:
+                agent.reseed(self._new_seed())
         self.seats[fresh] = (self.seats[fresh] + 1) % self.batch.num_players
         while True:
             self._owed[fresh] = 0
@@ -71,18 +102,18 @@ class OneSeat:
             step = self._play_opponents(step)
             fresh = fresh & (step.terminated | step.truncated)
             if not fresh.any():
-                return self._turn(step, np.zeros(len(fresh)), step.illegal.copy())
+                return self._seat_step(step, np.zeros(len(fresh)), step.illegal.copy())
             if deals is not None:
                 raise ValueError("the given deal ended before the learner's first turn")
             step = self.batch.reset(where=fresh)
 
-    def step(self, actions: Any) -> Turn:
+    def step(self, actions: Any) -> SeatStep:
         step = self.batch.step(actions)
         illegal = step.illegal.copy()
         self._owed += step.rewards[self._games, self.seats]
         step = self._play_opponents(step)
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
-        return self._turn(step, rewards, illegal)
+        return self._seat_step(step, rewards, illegal)
 
     def _restart_rotation(self) -> None:
         self.seats[:] = (self._games - 1) % self.batch.num_players
@@ -102,14 +133,14 @@ class OneSeat:
     def _ask(self, opponent: Callable[..., Any], step: Step, rows: Array) -> Array:
         if hasattr(opponent, "choose"):
             actions = opponent.choose(self.batch, step, rows)
-        else:
-            actions = opponent(step.observation[rows], step.action_mask[rows])
-        return inputs.read_whole_numbers("an opponent's actions", actions, len(rows))
+            return inputs.read_whole_numbers("an opponent's actions", actions, len(rows))
+        reply = opponent(step.observation[rows], step.action_mask[rows])
+        return inputs.read_reply("an opponent", reply, step.action_mask[rows], self._random)[0]
 
-    def _turn(self, step: Step, rewards: Array, illegal: Array) -> Turn:
+    def _seat_step(self, step: Step, rewards: Array, illegal: Array) -> SeatStep:
         # At a game's end the player in the step may be another seat.
         mine = (step.player == self.seats).all()
-        return Turn(
+        return SeatStep(
             step.observation.copy() if mine else self.batch.observe(self.seats),
             step.action_mask.copy(),
             rewards,

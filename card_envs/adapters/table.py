@@ -16,7 +16,7 @@ from card_envs.render import RENDER_FPS, RENDER_MODES
 METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 
 
-class Table(SingleGame):
+class TableAdapter(SingleGame):
     metadata: dict[str, Any]
     possible_agents: list[str]
     observation_spaces: dict[str, Any]

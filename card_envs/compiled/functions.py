@@ -49,8 +49,9 @@ def primitive(result: Any, emit: Callable[..., Any]) -> Callable[[F], F]:
 def kernel(function: F) -> F:
     """Compile a loop that Python calls, without the GIL, and keep it on disk.
 
-    A loop made by a factory may close over modules and constants, but not over functions:
-    those miss the cache. Like a rule it cannot allocate, so its caller hands it its arrays.
+    A loop made by a factory may close over modules, constants and top-level rules. A rule that
+    a factory made would miss the cache, unless it is in a `namespace`.
+    Like a rule it cannot allocate, so its caller hands it its arrays.
     """
     return cast(F, _Kernel(function))
 

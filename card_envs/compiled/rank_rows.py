@@ -25,7 +25,9 @@ def _filled(e: Any, vector: Any) -> Any:
 
 def _under(e: Any) -> Any:
     flags = e.builder.icmp_signed("<", e.table(0, _ALL), e.repeated(1, ROW))
-    return e.builder.and_(e.opaque(e.builder.zext(e.builder.bitcast(flags, _BITS), _WORD)), _WORD(_ALL_RANKS))
+    return e.builder.and_(
+        e.opaque(e.builder.zext(e.builder.bitcast(flags, _BITS), _WORD)), _WORD(_ALL_RANKS)
+    )
 
 
 def _counts(e: Any) -> Any:

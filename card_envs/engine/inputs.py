@@ -13,6 +13,8 @@ from card_envs.games import Game
 from card_envs.options import Options, Whole
 
 DEAL_NUMBERS = Whole(1, 2**31 - 1)
+# What a softmax may be off by, in half precision too.
+_ROUNDING_ON_MASKED, _ROUNDING_IN_SUM = 1e-6, 1e-2
 
 
 def read_seed(seed: Any) -> int:
@@ -61,6 +63,46 @@ def read_whole_numbers(what: str, values: Any, games: int) -> Array:
     if array.shape != (games,):
         raise ValueError(f"expected {what} of shape ({games},), not {array.shape}")
     return array.astype(np.int64)
+
+
+def read_reply(
+    who: str, reply: Any, masks: Array, random: np.random.Generator
+) -> tuple[Array, Array | None]:
+    """An agent's actions. If it gave probabilities: a sample from them, and they themselves."""
+    array = np.asarray(reply.detach().cpu() if hasattr(reply, "detach") else reply)
+    if array.ndim != 2:
+        if reply is None:
+            raise TypeError(f"{who} returned None, not actions or probabilities")
+        return read_whole_numbers(f"the actions of {who}", array, len(masks)), None
+    if array.shape != masks.shape:
+        raise ValueError(
+            f"expected the actions of {who} in the shape ({len(masks)},), or its probabilities "
+            f"in the shape {masks.shape}, not {array.shape}"
+        )
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"the probabilities of {who} must be numbers, not {array.dtype} values")
+    given = array.astype(np.float64)
+    if not (np.isfinite(given) & (given >= 0)).all():
+        raise ValueError(f"the probabilities of {who} hold a value that is negative or not finite")
+    probabilities = given * (masks != 0)
+    if (masked := np.argwhere(given - probabilities > _ROUNDING_ON_MASKED)).size:
+        row, action = masked[0]
+        raise ValueError(
+            f"{who} gives the masked action {action} a probability of {given[row, action]:.3g}"
+        )
+    totals = probabilities.sum(axis=1, keepdims=True)
+    if (wrong := totals[np.abs(totals - 1) > _ROUNDING_IN_SUM]).size:
+        raise ValueError(f"a row of the probabilities of {who} sums to {wrong[0]:.4g}, not to 1")
+    probabilities /= totals
+    return sample(probabilities, random), probabilities
+
+
+def sample(weights: Array, random: np.random.Generator) -> Array:
+    """An action for each row, by weights that need not sum to 1. A weight of 0 is never drawn."""
+    running = np.cumsum(weights, axis=1, dtype=np.float64)
+    marks = random.random(len(weights)) * running[:, -1]
+    actions: Array = (running > marks[:, None]).argmax(axis=1)
+    return actions
 
 
 def read_seats(seat: Any, games: int, players: int) -> Array:

@@ -67,6 +67,16 @@ def shuffle_for_deal(deck: Array, key: int, players: int) -> int:
     return below(branch(key, _DEALER), players)
 
 
+@rule
+def fingerprint_of_bytes(game: Any, size: int) -> int:
+    """A digest of all that a record of `size` bytes holds, but for its count of steps."""
+    position, digest = scratch_copy(game), 0
+    position.steps = 0
+    for index in range(size // 8):
+        digest = branch(digest ^ word_of(position, index), index)
+    return digest
+
+
 def sim_for(game: Game | str) -> Sim:
     """A game's `sim`, as a module, so that a kernel which closes over it is cached on disk."""
     return _sim_for(game if isinstance(game, Game) else find_preset(game)[0])
@@ -149,7 +159,7 @@ def _sim_for(definition: Game) -> Sim:
         play=rules.play,
         score=rules.score,
         winners=rules.winners,
-        fingerprint=repeats.fingerprint if has_repeats else _fingerprint_of_bytes(rules),
+        fingerprint=repeats.fingerprint if has_repeats else _plain_fingerprint(rules),
     )
     return sim
 
@@ -173,15 +183,11 @@ def _no_repeat(repeats: Repeats) -> tuple[Any, Any]:
     return note_position, drop_repeats
 
 
-def _fingerprint_of_bytes(rules: Rules) -> Any:
-    words = rules.STATE.itemsize // 8
+def _plain_fingerprint(rules: Rules) -> Any:
+    size = rules.STATE.itemsize
 
     @routine
     def fingerprint(game: Any) -> int:
-        position, digest = scratch_copy(game), 0
-        position.steps = 0
-        for index in range(words):
-            digest = branch(digest ^ word_of(position, index), index)
-        return digest
+        return fingerprint_of_bytes(game, size)
 
     return fingerprint

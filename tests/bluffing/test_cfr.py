@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from card_agents.bluffing import cfr
+from card_agents.games.fifty_two import cfr
 
 # Kuhn poker's ends by their passes and bets: what the first player gets for sure, and the stake.
 ENDS = {"pp": (0, 1), "pbp": (-1, 0), "pbb": (0, 2), "bp": (1, 0), "bb": (0, 2)}
 
 
 def kuhn():
-    tree, ends = cfr.Tree(2), []
+    tree, ends = cfr.GameTree(2), []
 
     def unfold(line, sequences):
         if line in ENDS:
@@ -49,7 +49,7 @@ def test_exploitability_in_kuhn_poker_is_open_spiels(iterations):
 
 
 def test_a_player_who_forgets_a_move_is_refused():
-    tree = cfr.Tree(1)
+    tree = cfr.GameTree(1)
     left, right = tree.choice(0, "start", 0, 2)
     tree.choice(0, "later", left, 2)
     with pytest.raises(ValueError, match="remember"):

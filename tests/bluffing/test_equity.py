@@ -4,9 +4,9 @@ import math
 import numpy as np
 import pytest
 
-from card_agents.bluffing.charts import charts_for, shape_strengths
-from card_agents.bluffing.equity import hand_equity
-from card_agents.bluffing.shapes import PARTIAL_SHAPES, distinct_hands, subset_shapes
+from card_agents.games.fifty_two.charts import charts_for, shape_strengths
+from card_agents.games.fifty_two.equity import hand_equity
+from card_agents.games.fifty_two.shapes import PARTIAL_SHAPES, distinct_hands, subset_shapes
 from card_envs.cards import members, parse_pile
 from card_envs.poker import evaluate_hands, read_ranks
 

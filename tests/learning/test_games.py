@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from card_agents.learning.games import TrainingGames
-from card_agents.learning.ppo import Learner
+from card_agents.learning.ppo.games import TrainingGames
+from card_agents.learning.ppo.train import PpoTrainer
 from tests.learning.tiny import ROLLOUT, tiny
 
 
@@ -57,13 +57,13 @@ def test_the_learner_is_asked_only_when_it_has_a_choice(game):
 
 
 def test_the_opponents_are_the_learners_latest_copies_and_stay_frozen():
-    learner, heads = Learner(tiny("fan_tan", self_play={"pool_size": 2})), []
+    learner, heads = PpoTrainer(tiny("fan_tan", self_play={"pool_size": 2})), []
     for leg in range(3):
-        learner.start_leg(leg * ROLLOUT)
+        learner.start_period(leg * ROLLOUT)
         learner.update(leg * ROLLOUT, 0)
         heads.append(learner.actor.card_head.tolist())
-        learner.end_leg()
-    learner.start_leg(3 * ROLLOUT)
+        learner.end_period()
+    learner.start_period(3 * ROLLOUT)
     learner.update(3 * ROLLOUT, 0)
     seated = learner.games.games._table._opponents
     assert [opponent.actor.card_head.tolist() for opponent in seated] == heads[1:]

@@ -5,10 +5,10 @@ import torch
 import card_agents
 import card_envs
 from card_agents.learning import Config, load_config, train
-from card_agents.learning.checkpoint import read_checkpoint
-from card_agents.learning.players import SHIPPED
-from card_agents.learning.ppo import Learner
+from card_agents.learning.ppo.train import PpoTrainer
 from card_agents.learning.ship import ship
+from card_agents.networks.checkpoint import read_checkpoint
+from card_agents.networks.players import SHIPPED
 from tests.learning.tiny import tiny
 
 TABLE_GAMES = ["go_fish", "fan_tan", "fifty_two"]
@@ -52,23 +52,23 @@ def test_a_loaded_run_weighs_moves_as_the_trained_policy_does(tmp_path, policy, 
     config = tiny(
         "fan_tan", network={"policy": policy, "greedy": greedy}, ppo={"learning_rate": 0.1}
     )
-    learner = Learner(config)
+    learner = PpoTrainer(config)
     learner.restore(train(config, tmp_path).latest())
-    learner.start_leg(0)
+    learner.start_period(0)
     seen, masks = learner.games.reset(), learner.games.games.action_masks()
     with torch.no_grad():
         expected = learner.model.policy.get_distribution(torch.tensor(seen), masks).distribution
-    chances = expected.probs.numpy()
-    chances = np.eye(53)[chances.argmax(axis=1)] if greedy else chances
+    probabilities = expected.probs.numpy()
+    probabilities = np.eye(53)[probabilities.argmax(axis=1)] if greedy else probabilities
     assert card_agents.load(tmp_path, "fan_tan").weigh(seen, masks) == pytest.approx(
-        chances, abs=1e-5
+        probabilities, abs=1e-5
     )
 
 
 def test_a_shipped_run_plays_as_its_folder_does(tmp_path, monkeypatch):
     run = train(tiny("go_fish"), tmp_path / "run")
     ship(run, tmp_path / "go_fish.safetensors")
-    monkeypatch.setattr("card_agents.learning.players.SHIPPED", tmp_path)
+    monkeypatch.setattr("card_agents.networks.players.SHIPPED", tmp_path)
     own = card_agents.evaluate(run.folder, "go_fish", 40)
     shipped = card_agents.evaluate("learned", "go_fish", 40, **own.options)
     assert np.array_equal(own.returns, shipped.returns)

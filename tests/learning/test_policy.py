@@ -8,9 +8,9 @@ import torch
 import card_agents
 import card_envs
 from card_agents.learning import load_config, train
-from card_agents.learning.features import Features
-from card_agents.learning.games import TrainingGames
-from card_agents.learning.ppo import new_model
+from card_agents.learning.ppo.games import TrainingGames
+from card_agents.learning.ppo.train import new_model
+from card_agents.networks.features import Features
 from card_envs.cards import NAMES
 from card_envs.layout import CARDS, ONE, Layout, Part
 from tests.learning.tiny import tiny
@@ -49,8 +49,8 @@ def test_training_goes_on_with_huge_logits_and_few_legal_actions(policy, size):
     masks = np.zeros((800, 260), bool)
     masks[np.arange(800), np.random.default_rng(0).integers(260, size=(2, 800))] = True
     masks[::2] = np.eye(260, dtype=bool)[masks[::2].argmax(axis=1)]
-    actions, _, log_chances = network(observations, action_masks=masks)
-    assert masks[np.arange(800), actions].all() and not log_chances[::2].any()
+    actions, _, log_probabilities = network(observations, action_masks=masks)
+    assert masks[np.arange(800), actions].all() and not log_probabilities[::2].any()
     model.learn(128)
     assert all(weights.isfinite().all() for weights in network.parameters())
 

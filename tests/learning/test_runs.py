@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from card_agents.learning import checkpoint, train
+from card_agents.learning import train
 from card_agents.learning.run import Run
-from card_agents.learning.session import Session
+from card_agents.learning.session import TrainingSession
+from card_agents.networks import checkpoint
 from tests.learning.tiny import ROLLOUT, contents, tiny
 
 
@@ -19,14 +20,14 @@ def outcome(run):
 
 
 def after_update(monkeypatch, number, happening):
-    record = Session.record
+    record = TrainingSession.count
 
     def then(session, *arguments):
         record(session, *arguments)
         if session.steps == number * ROLLOUT:
             happening()
 
-    monkeypatch.setattr(Session, "record", then)
+    monkeypatch.setattr(TrainingSession, "count", then)
 
 
 def die():
@@ -132,7 +133,7 @@ def test_a_failed_write_leaves_the_checkpoint_that_was_there(tmp_path, monkeypat
 
 def test_a_newer_checkpoint_is_refused_by_its_version(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(checkpoint, "FORMAT_VERSION", 2)
+        patch.setattr(checkpoint, "CHECKPOINT", checkpoint.CHECKPOINT._replace(version=2))
         checkpoint.write_checkpoint(tmp_path / "new", {}, {})
     with pytest.raises(ValueError, match="format_version 2"):
         checkpoint.read_checkpoint(tmp_path / "new")

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from card_agents.players._loop_guard import LoopFreePolicy, LoopGuard
+from card_agents.loop_guard import LoopFreePolicy, LoopGuard
 from card_envs import make_batch
 
 LOOPING = [

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from card_agents.boards import parse_board, read_deal
+from card_agents.solvers.boards import parse_board, read_deal
 from card_envs.games import GAMES
 from tests.solvers.playing import one_game, wins
 

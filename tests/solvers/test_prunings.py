@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from card_agents.games import solver_for
 from card_agents.solvers import solve
-from card_agents.solvers.solver import Solver
 from card_envs.games import GAMES
 from tests.cases import SOLITAIRES, cases
 from tests.solvers.playing import OPEN, live_deals, lost_by_one_move, wins
@@ -47,7 +47,7 @@ def test_a_won_line_wins_in_the_environment(game, options):
     ],
 )
 def test_the_unpruned_search_wins_no_position_that_is_called_lost(game, options):
-    solver, random = Solver(GAMES[game], nodes=20_000), np.random.default_rng(0)
+    solver, random = solver_for(GAMES[game], nodes=20_000), np.random.default_rng(0)
     verdicts = Counter()
     for _, batch in live_deals(game, range(1, 400), **options):
         for record in lost_by_one_move(solver, batch, random, 60):
@@ -61,7 +61,7 @@ def test_the_unpruned_search_wins_no_position_that_is_called_lost(game, options)
 @pytest.mark.parametrize("game", ["golf", "la_belle_lucie"])
 def test_the_unpruned_search_gives_the_same_verdicts_on_whole_deals(game):
     options = {"cycles": 2} if game == "la_belle_lucie" else {}
-    solver = Solver(GAMES[game], nodes=100_000)
+    solver = solver_for(GAMES[game], nodes=100_000)
     records = [batch.state_of(0) for _, batch in live_deals(game, range(1, 41), **options)]
     pairs = Counter((solver.solve(r).verdict, solver.solve_unpruned(r).verdict) for r in records)
     assert pairs["won", "lost"] == pairs["lost", "won"] == 0

@@ -3,8 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from card_agents.solvers import depth_first, solve, verdicts
-from card_agents.solvers.solver import Solver
+from card_agents.games import solver_for
+from card_agents.search.exact.depth_first import DepthFirst
+from card_agents.solvers import solve, verdicts
 from card_envs.cards import NAMES
 from card_envs.games import GAMES
 from tests.solvers.playing import OPEN, one_game, wins
@@ -42,7 +43,7 @@ def test_running_out_of_memory_is_unknown():
 
 def test_a_search_that_is_cut_off_in_depth_is_not_lost(monkeypatch):
     assert solve("golf", 2, wrap=True, must_play=False).verdict == "won"
-    monkeypatch.setattr(depth_first, "rows_needed", lambda nodes: 5)
+    monkeypatch.setattr(DepthFirst, "rows_needed", lambda self, nodes: 5)
     assert solve("golf", 2, wrap=True, must_play=False).verdict == "unknown"
 
 
@@ -81,7 +82,7 @@ def test_bad_arguments_are_named(game, arguments, complaint):
 
 def test_another_games_record_is_refused():
     with pytest.raises(TypeError, match="record of golf"):
-        Solver(GAMES["golf"]).solve(one_game("klondike", 1).state_of(0))
+        solver_for(GAMES["golf"]).solve(one_game("klondike", 1).state_of(0))
 
 
 def test_the_stored_verdicts_are_the_solvers():

@@ -10,6 +10,7 @@ import card_agents
 from card_agents.evaluation.protocol import TUNING_DEALS
 from card_agents.learning import load_config
 from card_agents.learning.run import Run
+from card_agents.stats import over_seeds
 from card_agents.sweeps import grid, storage
 from tests.sweeps.helpers import tiny_config
 
@@ -137,10 +138,10 @@ def test_a_grids_keys_join_and_quotes_keep_a_comma(tmp_path):
 
 
 def test_the_interval_over_seeds_is_students():
-    mean, interval = summary.over_seeds("mean_return", np.array([1.0, 2.0, 3.0]))
+    mean, interval = over_seeds(np.array([1.0, 2.0, 3.0]))
     spread = 4.3027 / 3**0.5
     assert (mean, *interval) == pytest.approx((2, 2 - spread, 2 + spread), abs=1e-4)
-    assert summary.over_seeds("win_rate", np.array([0.1, 0.9]))[1] == (0, 1)
+    assert over_seeds(np.array([0.1, 0.9]), is_share=True)[1] == (0, 1)
 
 
 def test_a_curve_weighs_updates_by_their_games_and_needs_every_seed():

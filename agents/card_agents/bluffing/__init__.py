@@ -1,9 +1,9 @@
 """The bluffing lab for Fifty-Two. docs/bluffing.md is its manual."""
 
-from card_agents.bluffing.equity import hand_equity
 from card_agents.bluffing.exploit import exploitability, self_play
 from card_agents.bluffing.measure import measure_bluffs, read_log, report_from_log
 from card_agents.bluffing.report import Report
+from card_agents.games.fifty_two.equity import hand_equity
 
 __all__ = [
     "Report",

@@ -6,7 +6,7 @@ import numpy as np
 
 from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS
 from card_agents.bluffing.recorder import OUTCOMES
-from card_agents.bluffing.spots import MOVE_OF
+from card_agents.games.fifty_two.spots import MOVE_OF
 from card_envs.cards import NAMES, RANKS
 from card_envs.compiled import Array, kernel
 from card_envs.errors import needs_extra
@@ -79,7 +79,7 @@ def _details(recorded: Mapping[str, Array], agents: Sequence[str]) -> dict[str, 
 
 
 def as_table(recorded: Mapping[str, Array], agents: Sequence[str]) -> pa.Table:
-    """What a `Recorder` holds. docs/bluffing.md explains each column."""
+    """What a `DecisionRecorder` holds. docs/bluffing.md explains each column."""
     columns = {
         "deal": recorded["deal"],
         "game": recorded["game"],

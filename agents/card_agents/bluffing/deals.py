@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
-from tqdm import tqdm
 
 from card_agents.agent import Agent
-from card_agents.bluffing.spots import records
 from card_agents.evaluation.matches import Outcome, Watcher
 from card_agents.evaluation.protocol import Evaluation, plan
-from card_agents.ladder import AgentName, load
+from card_agents.games.fifty_two.fictitious_play import progress_bar
+from card_agents.registry import AgentLike, load
 from card_envs import Batch, make_batch
 from card_envs.compiled import Array
 from card_envs.engine.inputs import DEAL_NUMBERS
@@ -19,7 +18,7 @@ from card_envs.games import find_preset
 from card_envs.games.fifty_two.options import Options
 from card_envs.options import Whole
 
-Player = AgentName | Agent
+Player = AgentLike
 PRESET = "card_envs/FiftyTwoBluff-v0"
 HANDS = Whole(1, 10**9)
 _LONGEST_GAME = 1000  # In hands. A part holds whole games, so this bounds its memory.
@@ -69,12 +68,8 @@ class HandCounter(Watcher):
         self.agents, self.seating, self.seats = agents, seating, seating.argmin(axis=1)
 
     def ended(self, batch: Batch, outcome: Outcome) -> None:
-        self.hands = records(batch)["hands_played"].astype(np.int64)
+        self.hands = batch.records["hands_played"].astype(np.int64)
         self.chips = outcome.returns[np.arange(batch.num_envs), self.seats]
-
-
-def progress_bar(hands: int, label: str | None) -> "tqdm[Any]":
-    return tqdm(total=hands, desc=label, unit="hand", leave=False, delay=1, disable=not label)
 
 
 def play_hands(

@@ -8,15 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from card_agents.agent import Agent
-from card_agents.bluffing.spots import MOVE_OF, MOVES, Spots, read_spots
+from card_agents.games.fifty_two.spots import MOVE_OF, MOVES, Spots, read_spots
 from card_envs import make_batch
 from card_envs.compiled import Array
-from card_envs.games.fifty_two.actions import BET, CALL, CHECK, FOLD, PAT, RAISE, STAY
+from card_envs.games.fifty_two.actions import CALL, CHECK, FOLD, PAT
 from card_envs.games.fifty_two.options import MOST_PLAYERS, MOST_RAISES, Options
 from card_envs.games.fifty_two.state import BETTING, COIN, DRAW, NAMING
-from card_envs.options import Number
 
-THRESHOLD = 0.5
 DEFINITIONS = ("threshold", "reference")
 CHANNELS = {"bet": BETTING, "stay": COIN, "draw": DRAW}
 REFERENCE_SHARE = 0.05  # Of the reference's own hands for a move, those below its bar.
@@ -24,22 +22,9 @@ _SPOTS = (MOST_RAISES + 2, MOST_PLAYERS, MOST_PLAYERS, MOVES)  # Bets, opponents
 _LEVELS, _FEWEST_SEEN = 200, 50
 
 
-SHARE = Number(0, 1, keeps_whole=True)
-
-
 def open_channels(options: Options) -> list[str]:
     has_room = options.betting == "limit", options.declare == "sequential", options.max_draw > 0
     return [channel for channel, room in zip(CHANNELS, has_room, strict=True) if room]
-
-
-def aggressive_moves(spots: Spots, options: Options) -> Array:
-    """[decisions, moves]: a bet or raise, a stay that others are yet to answer, a short draw."""
-    moves: Array = np.zeros_like(spots.legal)
-    moves[:, [BET, RAISE]] = True
-    moves[:, STAY] = (options.declare == "sequential") & (spots.behind > 0)
-    moves[:, PAT:] = np.arange(MOVES - PAT) < spots.best_draw[:, None]
-    moves &= spots.legal
-    return moves
 
 
 def passive_moves(spots: Spots, threshold: float) -> Array:

@@ -8,14 +8,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from card_agents.files import replacing
+from card_agents.storage import BLUFF_LOG, replacing
 from card_envs.errors import needs_extra
 
 with needs_extra("analysis"):
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-FORMAT_VERSION = 1
 _KEY = b"card_envs.bluffing"
 
 
@@ -27,7 +26,7 @@ class LogWriter:
         self._folder, self._parts = folder.resolve(), 0
 
     def write(self, decisions: pa.Table, about: Mapping[str, Any], last: bool) -> None:
-        label = {"format_version": FORMAT_VERSION, "part": self._parts, "last": last}
+        label = {**BLUFF_LOG.label, "part": self._parts, "last": last}
         table = decisions.replace_schema_metadata({_KEY: json.dumps(label | {"run": about})})
         # Written beside the folder, because Polars would trip over a draft that a kill left in it.
         finished = self._folder.with_name(f".{self._folder.name}.{secrets.token_hex(4)}")
@@ -97,12 +96,8 @@ class Log:
 def _label(file: Path, metadata: Mapping[bytes, bytes]) -> dict[str, Any]:
     try:
         label: dict[str, Any] = json.loads(metadata[_KEY])
-        newer = label["format_version"] > FORMAT_VERSION
+        version = label[BLUFF_LOG.key]
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{file} is not part of a log that card-envs bluff wrote") from error
-    if newer:
-        raise ValueError(
-            f"{file} has log format {label['format_version']}, and this version of card-envs "
-            f"reads up to {FORMAT_VERSION}"
-        )
+    BLUFF_LOG.check(version, file)
     return label

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from card_agents.bluffing.deals import HANDS, Player, loaded, play_hands, seat, settle_options
-from card_agents.bluffing.definitions import SHARE, THRESHOLD, Definition, open_channels
+from card_agents.bluffing.definitions import Definition, open_channels
 from card_agents.bluffing.exploit import (
     RESPONSE_HANDS,
     RESPONSES,
@@ -14,9 +14,10 @@ from card_agents.bluffing.exploit import (
     exploitability,
     self_play,
 )
-from card_agents.bluffing.one_hand import why_unsolved
-from card_agents.bluffing.recorder import Recorder
+from card_agents.bluffing.recorder import DecisionRecorder
 from card_agents.bluffing.report import Report
+from card_agents.games.fifty_two.one_hand import why_unsolved
+from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
 from card_envs.engine.inputs import read_seed
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def measure_bluffs(
         "threshold": Definition.by_threshold(threshold),
         "reference": Definition.by_reference(yardstick, settled, seed),
     }
-    recorder = Recorder(settled, definitions, threshold, everything=writer is not None)
+    recorder = DecisionRecorder(settled, definitions, threshold, everything=writer is not None)
     tally = Tally(about["channels"])
     for last in play_hands(evaluation, hands, recorder, "playing" if progress else None):
         decisions = as_table(recorder.columns, [each.name for each in recorder.agents])

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from card_agents.bluffing import plots, summary
 from card_agents.bluffing.definitions import REFERENCE_SHARE
-from card_agents.bluffing.report import FORMAT_VERSION, Report
+from card_agents.bluffing.findings import Findings
+from card_agents.storage import BLUFF_REPORT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,7 +17,7 @@ _HEAD = f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="format-version" content="{FORMAT_VERSION}">
+<meta name="format-version" content="{BLUFF_REPORT.version}">
 <meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <style>
@@ -59,7 +60,7 @@ def _picture(figure: "Figure", meaning: str) -> str:
     return f'<img alt="{escape(meaning)}" src="data:image/svg+xml;base64,{data}">'
 
 
-def _whether(report: Report) -> Iterator[str]:
+def _whether(report: Findings) -> Iterator[str]:
     about = report.about
     yield _tag("h2", "Does it bluff?")
     if about["channels"]:
@@ -79,7 +80,7 @@ def _whether(report: Report) -> Iterator[str]:
     yield from (_tag("p", line) for line in summary.room_lines(report))
 
 
-def _worth(report: Report) -> Iterator[str]:
+def _worth(report: Findings) -> Iterator[str]:
     rows = report.tables["bluffs"]
     yield _tag("h2", "Does it pay?")
     cells = summary.worth_cells(rows)
@@ -93,7 +94,7 @@ def _worth(report: Report) -> Iterator[str]:
     )
 
 
-def _when(report: Report) -> Iterator[str]:
+def _when(report: Findings) -> Iterator[str]:
     yield _tag("h2", "When?")
     if rows := report.tables["aggression"]:
         figure = plots.aggression(rows, report.about["threshold"])
@@ -109,7 +110,7 @@ def _when(report: Report) -> Iterator[str]:
             yield f"<details>{_tag('summary', 'The figures')}{''.join(tables)}</details>"
 
 
-def _distance(report: Report) -> Iterator[str]:
+def _distance(report: Findings) -> Iterator[str]:
     yield _tag("h2", "How far is it from right?")
     if rows := report.tables["exploitability"]:
         yield _table(summary.exploitability_cells(rows))
@@ -127,7 +128,7 @@ def _distance(report: Report) -> Iterator[str]:
         yield _picture(plots.training(rows), "Exploitability over training")
 
 
-def build_page(report: Report) -> str:
+def build_page(report: Findings) -> str:
     about, title = report.about, f"Bluffs of {report.about['agent']}"
     options = ", ".join(
         f"{name}={' '.join(value) or 'none' if isinstance(value, list) else value}"

@@ -8,8 +8,8 @@ import numpy as np
 
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.exploit import EXACT
-from card_agents.bluffing.ratios import Rows
 from card_agents.bluffing.summary import level_of
+from card_agents.stats import Rows
 from card_envs.errors import needs_extra
 
 with needs_extra("analysis"):

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from card_agents.bluffing.charts import charts_for
-from card_agents.bluffing.control import control_chips
+from card_agents.bluffing.control import LeadIn, control_chips
 from card_agents.bluffing.deals import HandCounter
-from card_agents.bluffing.definitions import Definition, aggressive_moves
-from card_agents.bluffing.spots import MOVE_OF, Spots, read_spots, records
+from card_agents.bluffing.definitions import Definition
 from card_agents.evaluation.matches import Outcome
 from card_agents.evaluation.protocol import TABLE_SEEDS
+from card_agents.games.fifty_two.charts import charts_for
+from card_agents.games.fifty_two.spots import MOVE_OF, Spots, aggressive_moves, read_spots
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.engine.batch import Snapshot
@@ -22,7 +22,7 @@ OUTCOMES = ("folded", "uncontested", "won showdown", "lost showdown")
 FOLDED, UNCONTESTED, WON, LOST = range(len(OUTCOMES))
 
 
-class Recorder(HandCounter):
+class DecisionRecorder(HandCounter):
     """After each part of an evaluation, `columns` holds its decisions, in the order of play.
 
     Unless it is to keep `everything`, they are the studied agent's, with what the figures need.
@@ -43,6 +43,8 @@ class Recorder(HandCounter):
     def dealt(self, batch: Batch, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
         games, players = batch.num_envs, batch.num_players
         self._deals = np.array(seeds) - TABLE_SEEDS
+        # Each step's actions, if an agent has memory. The last row is the step under way.
+        self._actions = [np.zeros(games, np.int8)]
         self._decisions: dict[str, list[Array]] = defaultdict(list)
         self._ends: dict[str, list[Array]] = defaultdict(list)
         self._hand, self._size = np.zeros(games, np.int64), 0
@@ -52,13 +54,14 @@ class Recorder(HandCounter):
         self._firsts: dict[str, list[tuple[Snapshot, Array, Array]]] = defaultdict(list)
 
     def chose(
-        self, batch: Batch, step: Step, rows: Array, actions: Array, chances: Array | None
+        self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
     ) -> None:
+        self._actions[-1][rows] = actions
         studied = step.player[rows[0]] == self.seats[rows[0]]
         if not (studied or self._everything):
             return
         spots = read_spots(step.observation[rows], step.action_mask[rows], self._options)
-        aggressive, games = aggressive_moves(spots, self._options), records(batch)
+        aggressive, games = aggressive_moves(spots, self._options), batch.records
         new = {
             "row": rows,
             "hand": self._hand[rows],
@@ -81,12 +84,14 @@ class Recorder(HandCounter):
                 self._bluffed[name][rows[first], spots.phase[first]] = True
                 chips = self._chips[rows[first], self.seats[rows[first]]]
                 self._firsts[name].append(
-                    (batch.snapshot()[rows[first]], self._size + first, chips)
+                    (batch.snapshot_of(rows[first]), self._size + first, chips)
                 )
         if self._everything:
             new |= self._details(games[rows], spots, actions)
             unknown = np.full((len(rows), batch.num_actions), np.nan)
-            new["probabilities"] = (unknown if chances is None else chances).astype(np.float32)
+            new["probabilities"] = (unknown if probabilities is None else probabilities).astype(
+                np.float32
+            )
         for name, column in new.items():
             self._decisions[name].append(column)
         self._size += len(rows)
@@ -108,8 +113,10 @@ class Recorder(HandCounter):
 
     def moved(self, batch: Batch, step: Step, rows: Array) -> None:
         self._chips += step.rewards
-        rows = rows[records(batch)["hands_played"][rows] != self._hand[rows]]
-        games, seats, paid = records(batch)[rows], np.arange(batch.num_players), step.rewards[rows]
+        if any(agent.has_memory for agent in self.agents):
+            self._actions.append(np.zeros(batch.num_envs, np.int8))
+        rows = rows[batch.records["hands_played"][rows] != self._hand[rows]]
+        games, seats, paid = batch.records[rows], np.arange(batch.num_players), step.rewards[rows]
         showdown = (games["last_showdown"] == games["hands_played"])[:, None]
         showed = showdown & (games["shown_grade"][:, seats] > 0)
         lost = paid < np.where(showed, paid, -np.inf).max(axis=1, keepdims=True)
@@ -153,8 +160,16 @@ class Recorder(HandCounter):
         if firsts := self._firsts.pop(name, None):
             saved, places, chips = zip(*firsts, strict=True)
             at, definition = np.concatenate(places), self._definitions[name]
+            lead_in = LeadIn(
+                self._deals[row[at]] + TABLE_SEEDS, np.array(self._actions)[:, row[at]]
+            )
             later = control_chips(
-                saved, self.agents, self.seating[row[at]], definition, self._threshold
+                saved,
+                lead_in if len(self._actions) > 1 else None,
+                self.agents,
+                self.seating[row[at]],
+                definition,
+                self._threshold,
             )
             gains[at] = self.chips[row[at]] - np.concatenate(chips) - later
         return gains

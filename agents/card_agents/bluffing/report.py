@@ -4,13 +4,10 @@ import json
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from card_agents.bluffing.ratios import Rows
-from card_agents.files import replacing, write_csv
+from card_agents.bluffing.findings import Findings
+from card_agents.storage import BLUFF_REPORT, write_csv, write_text
 from card_envs.errors import needs_extra
-
-FORMAT_VERSION = 1
 
 
 def check_destination(path: Path) -> None:
@@ -24,20 +21,13 @@ def check_destination(path: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Report:
-    about: dict[str, Any]
-    tables: dict[str, Rows]  # Each is what `pandas.DataFrame` and `polars.DataFrame` take.
-    fault: str | None = None  # What is missing from the log that it was made from.
-
-    def as_dict(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, **self.about, "fault": self.fault, **self.tables}
-
+class Report(Findings):
     def write(self, path: str | PathLike[str]) -> None:
         """Write the page, one JSON object, or one CSV file with the rows of all tables."""
         check_destination(path := Path(path))
         if path.suffix.lower() == ".csv":
             label = {
-                "format_version": FORMAT_VERSION,
+                **BLUFF_REPORT.label,
                 "agent": self.about["agent"],
                 "opponents": "; ".join(self.about["opponents"]),
             }
@@ -50,5 +40,4 @@ class Report:
             from card_agents.bluffing.page import build_page
 
             text = build_page(self)
-        with replacing(path) as draft:
-            draft.write_text(text, encoding="utf-8")
+        write_text(path, text)

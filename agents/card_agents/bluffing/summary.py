@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_agents.bluffing.exploit import LOWER_BOUND
-from card_agents.bluffing.ratios import Rows
-from card_agents.bluffing.report import Report
+from card_agents.bluffing.findings import Findings
+from card_agents.stats import Rows
 
 Cells = list[list[str]]  # The first row is the heading.
 _NO_ROOM = {
@@ -36,7 +36,7 @@ def level_of(row: Mapping[str, Any]) -> str:
     return str(row.get("seat", row.get("position")))
 
 
-def play_line(report: Report) -> str:
+def play_line(report: Findings) -> str:
     (play,), about = report.tables["play"], report.about
     return (
         f"{about['agent']} against {', '.join(dict.fromkeys(about['opponents']))}: "
@@ -45,7 +45,7 @@ def play_line(report: Report) -> str:
     )
 
 
-def room_lines(report: Report) -> list[str]:
+def room_lines(report: Findings) -> list[str]:
     """Where these rules leave no room for a bluff."""
     channels = report.about["channels"]
     closed = [line for channel, line in _NO_ROOM.items() if channel not in channels]

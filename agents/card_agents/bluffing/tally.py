@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.bluffing.definitions import DEFINITIONS
-from card_agents.bluffing.ratios import Rows, Sums
+from card_agents.stats import Rows, Sums
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 

@@ -1,6 +1,6 @@
-"""The `card-envs` command. Each subcommand is the `command` of the module of its name."""
+"""The `card-envs` command."""
 
-import importlib
+import pkgutil
 import sys
 from collections.abc import Sequence
 
@@ -9,7 +9,18 @@ import click
 import card_envs
 from card_envs.errors import MissingExtraError
 
-_COMMANDS = ("list", "train", "eval", "bench", "solve", "bluff", "play", "replay", "sweep")
+# Each is imported only when it is run, so that one command never waits for another's extras.
+_COMMANDS = {
+    "list": "card_agents.cli.list:command",
+    "train": "card_agents.cli.train:command",
+    "eval": "card_agents.cli.eval:command",
+    "bench": "card_agents.cli.bench:command",
+    "solve": "card_agents.cli.solve:command",
+    "bluff": "card_agents.cli.bluff:command",
+    "play": "card_agents.cli.play:command",
+    "replay": "card_agents.cli.replay:command",
+    "sweep": "card_agents.cli.sweep:command",
+}
 
 
 class _LazyGroup(click.Group):
@@ -19,7 +30,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = pkgutil.resolve_name(_COMMANDS[cmd_name])
         return command
 
 

@@ -9,7 +9,6 @@ from click.core import ParameterSource
 
 from card_agents.bluffing import Report, measure_bluffs, report_from_log, summary
 from card_agents.bluffing.deals import PRESET, settle_options
-from card_agents.bluffing.definitions import THRESHOLD
 from card_agents.bluffing.exploit import RESPONSE_HANDS
 from card_agents.bluffing.measure import REFERENCE, USUAL_HANDS, SelfPlay
 from card_agents.bluffing.report import check_destination
@@ -21,6 +20,7 @@ from card_agents.cli.common import (
     read_game,
     seed_flag,
 )
+from card_agents.games.fifty_two.spots import THRESHOLD
 
 _PATH = click.Path(path_type=Path)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from card_agents.ladder import load, run_folder
+from card_agents.registry import load, run_folder
 from card_envs.games import Game, find_preset
 from card_envs.options import unknown
 

@@ -17,7 +17,7 @@ from card_agents.cli.common import (
 )
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import plan
-from card_agents.ladder import load, run_folder
+from card_agents.registry import load, run_folder
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -29,7 +29,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "agents",
     multiple=True,
     required=True,
-    help="A name, a run's folder or module:function. Several are compared on the same deals.",
+    help="A name, a run's folder or module:name. Several are compared on the same deals.",
 )
 @click.option(
     "--opponent",

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from card_agents.cli.common import json_flag, print_json, print_table
-from card_agents.ladder import agent_names
+from card_agents.registry import agent_names
 from card_envs.games import GAMES, Game, find_preset
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from card_agents.agent import Agent
-from card_agents.boards import read_deal
 from card_agents.cli.common import options_flag, options_for, read_game
-from card_agents.ladder import agent_names, load
 from card_agents.records import Record, Recorder
-from card_agents.terminal.session import Session
+from card_agents.registry import agent_names, load
+from card_agents.solvers.boards import read_deal
+from card_agents.terminal.session import TerminalGame
 from card_envs.options import Whole
 
 
@@ -66,7 +66,7 @@ def command(
     if hint is not None:
         load(hint, game.name, **start.options)  # So that a wrong name is refused before the game.
     rivals = _seat_opponents(start, opponents or (usual,), seat, options.players)
-    session = Session(start, seat, rivals, hint or usual)
+    session = TerminalGame(start, seat, rivals, hint or usual)
 
     with contextlib.suppress(ImportError):
         importlib.import_module("readline")  # Gives input() its line editing and history.
@@ -91,6 +91,6 @@ def _seat_opponents(
     }
 
 
-def _save(recorder: Recorder, session: Session) -> None:
+def _save(recorder: Recorder, session: TerminalGame) -> None:
     recorder.save(session.record())
     click.echo(f"Saved the game in {recorder.path}.")

@@ -4,10 +4,10 @@ import textwrap
 
 import click
 
-from card_agents.boards import read_deal
 from card_agents.cli.common import json_flag, options_flag, print_json, read_game, seed_flag
+from card_agents.search.exact.solver import DEFAULT_MEMORY, DEFAULT_NODES, require_solitaire
+from card_agents.solvers.boards import read_deal
 from card_agents.solvers.deals import solve_each
-from card_agents.solvers.solver import DEFAULT_MEMORY, DEFAULT_NODES, require_solitaire
 
 
 @click.command("solve")

@@ -19,13 +19,13 @@ from card_agents.cli.common import (
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
-from card_agents.ladder import run_folder
 from card_agents.learning import load_config
+from card_agents.registry import run_folder
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
 from card_agents.sweeps.running import Place, complete
 
-Findings = tuple[dict[str, Any], list[report.Table]]
+Findings = tuple[dict[str, Any], list[report.TextTable]]
 _SEEDS, _GAMES = 3, 10_000
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent import Agent, ask
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 
@@ -29,7 +29,7 @@ class Watcher:
         """`agents[seating[game, seat]]` plays each seat."""
 
     def chose(
-        self, batch: Batch, step: Step, rows: Array, actions: Array, chances: Array | None
+        self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
     ) -> None:
         """One agent has chosen `actions` for the games `rows`, which have not moved yet."""
 
@@ -56,9 +56,8 @@ def play_out(
         for number, agent in enumerate(agents):
             if (rows := live[to_act == number]).size:
                 wanted = watcher.wants_probabilities
-                chances = agent.probabilities(batch, step, rows) if wanted else None
-                actions[rows] = agent.choose(batch, step, rows)
-                watcher.chose(batch, step, rows, actions[rows], chances)
+                actions[rows], probabilities = ask(agent, batch, step, rows, wanted)
+                watcher.chose(batch, step, rows, actions[rows], probabilities)
         step = batch.step(actions)
         returns += step.rewards
         watcher.moved(batch, step, live)

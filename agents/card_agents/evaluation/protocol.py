@@ -7,6 +7,7 @@ shuffles from seeds below 2**32. Published figures start at deal 1; tuning uses 
 
 import dataclasses
 import math
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ from tqdm import tqdm
 from card_agents.agent import Agent
 from card_agents.evaluation.matches import Watcher, play_out
 from card_agents.evaluation.result import Result
-from card_agents.ladder import AgentName, load
+from card_agents.registry import AgentLike, load
 from card_envs import Batch, DealOverError, make_batch
 from card_envs.engine.inputs import DEAL_NUMBERS
 from card_envs.options import Whole
@@ -30,8 +31,8 @@ GAMES = Whole(1, 10**8)
 class Evaluation:
     """An evaluation in parts. Each is played alike, whoever plays it and whatever came before."""
 
-    agent: AgentName | Agent
-    opponents: tuple[AgentName | Agent, ...]  # From the agent's left.
+    agent: AgentLike
+    opponents: tuple[AgentLike, ...]  # From the agent's left.
     game: str
     options: dict[str, Any]
     seed: int
@@ -40,9 +41,9 @@ class Evaluation:
     def play(self, deals: range, watcher: Watcher | None = None) -> Result:
         seated = [self.agent, *self.opponents]
         # Equal opponents are one agent, which then acts on larger batches.
-        distinct = [self.agent, *dict.fromkeys(self.opponents)]
+        distinct = [self.agent, *_distinct(self.opponents)]
         agents = [self._load(agent, deals.start, number) for number, agent in enumerate(distinct)]
-        from_agent = np.array([0] + [distinct.index(each, 1) for each in self.opponents])
+        from_agent = np.array([0] + [1 + _place(each, distinct[1:]) for each in self.opponents])
         players = len(seated)
         shape = len(deals), players
         won, truncated = np.zeros(shape, bool), np.zeros(shape, bool)
@@ -70,7 +71,7 @@ class Evaluation:
                 bar.update(len(deals))
         return Result.join(results)
 
-    def _load(self, agent: AgentName | Agent, first_deal: int, number: int) -> Agent:
+    def _load(self, agent: AgentLike, first_deal: int, number: int) -> Agent:
         if isinstance(agent, Agent):
             return agent
         seed = np.random.SeedSequence([self.seed, first_deal, number]).generate_state(1)[0]
@@ -95,12 +96,26 @@ class Evaluation:
         return None
 
 
+def _place(agent: AgentLike, agents: Sequence[AgentLike]) -> int:
+    """Names are compared as text. A user's object may have no hash, or an `==` of its own."""
+    is_name = isinstance(agent, str | os.PathLike)
+    same = (
+        each is agent or (is_name and type(each) is type(agent) and each == agent)
+        for each in agents
+    )
+    return next(place for place, is_same in enumerate(same) if is_same)
+
+
+def _distinct(agents: Sequence[AgentLike]) -> list[AgentLike]:
+    return [agent for place, agent in enumerate(agents) if _place(agent, agents) == place]
+
+
 def plan(
-    agent: AgentName | Agent,
+    agent: AgentLike,
     game: str,
     games: int = 1000,
     *,
-    opponents: AgentName | Agent | Sequence[AgentName | Agent] | None = None,
+    opponents: AgentLike | Sequence[AgentLike] = None,
     seed: int = 0,
     first_deal: int = 1,
     **options: Any,
@@ -126,7 +141,9 @@ def plan(
     if others and len(listed) not in (1, others):
         raise ValueError(f"give one opponent, or one for each of {others} seats, not {len(listed)}")
     seated = tuple(listed * others if len(listed) == 1 else listed)
-    rivals = [o if isinstance(o, Agent) else load(o, name, seed, **settled) for o in set(seated)]
+    rivals = [
+        o if isinstance(o, Agent) else load(o, name, seed, **settled) for o in _distinct(seated)
+    ]
 
     stop = first_deal + math.ceil(games / table.num_players)
     DEAL_NUMBERS.check("the last deal", stop - 1)
@@ -136,11 +153,11 @@ def plan(
 
 
 def evaluate(
-    agent: AgentName | Agent,
+    agent: AgentLike,
     game: str,
     games: int = 1000,
     *,
-    opponents: AgentName | Agent | Sequence[AgentName | Agent] | None = None,
+    opponents: AgentLike | Sequence[AgentLike] = None,
     seed: int = 0,
     first_deal: int = 1,
     progress: bool = False,

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.evaluation.intervals import interquartile_mean
-from card_agents.evaluation.result import FORMAT_VERSION, Result
-from card_agents.files import replacing, write_csv
+from card_agents.evaluation.result import Result
+from card_agents.solvers import solve
+from card_agents.solvers.verdicts import known_verdicts
+from card_agents.stats import interquartile_mean
+from card_agents.storage import RESULT, write_csv, write_text
 from card_envs import DealOverError
 from card_envs.games import find_game
 
-Table = list[list[str]]
+TextTable = list[list[str]]
 
 
 def summary(result: Result, solve_missing: bool = False) -> dict[str, Any]:
@@ -23,8 +25,6 @@ def summary(result: Result, solve_missing: bool = False) -> dict[str, Any]:
     game = find_game(result.game)
     if not game.solitaire:
         return result.summary()
-    from card_agents.solvers.verdicts import known_verdicts
-
     verdicts = known_verdicts(game, game.options(**result.options), result.deals).astype("U7")
     if solve_missing:
         for index in tqdm(np.flatnonzero(verdicts == ""), "solving", leave=False, delay=1):
@@ -33,8 +33,6 @@ def summary(result: Result, solve_missing: bool = False) -> dict[str, Any]:
 
 
 def _verdict(result: Result, index: int) -> str:
-    from card_agents.solvers import solve
-
     try:
         return str(solve(result.game, int(result.deals[index]), **result.options).verdict)
     except DealOverError:
@@ -51,7 +49,7 @@ def figures(
     summaries = [summary(result, solve_missing) for result in results]
     if len(results) == 1:
         return summaries[0]
-    whole: dict[str, Any] = {"format_version": FORMAT_VERSION, "results": summaries}
+    whole: dict[str, Any] = {**RESULT.label, "results": summaries}
     if cross_play:
         size = math.isqrt(len(results))
         returns = np.array([result.mean_return for result in results]).reshape(size, size)
@@ -79,8 +77,7 @@ def write(path: Path, whole: Mapping[str, Any], results: Sequence[Result]) -> No
         write_csv(path, [_flat(each) for each in whole.get("results", [whole])])
         return
     by_deal = [{"won": r.won.astype(int).tolist(), "returns": r.returns.tolist()} for r in results]
-    with replacing(path) as draft:
-        draft.write_text(json.dumps({**whole, "by_deal": by_deal}) + "\n", encoding="utf-8")
+    write_text(path, json.dumps({**whole, "by_deal": by_deal}) + "\n")
 
 
 def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
@@ -103,7 +100,7 @@ def with_interval(figures: Mapping[str, Any], name: str, style: str) -> str:
     return f"{figures[name]:{style}}{span}"
 
 
-def tables(whole: Mapping[str, Any]) -> list[Table]:
+def tables(whole: Mapping[str, Any]) -> list[TextTable]:
     summaries = whole.get("results", [whole])
     found = [_results_table(summaries)]
     if "leads" in whole:
@@ -124,7 +121,7 @@ def _both(figures: Mapping[str, Any], label: str, ending: str = "") -> list[str]
     return [label, with_interval(figures, won, ".2%"), with_interval(figures, returns, ".3f")]
 
 
-def _results_table(summaries: Sequence[Mapping[str, Any]]) -> Table:
+def _results_table(summaries: Sequence[Mapping[str, Any]]) -> TextTable:
     last = "against" if summaries[0]["opponents"] else "of winnable"
     table = [["agent", "games won (95%)", "mean return", "games", "steps", "truncated", last]]
     for each in summaries:

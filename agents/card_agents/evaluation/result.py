@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.evaluation.intervals import clustered_wilson, mean_interval, wilson
+from card_agents.stats import clustered_wilson, mean_interval, wilson
+from card_agents.storage import RESULT
 from card_envs.compiled import Array
 
-FORMAT_VERSION = 1
 _BY_DEAL = ("deals", "won", "returns", "steps", "truncated")
 
 
@@ -51,7 +51,7 @@ class Result:
     def summary(self) -> dict[str, Any]:
         """The figures, ready for JSON. Intervals are 95%, and taken over deals."""
         return {
-            "format_version": FORMAT_VERSION,
+            **RESULT.label,
             "game": self.game,
             "options": self.options,
             "agent": self.agent,

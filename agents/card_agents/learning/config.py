@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import tomllib
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
@@ -10,24 +9,25 @@ from typing import Any
 
 import tomli_w
 
-from card_agents.files import read_typed
-from card_agents.ladder import agent_names
-from card_agents.learning.settings import PPO, Network, SelfPlay
-from card_agents.learning.solitaire.settings import Reinforce
+from card_agents.games import knowledge_of
+from card_agents.learning.ppo.settings import PPO, SelfPlay
+from card_agents.learning.reinforce.settings import Reinforce
+from card_agents.networks.design import METHODS, Design, Network, meant, read_table
+from card_agents.registry import agent_names
+from card_agents.storage import CONFIG, read_toml
 from card_envs.games import GAMES, Game, find_preset
-from card_envs.options import Kind, Number, OneOf, Options, Whole, unknown
+from card_envs.options import Kind, Number, Options, Whole, unknown
 
-FORMAT_VERSION = 1
 BUDGETS = ("steps", "minutes")
+_USUAL_MINUTES = 3  # For a game with no config of its own.
 _SCALARS: dict[str, tuple[Kind, Any]] = {
-    "method": (OneOf("ppo", "reinforce"), "ppo"),
+    "method": (METHODS, "ppo"),
     "seed": (Whole(0, 2**32 - 1), 0),
     "steps": (Whole(1, 10**12), None),
     "minutes": (Number(0.001, 10**6), None),
     "threads": (Whole(1, 256), 1),
     "eval_games": (Whole(0, 10**8), 10_000),
 }
-_STRAIGHT_QUOTES = str.maketrans("“”„‘’−", '"""\'\'-')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,12 +47,9 @@ class Config:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Config":
         """Check what a file holds, and fill in the defaults."""
-        check_version(values.get("format_version", FORMAT_VERSION), FORMAT_VERSION, "config")
-        if "game" not in values:
-            raise ValueError(f"the key 'game' is missing; choose from {', '.join(GAMES)}")
-        game, preset = find_preset(values["game"])
+        game, options, _, _ = Design.of(values)
         scalars = {
-            name: kind.check(name, _meant(kind, values[name])) if name in values else default
+            name: kind.check(name, meant(kind, values[name])) if name in values else default
             for name, (kind, default) in _SCALARS.items()
         }
         classes = _table_classes(game, scalars["method"])
@@ -62,19 +59,27 @@ class Config:
                 raise unknown("key", key, keys)
         if (scalars["steps"] is None) == (scalars["minutes"] is None):
             raise ValueError("give either steps or minutes")
-        options = _read_table("options", game.options_class, values, preset)
-        tables: Any = {name: _read_table(name, of, values, {}) for name, of in classes.items()}
+        tables: Any = {name: read_table(name, of, values, {}) for name, of in classes.items()}
         # Only names: a config must not be able to import code.
         for name in tables["self_play"].opponents if "self_play" in tables else ():
             if name not in agent_names(game):
                 raise unknown("opponent", name, agent_names(game))
-        if "reinforce" in tables and tables["reinforce"].playout_steps and game.name != "klondike":
-            raise ValueError(f"playout_steps is for klondike, not {game.name}")
+        if (
+            "reinforce" in tables
+            and tables["reinforce"].playout_steps
+            and not knowledge_of(game).teacher
+        ):
+            taught = [name for name, each in GAMES.items() if knowledge_of(each).teacher]
+            raise ValueError(f"playout_steps is for {', '.join(taught)}, not {game.name}")
         return cls(game, options, **scalars, tables=tables)
+
+    @property
+    def design(self) -> Design:
+        return Design(self.game, self.options, self.method, self.tables.get("network", Network()))
 
     def as_dict(self) -> dict[str, Any]:
         """All values, as a file holds them. TOML has no null, so None is `"none"`."""
-        values = {"format_version": FORMAT_VERSION, "game": self.game.name}
+        values = {**CONFIG.label, "game": self.game.name}
         values |= {name: value for name in _SCALARS if (value := getattr(self, name)) is not None}
         for name, table in {"options": self.options, **self.tables}.items():
             values[name] = {k: "none" if v is None else v for k, v in table.as_dict().items()}
@@ -108,14 +113,6 @@ class Config:
         return flat
 
 
-def check_version(version: Any, newest: int, what: str) -> None:
-    if Whole(1, 10**9).check("format_version", version) > newest:
-        raise ValueError(
-            f"this {what} has format_version {version}, and this card-envs reads up to {newest}: "
-            "upgrade card-envs"
-        )
-
-
 def packaged_configs() -> dict[str, Path]:
     folder = Path(str(resources.files("card_configs")))
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
@@ -126,7 +123,7 @@ def is_file_name(source: str | os.PathLike[str]) -> bool:
     if not isinstance(source, str):
         return True
     return source.lower().endswith(".toml") or (
-        source not in packaged_configs() and Path(source).is_file()
+        source not in (*packaged_configs(), *GAMES) and Path(source).is_file()
     )
 
 
@@ -144,19 +141,19 @@ def load_config(source: str | os.PathLike[str], **changes: Any) -> Config:
         try:
             game, preset = find_preset(str(source))
         except ValueError:
-            raise unknown("game or config", source, [*packaged, "a .toml file"]) from None
-        config = dataclasses.replace(load_config(game.name), options=game.options(**preset))
+            raise unknown("game or config", source, [*(packaged | GAMES), "a .toml file"]) from None
+        own = packaged.get(game.name)
+        usual = (
+            _read_file(own) if own else Config.of({"game": game.name, "minutes": _USUAL_MINUTES})
+        )
+        config = dataclasses.replace(usual, options=game.options(**preset))
     return config.replace(**changes)
 
 
 def _read_file(path: Path) -> Config:
-    text = read_typed(path).translate(_STRAIGHT_QUOTES)
+    values = read_toml(path)
     try:
-        return Config.of(tomllib.loads(text))
-    except RecursionError:
-        raise ValueError(f"{path} is nested too deeply to be a config") from None
-    except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None
+        return Config.of(values)
     except (ValueError, TypeError) as error:
         raise type(error)(f"{path}: {error}") from None
 
@@ -168,24 +165,6 @@ def _table_classes(game: Game, method: str) -> dict[str, type[Options]]:
         )
     if not game.solitaire:
         raise ValueError(f"the method 'reinforce' is for solitaires, not {game.name}")
+    if not knowledge_of(game).move_features:
+        raise ValueError(f"the method 'reinforce' has no features for {game.name}: use 'ppo'")
     return {"reinforce": Reinforce}
-
-
-def _read_table(
-    name: str, table_class: type[Options], values: Mapping[str, Any], preset: Mapping[str, Any]
-) -> Options:
-    table, kinds = values.get(name, {}), table_class.kinds()
-    if not isinstance(table, Mapping):
-        raise TypeError(f"{name} must be a table, written [{name}], not {table!r:.60}")
-    for key in table:
-        if key not in kinds:
-            raise unknown("option" if name == "options" else f"[{name}] key", key, kinds)
-    return table_class.of({**preset, **{key: _meant(kinds[key], table[key]) for key in table}})
-
-
-def _meant(kind: Kind, value: Any) -> Any:
-    """`"none"` is None, and `1e6` a whole number."""
-    if isinstance(value, str):
-        return kind.read(value.strip())
-    whole = isinstance(kind, Whole) and isinstance(value, float) and value.is_integer()
-    return int(value) if whole else value

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from card_agents.learning.network import CardActor, masked_log_chances, new_critic
+from card_agents.networks.actors import CardActor, masked_log_probabilities, new_critic
 from card_envs.errors import needs_extra
 from card_envs.layout import Layout
 
@@ -46,22 +46,22 @@ class CardPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        values, log_chances = self._judge(obs, action_masks)
+        values, log_probabilities = self._judge(obs, action_masks)
         if deterministic:
-            actions = log_chances.argmax(dim=1, keepdim=True)
+            actions = log_probabilities.argmax(dim=1, keepdim=True)
         else:
             # Several times as fast as torch's Categorical, and with no check to fail by rounding.
-            running = log_chances.softmax(dim=1).cumsum(dim=1, dtype=torch.float64)
+            running = log_probabilities.softmax(dim=1).cumsum(dim=1, dtype=torch.float64)
             marks = torch.rand(len(obs), 1, dtype=torch.float64) * running[:, -1:]
             actions = torch.searchsorted(running, marks, right=True)
-        return actions[:, 0], values, log_chances.gather(1, actions)[:, 0]
+        return actions[:, 0], values, log_probabilities.gather(1, actions)[:, 0]
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        values, log_chances = self._judge(obs, action_masks)
-        entropy = -(log_chances.softmax(dim=1) * log_chances.clamp(min=-100)).sum(dim=1)
-        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+        values, log_probabilities = self._judge(obs, action_masks)
+        entropy = -(log_probabilities.softmax(dim=1) * log_probabilities.clamp(min=-100)).sum(dim=1)
+        return values, log_probabilities.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
         values: Tensor = self.critic(self.actor.summaries(obs))
@@ -76,4 +76,4 @@ class CardPolicy(MaskableActorCriticPolicy):
         masks = given.bool().reshape(shape)
         summaries = self.actor.summaries(observations)
         logits = self.actor(observations, masks, summaries)
-        return self.critic(summaries), masked_log_chances(logits, masks)
+        return self.critic(summaries), masked_log_probabilities(logits, masks)

@@ -9,14 +9,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from card_agents import storage
 from card_agents.evaluation.result import versions
-from card_agents.files import replacing
-from card_agents.learning.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
-from card_agents.learning.config import BUDGETS, FORMAT_VERSION, Config, load_config
+from card_agents.learning.config import BUDGETS, Config, load_config
+from card_agents.networks.checkpoint import Checkpoint, write_checkpoint
+from card_agents.networks.design import (
+    CONFIG_FILE,
+    checkpoints_of,
+    config_file_of,
+    latest_checkpoint,
+)
+from card_agents.storage import write_text
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
-CONFIG, CURVE = "config.toml", "curve.csv"
+CONFIG, CURVE = CONFIG_FILE, "curve.csv"
+_VERSION = storage.CURVE.key
 KEPT_CHECKPOINTS = 3
 _MAY_CHANGE = (*BUDGETS, "threads", "eval_games")
 
@@ -26,10 +34,7 @@ class Run:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        if not (self.folder / CONFIG).is_file():
-            cause = f"it has no {CONFIG}" if self.folder.is_dir() else "there is no such folder"
-            raise ValueError(f"{self.folder} is not a run's folder: {cause}")
-        self.config = load_config(self.folder / CONFIG)
+        self.config = load_config(config_file_of(self.folder))
 
     @classmethod
     @contextmanager
@@ -45,21 +50,19 @@ class Run:
             raise ValueError(f"another process is training in {folder}") from None
         with held:
             _check_folder(folder, config, resume)  # Another process may have been quicker.
-            _write_text(folder / CONFIG, config.as_toml())
+            write_text(folder / CONFIG, config.as_toml())
             if not (folder / "versions.json").exists():
                 packages = versions("gymnasium", "torch", "stable-baselines3", "sb3-contrib")
-                about = {"format_version": FORMAT_VERSION, **packages}
-                _write_text(folder / "versions.json", json.dumps(about, indent=2) + "\n")
+                about = {**storage.CONFIG.label, **packages}
+                write_text(folder / "versions.json", json.dumps(about, indent=2) + "\n")
             yield cls(folder)
 
     def checkpoints(self) -> list[Path]:
         """Oldest first."""
-        return sorted((self.folder / "checkpoints").glob("[0-9]*.safetensors"))
+        return checkpoints_of(self.folder)
 
     def latest(self) -> Checkpoint:
-        if not (paths := self.checkpoints()):
-            raise ValueError(f"the run {self.folder} has no checkpoint yet")
-        return read_checkpoint(paths[-1])
+        return latest_checkpoint(self.folder)
 
     def save(self, steps: int, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
         path = self.folder / "checkpoints" / f"{steps:013}.safetensors"
@@ -69,21 +72,32 @@ class Run:
 
     def curve(self) -> list[dict[str, float]]:
         """The rows of the learning curve, without their empty cells."""
-        rows = csv.DictReader(self._curve_lines())
-        return [{name: float(cell) for name, cell in row.items() if cell} for row in rows]
+        rows = self._curve_rows()
+        return [
+            {k: float(cell) for k, cell in row.items() if cell and k != _VERSION} for row in rows
+        ]
 
     def rewind_curve(self, steps: int) -> None:
         """Drop the rows that a killed run wrote after its last checkpoint."""
-        lines = self._curve_lines()
-        kept = lines[:1] + [line for line in lines[1:] if int(line.partition(",")[0]) <= steps]
-        _write_text(self.folder / CURVE, "".join(kept))
+        kept = [
+            row | storage.CURVE.label for row in self._curve_rows() if int(row["steps"]) <= steps
+        ]
+        lines = [kept[0], *(row.values() for row in kept)] if kept else []
+        write_text(self.folder / CURVE, "".join(",".join(map(str, line)) + "\n" for line in lines))
 
     def extend_curve(self, steps: int, row: Mapping[str, float | None]) -> None:
         with (self.folder / CURVE).open("a", newline="", encoding="utf-8") as file:
             writer = csv.writer(file, lineterminator="\n")
             if not file.tell():
-                writer.writerow(["steps", *row])
-            writer.writerow([steps, *("" if v is None else f"{v:.7g}" for v in row.values())])
+                writer.writerow(["steps", *row, _VERSION])
+            cells = ("" if value is None else f"{value:.7g}" for value in row.values())
+            writer.writerow([steps, *cells, storage.CURVE.version])
+
+    def _curve_rows(self) -> list[dict[str, Any]]:
+        rows = list(csv.DictReader(self._curve_lines()))
+        if rows:  # A curve without the column is of version 1.
+            storage.CURVE.check(int(rows[0].get(_VERSION) or 1), self.folder / CURVE)
+        return rows
 
     def _curve_lines(self) -> list[str]:
         path = self.folder / CURVE
@@ -120,8 +134,3 @@ def _check_folder(folder: Path, config: Config, resume: bool) -> None:
             )
     if run.checkpoints():
         run.latest()  # A damaged one is refused before any file changes.
-
-
-def _write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, "utf-8")

@@ -1,4 +1,4 @@
-"""One sitting of a run, whatever its method: the budget, the logs, the bar and Ctrl-C."""
+"""A stretch of training, whatever its method: the budget, the logs, the bar and Ctrl-C."""
 
 import signal
 import threading
@@ -17,8 +17,8 @@ with needs_extra("train"):
     from torch.utils.tensorboard import SummaryWriter
 
 
-class Session:
-    """A method restores `checkpoint`, then works and calls `record` until `over`, and `save`s."""
+class TrainingSession:
+    """A method restores `checkpoint`, then works and calls `count` until `over`, and `save`s."""
 
     def __init__(
         self, run: Run, progress: bool, on_checkpoint: Callable[[], object] | None
@@ -41,7 +41,7 @@ class Session:
     def over(self) -> bool:
         return self.interrupted or self.share_done == 1
 
-    def record(
+    def count(
         self, steps: int, row: Mapping[str, float | None], details: Mapping[str, float] = {}
     ) -> None:
         """Count further steps. `row` joins the curve and TensorBoard, `details` only the latter."""

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from card_agents.learning.checkpoint import write_checkpoint
+from card_agents import games
 from card_agents.learning.config import load_config
-from card_agents.learning.players import SHIPPED
 from card_agents.learning.run import Run
+from card_agents.networks.checkpoint import write_checkpoint
 
 
 def ship(run: Run, path: Path) -> None:
@@ -23,7 +23,7 @@ def ship(run: Run, path: Path) -> None:
 def main(folder: str, config_name: str) -> None:
     if (run := Run(folder)).config != load_config(config_name):
         raise click.UsageError(f"{folder} was not trained with the config {config_name}")
-    ship(run, SHIPPED / f"{config_name}.safetensors")
+    ship(run, Path(games.__file__).parent / run.config.game.name / f"{config_name}.safetensors")
 
 
 if __name__ == "__main__":

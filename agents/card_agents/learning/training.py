@@ -1,20 +1,31 @@
 """Training a config in a folder."""
 
-import importlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
+from typing import TYPE_CHECKING, Protocol
 
 from card_agents.learning.config import Config
 from card_agents.learning.run import Run
 
-_METHODS = {"ppo": "ppo", "reinforce": "solitaire.train"}
+if TYPE_CHECKING:
+    from card_agents.learning.session import TrainingSession
 
 
-def method_of(config: Config) -> ModuleType:
-    """The module whose `train(session)` trains this config."""
-    return importlib.import_module(f"{__package__}.{_METHODS[config.method]}")
+class Method(Protocol):
+    def __call__(self, session: "TrainingSession", /) -> None:
+        """Restore the session's checkpoint, train until it is over, and save."""
+
+
+def method_of(config: Config) -> Method:
+    """It is imported only now, since it may need an extra."""
+    if config.method == "reinforce":
+        from card_agents.learning.reinforce.train import train as reinforce
+
+        return reinforce
+    from card_agents.learning.ppo.train import train as ppo
+
+    return ppo
 
 
 def train(
@@ -33,13 +44,13 @@ def train(
     if not isinstance(config, Config):
         raise TypeError(f"train takes what load_config gives, not {config!r:.60}")
     method = method_of(config)
-    from card_agents.learning.session import Session
+    from card_agents.learning.session import TrainingSession
 
     with Run.claim(Path(folder), config, resume) as run:
-        session = Session(run, progress, on_checkpoint)
+        session = TrainingSession(run, progress, on_checkpoint)
         if not session.over:
             with session.running():
-                method.train(session)
+                method(session)
     if session.interrupted:
         raise KeyboardInterrupt
     return run

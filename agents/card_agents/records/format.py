@@ -9,11 +9,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from card_agents.files import read_typed
+from card_agents.storage import GAME_RECORD, read_typed
 from card_envs.games import find_preset
 from card_envs.options import Whole
 
-VERSION = 1
 MOST_BYTES = 1 << 28
 LONGEST_NAME = 1000
 
@@ -41,7 +40,7 @@ class Record:
         return f"seed {self.seed}" if self.deal is None else "a given deal"
 
     def as_line(self) -> str:
-        fields = {"version": VERSION, **vars(self)}
+        fields = {**GAME_RECORD.label, **vars(self)}
         if not any(self.probabilities or ()):
             del fields["probabilities"]
         return json.dumps(fields, separators=(",", ":"), allow_nan=False) + "\n"
@@ -51,11 +50,7 @@ class Record:
         """The record that a line's JSON holds. Keys that we do not know are left alone."""
         if not isinstance(fields, dict):
             raise TypeError(f"a saved game is a JSON object, not {fields!r:.40}")
-        if (version := _whole(fields, "version", Whole(1, 10**9))) > VERSION:
-            raise ValueError(
-                f"the game is saved in version {version}, and this release reads version "
-                f"{VERSION}: upgrade card-envs"
-            )
+        GAME_RECORD.check(_whole(fields, GAME_RECORD.key, Whole(1, 10**9)))
         game, preset = find_preset(_field(fields, "game", str, "a game's name").strip())
         options = game.options_class.read(preset | _field(fields, "options", dict, "an object"))
         deal = fields.get("deal")

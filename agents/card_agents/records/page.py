@@ -78,7 +78,7 @@ def _game(record: Record, piles: _Numbering) -> dict[str, Any]:
         "options": ", ".join(changed) or "default options",
         "agents": record.agents,
         "outcome": replay.describe_outcome(),
-        "turns": [(int(turn.state.player), turn.move, turn.chances) for turn in turns],
+        "turns": [(int(turn.state.player), turn.move, turn.probabilities) for turn in turns],
         "seen": seen,
         "pictures": pictures,
     }

@@ -51,7 +51,7 @@ class Recorder(Watcher):
             Record(batch.game.name, options, int(seed), None if deals is None else int(deals[row]))
             for row, seed in enumerate(seeds)
         ]
-        self._chances: list[list[dict[str, float] | None]] = [[] for _ in seeds]
+        self._probabilities: list[list[dict[str, float] | None]] = [[] for _ in seeds]
         self._returns = np.zeros((batch.num_envs, batch.num_players))
         self._saved = 0
 
@@ -60,14 +60,18 @@ class Recorder(Watcher):
             record.agents = [agents[number].name for number in numbers]
 
     def chose(
-        self, batch: Batch, step: Step, rows: Array, actions: Array, chances: Array | None
+        self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
     ) -> None:
         for place, row in enumerate(rows.tolist()):
             state = batch.state_of(row)
             move = batch.game.notation.move_name(state, int(actions[place]))
             self._records[row].moves.append(sys.intern(move))
-            named = None if chances is None else name_chances(batch, state, chances[place])
-            self._chances[row].append(named)
+            named = (
+                None
+                if probabilities is None
+                else name_probabilities(batch, state, probabilities[place])
+            )
+            self._probabilities[row].append(named)
 
     def moved(self, batch: Batch, step: Step, rows: Array) -> None:
         self._returns += step.rewards
@@ -75,16 +79,16 @@ class Recorder(Watcher):
         while (row := self._saved) < len(over) and over[row]:
             record = self._records[row]
             record.returns = rounded_returns(self._returns[row])
-            record.probabilities = self._chances[row]
+            record.probabilities = self._probabilities[row]
             self.save(record)
             record.moves.clear()
             record.probabilities.clear()
             self._saved += 1
 
 
-def name_chances(batch: Batch, state: Any, chances: Array) -> dict[str, float]:
-    """One game's chances by move name, without those that round to nothing."""
-    rounded = np.round(chances.astype(np.float64), _PLACES)
+def name_probabilities(batch: Batch, state: Any, probabilities: Array) -> dict[str, float]:
+    """One game's probabilities by move name, without those that round to nothing."""
+    rounded = np.round(probabilities.astype(np.float64), _PLACES)
     return {
         sys.intern(batch.game.notation.move_name(state, action)): rounded.item(action)
         for action in np.flatnonzero(rounded > 0).tolist()

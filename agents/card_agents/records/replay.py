@@ -16,13 +16,13 @@ from card_envs.engine.single import BatchOfOne
 _MOVES_LISTED = 12
 
 
-class Turn(NamedTuple):
+class ReplayedMove(NamedTuple):
     """A position and the move that the record makes from it."""
 
     state: Any
     move: str
     action: int
-    chances: dict[str, float] | None
+    probabilities: dict[str, float] | None
 
 
 class Replay:
@@ -34,7 +34,7 @@ class Replay:
         self._step = self.batch.begin(record.seed, {"deal": record.deal})
         self._returns = np.zeros(self.batch.num_players)
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self) -> Iterator[ReplayedMove]:
         record = self.record
         for index, typed in enumerate(record.moves):
             legal = self.batch.legal_moves(0)
@@ -45,8 +45,8 @@ class Replay:
                 listed = [*legal][:_MOVES_LISTED] + ["..."] * (len(legal) > _MOVES_LISTED)
                 raise ValueError(f"{where} is not legal; the legal moves are {', '.join(listed)}")
             given = record.probabilities[index] if record.probabilities else None
-            chances = _read_chances(given, legal, where) if given else None
-            yield Turn(self.batch.state_of(0), move, legal[move], chances)
+            probabilities = _read_probabilities(given, legal, where) if given else None
+            yield ReplayedMove(self.batch.state_of(0), move, legal[move], probabilities)
             self._step = self.batch.play(legal[move])
             self._returns += self._step.rewards[0]
         returns = rounded_returns(self._returns)
@@ -89,12 +89,16 @@ def _agree(saved: float, played: float) -> bool:
     return played - slack <= saved <= played + slack
 
 
-def _read_chances(given: dict[str, Any], legal: dict[str, int], where: str) -> dict[str, float]:
-    chances = {}
-    for typed, chance in given.items():
+def _read_probabilities(
+    given: dict[str, Any], legal: dict[str, int], where: str
+) -> dict[str, float]:
+    probabilities = {}
+    for typed, probability in given.items():
         if (move := find_move(typed, legal)) is None:
             raise ValueError(f"{where} has a probability for {typed!r:.40}, which is not legal")
-        if not isinstance(chance, int | float) or not 0 <= chance <= 1:
-            raise ValueError(f"{where} has the probability {chance!r:.40}, not one from 0 to 1")
-        chances[move] = float(chance)
-    return chances
+        if not isinstance(probability, int | float) or not 0 <= probability <= 1:
+            raise ValueError(
+                f"{where} has the probability {probability!r:.40}, not one from 0 to 1"
+            )
+        probabilities[move] = float(probability)
+    return probabilities

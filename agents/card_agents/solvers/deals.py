@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.solvers.solver import DEFAULT_MEMORY, DEFAULT_NODES, Line, Solver
+from card_agents.games import solver_for
+from card_agents.search.exact.solver import DEFAULT_MEMORY, DEFAULT_NODES, Line, Solver
 from card_envs import Batch, DealOverError
 from card_envs.engine.inputs import read_deals
 from card_envs.engine.single import BatchOfOne
@@ -48,7 +49,7 @@ def solve_each(
     **options: Any,
 ) -> Iterator[Solution]:
     """Like `solve`, for one deal after another. `progress` shows a bar on each long search."""
-    solver = Solver(find_preset(game)[0], nodes, memory)
+    solver = solver_for(find_preset(game)[0], nodes, memory)
     batch = BatchOfOne(game, **options)
     for deal in deals:
         try:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from card_agents.storage import VERDICTS
 from card_envs.compiled import Array
 from card_envs.games import Game
 from card_envs.options import Options
 
-VERSION = 1
 PATH = Path(__file__).with_name("verdicts.json")
 LETTERS = {"w": "won", "l": "lost", "u": "unknown"}
 _CHANGE_NO_VERDICT = ("reward", "thoughtful", "max_steps", "no_repeat")
@@ -25,10 +25,7 @@ def deciding_options(options: Options) -> dict[str, Any]:
 def read_rule_sets(path: Path) -> list[dict[str, Any]]:
     """Each has a `game`, `options`, the budget of `nodes`, and `verdicts`, a letter a deal."""
     stored = json.loads(path.read_text(encoding="utf-8"))
-    if stored["version"] != VERSION:
-        raise ValueError(
-            f"{path} has version {stored['version']} of the verdicts; this program reads {VERSION}"
-        )
+    VERDICTS.check(stored[VERDICTS.key], path)
     rule_sets: list[dict[str, Any]] = stored["rule_sets"]
     return rule_sets
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from card_agents.evaluation.protocol import plan
 from card_agents.learning import Config
 from card_agents.learning.training import method_of
-from card_agents.sweeps.jobs import Luggage, TrainingJob
+from card_agents.sweeps.jobs import PackedRuns, TrainingJob
 from card_envs.options import unknown
 
 MOST_RUNS = 10_000
@@ -59,7 +59,7 @@ def expand(
     if (runs := len(seeds) * math.prod(map(len, grid.values()))) > MOST_RUNS:
         raise ValueError(f"the sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}")
     settings: dict[str, Setting] = {}
-    luggage = Luggage.pack(list(opponents), base.game)
+    packed_runs = PackedRuns.pack(list(opponents), base.game)
     for typed in itertools.product(*grid.values()):
         config = base.replace(**dict(zip(grid, typed, strict=True)))
         _check(config, opponents, first_deal)
@@ -68,7 +68,7 @@ def expand(
             raise ValueError(f"the grid holds {_label(values)} twice")
         for seed in seeds:
             name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed).as_dict()
-            jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, luggage))
+            jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, packed_runs))
         settings[folder] = Setting(values, jobs)
     return list(settings.values())
 

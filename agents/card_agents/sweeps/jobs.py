@@ -13,9 +13,9 @@ from typing import Any, Protocol
 
 from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.evaluation.result import Result
-from card_agents.ladder import run_folder
 from card_agents.learning import Config, train
 from card_agents.learning.run import CONFIG, Run
+from card_agents.registry import run_folder
 from card_agents.sweeps.storage import Files, write_files, write_result
 from card_envs.games import Game, find_game
 
@@ -38,13 +38,13 @@ class Job(Protocol):
 
 
 @dataclasses.dataclass(frozen=True)
-class Luggage:
+class PackedRuns:
     """The trained agents that a job needs, by folder, since a worker may have another disk."""
 
     runs: Mapping[str, Files]
 
     @classmethod
-    def pack(cls, agents: list[Any], game: Game) -> "Luggage":
+    def pack(cls, agents: list[Any], game: Game) -> "PackedRuns":
         runs = {}
         for agent in agents:
             if folder := run_folder(agent, game):
@@ -74,27 +74,27 @@ class EvaluationJob:
 
     name: str
     evaluation: Evaluation
-    luggage: Luggage
+    packed_runs: PackedRuns
     cpus: int = 1
 
     @classmethod
     def split(cls, name: str, whole: Evaluation) -> list["EvaluationJob"]:
-        luggage = Luggage.pack([whole.agent, *whole.opponents], find_game(whole.game))
+        packed_runs = PackedRuns.pack([whole.agent, *whole.opponents], find_game(whole.game))
         size, jobs = math.ceil(len(whole.parts) / _MOST_JOBS_OF_AN_EVALUATION), []
         for start in range(0, len(whole.parts), size):
             parts = whole.parts[start : start + size]
             some = dataclasses.replace(whole, parts=parts)
-            jobs.append(cls(f"{name}/deals-{parts[0][0]}-{parts[-1][-1]}", some, luggage))
+            jobs.append(cls(f"{name}/deals-{parts[0][0]}-{parts[-1][-1]}", some, packed_runs))
         return jobs
 
     def describe(self) -> dict[str, Any]:
         some = self.evaluation
         about = {name: getattr(some, name) for name in ("game", "agent", "opponents", "seed")}
-        return about | some.options | self.luggage.describe()
+        return about | some.options | self.packed_runs.describe()
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         some = self.evaluation
-        with self.luggage.unpacked() as places:
+        with self.packed_runs.unpacked() as places:
             agent, *opponents = (places.get(each, each) for each in (some.agent, *some.opponents))
             here = dataclasses.replace(some, agent=agent, opponents=tuple(opponents))
             write_result(folder, _play(here, places))
@@ -108,7 +108,7 @@ class TrainingJob:
     values: dict[str, Any]  # Its config's.
     opponents: tuple[str, ...]
     first_deal: int
-    luggage: Luggage
+    packed_runs: PackedRuns
 
     @property
     def config(self) -> Config:
@@ -120,12 +120,12 @@ class TrainingJob:
 
     def describe(self) -> dict[str, Any]:
         about = {"opponents": self.opponents, "first_deal": self.first_deal}
-        return self.config.flat() | about | self.luggage.describe()
+        return self.config.flat() | about | self.packed_runs.describe()
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         config = self.config
         train(config, folder, resume=True, on_checkpoint=on_checkpoint)
-        with self.luggage.unpacked() as places:
+        with self.packed_runs.unpacked() as places:
             evaluation = plan(
                 folder,
                 config.game.name,

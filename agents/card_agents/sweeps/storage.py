@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 
 from card_agents.evaluation.result import Result
-from card_agents.files import replacing
-from card_agents.learning.config import check_version
+from card_agents.storage import SWEEP, replacing, write_text
 
-FORMAT_VERSION = 1
 MANIFEST, RESULT = "sweep.json", "result.json"
 Files = dict[str, bytes]
 
@@ -71,8 +69,7 @@ def write_files(folder: Path, files: Files) -> None:
 
 
 def write_json(path: Path, values: Mapping[str, Any]) -> None:
-    with replacing(path) as draft:
-        draft.write_text(json.dumps({"format_version": FORMAT_VERSION, **values}) + "\n", "utf-8")
+    write_text(path, json.dumps({**SWEEP.label, **values}) + "\n")
 
 
 def _read_json(path: Path, *keys: str) -> dict[str, Any]:
@@ -82,7 +79,7 @@ def _read_json(path: Path, *keys: str) -> dict[str, Any]:
         version = values["format_version"]
     except (ValueError, TypeError, KeyError):
         raise damaged from None
-    check_version(version, FORMAT_VERSION, f"file, {path},")
+    SWEEP.check(version, path)
     if not values.keys() >= set(keys):
         raise damaged
     return values

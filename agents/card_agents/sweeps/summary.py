@@ -6,31 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.evaluation.intervals import Interval
-from card_agents.evaluation.report import Table, with_interval
+from card_agents.evaluation.report import TextTable, with_interval
 from card_agents.evaluation.result import Result, versions
-from card_agents.files import replacing, write_csv
 from card_agents.learning.run import Run
+from card_agents.stats import over_seeds
+from card_agents.storage import SWEEP, replacing, write_csv
 from card_agents.sweeps.grid import Setting, shown
-from card_agents.sweeps.storage import FORMAT_VERSION, write_json
+from card_agents.sweeps.storage import write_json
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
 with needs_extra("analysis"):
     from matplotlib.figure import Figure
-    from scipy import stats
 
 _FIGURES = {"win_rate": "share of games won", "mean_return": "mean return"}
 _MOST_POINTS = 50
-
-
-def over_seeds(name: str, scores: Array) -> tuple[float, Interval | None]:
-    mean = float(scores.mean())
-    if len(scores) < 2:
-        return mean, None
-    spread = float(stats.t.ppf(0.975, len(scores) - 1) * scores.std(ddof=1) / len(scores) ** 0.5)
-    low, high = mean - spread, mean + spread
-    return mean, (max(low, 0.0), min(high, 1.0)) if name == "win_rate" else (low, high)
 
 
 def figures(settings: Sequence[Setting], results: Mapping[str, Result]) -> dict[str, Any]:
@@ -41,17 +31,17 @@ def figures(settings: Sequence[Setting], results: Mapping[str, Result]) -> dict[
         row |= {"games": own[0].won.size, "first_deal": int(own[0].deals[0])}
         for name in _FIGURES:
             scores = np.array([getattr(result, name) for result in own])
-            row[name], row[f"{name}_interval"] = over_seeds(name, scores)
+            row[name], row[f"{name}_interval"] = over_seeds(scores, is_share=name == "win_rate")
         row["runs"] = [
             {"run": job.name, "seed": job.values["seed"]} | {n: getattr(r, n) for n in _FIGURES}
             for job, r in zip(setting.jobs, own, strict=True)
         ]
         rows.append(row)
     about = {"game": own[0].game, "opponents": own[0].opponents, "versions": versions()}
-    return {"format_version": FORMAT_VERSION, **about, "settings": rows}
+    return {**SWEEP.label, **about, "settings": rows}
 
 
-def table(whole: Mapping[str, Any]) -> Table:
+def table(whole: Mapping[str, Any]) -> TextTable:
     rows = [["setting", "games won (95% over seeds)", "mean return", "seeds", "games each"]]
     for each in whole["settings"]:
         won, paid = (
@@ -70,7 +60,7 @@ def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> N
         for name in _FIGURES:
             low, high = each[f"{name}_interval"] or (None, None)
             row |= {name: each[name], f"{name}_low": low, f"{name}_high": high}
-        rows.append(row)
+        rows.append(row | SWEEP.label)
     write_csv(out / "results.csv", rows)
     write_json(out / "results.json", whole)
     with replacing(out / "curves.png") as draft:
@@ -116,7 +106,7 @@ def mean_curve(curves: Sequence[Sequence[Mapping[str, float]]], name: str) -> Ar
                 np.average([row[name] for row in rows], weights=[r.get("games", 1) for r in rows])
                 for rows in by_seed
             ]
-            mean, interval = over_seeds(name, np.array(scores))
+            mean, interval = over_seeds(np.array(scores), is_share=name == "win_rate")
             steps = max(rows[-1]["steps"] for rows in by_seed)
             points.append((steps, mean, *(interval or (mean, mean))))
     return np.array(points).reshape(-1, 4)

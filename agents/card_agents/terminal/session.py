@@ -10,11 +10,11 @@ from collections.abc import Mapping
 import click
 import numpy as np
 
-from card_agents.agent import Agent
-from card_agents.ladder import load
+from card_agents.agent import Agent, ask
 from card_agents.records import Record
-from card_agents.records.recorder import name_chances, rounded_returns
+from card_agents.records.recorder import name_probabilities, rounded_returns
 from card_agents.records.replay import describe_outcome
+from card_agents.registry import load
 from card_agents.terminal.reasons import read_move
 from card_envs.compiled import Array
 from card_envs.engine.single import BatchOfOne
@@ -39,11 +39,11 @@ _ONLY_ROW = np.zeros(1, np.int64)
 class _Move:
     name: str
     action: int
-    chances: dict[str, float] | None
+    probabilities: dict[str, float] | None
     returns: Array  # After it.
 
 
-class Session:
+class TerminalGame:
     """Plays the game that `start` describes. The person has `seat`, and agents the others."""
 
     def __init__(self, start: Record, seat: int, opponents: Mapping[int, Agent], hint: str) -> None:
@@ -64,7 +64,7 @@ class Session:
             agents=["human" if s == self._seat else self._opponents[s].name for s in seats],
             returns=rounded_returns(self._returns()),
             moves=[move.name for move in self._moves],
-            probabilities=[move.chances for move in self._moves],
+            probabilities=[move.probabilities for move in self._moves],
         )
 
     def run(self) -> None:
@@ -112,32 +112,36 @@ class Session:
 
     def _ask(self, agent: Agent) -> tuple[str, dict[str, float] | None]:
         batch, state = self._batch, self._batch.state_of(0)
-        chances = agent.probabilities(batch, self._step, _ONLY_ROW)
-        action = int(agent.choose(batch, self._step, _ONLY_ROW)[0])
+        actions, probabilities = ask(agent, batch, self._step, _ONLY_ROW, with_probabilities=True)
+        action = int(actions[0])
         names = {action: name for name, action in batch.legal_moves(0).items()}
         if action not in names:
             raise ValueError(f"{agent.name} chose action {action}, which is not legal")
-        return names[action], None if chances is None else name_chances(batch, state, chances[0])
+        return names[action], None if probabilities is None else name_probabilities(
+            batch, state, probabilities[0]
+        )
 
     def _advise(self, name: str) -> str:
         if self._adviser is None or self._adviser[0] != name:
             self._adviser = name, load(name, self._start.game, 0, **self._start.options)
             self._advice = None
         if self._advice is None:
-            move, chances = self._ask(self._adviser[1])
-            best = sorted((chances or {}).items(), key=lambda each: -each[1])[:5]
-            odds = ", ".join(f"{each} {chance:.0%}" for each, chance in best)
-            self._advice = move, f"{name} would play {move}" + f" ({odds})" * (len(best) > 1)
+            move, probabilities = self._ask(self._adviser[1])
+            best = sorted((probabilities or {}).items(), key=lambda each: -each[1])[:5]
+            likeliest = ", ".join(f"{each} {probability:.0%}" for each, probability in best)
+            self._advice = move, f"{name} would play {move}" + f" ({likeliest})" * (len(best) > 1)
         return self._advice[1]
 
-    def _play(self, move: str, chances: dict[str, float] | None) -> None:
+    def _play(self, move: str, probabilities: dict[str, float] | None) -> None:
         if self._step.player.item() == self._seat:
             if self._advice is None or self._advice[0] != move:
                 self._adviser = None
             self._advice = None
         action = self._batch.legal_moves(0)[move]
         self._step = self._batch.play(action)
-        self._moves.append(_Move(move, action, chances, self._returns() + self._step.rewards[0]))
+        self._moves.append(
+            _Move(move, action, probabilities, self._returns() + self._step.rewards[0])
+        )
 
     def _undo(self) -> None:
         if not self._batch.game.solitaire:

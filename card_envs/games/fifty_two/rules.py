@@ -60,7 +60,18 @@ from card_envs.games.shared.table import everyone, next_among, seats_with_best, 
 from card_envs.layout import Layout
 from card_envs.poker import hand_strength
 
-__all__ = ["STATE", "WAIT", "Options"]
+__all__ = [
+    "STATE",
+    "WAIT",
+    "Options",
+    "action_layout",
+    "choosing_together",
+    "deal",
+    "legal_moves",
+    "play",
+    "score",
+    "winners",
+]
 
 LARGEST_POT = 2**24
 

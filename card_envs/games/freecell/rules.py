@@ -18,7 +18,7 @@ from card_envs.games.shared.alternating import (
 )
 from card_envs.games.shared.base import Moves
 from card_envs.games.shared.solitaire import (
-    Plan,
+    DealPattern,
     first_empty_column,
     lay,
     lay_out,
@@ -58,8 +58,8 @@ ACTIONS = Layout(
     Part("to_cell", CARDS, "it goes to a free cell"),
     Part("to_empty", CARDS, "it goes to an empty column"),
 )
-PLAN = Plan([list(range(number, 52, COLUMNS)) for number in range(COLUMNS)])
-_SPOTS = PLAN.spots()
+PATTERN = DealPattern([list(range(number, 52, COLUMNS)) for number in range(COLUMNS)])
+_SPOTS = PATTERN.spots()
 
 score, winners = solitaire.score, solitaire.winners
 

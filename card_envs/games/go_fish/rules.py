@@ -21,7 +21,7 @@ from card_envs.games.shared.table import everyone, players_option, seats_with_be
 from card_envs.layout import Layout, Part
 from card_envs.options import OneOf, Whole, option
 
-__all__ = ["STATE", "Options"]
+__all__ = ["STATE", "Options", "action_layout", "deal", "legal_moves", "play", "score", "winners"]
 
 WIN, PAIRS = range(2)
 

@@ -17,7 +17,7 @@ REFUSALS = {
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:
-    return shared.read_planned_deal(rules.PLAN, deal)
+    return shared.read_patterned_deal(rules.PATTERN, deal)
 
 
 def position(game: Golf) -> dict[str, Any]:

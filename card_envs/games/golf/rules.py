@@ -7,7 +7,15 @@ from card_envs.compiled import Array, Bool, Int8, record, routine, rule
 from card_envs.compiled.primitives import assign, cards_at, first, increase
 from card_envs.games.shared import solitaire
 from card_envs.games.shared.base import Moves
-from card_envs.games.shared.solitaire import STOCK, WASTE, Plan, lay_out, lift, share_home, tops
+from card_envs.games.shared.solitaire import (
+    STOCK,
+    WASTE,
+    DealPattern,
+    lay_out,
+    lift,
+    share_home,
+    tops,
+)
 from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.options import Flag, option
 
@@ -40,12 +48,12 @@ ACTIONS = Layout(
     Part("draw", ONE, "turn a card of the stock"),
 )
 DRAW = ACTIONS.starts().draw
-PLAN = Plan(
+PATTERN = DealPattern(
     [list(range(number, COLUMN_CARDS, COLUMNS)) for number in range(COLUMNS)],
     waste=range(COLUMN_CARDS, COLUMN_CARDS + 1),
     stock=range(COLUMN_CARDS + 1, 52),
 )
-_SPOTS = PLAN.spots()
+_SPOTS = PATTERN.spots()
 _ACE, _KING = 1, 1 << 12
 
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from card_envs.cards import DECK, KINGS, CardSet, holds, only
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.primitives import count, first
+from card_envs.compiled.primitives import first
 from card_envs.games.klondike.notes import note_card_moved, note_new_pass, note_seen, note_turned_up
 from card_envs.games.klondike.state import (
     COLUMNS,
     STATE,
     Klondike,
     face_up,
+    has_empty_column,
     has_pass_limit,
     stock_size,
     take_from_waste,
@@ -30,7 +31,7 @@ from card_envs.games.shared.alternating import (
 from card_envs.games.shared.base import Moves
 from card_envs.games.shared.solitaire import (
     AUTO_SAFE,
-    Plan,
+    DealPattern,
     first_empty_column,
     foundation_tops,
     lay,
@@ -42,7 +43,7 @@ from card_envs.games.shared.solitaire import (
 from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.options import Flag, Whole, option
 
-__all__ = ["STATE", "Options"]
+__all__ = ["STATE", "Options", "action_layout", "deal", "legal_moves", "play", "score", "winners"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,8 +70,10 @@ DRAW = ACTIONS.starts().draw
 
 # The cards are dealt in rows from the left, and each row starts one column further on.
 _ROWS = [number for row in range(COLUMNS) for number in range(row, COLUMNS)]
-PLAN = Plan([[at for at, to in enumerate(_ROWS) if to == n] for n in range(COLUMNS)], range(28, 52))
-_SPOTS = PLAN.spots()
+PATTERN = DealPattern(
+    [[at for at, to in enumerate(_ROWS) if to == n] for n in range(COLUMNS)], range(28, 52)
+)
+_SPOTS = PATTERN.spots()
 
 score, winners = solitaire.score, solitaire.winners
 
@@ -92,18 +95,18 @@ def deal(game: Klondike, deck: Array, dealer: int) -> None:
 @rule
 def card_moves(game: Klondike) -> tuple[CardSet, CardSet, CardSet]:
     """The cards that may go home, onto a club or diamond, and onto a heart or spade."""
-    column_tops, from_waste = tops(game), waste_top(game)
-    to_home = (column_tops | from_waste) & next_home(game)
-    movable = face_up(game) | from_waste | may_come_back(game)
-    onto_minor, onto_major = places_to_build(game, column_tops)
-    return to_home, movable & onto_minor, movable & onto_major
+    uncovered = tops(game) | waste_top(game)
+    movable = face_up(game) | uncovered | may_come_back(game)
+    onto_minor, onto_major = places_to_build(tops(game), game.bottoms, has_empty_column(game))
+    return uncovered & next_home(game), movable & onto_minor, movable & onto_major
 
 
 @rule
-def places_to_build(game: Klondike, column_tops: CardSet) -> tuple[CardSet, CardSet]:
+def places_to_build(
+    column_tops: CardSet, bottoms: CardSet, has_room: bool
+) -> tuple[CardSet, CardSet]:
     """The cards that a column would take, by kind of move. An empty one takes a king."""
-    has_empty_column = count(game.bottoms) < COLUMNS
-    kings = (KINGS & ~game.bottoms) if has_empty_column else 0
+    kings = (KINGS & ~bottoms) if has_room else 0
     return fit_on(column_tops & MINOR) | kings, fit_on(column_tops & MAJOR)
 
 

@@ -44,6 +44,11 @@ def face_up(game: Klondike) -> CardSet:
 
 
 @rule
+def has_empty_column(game: Klondike) -> bool:
+    return count(game.bottoms) < COLUMNS
+
+
+@rule
 def talon(game: Klondike) -> CardSet:
     return DECK & ~game.in_columns & ~game.home
 

@@ -8,7 +8,7 @@ from card_envs.games.la_belle_lucie import rules
 from card_envs.games.la_belle_lucie.rules import LaBelleLucie, Options
 from card_envs.games.shared import solitaire_notation as shared
 from card_envs.games.shared.base import ONTO_CARD
-from card_envs.games.shared.solitaire import Plan
+from card_envs.games.shared.solitaire import DealPattern
 
 REFUSALS = {
     "F": shared.FOUNDATION_RULE,
@@ -22,7 +22,7 @@ def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int
     fans: list[list[int]] = []
     while (dealt := sum(map(len, fans))) < 52:
         fans.append(list(range(dealt, dealt + rules.next_fan_size(52 - dealt, layout))))
-    return shared.read_planned_deal(Plan(fans), deal)
+    return shared.read_patterned_deal(DealPattern(fans), deal)
 
 
 def position(game: LaBelleLucie) -> dict[str, Any]:

@@ -72,7 +72,7 @@ class Solitaire(State):
     reward: Int8
 
 
-class Plan(NamedTuple):
+class DealPattern(NamedTuple):
     """Which places of the deck each pile is dealt: bottom to top, the stock as it is drawn."""
 
     columns: list[list[int]]
@@ -170,8 +170,13 @@ def first_empty_column(game: Solitaire) -> int:
 
 @rule
 def next_home(game: Solitaire) -> CardSet:
+    return next_on_foundations(game.home)
+
+
+@rule
+def next_on_foundations(home: CardSet) -> CardSet:
     """The card that each foundation takes next."""
-    return (next_in_suit(game.home) | ACES) & ~game.home
+    return (next_in_suit(home) | ACES) & ~home
 
 
 @rule

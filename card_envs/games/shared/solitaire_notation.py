@@ -6,18 +6,18 @@ from typing import Any
 from card_envs.cards import KINGS, NAMES, CardSet, holds, members, names_of
 from card_envs.games.shared.alternating import TARGET, TO_FOUNDATION
 from card_envs.games.shared.base import read_pile, read_piles, stack_deck
-from card_envs.games.shared.solitaire import Plan, Solitaire, column
+from card_envs.games.shared.solitaire import DealPattern, Solitaire, column
 
 FOUNDATION_RULE = "a foundation takes the next card of its suit, from the top of a pile"
 BUILDING_RULE = "a card goes on the next higher rank of the other colour, at the top of a column"
 
 
-def read_planned_deal(plan: Plan, deal: Mapping[str, Any]) -> tuple[list[int], int]:
+def read_patterned_deal(pattern: DealPattern, deal: Mapping[str, Any]) -> tuple[list[int], int]:
     """The deck that gives this deal, and the dealer, who is the only seat."""
-    columns = read_piles(deal, "columns", len(plan.columns))
-    numbered = enumerate(zip(columns, plan.columns, strict=True), start=1)
+    columns = read_piles(deal, "columns", len(pattern.columns))
+    numbered = enumerate(zip(columns, pattern.columns, strict=True), start=1)
     piles: list[Any] = [(f"column {number}", *pile) for number, pile in numbered]
-    for key, places in (("stock", plan.stock), ("waste", plan.waste)):
+    for key, places in (("stock", pattern.stock), ("waste", pattern.waste)):
         piles.append((f"the {key}", read_pile(deal, key, len(places)), places))
     return stack_deck(piles), 0
 

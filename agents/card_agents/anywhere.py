@@ -1,0 +1,173 @@
+"""The agents that play every game: random play, and whatever a user brings."""
+
+import inspect
+import warnings
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from card_agents.agent import Agent, Policy
+from card_agents.turn import Setting, Slots, Turn
+from card_envs import Batch, IllegalActionWarning, Snapshot
+from card_envs.compiled import Array
+from card_envs.engine.inputs import read_whole_numbers, sample
+from card_envs.games import Game
+from card_envs.options import Options
+
+# By the id of a user's object: it has one memory, however often it is loaded.
+_SLOTS_OF: weakref.WeakValueDictionary[int, Slots] = weakref.WeakValueDictionary()
+
+
+class RandomPlayer(Policy):
+    def decide(self, observations: Array, masks: Array) -> Array:
+        return sample(masks, self.random)
+
+    def weigh(self, observations: Array, masks: Array) -> Array:
+        probabilities: Array = masks / masks.sum(axis=1, keepdims=True)
+        return probabilities
+
+
+class FunctionPlayer(Policy):
+    """Plays by a function from observations and masks to actions or probabilities."""
+
+    def __init__(self, game: Game, options: Options, seed: int, function: Callable[..., Any]):
+        super().__init__(game, options, seed)
+        self.function = function
+
+    def decide(self, observations: Array, masks: Array) -> Any:
+        return self.function(observations, masks)
+
+
+class ObjectPlayer(Agent):
+    """Plays by a user's object that has `play(turn)`, and perhaps `start(setting)`."""
+
+    def __init__(self, game: Game, options: Options, seed: int, player: Any) -> None:
+        super().__init__(game, options, seed)
+        self.player, self.slow = player, getattr(player, "slow", False) is True
+        self._memory_slots = _SLOTS_OF.setdefault(id(player), Slots())
+
+    def start(self, setting: Setting) -> None:
+        if hasattr(self.player, "start"):
+            self.player.start(setting)
+
+    def play(self, turn: Turn) -> Any:
+        return self.player.play(turn)
+
+
+class ModelPlayer(Agent):
+    """Plays the likeliest actions of a model with Stable-Baselines3's `predict`."""
+
+    def __init__(self, game: Game, options: Options, seed: int, model: Any) -> None:
+        super().__init__(game, options, seed)
+        self.model = model
+        parameters = inspect.signature(model.predict).parameters
+        takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters.values())
+        self._keywords = {
+            name
+            for name in ("state", "episode_start", "deterministic", "action_masks")
+            if takes_any or name in parameters
+        }
+        space = getattr(model, "observation_space", None)
+        self._mask_is_observed = "action_mask" in getattr(space, "spaces", ())
+        self._check_spaces(space["observation"] if space and self._mask_is_observed else space)
+        self._state: list[Array] = []  # Each part is [layers, slots, units].
+        self._warned = False
+
+    def play(self, turn: Turn) -> Array:
+        slots, seen = turn.slots, {"observation": turn.observations, "action_mask": turn.masks}
+        self._make_room(slots)
+        for part in self._state:
+            part[:, slots[turn.first]] = 0
+        given = {
+            "state": tuple(part[:, slots] for part in self._state) or None,
+            "episode_start": turn.first,
+            "deterministic": True,
+            "action_masks": turn.masks.astype(bool),
+        }
+        actions, state = self.model.predict(
+            seen if self._mask_is_observed else turn.observations,
+            **{name: given[name] for name in self._keywords},
+        )
+        if state is not None:
+            self._state = self._state or [np.asarray(part)[:, :0] for part in state]
+            self._make_room(slots)
+            for own, part in zip(self._state, state, strict=True):
+                own[:, slots] = part
+        return self._made_legal(actions, turn.masks)
+
+    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
+        return None
+
+    def _make_room(self, slots: Array) -> None:
+        for index, part in enumerate(self._state):
+            if (missing := int(slots.max()) + 1 - part.shape[1]) > 0:
+                blanks = np.zeros((len(part), missing, *part.shape[2:]), part.dtype)
+                self._state[index] = np.concatenate([part, blanks], axis=1)
+
+    def _check_spaces(self, observation_space: Any) -> None:
+        size = self.game.observation_layout(self.options).size
+        actions = self.game.action_layout(self.options).size
+        own_shape = getattr(observation_space, "shape", None) or (size,)
+        own_actions = getattr(getattr(self.model, "action_space", None), "n", actions)
+        if (own_shape, own_actions) != ((size,), actions):
+            raise ValueError(
+                f"the model takes observations of shape {own_shape} and has {own_actions} actions, "
+                f"but {self.game.name} with these options has ({size},) and {actions}"
+            )
+
+    def _made_legal(self, reply: Any, masks: Array) -> Array:
+        actions = read_whole_numbers(f"the actions of {self.name}", reply, len(masks))
+        if "action_masks" in self._keywords:
+            return actions
+        masked = ~(masks.astype(bool) & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
+        if masked.any() and not self._warned:
+            warnings.warn(
+                f"{self.name} takes no masks and has chosen a masked action, so the lowest legal "
+                "one is played in its place. This warning is given once",
+                IllegalActionWarning,
+                stacklevel=2,
+            )
+            self._warned = True
+        return np.where(masked, masks.argmax(axis=1), actions)
+
+
+def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
+    """A class, an object with `play`, a model with `predict` or a function, as an agent."""
+    if isinstance(thing, type):
+        thing = _instance_of(thing, game, options, seed)
+    agent: Agent
+    if isinstance(thing, Agent):
+        agent = thing
+        if agent.name != Agent.name:
+            return agent
+    elif callable(getattr(thing, "play", None)):
+        agent = ObjectPlayer(game, options, seed, thing)
+    elif callable(getattr(thing, "predict", None)) and not _is_only_a_function(thing):
+        agent = ModelPlayer(game, options, seed, thing)
+    elif callable(thing):
+        agent = FunctionPlayer(game, options, seed, thing)
+    else:
+        raise TypeError(
+            "an agent is a name, a run's folder, a function, a class or an object with play(turn), "
+            f"or a model with predict, not {thing!r:.60}"
+        )
+    agent.name = getattr(thing, "__name__", type(thing).__name__)
+    return agent
+
+
+def _is_only_a_function(thing: Any) -> bool:
+    """Some callables have a `predict` of their own, which is not Stable-Baselines3's."""
+    return callable(thing) and "episode_start" not in inspect.signature(thing.predict).parameters
+
+
+def _instance_of(kind: type, game: Game, options: Options, seed: int) -> Any:
+    choices = [(game, options, seed), ()] if issubclass(kind, Agent) else [()]
+    for arguments in choices:
+        try:
+            inspect.signature(kind).bind(*arguments)
+        except TypeError:
+            continue
+        return kind(*arguments)
+    raise TypeError(f"the class {kind.__name__} needs arguments: give an instance of it instead")

@@ -1,0 +1,17 @@
+"""What the lab has found about one agent."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from card_agents.stats import Rows
+from card_agents.storage import BLUFF_REPORT
+
+
+@dataclass(frozen=True)
+class Findings:
+    about: dict[str, Any]
+    tables: dict[str, Rows]  # Each is what `pandas.DataFrame` and `polars.DataFrame` take.
+    fault: str | None = None  # What is missing from the log that it was made from.
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**BLUFF_REPORT.label, **self.about, "fault": self.fault, **self.tables}

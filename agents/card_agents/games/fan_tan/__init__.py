@@ -1,0 +1,9 @@
+"""What the agents know of Fan Tan."""
+
+from card_agents.games.fan_tan import heuristic, search
+from card_agents.games.knowledge import Knowledge, networks_beside
+
+KNOWLEDGE = Knowledge(
+    agents={"heuristic": heuristic.Player, "search": search.Player},
+    networks=networks_beside(__file__),
+)

@@ -1,0 +1,38 @@
+"""A reference opponent that starts as `never_bluff` and adapts to the table's record in the game.
+
+It bluffs and loosens up against players who seldom stay, and doubts those who often bet.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from card_agents.games.fifty_two.reference import Dials, RuleOfThumb
+from card_agents.games.fifty_two.spots import Spots
+from card_envs.compiled import Array
+from card_envs.games import Game
+from card_envs.options import Kind, Number, Options
+
+_HALF_CONVINCED = 2  # After so many hands, at a speed of 1.
+
+
+class Player(RuleOfThumb):
+    settings: ClassVar[dict[str, Kind]] = {"speed": Number(0, 100, keeps_whole=True)}
+
+    def __init__(self, game: Game, options: Options, seed: int, speed: float = 1) -> None:
+        super().__init__(game, options, seed)
+        self._speed, self._layout = speed, game.observation_layout(options)
+
+    def dials_for(self, spots: Spots, observations: Array) -> Dials:
+        seen = self._layout.split(observations)
+        evidence = self._speed * seen["hands_played"][:, 0].astype(float)
+        belief = evidence / (evidence + _HALF_CONVINCED)
+        # 1 if those still in have stayed, or bet, in their even share of the hands.
+        weights = (seen["folded"][:, 1:] == 0) / np.maximum(spots.opponents, 1)[:, None]
+        stays, bets = (
+            (seen[rate][:, 1:] * weights).sum(axis=1) * self.options.players / 100
+            for rate in ("stay_rate", "bet_rate")
+        )
+        timidity = belief * np.maximum(1 - stays, 0)
+        trust = 2 ** (belief * (1 - bets))
+        return Dials(caution=1 - timidity / 2, trust=trust, bluff_rate=timidity / 2)

@@ -1,0 +1,201 @@
+"""Equity and the best discard by look-up, quick enough for every decision of a long run.
+
+A chart is exact about the hand's own draw and about the hands that opponents end with. It
+ignores only that the players' cards come from one deck; `hand_equity` does not.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from card_agents.games.fifty_two.shapes import (
+    DRAWS,
+    PARTIAL_SHAPES,
+    SHAPES,
+    SUBSETS,
+    WHOLE_HAND,
+    discarded,
+    distinct_hands,
+    fill_strengths,
+    spread_over_completions,
+    subset_shapes,
+    sum_over_completions,
+    totals_by_kept,
+)
+from card_envs.cards import ALL_RANKS
+from card_envs.compiled import Array, kernel, routine, rule
+from card_envs.compiled.primitives import count, scratch
+from card_envs.games.fifty_two.options import MOST_PLAYERS, MOST_WILDS
+from card_envs.poker import HAND_SIZE
+
+MOST_OPPONENTS = MOST_PLAYERS - 1
+_CERTAIN = 1 << 36  # A chance of 1. Whole numbers keep the sums exact.
+_STEPS = 2048  # Of equity, between which percentiles are interpolated.
+_WILD_SETS = np.flatnonzero(np.bitwise_count(np.arange(ALL_RANKS + 1)) <= MOST_WILDS)
+_PLACES = np.zeros(ALL_RANKS + 1, np.int16)
+_PLACES[_WILD_SETS] = np.arange(len(_WILD_SETS))
+# The subsets that may be kept, from no card drawn up, and where each size starts among them.
+_KEEPS = np.array(sorted(range(SUBSETS), key=lambda kept: -kept.bit_count()))
+_FIRST_KEEP = np.cumsum([0] + [math.comb(HAND_SIZE, drawn) for drawn in range(HAND_SIZE)])
+
+
+class Appraisal(NamedTuple):
+    """What some hands are worth before the draw."""
+
+    equity: Array  # With the best discard.
+    percentile: Array  # The share of all hands with less equity. Against one opponent only.
+    best_draw: Array  # How many cards the best discard has.
+    discards: Array  # [hands, max_draw + 1]: the best card set of each size.
+
+
+@rule
+def _best_keep(totals: Array, drawn: int) -> int:
+    best = int(_KEEPS[_FIRST_KEEP[drawn]])
+    for place in range(_FIRST_KEEP[drawn] + 1, _FIRST_KEEP[drawn + 1]):
+        best = int(_KEEPS[place]) if totals[_KEEPS[place]] > totals[best] else best
+    return best
+
+
+@routine
+def best_keeps(cards: int, wild_ranks: int, sums: Array, max_draw: int, keeps: Array) -> float:
+    """A hand's equity. Fills in the best subset for each size of draw, and then the best size."""
+    totals = scratch()
+    totals_by_kept(cards, wild_ranks, sums, totals)
+    best = -1.0
+    for drawn in range(max_draw + 1):
+        keeps[drawn] = _best_keep(totals, drawn)
+        mean = totals[keeps[drawn]] / DRAWS[drawn]
+        if mean > best:
+            best = mean
+            keeps[max_draw + 1] = drawn
+    return best / _CERTAIN
+
+
+@rule
+def best_discard(cards: int, wild_ranks: int, sums: Array, max_draw: int) -> int:
+    keeps = scratch()
+    best_keeps(cards, wild_ranks, sums, max_draw, keeps)
+    return discarded(cards, keeps[keeps[max_draw + 1]])
+
+
+@kernel
+def _weigh_draws(
+    hands: Array, copies: Array, wild_ranks: int, sums: Array, max_draw: int, weights: Array
+) -> None:
+    """Weigh the sets that all hands keep, so that spreading them gives the hands they end with."""
+    keeps, shapes = scratch(), scratch()
+    for index in range(len(hands)):
+        best_keeps(hands[index], wild_ranks, sums, max_draw, keeps)
+        subset_shapes(hands[index], wild_ranks, shapes)
+        drawn = keeps[max_draw + 1]
+        kept = subset = keeps[drawn]
+        while subset <= WHOLE_HAND:
+            sign = 1 - 2 * (count(subset ^ kept) & 1)
+            weights[shapes[subset]] += sign * copies[index] / DRAWS[drawn]
+            subset = subset + 1 | kept
+
+
+@kernel
+def _appraise(
+    hands: Array,
+    wilds: Array,
+    opponents: Array,
+    sums: Array,
+    percentiles: Array,
+    equities: Array,
+    ranks: Array,
+    best_draws: Array,
+    discards: Array,
+) -> None:
+    keeps, max_draw = scratch(), discards.shape[1] - 1
+    for index in range(len(hands)):
+        cards, place = hands[index], _PLACES[wilds[index]]
+        chart = sums[place, opponents[index] - 1]
+        equity = best_keeps(cards, wilds[index], chart, max_draw, keeps)
+        step = min(int(equity * _STEPS), _STEPS - 1)
+        low, high = percentiles[place, step], percentiles[place, step + 1]
+        equities[index], ranks[index] = equity, low + (high - low) * (equity * _STEPS - step)
+        best_draws[index] = keeps[max_draw + 1]
+        for drawn in range(max_draw + 1):
+            discards[index, drawn] = discarded(cards, keeps[drawn])
+
+
+def shape_strengths(wild_ranks: int) -> Array:
+    strengths = np.zeros(SHAPES, np.int64)
+    fill_strengths(wild_ranks, strengths)
+    return strengths
+
+
+def _sums_of(chances: Array, wild_ranks: int) -> Array:
+    sums: Array = np.rint(chances * _CERTAIN).astype(np.int64)
+    sum_over_completions(wild_ranks, sums)
+    return sums
+
+
+def _chances_against(weights: Array, wild_ranks: int) -> Array:
+    """Each shape's chance against a hand drawn by these weights, with a tie as half a win."""
+    spread_over_completions(wild_ranks, weights)
+    weights[:PARTIAL_SHAPES] = 0
+    _, order = np.unique(shape_strengths(wild_ranks), return_inverse=True)
+    shares = np.bincount(order, weights) / weights.sum()
+    chances: Array = np.clip(np.cumsum(shares) - shares / 2, 0, 1)[order]
+    return chances
+
+
+def opponents_chart(wild_ranks: int) -> Array:
+    """The chart by which opponents are taken to draw: against a hand as it was dealt."""
+    return _sums_of(_chances_against(np.eye(1, SHAPES)[0], wild_ranks), wild_ranks)
+
+
+class Charts:
+    """The charts for one `max_draw`, each made when a hand first needs it."""
+
+    def __init__(self, max_draw: int) -> None:
+        self.max_draw = max_draw
+        # Zeros take no memory until they are written.
+        self._sums = np.zeros((len(_WILD_SETS), MOST_OPPONENTS, SHAPES), np.int64)
+        self._percentiles = np.zeros((len(_WILD_SETS), _STEPS + 1))
+        self._made = np.zeros((ALL_RANKS + 1, MOST_OPPONENTS + 1), bool)
+
+    def appraise(self, hands: Array, wilds: Array | int, opponents: Array | int = 1) -> Appraisal:
+        """Appraise card sets of five, which are not checked, each under its own wild ranks."""
+        hands, wilds, opponents = (
+            np.array(np.broadcast_to(column, len(hands)), np.int64)
+            for column in (hands, wilds, opponents)
+        )
+        if (missing := ~self._made[wilds, opponents]).any():
+            for wild_ranks, rivals in np.unique([wilds[missing], opponents[missing]], axis=1).T:
+                self._make(int(wild_ranks), int(rivals))
+        size = len(hands)
+        discards = np.empty((size, self.max_draw + 1), np.int64)
+        found = Appraisal(np.empty(size), np.empty(size), np.empty(size, np.int64), discards)
+        _appraise(hands, wilds, opponents, self._sums, self._percentiles, *found)
+        return found
+
+    def chart(self, wild_ranks: int, opponents: int) -> Array:
+        if not self._made[wild_ranks, opponents]:
+            self._make(wild_ranks, opponents)
+        sums: Array = self._sums[_PLACES[wild_ranks], opponents - 1]
+        return sums
+
+    def _make(self, wild_ranks: int, opponents: int) -> None:
+        place = _PLACES[wild_ranks]
+        if opponents > 1:
+            chances = self.chart(wild_ranks, 1) / _CERTAIN
+            chances[:PARTIAL_SHAPES] = 0
+        else:
+            weights, chart = np.zeros(SHAPES), opponents_chart(wild_ranks)
+            _weigh_draws(*distinct_hands(), wild_ranks, chart, self.max_draw, weights)
+            chances = _chances_against(weights, wild_ranks)
+        self._sums[place, opponents - 1] = _sums_of(chances**opponents, wild_ranks)
+        self._made[wild_ranks, opponents] = True
+        if opponents == 1:
+            hands, copies = distinct_hands()
+            equities = self.appraise(hands, wild_ranks).equity
+            counts, _ = np.histogram(equities, _STEPS, (0, 1), weights=copies)
+            self._percentiles[place, 1:] = np.cumsum(counts) / counts.sum()
+
+
+charts_for = functools.cache(Charts)

@@ -1,0 +1,146 @@
+"""The chance that a hand wins the showdown, with all cards from one deck."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_agents.games.fifty_two.charts import (
+    MOST_OPPONENTS,
+    best_discard,
+    charts_for,
+    opponents_chart,
+    shape_strengths,
+)
+from card_agents.games.fifty_two.shapes import DRAWS, sum_over_completions, totals_by_kept
+from card_envs.cards import DECK, CardSet, holds, without_first
+from card_envs.compiled import Array, kernel, rule
+from card_envs.compiled.chance import below, branch, scramble, shuffle
+from card_envs.compiled.primitives import count, first, scratch
+from card_envs.engine.actions import list_actions
+from card_envs.engine.inputs import read_seed
+from card_envs.games.fifty_two import GAME
+from card_envs.games.fifty_two.dealing import deal_hands, replace_cards
+from card_envs.games.fifty_two.options import MOST_DRAWN, MOST_WILDS
+from card_envs.games.fifty_two.state import FiftyTwo
+from card_envs.games.shared.table import everyone, seats_with_best
+from card_envs.options import Flag, Whole
+from card_envs.poker import HAND_SIZE, evaluate_hands, hand_strength, read_hands, read_ranks
+
+
+class Equity(NamedTuple):
+    """One entry for each hand."""
+
+    chance: Array  # Of winning. A tie counts as its share of the pot.
+    error: Array  # The standard error of that.
+    discard: Array  # [..., 5]: which of the given cards the best discard throws.
+    exact: bool
+
+
+@rule
+def _deal_around(game: FiftyTwo, hand: CardSet, own_seat: int, key: int) -> None:
+    """Deal a hand in which this seat gets these cards, and all others fall at random."""
+    players, others = int(game.num_players), scratch()
+    shuffle(others, list_actions((DECK & ~hand,), others), key)
+    used = 0
+    for place in range(52):
+        if hand and place % players == own_seat:
+            game.deck[place], hand = first(hand), without_first(hand)
+        else:
+            game.deck[place], used = others[used], used + 1
+    game.dealer, game.in_hand = players - 1, everyone(game)
+    deal_hands(game)
+
+
+@kernel
+def _sample(
+    hands: Array,
+    discards: Array,
+    games: Array,
+    wild_ranks: int,
+    chart: Array,
+    max_draw: int,
+    samples: int,
+    seed: int,
+    moments: Array,
+) -> None:
+    game, strengths = games[0], scratch()
+    for index in range(len(hands)):
+        for sample in range(samples):
+            key = branch(branch(scramble(seed), hands[index]), sample)
+            # The seat matters at a full table, where late drawers get the others' discards.
+            own_seat = below(branch(key, 0), game.num_players)
+            _deal_around(game, hands[index], own_seat, branch(key, 1))
+            for seat in range(game.num_players):
+                discard = discards[index]
+                if seat != own_seat:
+                    discard = best_discard(game.hands[seat], wild_ranks, chart, max_draw)
+                replace_cards(game, seat, discard, branch(key, 2))
+                strengths[seat] = hand_strength(game.hands[seat], wild_ranks)
+            takers = seats_with_best(strengths, everyone(game))
+            share = holds(takers, own_seat) / count(takers)
+            moments[0, index] += share
+            moments[1, index] += share * share
+
+
+@kernel
+def _sum_over_other_cards(hands: Array, wild_ranks: int, sums: Array, found: Array) -> None:
+    totals = scratch()
+    for index in range(len(hands)):
+        totals_by_kept(hands[index], wild_ranks, sums, totals)
+        found[index] = totals[0]
+
+
+def _against_every_hand(hands: Array, strengths: Array, wild_ranks: int) -> Array:
+    by_shape, halves = shape_strengths(wild_ranks), np.empty(len(hands), np.int64)
+    order = np.argsort(strengths)
+    distinct, starts = np.unique(strengths[order], return_index=True)
+    for strength, rows in zip(distinct, np.split(order, starts)[1:], strict=True):
+        sums, found = 1 + np.sign(strength - by_shape), np.empty(len(rows), np.int64)
+        sum_over_completions(wild_ranks, sums)
+        _sum_over_other_cards(hands[rows], wild_ranks, sums, found)
+        halves[rows] = found
+    chances: Array = halves / (2 * DRAWS[HAND_SIZE])
+    return chances
+
+
+def hand_equity(
+    hands: Any,
+    opponents: int = 1,
+    *,
+    wilds: Any = ("5", "9", "Q"),
+    max_draw: int = MOST_DRAWN,
+    drawn: bool = False,
+    samples: int = 2000,
+    seed: int = 0,
+) -> Equity:
+    """Each hand's chance against opponents with random hands, who all draw and show.
+
+    `hands` is what `card_envs.poker.evaluate_hands` takes. A hand makes its best discard first,
+    unless it has `drawn` already. The result is exact against one opponent with `max_draw=0`,
+    and otherwise comes from `samples` deals for each hand.
+    """
+    opponents = Whole(1, MOST_OPPONENTS).check("opponents", opponents)
+    max_draw = Whole(0, MOST_DRAWN).check("max_draw", max_draw)
+    samples, seed = Whole(2, 10**8).check("samples", samples), read_seed(seed)
+    wild_ranks, cards = read_ranks(wilds), read_hands(hands)
+    if count(wild_ranks) > MOST_WILDS:
+        raise ValueError(f"at most {MOST_WILDS} ranks are wild, not {count(wild_ranks)}")
+    strengths = evaluate_hands(cards, wilds).reshape(-1)
+    shape, each_card = cards.shape[:-1], 1 << cards.astype(np.int64).reshape(-1, HAND_SIZE)
+    sets = each_card.sum(axis=1)
+
+    discards = np.zeros_like(sets)
+    if not Flag().check("drawn", drawn) and max_draw:
+        appraisal = charts_for(max_draw).appraise(sets, wild_ranks, opponents)
+        discards = appraisal.discards[np.arange(len(sets)), appraisal.best_draw]
+    if exact := opponents == 1 and max_draw == 0:
+        chance, error = _against_every_hand(sets, strengths, wild_ranks), np.zeros(len(sets))
+    else:
+        moments, chart = np.zeros((2, len(sets))), opponents_chart(wild_ranks)
+        table = GAME.blank(GAME.options(num_players=opponents + 1))
+        _sample(sets, discards, table, wild_ranks, chart, max_draw, samples, seed, moments)
+        chance, squares = moments / samples
+        error = np.sqrt(np.maximum(squares - chance**2, 0)) / math.sqrt(samples - 1)
+    thrown = (each_card & discards[:, None] != 0).reshape(cards.shape)
+    return Equity(chance.reshape(shape), error.reshape(shape), thrown, exact)

@@ -1,0 +1,180 @@
+"""One tabular learner, for self-play and for a best response.
+
+It keeps each answer's mean value over all its past play, with later rounds counting for more, and
+plays the softmax of those values: smooth fictitious play. A value runs to the end of the hand, and
+counts an even share of the pot that is left.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from card_agents.agent import Agent
+from card_agents.games.fifty_two.spots import finish, read_spots
+from card_agents.games.fifty_two.tabular import (
+    ANSWER_OF,
+    ANSWERS,
+    TablePolicy,
+    chooses,
+    rows_of,
+    table_shape,
+    weights_of,
+)
+from card_envs import make_batch
+from card_envs.compiled import Array, Float64, Int32, kernel, record
+from card_envs.engine.inputs import sample
+from card_envs.games.fifty_two.options import Options
+from card_envs.games.fifty_two.state import LONGEST_HAND
+
+TEMPERATURE = 0.1  # In pots, in the first round. It falls with the root of the rounds.
+_STEPS_A_ROUND, _MOST_GAMES = 8, 2048
+_EXPLORATION = 0.4  # The share of an exploring seat's moves that are random.
+_DISTURBED = 0.02  # The weight of what a seat learns while another explores.
+_PRIOR = 4  # A row starts from its like rows' mean, as if from so many samples.
+_SUM, _WEIGHT, _VALUE, _POLICY = range(4)
+
+
+class Decision:
+    row: Int32
+    answer: Int32
+    seat: Int32
+    chips: Float64
+    pot: Float64
+    trace: Float64  # How likely the policy was to answer so, against the exploring player.
+
+
+DECISION = record(Decision)
+
+
+@kernel
+def _learn_from_hands(
+    games: Array, trails: Array, lengths: Array, returns: Array, weights: Array, table: Array
+) -> None:
+    """Go back through each finished hand, with Retrace's correction for exploring moves."""
+    for index in range(len(games)):
+        game = games[index]
+        for place in range(lengths[game] - 1, -1, -1):
+            made = trails[game, place]
+            row, weight = table[made.row], weights[game, made.seat]
+            value = (returns[index, made.seat] - made.chips) / made.pot
+            row[_SUM, made.answer] += weight * value
+            row[_WEIGHT, made.answer] += weight
+            value = made.trace * (value - row[_VALUE, made.answer])
+            for answer in range(ANSWERS):
+                value += row[_POLICY, answer] * row[_VALUE, answer]
+            returns[index, made.seat] = made.chips + made.pot * value
+        lengths[game] = 0
+
+
+def progress_bar(hands: int, label: str | None) -> "tqdm[Any]":
+    return tqdm(total=hands, desc=label, unit="hand", leave=False, delay=1, disable=not label)
+
+
+class FictitiousPlay:
+    """Learns in every seat, or in one seat against a rival in all the others."""
+
+    def __init__(self, options: Options, hands: int, seed: int, rival: Agent | None = None) -> None:
+        self.options, self.seed, self.hands, self._rival = options, seed, 0, rival
+        games, players = min(max(hands // 256, 16), _MOST_GAMES), options.players
+        self._batch = make_batch(
+            "fifty_two", games, seed=seed, illegal="raise", **options.as_dict()
+        )
+        if rival:
+            rival.check_fit(self._batch)
+        self._step, self._random, self._round = self._batch.reset(), np.random.default_rng(seed), 0
+        self._table = np.zeros((math.prod(table_shape(options)), 4, ANSWERS))
+        self._average = np.zeros((len(self._table), ANSWERS))
+        self._trails = np.zeros((games, LONGEST_HAND), DECISION)
+        self._lengths, self._chips = np.zeros(games, np.int64), np.zeros((games, players))
+        # The first seat explores: against a rival always, and else in a third of the games.
+        self._explores = np.zeros((games, players), bool)
+        self._explores[:: 1 if rival else 3, 0] = True
+        self._weights = np.where(self._explores[:, :1] & ~self._explores, _DISTURBED, 1)
+
+    def train(self, hands: int, progress: str | None = None) -> None:
+        """Go on until so many hands have been played in all."""
+        with progress_bar(hands, progress) as bar:
+            while self.hands < hands:
+                self._round += 1
+                weights = self._round * self._weights
+                visits = [self._play(weights) for _ in range(_STEPS_A_ROUND)]
+                counts = np.bincount(np.concatenate(visits), minlength=len(self._table))
+                self._average += self._round * counts[:, None] * self._table[:, _POLICY]
+                self._update()
+                bar.update(min(self.hands, hands) - bar.n)
+
+    def average(self) -> TablePolicy:
+        """The mean of all its policies so far, with later ones counting for more."""
+        table = self._average + 1e-9 * self._table[:, _POLICY]
+        return TablePolicy("self-play", table, self.options, self.seed)
+
+    def greedy(self) -> TablePolicy:
+        """The answer of the highest value in every row."""
+        table = np.eye(ANSWERS)[self._table[:, _POLICY].argmax(axis=1)]
+        return TablePolicy("best response", table, self.options, self.seed)
+
+    def _update(self) -> None:
+        table = self._table.reshape(*table_shape(self.options), 4, ANSWERS)
+        sums, weights, prior = table[..., _SUM, :], table[..., _WEIGHT, :], _PRIOR * self._round / 2
+        coarse = [each.sum(axis=(4, 5, 6), keepdims=True) for each in (sums, weights)]
+        coarsest = [each.sum(axis=3, keepdims=True) for each in coarse]
+        values = np.zeros(())
+        for total, weight in (coarsest, coarse, (sums, weights)):
+            values = (total + prior * values) / (weight + prior)
+        # An answer that was never given in such a spot is most likely not legal there.
+        tried = coarsest[1].sum(axis=2, keepdims=True) > 0
+        scores = np.where(tried, values * math.sqrt(self._round) / TEMPERATURE, -1e9)
+        move_weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+        table[..., _VALUE, :], table[..., _POLICY, :] = (
+            values,
+            move_weights / move_weights.sum(-1, keepdims=True),
+        )
+
+    def _play(self, weights: Array) -> Array:
+        """One step in every game. Gives the rows in which the policy was followed."""
+        step, games = self._step, self._batch.records
+        actions, own = np.zeros(len(games), np.int64), np.arange(len(games))
+        if self._rival:
+            own, others = np.flatnonzero(step.player == 0), np.flatnonzero(step.player)
+            if others.size:
+                actions[others] = self._rival.choose(self._batch, step, others)
+        actions[own], visited = self._choose(own)
+
+        hands_before = games["hands_played"].copy()
+        step = self._step = self._batch.step(actions)
+        self._chips += step.rewards
+        ended = np.flatnonzero(step.terminated | (games["hands_played"] != hands_before))
+        left = games["pot"][ended] * ~step.terminated[ended] / self.options.players
+        returns = self._chips[ended] + left[:, None]
+        _learn_from_hands(ended, self._trails, self._lengths, returns, weights, self._table)
+        self._chips[step.terminated] = 0
+        self.hands += len(ended)
+        return visited
+
+    def _choose(self, own: Array) -> tuple[Array, Array]:
+        step, games = self._step, self._batch.records
+        observations, masks, seats = step.observation[own], step.action_mask[own], step.player[own]
+        spots = read_spots(observations, masks, self.options)
+        rows, learns = rows_of(spots, observations, self.options), chooses(spots)
+        move_weights = weights_of(self._table[rows, _POLICY], spots)
+        moves, explores = sample(move_weights, self._random), self._explores[own, seats] & learns
+
+        traces, tried = np.ones(len(own)), np.flatnonzero(explores)
+        policy, legal = move_weights[tried], spots.legal[tried]
+        policy /= policy.sum(axis=1, keepdims=True)
+        mixed = (1 - _EXPLORATION) * policy + _EXPLORATION * legal / legal.sum(1, keepdims=True)
+        moves[tried] = sample(mixed, self._random)
+        traces[tried] = np.minimum(policy / (mixed + ~legal), 1)[
+            np.arange(len(tried)), moves[tried]
+        ]
+
+        at = own[learns]
+        made = np.empty(len(at), DECISION)
+        made["row"], made["answer"] = rows[learns], ANSWER_OF[moves[learns]]
+        made["seat"], made["trace"] = seats[learns], traces[learns]
+        made["chips"], made["pot"] = games["chips"][at, seats[learns]], games["pot"][at]
+        self._trails[at, self._lengths[at]] = made
+        self._lengths[at] += 1
+        return finish(spots, masks, moves), rows[learns & ~explores]

@@ -1,0 +1,15 @@
+"""What the agents know of Klondike."""
+
+from card_agents.games.klondike import features, heuristic, search, teacher
+from card_agents.games.knowledge import Knowledge, networks_beside
+from card_agents.networks.move_features import MoveFeatures
+
+KNOWLEDGE = Knowledge(
+    agents={"heuristic": heuristic.Player, "search": search.Player},
+    networks=networks_beside(__file__),
+    solver=search.Player.method,
+    move_features=MoveFeatures(
+        features.WIDTH, features.survey, features.describe, features.list_moves
+    ),
+    teacher=teacher.values_of_moves,
+)

@@ -1,0 +1,41 @@
+"""The values of macro moves by the heuristic's playouts, for a learner to be taught by."""
+
+import numpy as np
+
+from card_agents.games.klondike.macro_moves import make
+from card_agents.games.klondike.playouts import Stack, new_stack, play_out, value_of
+from card_agents.games.klondike.weights import Weights, weights_for
+from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch
+from card_envs.games.klondike.view import resample_hidden
+
+_CREDIT = 0.5
+
+
+@kernel
+def _add_playouts(
+    games: Array,
+    owners: Array,
+    moves: Array,
+    stack: Stack,
+    weights: Weights,
+    worlds: int,
+    values: Array,
+) -> None:
+    trial = stack.games[0]
+    for index in range(len(moves)):
+        game = games[owners[index]]
+        for world in range(worlds):
+            key = branch(branch(game.key, game.steps), world)
+            stack.games[0] = game
+            resample_hidden(trial, 0, key)
+            make(trial, moves[index])
+            fewest, _ = play_out(stack, weights, 0, branch(key, index))
+            values[index] += value_of(fewest, _CREDIT) / worlds
+
+
+def values_of_moves(games: Array, owners: Array, moves: Array, worlds: int) -> Array:
+    """The mean value of each move in its owner's record. A record's moves meet the same worlds."""
+    values, weights = np.zeros(len(moves)), weights_for(int(games["passes"][0]))
+    _add_playouts(games, owners, moves, new_stack(), weights, worlds, values)
+    return values

@@ -1,0 +1,31 @@
+"""What one game adds to the agents that play every game. All of it is optional."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from card_agents.agent import Agent
+from card_agents.networks.move_features import MoveFeatures
+from card_agents.search.exact.moves import Method
+from card_envs.compiled import Array
+
+
+class Teacher(Protocol):
+    def __call__(self, games: Array, owners: Array, moves: Array, worlds: int, /) -> Array:
+        """The mean value of each move in its owner's record, over so many resampled worlds."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knowledge:
+    agents: Mapping[str, type[Agent]] = field(default_factory=dict)
+    networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
+    solver: Method | None = None
+    move_features: MoveFeatures | None = None  # For the method `reinforce`,
+    teacher: Teacher | None = None  # and for its `playout_steps`.
+    # Our name for a pile, where other programs' boards have another.
+    board_piles: Mapping[str, str] = field(default_factory=dict)
+
+
+def networks_beside(module_file: str) -> list[Path]:
+    return sorted(Path(module_file).parent.glob("*.safetensors"))

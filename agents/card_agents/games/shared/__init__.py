@@ -1,0 +1,1 @@
+"""What several games' agents have in common."""

@@ -1,0 +1,1 @@
+"""The method `ppo`: sb3-contrib's MaskablePPO."""

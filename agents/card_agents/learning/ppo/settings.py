@@ -1,0 +1,74 @@
+"""The tables of a config file for PPO."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from card_envs.options import Flag, Number, Options, Whole, option
+
+MOST_ROLLOUT_STEPS = 2**21
+
+
+class _Names:
+    def __str__(self) -> str:
+        return "a list of up to 16 agents' names"
+
+    def check(self, name: str, value: Any) -> tuple[str, ...]:
+        listed = isinstance(value, list | tuple) and len(value) <= 16
+        if not listed or not all(isinstance(each, str) for each in value):
+            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
+        return tuple(each.strip() for each in value)
+
+    def read(self, text: str) -> list[str]:
+        return [text]
+
+    def code(self, value: tuple[str, ...]) -> int:
+        return len(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PPO(Options):
+    num_envs: int = option(512, Whole(1, 2**16), "games played side by side")
+    n_steps: int = option(16, Whole(1, 2**16), "steps of each game between updates")
+    batch_size: int = option(1024, Whole(2, MOST_ROLLOUT_STEPS), "steps in one gradient step")
+    n_epochs: int = option(1, Whole(1, 1000), "passes over each rollout")
+    learning_rate: float = option(2e-3, Number(0, 1), "Adam's step size at the start")
+    anneal: bool = option(True, Flag(), "the step size falls to 0 over the run")
+    gamma: float = option(1.0, Number(0, 1), "the discount")
+    gae_lambda: float = option(0.7, Number(0, 1), "the lambda of the advantage estimate")
+    clip_range: float = option(0.2, Number(1e-6, 10), "PPO's clipping")
+    ent_coef: float = option(0.01, Number(0, 100), "the weight of the entropy bonus")
+    vf_coef: float = option(0.5, Number(0, 100), "the weight of the critic's loss")
+    max_grad_norm: float = option(0.5, Number(1e-6, 1e6), "the gradient is clipped to this length")
+    reward_scale: float = option(
+        1.0, Number(1e-9, 1e6), "the learner's rewards are multiplied by it"
+    )
+    skip_forced: bool = option(True, Flag(), "a turn with one legal action is played, unlearned")
+    checkpoint_steps: int = option(2**19, Whole(1, 2**24), "steps between checkpoints")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rollout_steps > MOST_ROLLOUT_STEPS:
+            raise ValueError(
+                f"num_envs * n_steps is {self.rollout_steps:,}, "
+                f"past the limit of {MOST_ROLLOUT_STEPS:,}"
+            )
+        if self.rollout_steps % self.batch_size:
+            raise ValueError(
+                f"batch_size, {self.batch_size}, must divide num_envs * n_steps, "
+                f"{self.rollout_steps}"
+            )
+
+    @property
+    def rollout_steps(self) -> int:
+        return self.num_envs * self.n_steps
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfPlay(Options):
+    pool_size: int = option(3, Whole(0, 64), "how many frozen past copies are opponents")
+    opponents: tuple[str, ...] = option((), _Names(), "named agents that join them")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.pool_size or self.opponents):
+            raise ValueError("with pool_size = 0, opponents must name an agent")

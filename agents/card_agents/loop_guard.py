@@ -1,0 +1,100 @@
+"""Keeping an agent out of loops in a game that runs without `no_repeat`.
+
+The guard keeps a history like the engine's for each slot, with each position in the place of its
+step count. An undo or a new game thus drops the later ones, and asking twice changes nothing.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from card_agents.agent import Agent, Policy
+from card_agents.turn import Turn
+from card_envs import Batch, Snapshot
+from card_envs.compiled import Array, kernel
+from card_envs.compiled.primitives import scratch_copy
+from card_envs.engine.history import HEADER, last_visit, new_histories, remember, rewind
+from card_envs.engine.sim import sim_for
+from card_envs.games import Game
+from card_envs.options import Options
+
+_ONE_STAGE = 0
+
+
+@functools.cache
+def _loop_for(definition: Game) -> Callable[..., None]:
+    sim = sim_for(definition)
+
+    @kernel
+    def keep_stalest(games: Array, slots: Array, histories: Array, masks: Array) -> None:
+        for index in range(len(games)):
+            game, history, mask = games[index], histories[slots[index]], masks[index]
+            rewind(history, int(game.steps))
+            remember(history, _ONE_STAGE, sim.fingerprint(game))
+            stalest = int(game.steps)
+            for action in range(len(mask)):
+                if mask[action]:
+                    # A move that shows a hidden card leads somewhere new, whichever card it shows.
+                    trial = scratch_copy(game)
+                    sim.play(trial, action)
+                    when = last_visit(history, sim.fingerprint(trial))
+                    if when < stalest:
+                        stalest = when
+                        for earlier in range(action):
+                            mask[earlier] = 0
+                    mask[action] = when == stalest
+
+    return keep_stalest
+
+
+def can_loop(options: Options) -> bool:
+    return not getattr(options, "no_repeat", True)
+
+
+class LoopGuard:
+    """Masks what `no_repeat` would mask.
+
+    Where only repeats remain it keeps the move to the position visited longest ago. That walks
+    through all the positions in reach, and so comes upon any way on or out.
+    """
+
+    def __init__(self) -> None:
+        self._histories = new_histories(0, 0)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LoopGuard, ()  # A copy meets other batches.
+
+    def allowed(self, turn: Turn) -> Array:
+        """The turn's masks, less the moves that loop."""
+        if not turn.has_worlds or not can_loop(turn.snapshot.options):
+            return turn.masks
+        games, known = turn.snapshot.records, turn.snapshot
+        shape = len(games), known.game.action_layout(known.options).size
+        masks, slots = np.array(turn.masks, np.int8), np.array(turn.slots, np.int64)
+        if masks.shape != shape or slots.shape != shape[:1] or slots.min(initial=0) < 0:
+            raise ValueError("the turn's masks and slots do not fit its games")
+        self._make_room(int(slots.max(initial=0)) + 1, int(games["steps"].max(initial=0)) + 1)
+        _loop_for(known.game)(games, slots, self._histories, masks)
+        return masks
+
+    def _make_room(self, slots: int, positions: int) -> None:
+        rows, width = self._histories.shape
+        if slots > rows or HEADER + positions > width:
+            wider = max(HEADER + 2 * positions - width, 0)
+            self._histories = np.pad(self._histories, ((0, max(slots - rows, 0)), (0, wider)))
+
+
+class LoopFreePolicy(Policy):
+    """A policy that makes the moves it would make under `no_repeat`, also without it."""
+
+    @functools.cached_property
+    def _guard(self) -> LoopGuard:
+        return LoopGuard()
+
+    def allowed(self, turn: Turn) -> Array:
+        return self._guard.allowed(turn)
+
+    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
+        return Agent._snapshot_for(self, batch, rows) if can_loop(batch.options) else None

@@ -1,0 +1,1 @@
+"""Weights, checkpoints and forward passes. Nothing here trains, or imports torch unasked."""

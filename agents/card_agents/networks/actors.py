@@ -1,0 +1,103 @@
+"""The networks. One of them shares its weights between cards, and runs on playable cards alone."""
+
+from card_agents.networks.checkpoint import Checkpoint
+from card_agents.networks.design import Design
+from card_agents.networks.features import RANKS, Features
+from card_envs.compiled import Array
+from card_envs.errors import needs_extra
+from card_envs.layout import Layout
+
+with needs_extra("train"):
+    import torch
+    from torch import Tensor, nn
+
+
+def _layers(inputs: int, width: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
+
+
+class CardActor(nn.Module):
+    """Logits. A card's moves come from its row, its neighbours' rows and the summary."""
+
+    def __init__(self, observation_layout: Layout, action_layout: Layout, width: int) -> None:
+        super().__init__()
+        self.features = features = Features(observation_layout, action_layout)
+        self._card_actions = torch.tensor(features.card_actions.T.copy())
+        self._other_actions = torch.tensor(features.other_actions)
+        self.table = _layers(features.summary_size, width)
+        self.from_rows = nn.Linear(features.related_size, width)
+        self.from_table = nn.Linear(width, width, bias=False)
+        self.from_rank = nn.Parameter(torch.zeros(RANKS, width))
+        self.card = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.ReLU())
+        # Heads of zeros make the first policy uniform.
+        self.card_head = nn.Parameter(torch.zeros(width, len(features.card_actions)))
+        self.other_head = nn.Parameter(torch.zeros(width, len(features.other_actions)))
+
+    def summaries(self, observations: Tensor) -> Tensor:
+        return torch.from_numpy(self.features.summaries(observations.numpy()))
+
+    def forward(
+        self, observations: Tensor, masks: Tensor, summaries: Tensor | None = None
+    ) -> Tensor:
+        playable = self.features.playable(observations.numpy(), masks.numpy())
+        games, cards, related = map(torch.from_numpy, playable)
+        table = self.table(self.summaries(observations) if summaries is None else summaries)
+        hidden = (
+            self.from_rows(related)
+            + self.from_table(table).index_select(0, games)
+            + self.from_rank.index_select(0, cards % RANKS)
+        )
+        logits = torch.zeros(masks.shape)
+        logits[:, self._other_actions] = table @ self.other_head
+        logits[games[:, None], self._card_actions[cards]] = self.card(hidden) @ self.card_head
+        return logits
+
+
+class MlpActor(nn.Sequential):
+    """The layers of an `MlpPolicy` that give its logits."""
+
+    def forward(self, observations: Tensor, masks: Tensor) -> Tensor:  # type: ignore[override]
+        logits: Tensor = super().forward(observations.float())  # type: ignore[no-untyped-call]
+        return logits
+
+
+def new_critic(features: Features, width: int) -> nn.Sequential:
+    return nn.Sequential(*_layers(features.summary_size, width), nn.Linear(width, 1))
+
+
+def new_actor(design: Design) -> nn.Module:
+    network = design.network
+    seen = design.game.observation_layout(design.options)
+    actions, width = design.game.action_layout(design.options), network.width
+    with torch.random.fork_rng([]):  # Loading an agent must not shift anyone's random numbers.
+        if network.policy == "cards":
+            return CardActor(seen, actions, width)
+        hidden = nn.Linear(seen.size, width), nn.Tanh(), nn.Linear(width, width), nn.Tanh()
+        return MlpActor(*hidden, nn.Linear(width, actions.size))
+
+
+def masked_log_probabilities(logits: Tensor, masks: Tensor) -> Tensor:
+    """Exact for any logits: a masked action's probability is 0, and its logarithm finite."""
+    lowest = torch.finfo(logits.dtype).min
+    return torch.where(masks, logits, lowest).log_softmax(dim=1).clamp(min=lowest)
+
+
+@torch.no_grad()
+def probabilities(actor: nn.Module, observations: Array, masks: Array) -> Array:
+    allowed = torch.from_numpy(masks != 0)
+    logits = actor(torch.tensor(observations), allowed)
+    return masked_log_probabilities(logits, allowed).softmax(dim=1).numpy()
+
+
+def weights_of(module: nn.Module, prefix: str) -> dict[str, Array]:
+    return {f"{prefix}.{name}": value.numpy() for name, value in module.state_dict().items()}
+
+
+def load_weights(module: nn.Module, checkpoint: Checkpoint, prefix: str) -> None:
+    weights = checkpoint.under(prefix)
+    try:
+        module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+    except RuntimeError as error:
+        raise ValueError(
+            f"the checkpoint {checkpoint.path} holds another network than its config describes"
+        ) from error

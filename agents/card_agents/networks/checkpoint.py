@@ -1,0 +1,63 @@
+"""Arrays and a few plain facts in one safetensors file. Reading one executes no code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_agents.storage import CHECKPOINT, replacing
+from card_envs.compiled import Array
+from card_envs.errors import needs_extra
+
+
+class Checkpoint(NamedTuple):
+    path: Path
+    arrays: dict[str, Array]
+    facts: dict[str, Any]
+
+    def under(self, prefix: str) -> dict[str, Array]:
+        """The arrays named `prefix.x`, by `x`."""
+        start = f"{prefix}."
+        return {k.removeprefix(start): v for k, v in self.arrays.items() if k.startswith(start)}
+
+
+def write_checkpoint(path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
+    with needs_extra("train"):
+        from safetensors.numpy import save
+    packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    about = {**CHECKPOINT.label, "facts": facts, "sha256": _digest(packed, facts)}
+    with replacing(path) as draft:
+        draft.write_bytes(save(packed, {"card-envs": json.dumps(about)}))
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    with needs_extra("train"):
+        from safetensors import SafetensorError, safe_open
+    try:
+        with safe_open(path, "numpy") as file:
+            about = json.loads((file.metadata() or {})["card-envs"])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        version = about["format_version"]
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise _damaged(path, "it is cut short, or not one of ours") from error
+    CHECKPOINT.check(version, path)
+    if about.get("sha256") != _digest(arrays, about.get("facts")):
+        raise _damaged(path, "its contents do not match their checksum")
+    return Checkpoint(path, arrays, about["facts"])
+
+
+def _damaged(path: Path, cause: str) -> ValueError:
+    return ValueError(
+        f"the checkpoint {path} is damaged: {cause}. Move it away to use the one before it"
+    )
+
+
+def _digest(arrays: Mapping[str, Array], facts: Any) -> str:
+    digest = hashlib.sha256(json.dumps(facts).encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype} {array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,129 @@
+"""Trained networks as agents: those of runs, and the shipped ones."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from card_agents.agent import Agent, Policy, check_same_spaces
+from card_agents.loop_guard import LoopFreePolicy
+from card_agents.networks.checkpoint import Checkpoint, read_checkpoint
+from card_agents.networks.design import Design, design_of_run, latest_checkpoint
+from card_agents.networks.move_features import MoveFeatures
+from card_agents.networks.scorer import Choices, read_weights, score
+from card_envs.compiled import Array
+from card_envs.engine.inputs import sample
+from card_envs.games import Game
+from card_envs.options import Options
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+class NetworkPlayer(Policy):
+    def __init__(
+        self, game: Game, options: Options, seed: int, actor: "nn.Module", greedy: bool
+    ) -> None:
+        super().__init__(game, options, seed)
+        self.actor, self.greedy = actor, greedy
+
+    def decide(self, observations: Array, masks: Array) -> Array:
+        probabilities = self._probabilities(observations, masks)
+        actions: Array = (
+            probabilities.argmax(axis=1) if self.greedy else sample(probabilities, self.random)
+        )
+        return actions
+
+    def weigh(self, observations: Array, masks: Array) -> Array:
+        probabilities = self._probabilities(observations, masks).astype(np.float64)
+        if self.greedy:
+            probabilities = np.eye(masks.shape[1])[probabilities.argmax(axis=1)]
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
+
+    def _probabilities(self, observations: Array, masks: Array) -> Array:
+        from card_agents.networks.actors import probabilities
+
+        return probabilities(self.actor, observations, masks)
+
+
+class _SolitairePlayer(NetworkPlayer, LoopFreePolicy):
+    """Plays as under `no_repeat`, also without it."""
+
+
+class ScorerPlayer(LoopFreePolicy):
+    """Plays the move of the highest score."""
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        seed: int,
+        checkpoint: Checkpoint,
+        features: MoveFeatures,
+    ) -> None:
+        super().__init__(game, options, seed)
+        self._weights, self._features = read_weights(checkpoint, features), features
+
+    def decide(self, observations: Array, masks: Array) -> Array:
+        choices = Choices.of(self._features, observations, masks)
+        # In float64 and rounded, so that the size of the batch cannot settle a tie.
+        scores = score(self._weights, choices.rows.astype(np.float64)).round(8)
+        actions: Array = choices.actions[choices.best(scores)]
+        return actions
+
+    def weigh(self, observations: Array, masks: Array) -> Array:
+        """The softmax that training sampled from. Play takes its likeliest move."""
+        choices = Choices.of(self._features, observations, masks)
+        probabilities = np.zeros(masks.shape)
+        scores = score(self._weights, choices.rows.astype(np.float64))
+        np.add.at(probabilities, (choices.owners, choices.actions), choices.probabilities(scores))
+        return probabilities
+
+
+def nearest_network(
+    files: Sequence[Path], game: Game, options: Options, seed: int, features: MoveFeatures | None
+) -> Agent:
+    """Of these shipped networks, the one that was trained nearest to these options."""
+
+    def distance(checkpoint: Checkpoint) -> tuple[bool, int]:
+        own = Design.of(checkpoint.facts["config"]).options
+        changed = sum(getattr(own, name) != getattr(options, name) for name in own.kinds())
+        return own.players != options.players, changed
+
+    nearest = min(map(read_checkpoint, files), key=distance)
+    design = Design.of(nearest.facts["config"])
+    check_same_spaces("learned", game, design.options, options)
+    return _playing(nearest, design, options, seed, features)
+
+
+def load_run(
+    folder: Path, game: Game, options: dict[str, Any], seed: int, features: MoveFeatures | None
+) -> Agent:
+    """A run's latest network, under the run's own options but for those given."""
+    design = design_of_run(folder)
+    if design.game != game:
+        raise ValueError(f"{folder} was trained for {design.game.name}, not for {game.name}")
+    settled = game.options(**design.options.as_dict() | options)
+    check_same_spaces(str(folder), game, design.options, settled)
+    return _playing(latest_checkpoint(folder), design, settled, seed, features)
+
+
+def _playing(
+    checkpoint: Checkpoint,
+    design: Design,
+    options: Options,
+    seed: int,
+    features: MoveFeatures | None,
+) -> Agent:
+    game = design.game
+    if design.method == "reinforce":
+        if features is None:
+            raise ValueError(f"the method 'reinforce' has no features for {game.name}")
+        return ScorerPlayer(game, options, seed, checkpoint, features)
+    from card_agents.networks.actors import load_weights, new_actor
+
+    actor = new_actor(design)
+    load_weights(actor, checkpoint, "actor")
+    player = _SolitairePlayer if game.solitaire else NetworkPlayer
+    return player(game, options, seed, actor, design.network.greedy)

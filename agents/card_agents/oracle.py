@@ -1,0 +1,45 @@
+"""The ceiling in a solitaire: the one agent that is handed the true cards and later shuffles."""
+
+import functools
+from typing import ClassVar
+
+from card_agents.agent import Agent
+from card_agents.games import knowledge_of, solver_for
+from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
+from card_agents.search.planner import Decision, Plan, Planner, winning_plan
+from card_envs import Batch, Snapshot
+from card_envs.compiled import Array
+from card_envs.games import Game
+from card_envs.options import Kind, Options
+
+
+class Oracle(Planner):
+    """Follows a solver's winning line. Without one it plays as `heuristic` does."""
+
+    settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        seed: int,
+        nodes: int = 5_000_000,
+        memory: int = DEFAULT_MEMORY,
+    ) -> None:
+        super().__init__(game, options, seed)
+        self.nodes, self.memory = nodes, memory
+
+    def plan(self, decision: Decision) -> Plan:
+        return winning_plan(self._solver, decision)
+
+    @functools.cached_property
+    def fallback(self) -> Agent:
+        heuristic = knowledge_of(self.game).agents.get("heuristic")
+        return heuristic(self.game, self.options, self.seed) if heuristic else super().fallback
+
+    @functools.cached_property
+    def _solver(self) -> Solver:
+        return solver_for(self.game, self.nodes, self.memory)
+
+    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot:
+        return batch.snapshot_of(rows)

@@ -1,1 +1,0 @@
-"""Fifty-Two's agents."""

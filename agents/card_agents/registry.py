@@ -1,0 +1,136 @@
+"""Making an agent from its name, its run's folder, or whatever a user brings."""
+
+import importlib
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from card_agents.agent import Agent, check_same_spaces
+from card_agents.anywhere import RandomPlayer, as_agent
+from card_agents.games import knowledge_of
+from card_agents.networks.players import load_run, nearest_network
+from card_agents.oracle import Oracle
+from card_agents.search.search import Search
+from card_envs.engine.inputs import read_seed
+from card_envs.games import Game, find_preset
+from card_envs.options import Kind, Options, unknown
+
+# A name, a folder, a function, a class, an object with `play`, a model, or a loaded agent.
+AgentLike = object
+_IMPORT_NAME = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
+_LADDER = ("random", "heuristic", "learned", "search", "oracle")
+
+
+class _Entry(NamedTuple):
+    make: Callable[..., Agent]  # From a game, its options, a seed and the settings.
+    settings: Mapping[str, Kind]
+
+
+def _learned(game: Game, options: Options, seed: int) -> Agent:
+    known = knowledge_of(game)
+    return nearest_network(known.networks, game, options, seed, known.move_features)
+
+
+def _entries(game: Game) -> dict[str, _Entry]:
+    known = knowledge_of(game)
+    classes: dict[str, type[Agent]] = {"random": RandomPlayer, "search": Search, **known.agents}
+    if game.solitaire:
+        classes["oracle"] = Oracle
+    entries = {name: _Entry(kind, kind.settings) for name, kind in classes.items()}
+    return entries | ({"learned": _Entry(_learned, {})} if known.networks else {})
+
+
+def agent_names(game: Game) -> list[str]:
+    """The names that `load` knows for a game, in the order of the ladder."""
+    names = _entries(game)
+    return [name for name in _LADDER if name in names] + sorted(set(names) - set(_LADDER))
+
+
+def run_folder(agent: AgentLike, game: Game) -> Path | None:
+    """The folder that this stands for, if any. A name of the ladder wins over a folder."""
+    if isinstance(agent, os.PathLike):
+        return Path(agent)
+    if not isinstance(agent, str) or agent.split(",")[0] in agent_names(game):
+        return None
+    looks_like_one = "/" in agent or os.sep in agent or (agent and Path(agent).is_dir())
+    return Path(agent) if looks_like_one else None
+
+
+def load(agent: AgentLike, game: str, seed: int = 0, **options: Any) -> Agent:
+    """An agent for a game, which is given by its name or an environment id.
+
+    `agent` is a name, a run's folder, a function from observations and masks to actions, a class
+    or an object with `play(turn)`, or a Stable-Baselines3 model; the last four also as
+    `"module:name"`. A run plays under the options that it was trained with, but for those given.
+    An agent's own settings go among the options, or after its name: `"search,nodes=500"`.
+    """
+    definition, preset = find_preset(game)
+    read_seed(seed)
+    options = preset | options
+    if (folder := run_folder(agent, definition)) is not None:
+        features = knowledge_of(definition).move_features
+        player = load_run(folder, definition, options, seed, features)
+        player.name = str(agent)
+    elif not isinstance(agent, str):
+        player = _load_given(agent, definition, seed, options)
+    elif _IMPORT_NAME.fullmatch(agent):
+        given = _imported(agent)
+        player = _load_given(given, definition, seed, options)
+        if player is not given:
+            player.name = agent
+    else:
+        player = _load_named(agent, definition, seed, options)
+    return player
+
+
+def import_name_of(thing: object) -> str | None:
+    """The `module:name` under which another process finds this class or function, if any."""
+    module, name = getattr(thing, "__module__", ""), getattr(thing, "__qualname__", "")
+    found = getattr(sys.modules.get(module), name, None) if name else None
+    is_there = module != "__main__" and found is not None and found is thing
+    return f"{module}:{name}" if is_there else None
+
+
+def _load_given(thing: object, game: Game, seed: int, options: dict[str, Any]) -> Agent:
+    player = as_agent(thing, game, game.options(**options), seed)
+    if player.game != game:
+        raise ValueError(f"{player.name} plays {player.game.name}, not {game.name}")
+    asked = game.options(**player.options.as_dict() | options)
+    check_same_spaces(player.name, game, player.options, asked)
+    return player
+
+
+def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Agent:
+    name, *typed = text.split(",")
+    if name not in agent_names(game):
+        raise unknown(f"{game.name} agent", name, [*agent_names(game), "a run's folder"])
+    make, kinds = _entries(game)[name]
+    settings = {key: options.pop(key) for key in kinds if key in options}
+    for key, _, value in (setting.partition("=") for setting in typed):
+        if not kinds:
+            raise ValueError(f"the agent {name} has no settings, so not {key!r:.40}")
+        if key not in kinds:
+            raise unknown(f"setting of {name}", key, kinds)
+        settings[key] = kinds[key].read(value)
+    settings = {key: kinds[key].check(key, value) for key, value in settings.items()}
+    player = make(game, game.options(**options), seed, **settings)
+    player.name = ",".join([name, *(f"{key}={value}" for key, value in settings.items())])
+    return player
+
+
+def _imported(text: str) -> object:
+    """What `module:name` names. The module may lie in the working folder."""
+    module_name, name = text.split(":")
+    sys.path.append(os.getcwd())
+    try:
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise ValueError(f"cannot import the agent {text}: {error}") from error
+    finally:
+        sys.path.pop()
+    if not hasattr(module, name):
+        raise ValueError(f"the module {module_name} has no function, class or agent {name!r}")
+    return getattr(module, name)

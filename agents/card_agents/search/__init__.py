@@ -1,0 +1,1 @@
+"""Looking ahead in any game: `search` over resampled worlds, and `exact` for open cards."""

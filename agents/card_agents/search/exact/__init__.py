@@ -1,0 +1,1 @@
+"""Exact solvers for any solitaire, on records whose every card they see."""

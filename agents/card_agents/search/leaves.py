@@ -1,0 +1,197 @@
+"""What a position at a search's leaf is worth: by a rollout, a solver or a network."""
+
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol
+
+import numpy as np
+
+from card_agents.heuristics import BestMove, Heuristic
+from card_agents.search.exact.depth_first import DepthFirst, search_for
+from card_agents.search.exact.moves import PRUNED, UNKNOWN, WON
+from card_agents.search.exact.table import table_size
+from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch
+from card_envs.compiled.primitives import LANES, copy_record, scratch
+from card_envs.engine.actions import random_legal, write_mask
+from card_envs.engine.history import NO_HISTORY
+from card_envs.engine.sim import LIVE, sim_for
+from card_envs.games import Game
+from card_envs.options import Options
+
+_LONGEST_ROLLOUT = 10_000  # For a game that has no `max_steps`.
+_ROLLOUT = -7  # A branch of a world's key that neither a game nor the engine uses.
+_SLOTS_CLEARED_A_NODE = 256
+
+
+class LeafValue(Protocol):
+    def __call__(self, leaves: Array, seat: int, /) -> tuple[Array, int]:
+        """The seat's value of each of the records [worlds, candidates], and the nodes spent.
+
+        It may change the records. NaN leaves a world out.
+        """
+
+
+class FinalValue(Hashable, Protocol):
+    """A compiled rule: what a finished game is worth to a seat."""
+
+    def __call__(self, game: Any, seat: int, /) -> float: ...
+
+
+@functools.cache
+def _rollout_loop(
+    definition: Game, best_move: BestMove | None, final_value: FinalValue | None
+) -> Callable[..., int]:
+    sim = sim_for(definition)
+    policy: Any = best_move
+    value: Any = final_value
+    has_policy, has_value = policy is not None, value is not None
+    win_bonus = 1.0 if definition.solitaire else 0.0
+
+    @kernel
+    def roll_out(
+        leaves: Array,
+        seat: int,
+        weights: Any,
+        blank: Array,
+        observation: Array,
+        mask: Array,
+        values: Array,
+    ) -> int:
+        legal, no_history, nodes = scratch(), scratch()[:0], 0
+        for index in range(len(leaves)):
+            game = leaves[index]
+            key = branch(game.key, _ROLLOUT)
+            for move in range(_LONGEST_ROLLOUT):
+                if sim.legal_actions(game, no_history, legal) != LIVE:
+                    break
+                if has_policy:  # Each seat plays from its own observation.
+                    sim.observe(game, int(game.player), observation[:-LANES])
+                    write_mask(legal, mask[:-LANES])
+                    action = policy(observation, mask, weights, blank[0])
+                else:
+                    action = random_legal(legal, branch(key, move))
+                sim.play(game, action)
+                game.steps += 1
+                nodes += 1
+            if has_value:
+                values[index] = value(game, seat)
+            else:
+                values[index] = sim.score(game, seat) + win_bonus * sim.winners(game)
+        return nodes
+
+    return roll_out
+
+
+class Rollouts:
+    """Plays each leaf to its end, by a heuristic or else at random.
+
+    Without a `final_value`, an ending is worth its return, and in a solitaire 1 more for a win.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        heuristic: Heuristic | None = None,
+        final_value: FinalValue | None = None,
+    ) -> None:
+        self._loop = _rollout_loop(game, heuristic.best_move if heuristic else None, final_value)
+        self._arguments = (
+            heuristic.weights if heuristic else 0,
+            game.blank(options),
+            np.zeros(game.observation_layout(options).size + LANES, np.int8),
+            np.zeros(game.action_layout(options).size + LANES, np.int8),
+        )
+
+    def __call__(self, leaves: Array, seat: int) -> tuple[Array, int]:
+        values = np.empty(leaves.shape)
+        return values, self._loop(leaves.reshape(-1), seat, *self._arguments, values.reshape(-1))
+
+
+@functools.cache
+def _solving_loop(search: Any) -> Callable[..., int]:
+    @kernel
+    def solve_leaves(
+        leaves: Array,
+        games: Array,
+        notes: Array,
+        table: Array,
+        history: Array,
+        line: Array,
+        limit: int,
+        values: Array,
+    ) -> int:
+        nodes = 0
+        for world in range(len(leaves)):
+            # The candidates share a table, since most positions are reached after several of them.
+            for slot in range(len(table)):
+                table[slot] = 0
+            left = limit
+            for candidate in range(leaves.shape[1]):
+                copy_record(games[0], leaves[world, candidate])
+                verdict, used, _ = search.run(
+                    games, notes, table, history, line, np.int64(PRUNED), np.int64(0), left
+                )
+                left -= used
+                if verdict == UNKNOWN or not left:
+                    break
+                values[world, candidate] = verdict == WON
+            nodes += limit - left + len(table) // _SLOTS_CLEARED_A_NODE
+        return nodes
+
+    return solve_leaves
+
+
+class Solved:
+    """1 for a leaf that a solver wins, in a solitaire whose positions never come back.
+
+    A world that needs more than `limit` nodes is left out.
+    """
+
+    def __init__(self, game: Game, method: DepthFirst, limit: int, longest_game: int) -> None:
+        self._loop, self._limit = _solving_loop(search_for(game, method.tactics)), limit
+        self._room = (
+            np.empty(longest_game + 1, game.rules.STATE),
+            np.empty((longest_game + 1, method.notes), np.int32),
+            np.empty(table_size(limit), np.int64),
+            NO_HISTORY,
+            np.empty(0, np.int32),  # No line is wanted.
+        )
+
+    def __call__(self, leaves: Array, seat: int) -> tuple[Array, int]:
+        values = np.full(leaves.shape, np.nan)
+        return values, self._loop(leaves, *self._room, self._limit, values)
+
+
+@functools.cache
+def _observing_loop(definition: Game) -> Callable[..., None]:
+    sim = sim_for(definition)
+
+    @kernel
+    def observe_leaves(
+        leaves: Array, seat: int, observations: Array, scores: Array, live: Array
+    ) -> None:
+        legal, no_history = scratch(), scratch()[:0]
+        for index in range(len(leaves)):
+            live[index] = sim.legal_actions(leaves[index], no_history, legal) == LIVE
+            scores[index] = sim.score(leaves[index], seat)
+            sim.observe(leaves[index], seat, observations[index])
+
+    return observe_leaves
+
+
+class Estimated:
+    """The return so far, and what a network expects to come from the seat's observation."""
+
+    def __init__(self, game: Game, options: Options, network: Callable[[Array], Any]) -> None:
+        self._loop, self._network = _observing_loop(game), network
+        self._size = game.observation_layout(options).size
+
+    def __call__(self, leaves: Array, seat: int) -> tuple[Array, int]:
+        observations = np.empty((leaves.size, self._size), np.int8)
+        values, live = np.empty(leaves.size), np.empty(leaves.size, bool)
+        self._loop(leaves.reshape(-1), seat, observations, values, live)
+        if live.any():
+            values[live] += np.asarray(self._network(observations[live])).reshape(live.sum())
+        return values.reshape(leaves.shape), leaves.size

@@ -1,0 +1,194 @@
+"""The search: each candidate is tried in the same worlds, and sequential halving picks one.
+
+It knows no game. A game's subclass may bring macro moves, a heuristic for the rollouts, another
+value for the leaves, and weights for the worlds.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from card_agents.agent import Agent
+from card_agents.heuristics import Heuristic
+from card_agents.loop_guard import LoopGuard
+from card_agents.search.exact.moves import Method
+from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
+from card_agents.search.halving import Sample, best_candidate
+from card_agents.search.leaves import LeafValue, Rollouts
+from card_agents.search.planner import Decision, Plan, Planner, decisions_of, winning_plan
+from card_agents.turn import Turn
+from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch, scramble
+from card_envs.compiled.primitives import copy_record, scratch
+from card_envs.engine.actions import is_legal
+from card_envs.engine.inputs import read_seed
+from card_envs.engine.sim import sim_for
+from card_envs.games import Game
+from card_envs.games.shared.solitaire import PROGRESS, SolitaireOptions
+from card_envs.options import Kind, Options
+
+_END = -1  # It fills a plan's row after the last action.
+
+
+class Worlds(NamedTuple):
+    records: Array
+    weights: Array  # How much each counts.
+    nodes: int
+
+
+# Gives the worlds of these numbers. A number always stands for the same world.
+WorldSource = Callable[[range], Worlds]
+
+
+class _Loops(NamedTuple):
+    resample: Callable[..., None]
+    follow: Callable[..., None]
+
+
+@functools.cache
+def _loops_for(definition: Game) -> _Loops:
+    sim = sim_for(definition)
+
+    @kernel
+    def resample(root: Array, key: int, first_number: int, worlds: Array) -> None:
+        for index in range(len(worlds)):
+            copy_record(worlds[index], root[0])
+            sim.resample(worlds[index], int(root[0].player), branch(key, first_number + index))
+
+    @kernel
+    def follow(worlds: Array, plans: Array, leaves: Array) -> None:
+        """A plan ends early in a world where a card that it turned up makes the rest illegal."""
+        legal, no_history = scratch(), scratch()[:0]
+        for world in range(len(worlds)):
+            for candidate in range(len(plans)):
+                leaf = leaves[world, candidate]
+                copy_record(leaf, worlds[world])
+                for action in plans[candidate]:
+                    if action == _END:
+                        break
+                    sim.legal_actions(leaf, no_history, legal)
+                    if not is_legal(legal, action):
+                        break
+                    sim.play(leaf, action)
+                    leaf.steps += 1
+
+    return _Loops(resample, follow)
+
+
+class Search(Planner):
+    """As it stands: every legal action, random rollouts, and all worlds alike."""
+
+    settings: ClassVar[dict[str, Kind]] = {"nodes": NODES}
+    default_nodes: ClassVar[int] = 20_000
+    heuristic_class: ClassVar[type[Heuristic] | None] = None
+    # Its `candidates` may have several actions or none, and see to it that nothing loops.
+    has_macro_moves: ClassVar[bool] = False
+    # See `best_candidate`.
+    confidence: ClassVar[float] = 0.0
+    worth_going_on: ClassVar[float] = -math.inf
+
+    def __init__(self, game: Game, options: Options, seed: int, nodes: int | None = None) -> None:
+        super().__init__(game, options, seed)
+        self.nodes = nodes or self.default_nodes
+
+    def candidates(self, decision: Decision) -> list[Plan]:
+        """The plans to compare. The first wins ties: here it is the heuristic's move."""
+        actions = np.flatnonzero(decision.mask).tolist()
+        if self.heuristic and len(actions) > 1:
+            advised = self.heuristic.decide(decision.observation[None], decision.mask[None])[0]
+            actions.sort(key=lambda action: bool(action != advised))
+        return [[action] for action in actions]
+
+    def world_source(self, decision: Decision, key: int) -> WorldSource:
+        root = decision.records.copy()
+        if isinstance(decision.options, SolitaireOptions):
+            root["reward"] = PROGRESS  # A win alone would tell too few rollouts apart.
+
+        def resampled(numbers: range) -> Worlds:
+            records = np.empty(len(numbers), root.dtype)
+            _loops_for(self.game).resample(root, key, numbers.start, records)
+            return Worlds(records, np.ones(len(numbers)), 0)
+
+        return resampled
+
+    def leaf_value(self, options: Options) -> LeafValue:
+        return Rollouts(self.game, options, self._heuristic_for(options))
+
+    @functools.cached_property
+    def heuristic(self) -> Heuristic | None:
+        return self._heuristic_for(self.options)
+
+    @functools.cached_property
+    def fallback(self) -> Agent:
+        return self.heuristic or super().fallback
+
+    def play(self, turn: Turn) -> Array:
+        if self.has_macro_moves:
+            return super().play(turn)
+        decisions = zip(decisions_of(turn), self._guard.allowed(turn), strict=True)
+        return np.array([self.plan(each._replace(mask=mask))[0] for each, mask in decisions])
+
+    def plan(self, decision: Decision) -> Plan:
+        candidates = self.candidates(decision)
+        if len(candidates) < 2:
+            return candidates[0] if candidates else []
+        longest, root = max(map(len, candidates)), decision.records[0]
+        plans = np.array([plan + [_END] * (longest - len(plan)) for plan in candidates], np.int64)
+        key = branch(scramble(read_seed(self.seed)), int(root.steps))
+        draw_worlds, drawn = self.world_source(decision, key), 0
+        if decision.options not in self._leaf_values:
+            self._leaf_values[decision.options] = self.leaf_value(decision.options)
+        leaf_value = self._leaf_values[decision.options]
+
+        def sample(alive: Array, size: int) -> Sample:
+            nonlocal drawn
+            worlds, drawn = draw_worlds(range(drawn, drawn + size)), drawn + size
+            leaves = np.empty((size, len(alive)), root.dtype)
+            _loops_for(self.game).follow(worlds.records, plans[alive], leaves)
+            values, nodes = leaf_value(leaves, int(root.player))
+            return Sample(values, worlds.weights, worlds.nodes + leaves.size + nodes)
+
+        about = self.nodes, self.confidence, self.worth_going_on
+        return candidates[best_candidate(len(candidates), sample, *about)]
+
+    def _heuristic_for(self, options: Options) -> Heuristic | None:
+        return self.heuristic_class(self.game, options, self.seed) if self.heuristic_class else None
+
+    @functools.cached_property
+    def _guard(self) -> LoopGuard:
+        return LoopGuard()
+
+    @functools.cached_property
+    def _leaf_values(self) -> dict[Any, LeafValue]:
+        return {}
+
+
+class SolvingSearch(Search):
+    """For a solitaire in which a solver's line is the one macro move that needs no rival."""
+
+    settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
+    has_macro_moves = True
+    method: ClassVar[Method]
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        seed: int,
+        nodes: int | None = None,
+        memory: int = DEFAULT_MEMORY,
+    ) -> None:
+        super().__init__(game, options, seed, nodes)
+        self.memory = memory
+
+    @functools.cached_property
+    def solver(self) -> Solver:
+        return Solver(self.game, self.method, self.nodes, self.memory)
+
+    def solved(self, decision: Decision) -> list[Plan]:
+        """The solver's winning line as the only candidate, or none."""
+        plan = winning_plan(self.solver, decision)
+        return [plan] if plan else []

@@ -1,0 +1,111 @@
+"""The stored formats and their versions; reading what people typed; writing that loses nothing."""
+
+import codecs
+import csv
+import os
+import re
+import secrets
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from card_envs.options import Whole
+
+_MARKS = {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # Copied along from a page or a chat.
+_STRAIGHT_QUOTES = str.maketrans("“”„‘’−", '"""\'\'-')
+
+
+class Format(NamedTuple):
+    """A kind of file. A change to what it holds raises `version`, and older files still open."""
+
+    name: str
+    version: int
+    key: str = "format_version"
+
+    @property
+    def label(self) -> dict[str, Any]:
+        """What a file of this format says of itself."""
+        return {self.key: self.version}
+
+    def check(self, version: Any, path: Path | None = None) -> None:
+        """Refuse a file that a later release wrote."""
+        if Whole(1, 10**9).check(self.key, version) > self.version:
+            which = f"the {self.name} {path}" if path else f"this {self.name}"
+            raise ValueError(
+                f"{which} has {self.key} {version}, and this card-envs reads up to "
+                f"{self.version}: upgrade card-envs"
+            )
+
+
+CONFIG = Format("config", 1)
+CHECKPOINT = Format("checkpoint", 1)
+CURVE = Format("learning curve", 1)
+RESULT = Format("result", 1)
+SWEEP = Format("sweep's file", 1)
+DATA_SET = Format("data set", 1)
+BLUFF_LOG = Format("log", 1)
+BLUFF_REPORT = Format("report", 1)
+# These two were released under another key.
+GAME_RECORD = Format("saved game", 1, key="version")
+VERDICTS = Format("list of verdicts", 1, key="version")
+
+
+def read_typed(path: Path, most_bytes: int = 1 << 20) -> str:
+    """A text file as any editor saves it, with plain spaces and line ends."""
+    with path.open("rb") as file:
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise ValueError(f"{path} is larger than the limit of {most_bytes:,} bytes")
+    try:
+        text = data.decode(_MARKS.get(data[:2], "utf-8"))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise ValueError(f"{path} is not a text file; save it as UTF-8")
+    return _FENCE.sub("", text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_typed(path).translate(_STRAIGHT_QUOTES))
+    except RecursionError:
+        raise ValueError(f"{path} is nested too deeply to be a config") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{path} is not valid TOML: {error}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `path` in one step once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.stem}.{secrets.token_hex(4)}{path.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def as_cell(value: Any) -> Any:
+    """A value for a CSV file. Text that a spreadsheet would run gets an apostrophe first."""
+    runs = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    return f"'{value}" if runs else value
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(as_cell, columns))
+        writer.writerows([as_cell(row.get(column)) for column in columns] for row in rows)

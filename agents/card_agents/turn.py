@@ -1,0 +1,142 @@
+"""The one door through which an agent sees a game."""
+
+import weakref
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from card_envs import Batch, Snapshot
+from card_envs.compiled import Array
+from card_envs.engine.batch import NUM_ENVS
+from card_envs.engine.inputs import read_seed
+from card_envs.games import Game
+from card_envs.layout import Layout
+from card_envs.options import Options, Whole
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What an agent is about to play."""
+
+    game: Game
+    options: Options
+    seed: int
+    num_slots: int
+
+    @property
+    def observation_layout(self) -> Layout:
+        return self.game.observation_layout(self.options)
+
+    @property
+    def action_layout(self) -> Layout:
+        return self.game.action_layout(self.options)
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """Some decisions, with a row for each. It holds copies, and no true hidden card."""
+
+    observations: Array
+    masks: Array
+    slots: Array  # Where to keep the memory of each row's game and seat.
+    first: Array  # Whether this is the seat's first decision of an episode.
+    _snapshot: Snapshot | None = field(repr=False)
+
+    @property
+    def has_worlds(self) -> bool:
+        """It always has, unless it was made for one of our agents that looks at none."""
+        return self._snapshot is not None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """One world for each row, which depends on nothing but what its seat knows."""
+        if self._snapshot is None:
+            raise ValueError("this turn was made for an agent that looks at no worlds")
+        return self._snapshot
+
+    def worlds(self, count: int, seed: int) -> Batch:
+        """A batch of `count` resampled copies of row 0, then as many of row 1, and so on."""
+        count, rows = Whole(1, NUM_ENVS.high).check("count", count), len(self.masks)
+        if count * rows > NUM_ENVS.high:
+            raise ValueError(
+                f"{count:,} worlds for each of {rows:,} rows are past the limit of "
+                f"{NUM_ENVS.high:,}: ask for fewer, or give the agent `slow = True`"
+            )
+        read_seed(seed)
+        known = self.snapshot
+        batch = Batch(known.game.name, count * rows, autoreset=False, **known.options.as_dict())
+        seats = batch.restore(known[np.arange(rows).repeat(count)]).player
+        batch.resample_hidden(seats, seed)
+        return batch
+
+
+def rows_of(turn: Turn, rows: Array) -> Turn:
+    arrays = turn.observations[rows], turn.masks[rows], turn.slots[rows], turn.first[rows]
+    return Turn(*arrays, None if turn._snapshot is None else turn._snapshot[rows])
+
+
+class _Seats:
+    """The slots of one batch, and the last decision that was made in each."""
+
+    def __init__(self, start: int, size: int) -> None:
+        self.start, self.stop = start, start + size
+        self._episodes, self._steps = np.zeros((2, size), np.int64)
+        self._were_first = np.zeros(size, bool)
+        self.forget()
+
+    def forget(self) -> None:
+        self._steps[:] = np.iinfo(np.int64).max
+
+    def visit(self, places: Array, episodes: Array, steps: Array) -> Array:
+        """Which of these decisions are first ones. After an undo, memory is void as well."""
+        last_steps = self._steps[places]
+        first: Array = (episodes != self._episodes[places]) | (steps < last_steps)
+        first |= (steps == last_steps) & self._were_first[places]
+        self._episodes[places], self._steps[places] = episodes, steps
+        self._were_first[places] = first
+        return first
+
+
+class Slots:
+    """Gives every seat of every batch that one agent plays in a slot of its own."""
+
+    def __init__(self) -> None:
+        self._seats: weakref.WeakKeyDictionary[Batch, _Seats] = weakref.WeakKeyDictionary()
+        self._setting: Setting | None = None
+        self._size = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Slots, ()  # A copy meets other batches.
+
+    def restart(self) -> None:
+        self._setting = None
+
+    def changed_setting(self, batch: Batch, seed: int) -> Setting | None:
+        """The setting of this batch, unless the agent has it already. Its memory is then void."""
+        if batch not in self._seats:
+            self._seat(batch)
+        elif self._setting is not None:
+            seed = self._setting.seed  # An object that was loaded twice is still one agent.
+        setting = Setting(batch.game, batch.options, seed, self._size)
+        if setting == self._setting:
+            return None
+        self._setting = setting
+        for seats in self._seats.values():
+            seats.forget()
+        return setting
+
+    def visit(self, batch: Batch, rows: Array, players: Array) -> tuple[Array, Array]:
+        """A turn's `slots` and `first`, for these players in these games."""
+        seats, places = self._seats[batch], rows * batch.num_players + players
+        return seats.start + places, seats.visit(places, batch.episodes(rows), batch.steps[rows])
+
+    def _seat(self, batch: Batch) -> None:
+        """In the first gap that is wide enough. A batch that is gone leaves one."""
+        start, size = 0, batch.num_envs * batch.num_players
+        for seats in sorted(self._seats.values(), key=lambda each: each.start):
+            if start + size <= seats.start:
+                break
+            start = seats.stop
+        self._seats[batch] = _Seats(start, size)
+        self._size = max(self._size, start + size)
