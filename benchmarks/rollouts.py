@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from peers import leduc_burst, open_spiel_burst
 
 from card_agents import speed
+from card_envs import make_batch
 from card_envs.games import GAMES, Game
 
-SIZES, USUAL_SIZE, THREADED_SIZE = (1, 16, 128, 1024, 8192), 1024, 32_768
+SIZES, USUAL_SIZE, THREADED_SIZES = (1, 16, 128, 1024, 8192), 1024, (8192, 32_768)
 Rates = dict[tuple[str, Any], float]
 
 
@@ -22,11 +23,25 @@ def peer_of(game: Game) -> str:
     return "solitaire" if game.solitaire else "go_fish"
 
 
+def filling_burst(game: Game) -> speed.Burst:
+    """The limit: no game is played, and a step's arrays are only filled with zeros."""
+    arrays = [each for each in make_batch(game.name, USUAL_SIZE).reset() if each is not None]
+
+    def burst() -> int:
+        for array in arrays:
+            array.fill(0)
+        return USUAL_SIZE
+
+    return burst
+
+
 def measure(game: Game, seconds: float) -> Rates:
     """A game and its peers take turns, so that each ratio is from one stretch of time."""
     bursts: dict[tuple[str, Any], speed.Burst] = {("peer", 0): open_spiel_burst(peer_of(game))}
     bursts |= {("batch", size): speed.batch_burst(game, size) for size in SIZES}
-    bursts |= {("threads", n): speed.batch_burst(game, THREADED_SIZE, n) for n in (1, 2)}
+    for size in THREADED_SIZES:
+        bursts |= {("threads", (size, n)): speed.batch_burst(game, size, n) for n in (1, 2)}
+    bursts["fill", 0] = filling_burst(game)
     bursts["single", 0] = speed.single_burst(game)
     if not game.solitaire:
         bursts["leduc", 0] = leduc_burst()
@@ -52,7 +67,10 @@ def table_row(game: Game, rates: Rates) -> str:
         cell(("vector", False)),
         cell(("vector", True)),
         cell(("single", 0), "peer" if game.solitaire else "leduc"),
-        f"{rates['threads', 2] / rates['threads', 1]:.2f}×",
+        ", ".join(
+            f"{rates['threads', (n, 2)] / rates['threads', (n, 1)]:.2f}×" for n in THREADED_SIZES
+        ),
+        cell(("fill", 0)),
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -82,7 +100,9 @@ def plot(found: dict[Game, Rates], path: Path) -> None:
 def main(names: tuple[str, ...], seconds: float, picture: Path | None) -> None:
     found = {GAMES[name]: measure(GAMES[name], seconds) for name in names or GAMES}
     heading = "`make_batch` | `gym.make_vec` | with `no_repeat` | one environment | two threads"
-    click.echo(f"| million steps a second | OpenSpiel | {heading} |\n" + "| --- " * 7 + "|")
+    click.echo(
+        f"| million steps a second | OpenSpiel | {heading} | only filling |\n" + "| --- " * 8 + "|"
+    )
     for game, rates in found.items():
         click.echo(table_row(game, rates))
     if picture:

@@ -61,7 +61,7 @@ def cards_of_ranks(ranks: int) -> CardSet:
 
 @rule
 def rank_of(card: int) -> int:
-    return int(card) % 13
+    return (int(card) & 63) % 13  # The compiler then knows that it is not negative.
 
 
 @rule

@@ -22,7 +22,7 @@ LANES = 64
 CardTable = Annotated[Array, (np.int8, LANES)]
 
 _BIT, _BYTE, _INDEX, _WORD = map(ir.IntType, (1, 8, 32, 64))
-_TABLE = ir.VectorType(_BYTE, LANES)
+_TABLE, _HALF = ir.VectorType(_BYTE, LANES), ir.VectorType(_BYTE, LANES // 2)
 _DECK = (1 << 52) - 1
 
 
@@ -33,6 +33,7 @@ class _Emitter:
         self.context, self.builder = context, builder
         self.features = context.codegen().magic_tuple()[2]
         self.has_masks = "+avx512bw" in self.features
+        self.has_avx2 = "+avx2" in self.features
         self.arguments = list(zip(values, signature.args, strict=True))
 
     def word(self, index: int) -> Any:
@@ -43,11 +44,24 @@ class _Emitter:
         builder, word = self.builder, self.word(index)
         if self.has_masks:
             return self.lanes(builder.bitcast(word, ir.VectorType(_BIT, LANES)), list(cards))
-        # Elsewhere LLVM would unpack that cast a bit at a time.
-        eight = builder.bitcast(word, ir.VectorType(_BYTE, 8))
         bits = ir.VectorType(_BYTE, len(cards))([1 << card % 8 for card in cards])
-        spread = self.lanes(eight, [card // 8 for card in cards])
-        return builder.icmp_unsigned("==", builder.and_(spread, bits), bits)
+        return builder.icmp_unsigned("==", self.own_bits(word, cards), bits)
+
+    def own_bits(self, word: Any, cards: range) -> Any:
+        """A lane for each card, with its bit of a set. A cast would be unpacked a bit at a time."""
+        builder, bytes_ = self.builder, [card // 8 for card in cards]
+        if self.has_avx2 and len(cards) == 32:
+            words = builder.insert_element(ir.VectorType(_WORD, 4)(None), word, _INDEX(0))
+            in_both_halves = builder.bitcast(self.lanes(words, [0] * 4), _HALF)
+            spread = self.x86("avx2.pshuf.b", self.opaque(in_both_halves), _HALF(bytes_))
+        else:
+            spread = self.lanes(builder.bitcast(word, ir.VectorType(_BYTE, 8)), bytes_)
+        return builder.and_(spread, spread.type([1 << card % 8 for card in cards]))
+
+    def x86(self, name: str, left: Any, right: Any) -> Any:
+        kind = ir.FunctionType(left.type, [left.type, right.type])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, f"llvm.x86.{name}")
+        return self.builder.call(function, [left, right])
 
     def pieces(self, size: int) -> list[range]:
         """Runs of lanes that cover `size`, each one store. Two overlap where none fits exactly."""
@@ -88,13 +102,14 @@ class _Emitter:
     def as_set(self, flags: Any) -> Any:
         return self.builder.and_(self.opaque(self.builder.bitcast(flags, _WORD)), _WORD(_DECK))
 
-    def opaque(self, word: Any) -> Any:
-        """The same word, with its origin hidden from LLVM.
+    def opaque(self, value: Any) -> Any:
+        """The same word or AVX2 vector, with its origin hidden from LLVM.
 
         Else it keeps a set as 64 flags, and carries them across a branch one bit at a time.
         """
-        nothing = ir.InlineAsm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0")
-        return self.builder.call(nothing, [word], attrs=("readnone", "nounwind"))
+        register = "=r,0" if value.type == _WORD else "=x,0"
+        nothing = ir.InlineAsm(ir.FunctionType(value.type, [value.type]), "", register)
+        return self.builder.call(nothing, [value], attrs=("readnone", "nounwind"))
 
     def compared(self, relation: str) -> Any:
         return self.as_set(self.builder.icmp_signed(relation, self.table(0), self.repeated(1)))
@@ -110,6 +125,9 @@ class _Emitter:
 
     def ones(self, size: int) -> Any:
         def values(cards: range) -> Any:
+            if self.has_avx2 and len(cards) == 32:  # A byte's highest bit counts as negative.
+                signs = _HALF([-1 if card % 8 == 7 else 1 for card in cards])
+                return self.x86("avx2.psign.b", signs, self.own_bits(self.word(2), cards))
             return self.builder.zext(self.flags(2, cards), ir.VectorType(_BYTE, len(cards)))
 
         return self.store(self.word(1), size, values)
@@ -124,13 +142,22 @@ class _Emitter:
     def copied(self, cards: range) -> Any:
         return self.chosen(3, cards, self.table(2, cards))
 
+    def looked_up(self, cards: range) -> Any:
+        builder, places = self.builder, self.table(1, cards)
+        row, found = self.table(2, range(16)), places.type(None)
+        if self.has_avx2 and len(cards) == 32:
+            return self.x86("avx2.pshuf.b", self.lanes(row, [*range(16)] * 2), places)
+        for lane in map(_INDEX, range(len(cards))):
+            place = builder.and_(builder.extract_element(places, lane), _BYTE(15))
+            value = builder.extract_element(row, place)
+            found = builder.insert_element(found, value, lane)
+        return found
+
     def without_lowest(self) -> Any:
         """A set, less so many of its lowest cards."""
         builder, cards, number = self.builder, self.word(0), self.word(1)
         if "+bmi2" in self.features:
-            kind = ir.FunctionType(_WORD, [_WORD, _WORD])
-            deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
-            return builder.call(deposit, [builder.shl(_WORD(-1), number), cards])
+            return self.x86("bmi.pdep.64", builder.shl(_WORD(-1), number), cards)
         left = cgutils.alloca_once_value(builder, cards)
         with cgutils.for_range(builder, number):
             cards = builder.load(left)
@@ -262,6 +289,12 @@ def assign(table: Array, cards: int, value: int) -> None:
 @lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.increased))
 def increase(table: Array, cards: int, amount: int) -> None:
     table[members_of(cards)] += np.int8(amount)
+
+
+@lowered(types.none, lambda e: e.store(_WORD(0), LANES, e.looked_up))
+def look_up(table: Array, places: Array, row: Array) -> None:
+    """Give each card the entry of a row of 16 that its own, from 0 to 127, names modulo 16."""
+    table[:] = row[places & 15]
 
 
 @lowered(types.none, lambda e: e.ones(52))

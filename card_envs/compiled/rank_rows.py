@@ -61,11 +61,23 @@ def subtract_row(row: Array, other: Array) -> None:
 
 @lowered(types.none, lambda e: _filled(e, _counts(e)))
 def count_ranks(row: Array, cards: int) -> None:
-    """Fill the row with how many cards of each rank the set holds."""
-    row[:13] = members_of(cards, 52).reshape(4, 13).sum(axis=0)
+    """Fill the row with how many cards of each rank the set holds. The last 3 mean nothing."""
+    row[:ROW] = sum(members_of(int(cards) >> (13 * suit), ROW).astype(np.int8) for suit in range(4))
 
 
 @lowered(types.none, lambda e: e.store(e.word(1), 13, lambda ranks: e.table(2, ranks)))
 def write_row(out: Array, start: int, row: Array) -> None:
     """Write the row's 13 values."""
     out[start : start + 13] = row[:13]
+
+
+@lowered(types.none, lambda e: e.store(e.word(1), ROW, lambda ranks: e.table(2, ranks)))
+def write_whole_row(out: Array, start: int, row: Array) -> None:
+    """Write all 16, which is quicker where a later write covers the last 3."""
+    out[start : start + ROW] = row[:ROW]
+
+
+@lowered(types.none, lambda e: e.ones(ROW))
+def write_flags(out: Array, start: int, bits: int) -> None:
+    """Write 16 values: 1 for each of the lowest 16 bits that is set, else 0."""
+    out[start : start + ROW] = members_of(bits, ROW)

@@ -4,14 +4,15 @@ from card_envs.cards import holds, without_first
 from card_envs.compiled import Array, rule
 from card_envs.compiled.chance import below
 from card_envs.compiled.primitives import count, first, nth, write_cards, write_ranks
-from card_envs.games.shared.base import MOST_KINDS, Moves
+from card_envs.games.shared.base import MOST_KINDS, Moves, kind_and_card
 
 MOST_ACTIONS = 52 * MOST_KINDS
 
 
 @rule
 def is_legal(legal: Array, action: int) -> bool:
-    return holds(legal[action // 52], action % 52)
+    kind, card = kind_and_card(action)
+    return holds(legal[kind], card)
 
 
 @rule
@@ -30,7 +31,7 @@ def nth_legal(legal: Array, index: int) -> int:
         total += count(legal[each])
         kind += index >= total
         before = total if index >= total else before
-    return 52 * kind + nth(legal[kind], index - before)
+    return 52 * kind + nth(legal[kind & 7], index - before)
 
 
 @rule

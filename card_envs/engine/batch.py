@@ -111,7 +111,7 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"_resets": np.zeros(state["num_envs"], np.int64)} | state)
-        self._states = aligned(converted(self._states, self.game.rules.STATE))
+        self._states = aligned(self.game.read_back(self._states))
         self._slots = aligned(converted(self._slots, slots.SLOT))
         self._histories = self._histories.copy()
         self._prepare()

@@ -64,7 +64,8 @@ def loops_for(definition: Game) -> Loops:
         observations, masks, players, rewards, flags, won, final_observations = outputs
         seats, deck = 1 if solitaire else rewards.shape[1], scratch()
         for block in range(start, stop, _BLOCK):
-            rows, to_deal = range(block, min(block + _BLOCK, stop)), 0
+            # Known not to be negative, an index costs less.
+            rows, to_deal = range(max(block, 0), min(block + _BLOCK, stop)), 0
 
             for index in rows:  # Move.
                 game, slot = games[index], slots[index]
@@ -113,7 +114,7 @@ def loops_for(definition: Game) -> Loops:
             for index in rows:  # Show.
                 game, slot = games[index], slots[index]
                 players[index] = game.player
-                sim.observe(game, int(game.player), observations[index])
+                sim.observe(game, int(game.player) & 127, observations[index])
                 write_mask(slot.legal, masks[index])
                 if task == STEP_OR_RESTART:  # An empty mask would turn a masked softmax into NaN.
                     masks[index, 0] |= slot.ending != LIVE

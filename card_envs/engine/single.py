@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.compiled.records import converted
 from card_envs.engine import inputs, loops
 from card_envs.engine.batch import Batch, Step
 from card_envs.engine.sim import LIVE
@@ -62,8 +61,8 @@ class BatchOfOne(Batch):
     def seen_by(self, seat: int) -> list[str]:
         self._require_deal()
         seat = int(inputs.read_seats(seat, 1, self.num_players)[0])
-        notation, rules = self.game.notation, self.game.rules
-        before = converted(self._start, rules.STATE)
+        notation = self.game.notation
+        before = self.game.read_back(self._start)
         seen = notation.seen_at_deal(before[0], seat)
         for action in self._played:
             after = before.copy()

@@ -49,7 +49,7 @@ def seed_slots(slots: Array, seeds: Array, places: Array, chosen: Array) -> None
 @kernel
 def sample_actions(slots: Array, actions: Array, gate: Array, start: int, stop: int) -> None:
     open_gate(gate)
-    for index in range(start, stop):
+    for index in range(max(start, 0), stop):  # Known not to be negative, an index costs less.
         slot = slots[index]
         slot.sampler = branch(slot.sampler, 0)
         actions[index] = random_legal(slot.legal, slot.sampler) if slot.ending == LIVE else 0
@@ -62,13 +62,15 @@ def check_actions(
     """The gravest fault among the actions of the chosen live games, and the first game with it."""
     open_gate(gate)
     fault, culprit = ALL_OVER, 0
-    for index in range(start, stop):
+    for index in range(max(start, 0), stop):
         if chosen[index] and slots[index].ending == LIVE:
             action = actions[index]
             if not 0 <= action < limit:
                 return OUT_OF_RANGE, index
-            if fault != MASKED:
-                fault, culprit = FINE if is_legal(slots[index].legal, action) else MASKED, index
+            if is_legal(slots[index].legal, action):
+                fault = min(fault, FINE)
+            elif fault != MASKED:
+                fault, culprit = MASKED, index
     return fault, culprit
 
 

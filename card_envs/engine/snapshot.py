@@ -40,7 +40,7 @@ class Snapshot:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        vars(self)["_states"] = converted(self._states, self.game.rules.STATE)
+        vars(self)["_states"] = self.game.read_back(self._states)
         vars(self)["_slots"] = converted(self._slots, SLOT)
         self.game.blank(self.options)  # So that the game knows these options by their codes.
 

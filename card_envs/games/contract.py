@@ -3,7 +3,7 @@
 `game` is always one record of the game's own `STATE`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -105,3 +105,5 @@ class Parts(NamedTuple):
     whole_table: WholeTable | None = None
     repeats: Repeats | None = None
     simultaneous: Simultaneous | None = None
+    # Works out the fields that follow from others, in a stored record that lacks them.
+    derive: Callable[[Any], None] | None = None

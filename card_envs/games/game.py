@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from card_envs.compiled import Array
+from card_envs.compiled.records import converted
 from card_envs.games.contract import Notation, Parts, Picture, Rules, View, WholeTable
 from card_envs.layout import Layout
 from card_envs.options import Options, unknown
@@ -79,6 +80,14 @@ class Game:
     def options_of(self, record: Any) -> Options:
         """The options of a record, which like every record was dealt from a `blank`."""
         return self._options_by_code[self._code_of(record)]
+
+    def read_back(self, stored: Array) -> Array:
+        """Unpickled records as today's, which may have gained fields."""
+        records = converted(stored, self.rules.STATE)
+        if self.parts.derive and stored.dtype.names != records.dtype.names:
+            for record in records:
+                self.parts.derive(record)
+        return records
 
     def _code_of(self, record: Any) -> tuple[Any, ...]:
         return tuple(record[name].item() for name in self.options_class.kinds())

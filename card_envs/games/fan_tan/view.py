@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from card_envs.cards import DECK, CardSet, holds, only, without_first
+from card_envs.cards import DECK, CardSet, holds, only, rank_of, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.primitives import count, first, last, scratch, write_cards
+from card_envs.compiled.primitives import count, first, scratch, write_cards, write_ranks
 from card_envs.games.fan_tan.rules import (
     ENDS,
     FEWEST_PLAYERS,
@@ -19,11 +19,30 @@ from card_envs.games.shared.table import starts_by_players, to_the_left
 from card_envs.layout import CARDS, ONE, Layout, Part
 
 _CAP = 127
-# The cards of a row that can be played only after each card: the lower ones, and the higher ones.
-_BELOW = np.array([only(c) - only(c - c % 13) if c % 13 <= SEVEN else 0 for c in range(52)])
-_ABOVE = np.array(
-    [only(c - c % 13 + 13) - only(c + 1) if c % 13 >= SEVEN else 0 for c in range(52)]
-)
+
+
+def _counts_beyond(cards: int, held: int) -> int:
+    """Of a row's `cards` that wait on one side, nearest first as bits, a hand holds `held`.
+
+    The result has a byte each for `opens`, `own_beyond`, `others_beyond` and `others_between`.
+    """
+    own = (held % (1 << cards)).bit_count()
+    between = (held % (1 << cards)).bit_length() - own
+    return int(cards > 0 and not held & 1) | (own << 8) | ((cards - own) << 16) | (between << 24)
+
+
+def _side_table(downwards: bool) -> Array:
+    """By rank, and by the hand's six ranks on that side of the seven."""
+    table = np.zeros((13, 64), np.int32)
+    for rank in range(SEVEN + 1) if downwards else range(SEVEN, 13):
+        cards = rank if downwards else 12 - rank
+        for ranks in range(64):
+            outwards = int(f"{ranks:06b}"[::-1], 2) if downwards else ranks
+            table[rank, ranks] = _counts_beyond(cards, outwards >> (SEVEN - cards))
+    return table
+
+
+_BELOW, _ABOVE = _side_table(downwards=True), _side_table(downwards=False)
 
 
 def _observation(players: int) -> Layout:
@@ -58,6 +77,7 @@ def _state(players: int) -> Layout:
 
 # A state is the observation of `player_0` and more, so these serve both.
 STARTS = starts_by_players(_state, FEWEST_PLAYERS, MOST_PLAYERS)
+AT = _observation(FEWEST_PLAYERS).starts()  # Up to `passed_on`, the same at every table.
 
 
 def observation_layout(options: Options) -> Layout:
@@ -69,55 +89,53 @@ def state_layout(options: Options) -> Layout:
 
 
 @rule
-def beyond(card: int) -> CardSet:
-    """The cards that can be played only after this one."""
-    return int(_BELOW[card] | _ABOVE[card])
+def _observe_playable(hand: CardSet, card: int, out: Array) -> None:
+    card &= 63
+    rank = rank_of(card)
+    suit = hand >> (card - rank)
+    counts = int(_BELOW[rank, suit & 63]) + int(_ABOVE[rank, (suit >> (SEVEN + 1)) & 63])
+    out[AT.opens + card] = counts & 255
+    out[AT.own_beyond + card] = (counts >> 8) & 255
+    out[AT.others_beyond + card] = (counts >> 16) & 255
+    out[AT.others_between + card] = counts >> 24
 
 
 @rule
-def between(card: int, hand: CardSet) -> CardSet:
-    """The cards beyond this one that the hand lacks, and that come before one that it holds."""
-    down, up = int(_BELOW[card]), int(_ABOVE[card])
-    on_the_way = down & -only(first(hand & down | only(card)))
-    on_the_way |= up & only(last(hand & up | only(card))) - 1
-    return on_the_way & ~hand
-
-
-@rule
-def opened_by(card: int) -> CardSet:
-    return beyond(card) & (only(card) << 1 | only(card) >> 1)
+def observe(game: FanTan, seat: int, out: Array) -> None:
+    players = int(game.num_players) & 15
+    at, hand, playable = STARTS[players], game.hands[seat], playable_after(game.played)
+    write_cards(out, AT.hand, hand)
+    write_cards(out, AT.played, game.played)
+    write_cards(out, AT.playable, playable)
+    write_cards(out, AT.opens, 0)
+    write_cards(out, AT.own_beyond, 0)
+    write_cards(out, AT.others_beyond, 0)
+    write_cards(out, AT.others_between, 0)
+    for places in range(1, players):
+        other = to_the_left(game, seat, places)
+        write_cards(out, AT.passed_on + 52 * (places - 1), game.passed_on[other] & playable)
+    for places in range(players):  # Each write runs 5 past its own, and is then overwritten.
+        write_ranks(out, at.passes + ENDS * places, 0)
+    seats = out[at.hand_sizes :]
+    for places in range(players):
+        other = to_the_left(game, seat, places)
+        seats[places] = count(game.hands[other])
+        seats[players + places] = other == game.player
+    out[at.pot] = min(game.pot, _CAP)
+    out[at.turns_left] = min(game.max_turns - game.turns, _CAP) if game.false_pass else 0
+    if game.false_pass:
+        _observe_passes(game, seat, out[at.passes :])
+    cards = hand & playable
+    while cards:
+        _observe_playable(hand, first(cards), out)
+        cards = without_first(cards)
 
 
 @routine
-def observe(game: FanTan, seat: int, out: Array) -> None:
-    at = STARTS[game.num_players]
-    hand, playable = game.hands[seat], playable_after(game.played)
-    write_cards(out, at.hand, hand)
-    write_cards(out, at.played, game.played)
-    write_cards(out, at.playable, playable)
-    write_cards(out, at.opens, 0)
-    write_cards(out, at.own_beyond, 0)
-    write_cards(out, at.others_beyond, 0)
-    write_cards(out, at.others_between, 0)
-    out[at.passes : at.hand_sizes] = 0
-    cards = hand & playable
-    while cards:
-        card = first(cards)
-        cards = without_first(cards)
-        out[at.opens + card] = count(opened_by(card) & ~hand)
-        out[at.own_beyond + card] = count(beyond(card) & hand)
-        out[at.others_beyond + card] = count(beyond(card) & ~hand)
-        out[at.others_between + card] = count(between(card, hand))
+def _observe_passes(game: FanTan, seat: int, out: Array) -> None:
     for places in range(game.num_players):
-        other = to_the_left(game, seat, places)
-        if places:
-            write_cards(out, at.passed_on + 52 * (places - 1), game.passed_on[other] & playable)
-        for end in range(ENDS if game.false_pass else 0):
-            out[at.passes + ENDS * places + end] = min(game.passes[other, end], _CAP)
-        out[at.hand_sizes + places] = count(game.hands[other])
-        out[at.to_act + places] = other == game.player
-    out[at.pot] = min(game.pot, _CAP)
-    out[at.turns_left] = min(game.max_turns - game.turns, _CAP) if game.false_pass else 0
+        for end in range(ENDS):
+            out[ENDS * places + end] = min(game.passes[to_the_left(game, seat, places), end], _CAP)
 
 
 @routine

@@ -1,20 +1,19 @@
 """What a Fifty-Two player sees. Seats count from the observer, who is 0, to the left."""
 
+import numpy as np
+
 from card_envs.cards import CLUBS, DECK, cards_of_ranks, holds, only
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import (
-    LANES,
-    cards_at,
-    cards_under,
     count,
-    increase,
     last,
+    look_up,
     scratch_table,
     write_cards,
-    write_ranks,
     write_table,
 )
-from card_envs.compiled.seat_rows import SEEN_FROM, write_seats
+from card_envs.compiled.rank_rows import write_flags
+from card_envs.compiled.seat_rows import SEEN_FROM, WIDTH, write_seats
 from card_envs.games.fifty_two.actions import WILD_GROUP, arrange, describe
 from card_envs.games.fifty_two.chips import owed
 from card_envs.games.fifty_two.hidden import resample_hidden
@@ -132,6 +131,14 @@ def state_layout(options: Options) -> Layout:
 # at `AT.dealer + players * ROW.part + seat`.
 AT = _observation(FEWEST_PLAYERS).starts()
 ROW = Layout(*(Part(name, ONE, meaning) for name, meaning, _, _ in _BY_SEAT)).starts()
+# An entry of `shown_by` as a seat counts, by number of players, observer and entry.
+_SHOWER_SEEN_FROM = np.array(
+    [
+        [[0, *(1 + (np.arange(WIDTH - 1) - seat) % max(players, 1))] for seat in range(WIDTH)]
+        for players in range(WIDTH)
+    ],
+    np.int8,
+)
 _STATE_AT = starts_by_players(_state, FEWEST_PLAYERS, MOST_PLAYERS)
 
 
@@ -141,7 +148,7 @@ def _observe_hand(game: FiftyTwo, seat: int, out: Array) -> None:
     strength, slots = hand_strength(hand, game.wild_ranks), arrange(hand, game.wild_ranks)
     naturals = hand & ~cards_of_ranks(int(game.wild_ranks))
     write_cards(out, AT.hand, hand)
-    write_ranks(out, AT.hand_class, 1 << hand_class(strength))  # The slots overwrite the last 3.
+    write_flags(out, AT.hand_class, 1 << hand_class(strength))  # The slots overwrite the last 6.
     for slot in range(HAND_SIZE):
         group, rank, suit = describe(slots, slot)
         wild = group // WILD_GROUP
@@ -159,8 +166,8 @@ def _observe_hand(game: FiftyTwo, seat: int, out: Array) -> None:
 @rule
 def _observe_table(game: FiftyTwo, seat: int, out: Array) -> None:
     players, pot, betting = int(game.num_players), game.pot, int(game.phase == BETTING)
-    write_ranks(out, AT.phase, 1 << int(game.phase))  # The wilds overwrite the last 9.
-    write_ranks(out, AT.wilds, game.wild_ranks)
+    write_flags(out, AT.phase, 1 << int(game.phase))  # The wilds overwrite the last 12.
+    write_flags(out, AT.wilds, game.wild_ranks)
     out[AT.position] = to_the_left(game, seat, players - 1 - int(game.dealer))
     out[AT.opponents] = count(int(game.in_hand) & ~(1 << seat))
 
@@ -190,15 +197,15 @@ def _seen_from(game: FiftyTwo, seat: int, seats: int) -> int:
 @rule
 def _observe_seats(game: FiftyTwo, seat: int, out: Array) -> None:
     """Each write runs past its part, so they go in the order of the layout."""
-    players, start = int(game.num_players), AT.dealer
+    players, start = int(game.num_players) & 15, AT.dealer
     order = SEEN_FROM[players, seat]
-    write_ranks(out, start + players * ROW.dealer, _seen_from(game, seat, only(game.dealer)))
-    write_ranks(out, start + players * ROW.folded, ~_seen_from(game, seat, game.in_hand))
-    write_ranks(out, start + players * ROW.stayed, _seen_from(game, seat, game.stayed))
+    write_flags(out, start + players * ROW.dealer, _seen_from(game, seat, only(game.dealer)))
+    write_flags(out, start + players * ROW.folded, ~_seen_from(game, seat, game.in_hand))
+    write_flags(out, start + players * ROW.stayed, _seen_from(game, seat, game.stayed))
     write_seats(out, start + players * ROW.checked, game.checked, order)
     write_seats(out, start + players * ROW.raised_to, game.raised_to, order)
     write_seats(out, start + players * ROW.bets_paid, game.bets_paid, order)
-    write_ranks(out, start + players * ROW.drew, _seen_from(game, seat, game.drew))
+    write_flags(out, start + players * ROW.drew, _seen_from(game, seat, game.drew))
     write_seats(out, start + players * ROW.cards_drawn, game.cards_drawn, order)
     write_seats(out, start + players * ROW.chips, game.chips_scale, order)
     write_seats(out, start + players * ROW.shown_grade, game.shown_grade, order)
@@ -210,15 +217,13 @@ def _observe_seats(game: FiftyTwo, seat: int, out: Array) -> None:
     write_seats(out, start + players * ROW.mean_shown, game.mean_shown, order)
 
     showers = scratch_table()
-    for card in range(LANES):
-        showers[card] = game.shown_by[card]
-    increase(showers, DECK, -seat)
-    increase(showers, cards_under(game.shown_by, seat + 1), players)
-    write_table(out, start + players * len(ROW), showers, ~cards_at(game.shown_by, 0))
+    look_up(showers, game.shown_by, _SHOWER_SEEN_FROM[players, seat])
+    write_table(out, start + players * len(ROW), showers, DECK)
 
 
 @routine
 def observe(game: FiftyTwo, seat: int, out: Array) -> None:
+    seat &= 15  # The compiler then knows that it is not negative.
     if game.phase == NAMING:
         out[: AT.phase] = 0
     else:

@@ -7,6 +7,7 @@ from card_envs.compiled import Array, Int8, record, routine, rule
 from card_envs.compiled.primitives import cards_under, count, first
 from card_envs.games.shared import solitaire
 from card_envs.games.shared.alternating import (
+    MAJOR,
     MINOR,
     ONTO_MAJOR,
     ONTO_MINOR,
@@ -16,7 +17,7 @@ from card_envs.games.shared.alternating import (
     fit_on,
     supports,
 )
-from card_envs.games.shared.base import Moves
+from card_envs.games.shared.base import Moves, kind_and_card
 from card_envs.games.shared.solitaire import (
     DealPattern,
     first_empty_column,
@@ -44,6 +45,7 @@ class Options(solitaire.SolitaireOptions):
 class FreeCell(solitaire.Solitaire):
     on_minor: CardSet  # The cards that lie on the club or diamond that they fit on.
     on_major: CardSet
+    top_runs: CardSet  # The cards that nothing covers but a run that continues them.
     group_moves: Int8
     cells: Int8
     auto_foundation: Int8
@@ -77,6 +79,7 @@ def deal(game: FreeCell, deck: Array, dealer: int) -> None:
             game.on_minor |= only(card)
         if TARGET[ONTO_MAJOR, card] == support:
             game.on_major |= only(card)
+    find_top_runs(game)
     send_home_automatically(game)
 
 
@@ -96,13 +99,19 @@ def empty_columns(game: FreeCell) -> int:
 
 
 @rule
-def in_top_runs(game: FreeCell) -> CardSet:
-    """The cards that nothing covers but a run that continues them."""
-    runs = cards = tops(game)
+def runs_under(game: FreeCell, cards: CardSet) -> CardSet:
+    """These cards, and all beneath them that they continue as a run."""
+    runs = cards
     while cards & (game.on_minor | game.on_major):
-        cards = supports(cards & game.on_minor) & MINOR | supports(cards & game.on_major) & ~MINOR
+        onto_minor, onto_major = supports(cards & game.on_minor), supports(cards & game.on_major)
+        cards = (onto_minor & MINOR) | (onto_major & MAJOR)
         runs |= cards
     return runs
+
+
+@rule
+def find_top_runs(game: FreeCell) -> None:
+    game.top_runs = runs_under(game, tops(game))
 
 
 @rule
@@ -116,13 +125,13 @@ def longest_run(game: FreeCell, to_empty_column: bool) -> int:
 
 @rule
 def legal_moves(game: FreeCell) -> Moves:
-    column_tops, celled, runs = tops(game), in_cells(game), in_top_runs(game)
-    to_card = celled | runs & cards_under(game.depth, longest_run(game, False))
-    to_empty = celled | runs & cards_under(game.depth, longest_run(game, True)) & ~game.bottoms
+    column_tops, celled, runs = tops(game), in_cells(game), game.top_runs
+    to_card = celled | (runs & cards_under(game.depth, longest_run(game, False)))
+    to_empty = celled | (runs & cards_under(game.depth, longest_run(game, True)) & ~game.bottoms)
     return (
         (column_tops | celled) & next_home(game),
         to_card & fit_on(column_tops & MINOR),
-        to_card & fit_on(column_tops & ~MINOR),
+        to_card & fit_on(column_tops & MAJOR),
         column_tops if free_cells(game) else 0,
         to_empty if empty_columns(game) else 0,
     )
@@ -130,16 +139,16 @@ def legal_moves(game: FreeCell) -> Moves:
 
 @routine
 def play(game: FreeCell, action: int) -> None:
-    kind, card = action // 52, action % 52
+    kind, card = kind_and_card(action)
     run = take(game, card)
     if kind == TO_FOUNDATION:
         game.home |= run
-    elif kind == TO_EMPTY:
-        lay(game, card, run, first_empty_column(game))
     elif kind != TO_CELL:
-        lay(game, card, run, game.pile[TARGET[kind, card]])
+        number = first_empty_column(game) if kind == TO_EMPTY else game.pile[TARGET[kind, card]]
+        lay(game, card, run, number)
         game.on_minor |= only(card) if kind == ONTO_MINOR else 0
         game.on_major |= only(card) if kind == ONTO_MAJOR else 0
+        game.top_runs |= run
     send_home_automatically(game)
 
 
@@ -148,7 +157,11 @@ def take(game: FreeCell, card: int) -> CardSet:
     """Pick a card up from its cell, or from its column with all that cover it."""
     game.on_minor &= ~only(card)
     game.on_major &= ~only(card)
-    return lift(game, card) if holds(game.in_columns, card) else only(card)
+    if not holds(game.in_columns, card):
+        return only(card)
+    run = lift(game, card)
+    game.top_runs = (game.top_runs & ~run) | runs_under(game, tops(game) & ~game.top_runs)
+    return run
 
 
 @rule

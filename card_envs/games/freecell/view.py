@@ -1,6 +1,6 @@
 """What a FreeCell player sees, which is everything."""
 
-from card_envs.compiled import Array, routine, rule
+from card_envs.compiled import Array, rule
 from card_envs.compiled.primitives import write_cards, write_table
 from card_envs.games.freecell.rules import (
     COLUMNS,
@@ -9,7 +9,6 @@ from card_envs.games.freecell.rules import (
     empty_columns,
     free_cells,
     in_cells,
-    in_top_runs,
 )
 from card_envs.games.shared.alternating import supports
 from card_envs.games.shared.solitaire import covering_next_home, next_home, tops
@@ -37,20 +36,21 @@ def observation_layout(options: Options) -> Layout:
     return OBSERVATION
 
 
-@routine
+@rule
 def observe(game: FreeCell, seat: int, out: Array) -> None:
-    built, runs = game.on_minor | game.on_major, in_top_runs(game)
+    built, runs = game.on_minor | game.on_major, game.top_runs
+    celled, uncovered, covering = in_cells(game), tops(game), covering_next_home(game)
     write_cards(out, AT.home, game.home)
-    write_cards(out, AT.in_cell, in_cells(game))
-    write_cards(out, AT.uncovered, tops(game))
+    write_cards(out, AT.in_cell, celled)
+    write_cards(out, AT.uncovered, uncovered)
     write_table(out, AT.column, game.pile, game.in_columns)
     write_table(out, AT.covered_by, game.depth, game.in_columns)
     write_cards(out, AT.at_bottom, game.bottoms)
     write_cards(out, AT.built, built)
     write_cards(out, AT.in_top_run, runs)
     write_cards(out, AT.next_home, next_home(game))
-    write_cards(out, AT.covers_next_home, covering_next_home(game))
-    write_cards(out, AT.wanted, supports(in_cells(game) | runs & ~built))
+    write_cards(out, AT.covers_next_home, covering)
+    write_cards(out, AT.wanted, supports(celled | (runs & ~built)))
     out[AT.free_cells] = free_cells(game)
     out[AT.empty_columns] = empty_columns(game)
 

@@ -77,7 +77,7 @@ def legal_moves(game: GoFish) -> Moves:
 def play(game: GoFish, action: int) -> None:
     asker, asked, wanted = int(game.player), seat_asked(game, action), rank_asked(action)
     given = hand_over(game, asked, wanted)
-    got = given if given else go_fish(game)
+    got = given | go_fish(game, given == 0)
     made_set = take(game, asker, got)
     note_question(game, action, given, got, made_set)
 
@@ -96,11 +96,11 @@ def hand_over(game: GoFish, seat: int, rank: int) -> CardSet:
 
 
 @rule
-def go_fish(game: GoFish) -> CardSet:
-    """Draw the pool's top card."""
-    card = game.deck[game.drawn]
-    game.drawn += 1
-    return only(card)
+def go_fish(game: GoFish, must: bool) -> CardSet:
+    """Draw the pool's top card, if the player must."""
+    card = only(game.deck[game.drawn])
+    game.drawn += must
+    return card if must else 0
 
 
 @rule

@@ -43,12 +43,12 @@ STATE = record(GoFish)
 
 @rule
 def seat_asked(game: GoFish, action: int) -> int:
-    return to_the_left(game, game.player, action // 13 + 1)
+    return to_the_left(game, game.player, (action & 127) // 13 + 1)
 
 
 @rule
 def rank_asked(action: int) -> int:
-    return action % 13
+    return (action & 127) % 13
 
 
 @rule

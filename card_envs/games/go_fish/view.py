@@ -1,9 +1,15 @@
 """What a Go Fish player sees. Suits never matter, so every part is by rank."""
 
-from card_envs.cards import DECK, CardSet
+from card_envs.cards import CardSet
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, scratch_table, write_ranks
-from card_envs.compiled.rank_rows import count_ranks, subtract_row, write_row
+from card_envs.compiled.rank_rows import (
+    assign_ranks,
+    count_ranks,
+    subtract_row,
+    write_row,
+    write_whole_row,
+)
 from card_envs.games.go_fish.resampling import redeal
 from card_envs.games.go_fish.rules import Options, pool_size
 from card_envs.games.go_fish.state import FEWEST_PLAYERS, MOST_PLAYERS, GoFish
@@ -42,6 +48,7 @@ def _state(players: int) -> Layout:
 
 # A state is the observation of `player_0` and more, so these serve both.
 STARTS = starts_by_players(_state, FEWEST_PLAYERS, MOST_PLAYERS)
+AT = _observation(FEWEST_PLAYERS).starts()  # Up to `known`, the same at every table.
 
 
 def observation_layout(options: Options) -> Layout:
@@ -59,25 +66,40 @@ def _write_counts(out: Array, start: int, cards: CardSet) -> None:
     write_row(out, start, counts)
 
 
-@routine
+@rule
 def observe(game: GoFish, seat: int, out: Array) -> None:
-    at = STARTS[game.num_players]
-    _write_counts(out, at.hand, game.hands[seat])
-    _write_counts(out, at.laid, game.laid)
-    unplaced = scratch_table()
-    count_ranks(unplaced, DECK & ~game.hands[seat] & ~game.laid)
-    for places in range(game.num_players):
+    """Each row runs past its part, so they are written in the order of the layout."""
+    players = int(game.num_players) & 7
+    hand, laid, unplaced = scratch_table(), scratch_table(), scratch_table()
+    count_ranks(hand, game.hands[seat])
+    count_ranks(laid, game.laid)
+    assign_ranks(unplaced, -1, 4)
+    subtract_row(unplaced, hand)
+    subtract_row(unplaced, laid)
+    for places in range(1, players):
+        subtract_row(unplaced, game.known[to_the_left(game, seat, places)])
+    write_whole_row(out, AT.hand, hand)
+    write_whole_row(out, AT.laid, laid)
+    write_whole_row(out, AT.unplaced, unplaced)
+    for places in range(players):
+        write_whole_row(
+            out, AT.own_known + 13 * places, game.known[to_the_left(game, seat, places)]
+        )
+    possible_at = AT.own_known + 13 * players
+    for places in range(players):
+        write_whole_row(
+            out, possible_at + 13 * places, game.possible[to_the_left(game, seat, places)]
+        )
+
+    by_seat = possible_at + 13 * players
+    per_set = (int(game.set_size) >> 1) & 3  # The shift that divides by 2 or 4.
+    for places in range(players):
         other = to_the_left(game, seat, places)
-        write_row(out, at.own_known + 13 * places, game.known[other])
-        write_row(out, at.own_possible + 13 * places, game.possible[other])
-        if places:
-            subtract_row(unplaced, game.known[other])
-        out[at.unidentified + places] = game.unidentified[other]
-        out[at.hand_sizes + places] = count(game.hands[other])
-        out[at.sets + places] = count(game.sets[other]) >> game.set_size // 2  # Divides by 2 or 4.
-        out[at.to_act + places] = other == game.player
-    write_row(out, at.unplaced, unplaced)
-    out[at.pool_size] = pool_size(game)
+        out[by_seat + places] = game.unidentified[other]
+        out[by_seat + players + places] = count(game.hands[other])
+        out[by_seat + 2 * players + places] = count(game.sets[other]) >> per_set
+        out[by_seat + 3 * players + places] = other == game.player
+    out[by_seat + 4 * players] = pool_size(game)
 
 
 @routine

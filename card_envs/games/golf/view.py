@@ -31,7 +31,7 @@ def hidden(game: Golf) -> CardSet:
     return 0 if game.thoughtful else stock(game)
 
 
-@routine
+@rule
 def observe(game: Golf, seat: int, out: Array) -> None:
     write_cards(out, AT.uncovered, tops(game))
     write_table(out, AT.column, game.pile, game.in_columns)

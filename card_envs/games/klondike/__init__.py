@@ -5,9 +5,9 @@ from card_envs.games.game import Game, our_ids, with_no_repeat
 
 
 def _parts() -> Parts:
-    from card_envs.games.klondike import notation, repeats, rules, scene, view
+    from card_envs.games.klondike import notation, notes, repeats, rules, scene, view
 
-    return Parts(rules, view, notation, scene, repeats=repeats)
+    return Parts(rules, view, notation, scene, repeats=repeats, derive=notes.count_face_down)
 
 
 _OPEN = {"passes": None, "worry_back": True, "auto_foundation": "none"}

@@ -2,7 +2,9 @@
 
 from card_envs.cards import CardSet
 from card_envs.compiled import rule
-from card_envs.games.klondike.state import Klondike, has_pass_limit
+from card_envs.compiled.primitives import count
+from card_envs.games.klondike.state import COLUMNS, Klondike, has_pass_limit
+from card_envs.games.shared.solitaire import column, tops
 
 
 @rule
@@ -11,10 +13,24 @@ def note_seen(game: Klondike, cards: CardSet) -> None:
 
 
 @rule
-def note_turned_up(game: Klondike, cards: CardSet, lifted: CardSet) -> None:
-    """These cards of the columns have been turned up, once the `lifted` ones were off them."""
-    note_seen(game, cards)
-    game.on_face_down = (game.on_face_down & ~lifted) | (cards & ~game.bottoms)
+def note_turned_up(game: Klondike, number: int, bared: CardSet, lifted: CardSet) -> None:
+    """With the `lifted` cards off this column, the `bared` one, if any, has been turned up."""
+    note_seen(game, bared)
+    game.on_face_down = (game.on_face_down & ~lifted) | (bared & ~game.bottoms)
+    game.face_down_in[number] -= count(bared)
+
+
+@rule
+def note_deal(game: Klondike) -> None:
+    game.seen = tops(game)
+    game.on_face_down = tops(game) & ~game.bottoms
+    count_face_down(game)
+
+
+@rule
+def count_face_down(game: Klondike) -> None:
+    for number in range(1, COLUMNS + 1):
+        game.face_down_in[number] = count(column(game, number) & game.face_down)
 
 
 @rule

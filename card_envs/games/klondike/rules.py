@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from card_envs.cards import DECK, KINGS, CardSet, holds, only
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import first
-from card_envs.games.klondike.notes import note_card_moved, note_new_pass, note_seen, note_turned_up
+from card_envs.games.klondike.notes import (
+    note_card_moved,
+    note_deal,
+    note_new_pass,
+    note_seen,
+    note_turned_up,
+)
 from card_envs.games.klondike.state import (
     COLUMNS,
     STATE,
@@ -28,7 +34,7 @@ from card_envs.games.shared.alternating import (
     automatic,
     fit_on,
 )
-from card_envs.games.shared.base import Moves
+from card_envs.games.shared.base import Moves, kind_and_card
 from card_envs.games.shared.solitaire import (
     AUTO_SAFE,
     DealPattern,
@@ -85,8 +91,8 @@ def action_layout(options: Options) -> Layout:
 @routine
 def deal(game: Klondike, deck: Array, dealer: int) -> None:
     lay_out(game, deck, _SPOTS)
-    game.face_down = game.in_columns
-    turn_up(game, 0)
+    game.face_down = game.in_columns & ~tops(game)
+    note_deal(game)
     game.passes_left = max(game.passes - 1, 0)
     send_home_automatically(game)
     note_new_pass(game)
@@ -143,7 +149,7 @@ def play(game: Klondike, action: int) -> None:
     if action == DRAW:
         draw(game)
     else:
-        kind, card = action // 52, action % 52
+        kind, card = kind_and_card(action)
         run = take(game, card)
         if kind == TO_FOUNDATION:
             game.home |= run
@@ -177,7 +183,7 @@ def take(game: Klondike, card: int) -> CardSet:
     note_card_moved(game)
     if holds(game.in_columns, card):
         run = lift(game, card)
-        turn_up(game, run)
+        turn_up(game, game.pile[card], run)
         return run
     if holds(game.home, card):
         game.home &= ~only(card)
@@ -187,11 +193,11 @@ def take(game: Klondike, card: int) -> CardSet:
 
 
 @rule
-def turn_up(game: Klondike, lifted: CardSet) -> None:
+def turn_up(game: Klondike, number: int, lifted: CardSet) -> None:
     """A face-down card is turned up as soon as nothing covers it."""
     bared = tops(game) & game.face_down
     game.face_down &= ~bared
-    note_turned_up(game, bared, lifted)
+    note_turned_up(game, number, bared, lifted)
 
 
 @rule

@@ -7,8 +7,12 @@ The waste and the stock are one pile, the *talon*, in the order of drawing: its 
             waste, 4S on top  | stock, QC next
 """
 
+from typing import Annotated
+
+import numpy as np
+
 from card_envs.cards import DECK, CardSet, only
-from card_envs.compiled import Bool, Int8, Int32, record, rule
+from card_envs.compiled import Array, Bool, Int8, Int32, record, rule
 from card_envs.compiled.primitives import (
     assign,
     cards_at,
@@ -23,6 +27,7 @@ from card_envs.games.shared import solitaire
 class Klondike(solitaire.Solitaire):
     face_down: CardSet
     on_face_down: CardSet  # The face-up cards that lie right on a face-down one.
+    face_down_in: Annotated[Array, (np.int8, 16)]  # How many lie face down, by column from 1.
     seen: CardSet
     waste_size: Int8
     passes_left: Int32  # After this one. It stays 0 without a limit.

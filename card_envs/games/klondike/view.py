@@ -3,25 +3,29 @@
 from card_envs.cards import DECK, CardSet, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import (
-    assign,
     count,
     first,
+    look_up,
     scratch_table,
     write_cards,
     write_table,
 )
+from card_envs.compiled.rank_rows import write_row
 from card_envs.games.klondike.rules import Options, pass_has_had_a_chance
 from card_envs.games.klondike.state import (
     COLUMNS,
     Klondike,
+    face_up,
+    has_pass_limit,
     is_last_pass,
     reached_by_drawing,
+    stock_size,
     talon,
     waste,
     waste_top,
 )
 from card_envs.games.shared.alternating import supports
-from card_envs.games.shared.solitaire import above, column, next_home, shuffle_hidden, tops
+from card_envs.games.shared.solitaire import above, next_home, shuffle_hidden, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
 
 OBSERVATION = Layout(
@@ -60,33 +64,34 @@ def hidden(game: Klondike) -> CardSet:
     return 0 if game.thoughtful else DECK & ~game.seen
 
 
-@routine
-def observe(game: Klondike, seat: int, out: Array) -> None:
-    known = DECK & ~hidden(game)
-    face_up = game.in_columns & ~game.face_down
-    in_columns, in_talon = game.in_columns & known, talon(game) & known
-    last_pass = is_last_pass(game)
-    this_pass = known & (waste_top(game) | reached_by_drawing(game, int(game.waste_size)))
-    next_pass = 0 if last_pass else known & reached_by_drawing(game, 0)
-
-    face_down = scratch_table()
-    assign(face_down, -1, 0)
-    for index in range(COLUMNS):
-        cards = column(game, index + 1)
-        assign(face_down, cards, count(cards & game.face_down))
-        out[AT.face_down + index] = count(cards & game.face_down)
-
-    frees_for_home = 0
-    buried = next_home(game) & face_up & ~tops(game)
+@rule
+def _frees_for_home(game: Klondike) -> CardSet:
+    cards, buried = 0, next_home(game) & face_up(game) & ~tops(game)
     while buried:
-        frees_for_home |= above(game, first(buried))
+        cards |= above(game, first(buried))
         buried = without_first(buried)
+    return cards
+
+
+@rule
+def observe(game: Klondike, seat: int, out: Array) -> None:
+    # All is worked out first, since after each write to `out` the record would be read anew.
+    known, shown, wasted = DECK & ~hidden(game), face_up(game), waste(game)
+    in_columns, in_talon = game.in_columns & known, talon(game) & known
+    uncovered, frees_for_home = tops(game) | waste_top(game), _frees_for_home(game)
+    this_pass = known & (waste_top(game) | reached_by_drawing(game, int(game.waste_size)))
+    next_pass = known & reached_by_drawing(game, 0) & (0 if is_last_pass(game) else DECK)
+    at_bottom, in_stock, last_pass = game.bottoms & shown, stock_size(game), is_last_pass(game)
+    wanted = supports(game.on_face_down | at_bottom | this_pass)
+    had_chance = not has_pass_limit(game) and pass_has_had_a_chance(game)
+    face_down = scratch_table()
+    look_up(face_down, game.pile, game.face_down_in)
 
     write_cards(out, AT.home, game.home)
-    write_cards(out, AT.face_up, face_up)
-    write_cards(out, AT.in_waste, waste(game))
-    write_cards(out, AT.in_stock, in_talon & ~waste(game))
-    write_cards(out, AT.uncovered, tops(game) | waste_top(game))
+    write_cards(out, AT.face_up, shown)
+    write_cards(out, AT.in_waste, wasted)
+    write_cards(out, AT.in_stock, in_talon & ~wasted)
+    write_cards(out, AT.uncovered, uncovered)
     write_table(out, AT.column, game.pile, in_columns)
     write_table(out, AT.covered_by, game.depth, in_columns)
     write_table(out, AT.face_down_in_column, face_down, in_columns)
@@ -94,15 +99,16 @@ def observe(game: Klondike, seat: int, out: Array) -> None:
     write_cards(out, AT.reached_this_pass, this_pass)
     write_cards(out, AT.reached_next_pass, next_pass)
     write_cards(out, AT.turns_up, game.on_face_down)
-    write_cards(out, AT.at_bottom, game.bottoms & face_up)
+    write_cards(out, AT.at_bottom, at_bottom)
     write_cards(out, AT.frees_for_home, frees_for_home)
-    write_cards(out, AT.wanted, supports(game.on_face_down | game.bottoms & face_up | this_pass))
+    write_cards(out, AT.wanted, wanted)
+    write_row(out, AT.face_down, game.face_down_in[1:])  # What follows overwrites the last 6.
     out[AT.empty_columns] = COLUMNS - count(game.bottoms)
-    out[AT.stock_size] = count(talon(game)) - game.waste_size
+    out[AT.stock_size] = in_stock
     out[AT.waste_size] = game.waste_size
     out[AT.passes_left] = min(game.passes_left, 127)
     out[AT.last_pass] = last_pass
-    out[AT.had_chance] = game.passes == 0 and pass_has_had_a_chance(game)
+    out[AT.had_chance] = had_chance
 
 
 @routine

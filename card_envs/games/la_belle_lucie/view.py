@@ -1,6 +1,6 @@
 """What a La Belle Lucie player sees, which is all but the later shuffles."""
 
-from card_envs.compiled import Array, routine, rule
+from card_envs.compiled import Array, rule
 from card_envs.compiled.primitives import write_cards, write_table
 from card_envs.games.la_belle_lucie.rules import MOST_FANS, LaBelleLucie, Options
 from card_envs.games.shared.solitaire import covering_next_home, next_home, tops
@@ -25,7 +25,7 @@ def observation_layout(options: Options) -> Layout:
     return OBSERVATION
 
 
-@routine
+@rule
 def observe(game: LaBelleLucie, seat: int, out: Array) -> None:
     write_cards(out, AT.home, game.home)
     write_cards(out, AT.uncovered, tops(game))

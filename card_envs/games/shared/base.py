@@ -5,13 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from card_envs.cards import NAMES, names_of, parse_pile
-from card_envs.compiled import Bool, Int8, Int32, Int64
+from card_envs.compiled import Bool, Int8, Int32, Int64, rule
 
 # The legal moves are card sets: action `52 * kind + card` is that card in the `kind`th set.
 Moves = tuple[int, ...]
 MOST_KINDS = 5
 # Keys of a notation's `REFUSALS`, beside verbs and destinations: a card alone, and one on another.
 CARD_ALONE, ONTO_CARD = "card", "onto"
+
+
+@rule
+def kind_and_card(action: int) -> tuple[int, int]:
+    natural = int(action) & 511  # The compiler then knows that it is not negative.
+    return natural // 52, natural % 52
 
 
 class State:

@@ -28,7 +28,8 @@ def players_option(default: int, fewest: int, most: int) -> int:
 def to_the_left(game: Table, seat: int, places: int) -> int:
     """The seat that lies from 0 to `num_players` places to the left of this one."""
     other = int(seat) + int(places)
-    return other - int(game.num_players) if other >= game.num_players else other
+    other = other - int(game.num_players) if other >= game.num_players else other
+    return other & 15  # The compiler then knows that it is not negative.
 
 
 @rule
