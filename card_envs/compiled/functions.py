@@ -11,10 +11,12 @@ import numba
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from card_envs.compiled.digest import closed_over, digest_of
+from card_envs.compiled.pipeline import RulePipeline
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_RULE_OPTIONS = {"pipeline_class": RulePipeline, **_OPTIONS}
 
 
 def rule(function: F) -> F:
@@ -22,12 +24,12 @@ def rule(function: F) -> F:
 
     A rule cannot allocate, which spares it all reference counting.
     """
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(_named_apart(function)))
+    return cast(F, register_jitable(forceinline=True, **_RULE_OPTIONS)(_named_apart(function)))
 
 
 def routine(function: F) -> F:
     """A rule that is compiled once and called, for long ones with several callers."""
-    return cast(F, register_jitable(**_OPTIONS)(_named_apart(function)))
+    return cast(F, register_jitable(**_RULE_OPTIONS)(_named_apart(function)))
 
 
 def primitive(result: Any, emit: Callable[..., Any]) -> Callable[[F], F]:

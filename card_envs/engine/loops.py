@@ -18,6 +18,7 @@ from card_envs.engine.sim import (
     TRUNCATED,
     shuffle_for_deal,
     sim_for,
+    to_act,
 )
 from card_envs.engine.slots import DEALER, NUMBER, next_key, start_streams
 from card_envs.engine.threads import open_gate
@@ -63,6 +64,7 @@ def loops_for(definition: Game) -> Loops:
         open_gate(gate)
         observations, masks, players, rewards, flags, won, final_observations = outputs
         seats, deck = 1 if solitaire else rewards.shape[1], scratch()
+        deals_unmoved = (task == DEAL) | (task == STEP_OR_RESTART)
         for block in range(start, stop, _BLOCK):
             # Known not to be negative, an index costs less.
             rows, to_deal = range(max(block, 0), min(block + _BLOCK, stop)), 0
@@ -80,10 +82,10 @@ def loops_for(definition: Game) -> Loops:
                     ending = slot.ending
                     to_deal |= int((ending != LIVE) & (task == STEP_AND_RESTART)) << (index - block)
                     if len(final_observations) and ending != LIVE:
-                        sim.observe(game, int(game.player), final_observations[index])
+                        sim.observe(game, to_act(game), final_observations[index])
                 else:
                     ending = slot.ending
-                    if chosen[index] and task in (DEAL, STEP_OR_RESTART):
+                    if chosen[index] and deals_unmoved:
                         ending, to_deal = LIVE, to_deal | only(index - block)
                     for seat in range(seats):
                         rewards[index, seat] = 0.0
@@ -114,7 +116,7 @@ def loops_for(definition: Game) -> Loops:
             for index in rows:  # Show.
                 game, slot = games[index], slots[index]
                 players[index] = game.player
-                sim.observe(game, int(game.player) & 127, observations[index])
+                sim.observe(game, to_act(game), observations[index])
                 write_mask(slot.legal, masks[index])
                 if task == STEP_OR_RESTART:  # An empty mask would turn a masked softmax into NaN.
                     masks[index, 0] |= slot.ending != LIVE

@@ -61,6 +61,12 @@ class Sim(Protocol):
 
 
 @rule
+def to_act(game: Any) -> int:
+    """The player to act. As a whole word that is known not to be negative, it costs least."""
+    return int(game.player) & 127
+
+
+@rule
 def shuffle_for_deal(deck: Array, key: int, players: int) -> int:
     """Write the deck of the game of this key, and return its dealer."""
     shuffle_deck(deck, branch(key, _DECK))

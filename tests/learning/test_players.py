@@ -4,11 +4,12 @@ import torch
 
 import card_agents
 import card_envs
+from card_agents.games import Knowledge, knowledge_of
 from card_agents.learning import Config, load_config, train
 from card_agents.learning.ppo.train import PpoTrainer
 from card_agents.learning.ship import ship
 from card_agents.networks.checkpoint import read_checkpoint
-from card_agents.networks.players import SHIPPED
+from card_envs.games import GAMES
 from tests.learning.tiny import tiny
 
 TABLE_GAMES = ["go_fish", "fan_tan", "fifty_two"]
@@ -68,7 +69,8 @@ def test_a_loaded_run_weighs_moves_as_the_trained_policy_does(tmp_path, policy, 
 def test_a_shipped_run_plays_as_its_folder_does(tmp_path, monkeypatch):
     run = train(tiny("go_fish"), tmp_path / "run")
     ship(run, tmp_path / "go_fish.safetensors")
-    monkeypatch.setattr("card_agents.networks.players.SHIPPED", tmp_path)
+    shipped = Knowledge(networks=sorted(tmp_path.glob("*.safetensors")))
+    monkeypatch.setattr("card_agents.registry.knowledge_of", lambda game: shipped)
     own = card_agents.evaluate(run.folder, "go_fish", 40)
     shipped = card_agents.evaluate("learned", "go_fish", 40, **own.options)
     assert np.array_equal(own.returns, shipped.returns)
@@ -76,7 +78,7 @@ def test_a_shipped_run_plays_as_its_folder_does(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("game", TABLE_GAMES)
 def test_the_shipped_networks_are_small_and_come_with_their_configs(game):
-    paths = list(SHIPPED.glob(f"{game}*.safetensors"))
+    paths = knowledge_of(GAMES[game]).networks
     assert 0 < sum(path.stat().st_size for path in paths) <= 10**6
     for path in paths:
         assert Config.of(read_checkpoint(path).facts["config"]) == load_config(path.stem)

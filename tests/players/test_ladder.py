@@ -5,6 +5,8 @@ import pytest
 
 import card_agents
 import card_envs
+from card_agents.games import knowledge_of
+from card_envs.games import GAMES
 from tests.cases import SOLITAIRES, TABLES, cases, id_of, make
 
 HONEST = ["random", "heuristic", "learned", "search,nodes=300"]
@@ -150,9 +152,8 @@ def test_an_agent_for_another_game_or_other_spaces_is_refused_with_both_named():
 def test_a_games_shipped_networks_are_small_and_come_from_the_packaged_configs(game):
     from card_agents.learning import Config, load_config
     from card_agents.networks.checkpoint import read_checkpoint
-    from card_agents.networks.players import SHIPPED
 
-    files = list(SHIPPED.glob(f"{game}*.safetensors"))
+    files = knowledge_of(GAMES[game]).networks
     assert 0 < sum(file.stat().st_size for file in files) <= 10**6
     for file in files:
         assert Config.of(read_checkpoint(file).facts["config"]) == load_config(file.stem)

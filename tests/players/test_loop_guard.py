@@ -1,11 +1,12 @@
 import copy
 import gc
 import pickle
+import weakref
 
 import numpy as np
 import pytest
 
-from card_agents.loop_guard import LoopFreePolicy, LoopGuard
+from card_agents.loop_guard import LoopFreePolicy
 from card_envs import make_batch
 
 LOOPING = [
@@ -21,6 +22,17 @@ class Lowest(LoopFreePolicy):
 
     def decide(self, observations, masks):
         return masks.argmax(axis=1)
+
+
+class Witness(Lowest):
+    def decide(self, observations, masks):
+        self.masks = masks
+        return super().decide(observations, masks)
+
+
+def allowed(witness, batch, rows):
+    witness.choose(batch, batch.current(), rows)
+    return witness.masks
 
 
 def lowest_for(batch):
@@ -45,12 +57,12 @@ def dealt(game="freecell", games=8, seed=0, **options):
 def test_it_allows_just_what_no_repeat_allows(game, options):
     free = dealt(game, 32, autoreset=False, **options)
     strict = dealt(game, 32, autoreset=False, no_repeat=True, **options)
-    guard, masked = LoopGuard(), 0
+    witness, masked = Witness(free.game, free.options, 0), 0
     while (rows := np.flatnonzero(~strict.finished)).size:
         step = free.current()
-        allowed = guard.allowed(free, step, rows)
-        assert np.array_equal(allowed, strict.current().action_mask[rows])
-        masked += np.count_nonzero(allowed != step.action_mask[rows])
+        masks = allowed(witness, free, rows)
+        assert np.array_equal(masks, strict.current().action_mask[rows])
+        masked += np.count_nonzero(masks != step.action_mask[rows])
         actions = strict.sample_actions()
         free.step(actions, where=~strict.finished)
         strict.step(actions)
@@ -110,10 +122,11 @@ def test_where_only_repeats_remain_it_finds_a_way_on():
 
 @pytest.mark.parametrize(("game", "options"), [("golf", {}), ("freecell", {"no_repeat": True})])
 def test_it_leaves_a_game_that_cannot_loop_alone(game, options):
-    batch, guard = dealt(game, **options), LoopGuard()
+    batch = dealt(game, **options)
+    witness = Witness(batch.game, batch.options, 0)
     for _ in range(30):
         step = batch.step(batch.sample_actions())
-        assert np.array_equal(guard.allowed(batch, step, np.arange(8)), step.action_mask)
+        assert np.array_equal(allowed(witness, batch, np.arange(8)), step.action_mask)
 
 
 def test_a_used_agent_can_be_copied_and_keeps_no_batch_alive():
@@ -123,6 +136,7 @@ def test_a_used_agent_can_be_copied_and_keeps_no_batch_alive():
     agent._guard = pickle.loads(pickle.dumps(agent._guard))
     assert np.array_equal(moves_of(copy.deepcopy(agent), dealt(), 20), expected)
     moves_of(agent, batch, 1)
+    left = weakref.ref(batch)
     del batch
     gc.collect()
-    assert not agent._guard._trails
+    assert left() is None

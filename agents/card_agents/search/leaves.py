@@ -15,7 +15,7 @@ from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import LANES, copy_record, scratch
 from card_envs.engine.actions import random_legal, write_mask
 from card_envs.engine.history import NO_HISTORY
-from card_envs.engine.sim import LIVE, sim_for
+from card_envs.engine.sim import LIVE, sim_for, to_act
 from card_envs.games import Game
 from card_envs.options import Options
 
@@ -66,7 +66,7 @@ def _rollout_loop(
                 if sim.legal_actions(game, no_history, legal) != LIVE:
                     break
                 if has_policy:  # Each seat plays from its own observation.
-                    sim.observe(game, int(game.player), observation[:-LANES])
+                    sim.observe(game, to_act(game), observation[:-LANES])
                     write_mask(legal, mask[:-LANES])
                     action = policy(observation, mask, weights, blank[0])
                 else:
