@@ -12,6 +12,8 @@ from card_envs.errors import (
     ResetNeededError,
     needs_extra,
 )
+from card_envs.games import OUR_GAMES
+from card_envs.outside import load_installed_games, register_game
 
 if TYPE_CHECKING:
     from card_envs.adapters.one_seat import OneSeatEnv
@@ -31,6 +33,7 @@ __all__ = [
     "make_batch",
     "make_one_seat",
     "make_sb3",
+    "register_game",
 ]
 
 
@@ -51,4 +54,6 @@ def make_one_seat(game: str, opponents: Any = None, **arguments: Any) -> "OneSea
     return OneSeatEnv(game, opponents, **arguments)
 
 
-register_ids()
+for _game in OUR_GAMES:
+    register_ids(_game)
+load_installed_games()

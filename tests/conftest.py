@@ -6,6 +6,15 @@ import pytest
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 
+
+def pytest_configure():
+    """The suite is about our own games, whatever others are installed."""
+    from card_envs.games import GAMES, OUR_GAMES
+
+    for name in set(GAMES) - {game.name for game in OUR_GAMES}:
+        del GAMES[name]
+
+
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
 

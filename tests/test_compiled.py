@@ -2,27 +2,69 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 LOOP = """
-from card_probe_rules import answer
+{}
 from card_envs.compiled import kernel
 
 @kernel
 def ask():
-    return answer()
+    return {}
 
 print(ask(), sum(ask.stats.cache_hits.values()))
 """
-RULES = "from card_envs.compiled import rule\n\n@rule\ndef answer():\n    return {}\n"
+RULE = "from card_envs.compiled import rule\n\n@rule\ndef answer():\n    return {}\n"
+OVERLOAD = """
+from numba.extending import overload
+from anyones.stub import answer
+
+@overload(answer)
+def compiled_answer():
+    return lambda: {}
+"""
+# How the loop gets its number, and the text of the file that is then edited.
+WAYS = {
+    "a function": ("from anyones.helper import answer", "answer()", RULE),
+    "a package's module": ("import anyones.helper", "anyones.helper.answer()", RULE),
+    "a relative import": ("from anyones.middle import passed_on", "passed_on()", RULE),
+    "a constant": (
+        "from anyones.helper import TABLE",
+        "TABLE[0]",
+        "import numpy\nTABLE = numpy.array([{}])",
+    ),
+    "an overload": ("import anyones.helper\nfrom anyones.stub import answer", "answer()", OVERLOAD),
+}
+MIDDLE = "import numba\nfrom . import helper\n\n@numba.njit\ndef passed_on():\n    return helper.answer()\n"
 
 
-def test_the_cache_is_used_until_a_rule_in_another_file_changes(tmp_path):
+@pytest.mark.parametrize(("imports", "value", "helper"), WAYS.values(), ids=WAYS)
+def test_the_cache_is_used_until_a_helper_in_any_package_changes(imports, value, helper, tmp_path):
     def run():
         variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
         command = [sys.executable, str(tmp_path / "loop.py")]
         return subprocess.check_output(command, text=True, env=variables).split()
 
-    (tmp_path / "loop.py").write_text(LOOP)
-    (tmp_path / "card_probe_rules.py").write_text(RULES.format(1))
+    (package := tmp_path / "anyones").mkdir()
+    (package / "middle.py").write_text(MIDDLE)
+    (package / "stub.py").write_text("def answer():\n    pass\n")
+    (tmp_path / "loop.py").write_text(LOOP.format(imports, value))
+    (package / "helper.py").write_text(helper.format(1))
     assert [run(), run()] == [["1", "0"], ["1", "1"]]
-    (tmp_path / "card_probe_rules.py").write_text(RULES.format(2))
+    (package / "helper.py").write_text(helper.format(2))
     assert run() == ["2", "0"]
+
+
+SECOND_RUN = """
+import card_agents, numba.core.event
+with numba.core.event.install_recorder("numba:compile") as compiled:
+    for name in ("heuristic", "learned", "search,nodes=200", "oracle,nodes=200"):
+        card_agents.evaluate(name, "golf", 2)
+print(len(compiled.buffer))
+"""
+
+
+def test_a_second_process_compiles_nothing_for_a_games_agents():
+    command = [sys.executable, "-c", SECOND_RUN]
+    subprocess.run(command, check=True, capture_output=True)
+    assert subprocess.check_output(command, text=True).split() == ["0"]

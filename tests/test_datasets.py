@@ -129,7 +129,7 @@ def test_an_agent_that_fails_leaves_nothing_behind(root):
         ("golf-v0", {"episodes": 0}, "episodes must be"),
         ("golf-v0", {"seed": 2**32}, "seed must be"),
         ("golf-v0", {"opponent": "random"}, "takes no opponent"),
-        ("golf-v0", {"opponent": lowest}, "name its opponent"),
+        ("golf-v0", {"opponent": lambda seen, masks: lowest(seen, masks)}, "name its opponent"),
         ("golf-v0", {"warp": True}, "did you mean 'wrap'"),
     ],
 )

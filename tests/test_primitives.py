@@ -8,7 +8,7 @@ import pytest
 
 CHECK = """
 import numba, numpy as np
-from card_envs.compiled.rank_rows import assign_ranks, count_ranks, increase_ranks, write_row
+from card_envs.compiled.rank_rows import *
 from card_envs.compiled.primitives import *
 
 def use_all(cards, table, value, out):
@@ -22,15 +22,19 @@ def use_all(cards, table, value, out):
     increase_ranks(table, cards >> 9, value)
     write_row(out, 117, table)
     count_ranks(out[130:], cards)
+    write_whole_row(out, 146, table)
+    write_flags(out, 162, cards)
+    table &= 127
+    look_up(out[178:], table, out[100:116].copy())
     return found, nth(cards, value % count(cards))
 
 compiled, random = numba.njit(use_all), np.random.default_rng(0)
 for _ in range(300):
     cards, value = int(random.integers(1, 2**52)), int(random.integers(26))
     tables = random.integers(-5, 40, 64, np.int8)[None].repeat(2, axis=0)
-    outs = np.full((2, 146), 99, np.int8)
+    outs = np.full((2, 242), 99, np.int8)
     assert compiled(cards, tables[0], value, outs[0]) == use_all(cards, tables[1], value, outs[1])
-    assert (tables[0] == tables[1]).all() and (outs[0, :143] == outs[1, :143]).all()
+    assert (tables[0] == tables[1]).all() and (outs[0] == outs[1]).all()
 """
 
 

@@ -85,7 +85,7 @@ class _Walk:
 
     def _visit_holder(self, holder: ModuleType | type, names: tuple[str, ...]) -> None:
         self.add(holder.__name__)
-        if _is_library(holder.__module__ if isinstance(holder, type) else holder.__name__):
+        if is_library(holder.__module__ if isinstance(holder, type) else holder.__name__):
             return
         self.add(getattr(holder, "_fields", None))
         self.visit(tuple(getattr(holder, "_field_defaults", {}).values()), names)
@@ -98,7 +98,7 @@ class _Walk:
 
     def _visit_function(self, function: FunctionType) -> None:
         self.add(function.__module__, function.__name__)
-        if _is_library(function.__module__ or "") or not self._is_new(function):
+        if is_library(function.__module__ or "") or not self._is_new(function):
             return
         # The bytecode is what will be compiled. The file adds the LLVM code beside a primitive.
         self.digest.update(_file_digest(function.__code__.co_filename))
@@ -119,7 +119,7 @@ class _Walk:
                 self.visit(constant, ())
 
 
-def _is_library(module: str) -> bool:
+def is_library(module: str) -> bool:
     return module.partition(".")[0] in _LIBRARIES
 
 

@@ -70,10 +70,7 @@ class Game:
 
     def blank(self, options: Options) -> Array:
         """An array of one record that holds these options and no cards."""
-        state = np.zeros(1, self.rules.STATE)
-        state["num_players"] = options.players
-        for name, kind in options.kinds().items():
-            state[name] = kind.code(getattr(options, name))
+        state = blank_record(self.rules, options)
         self._options_by_code[self._code_of(state[0])] = options
         return state
 
@@ -91,6 +88,14 @@ class Game:
 
     def _code_of(self, record: Any) -> tuple[Any, ...]:
         return tuple(record[name].item() for name in self.options_class.kinds())
+
+
+def blank_record(rules: Rules, options: Options) -> Array:
+    state = np.zeros(1, rules.STATE)
+    state["num_players"] = options.players
+    for name, kind in options.kinds().items():
+        state[name] = kind.code(getattr(options, name))
+    return state
 
 
 # By name: our own games, and then those of other packages.

@@ -17,7 +17,7 @@ RENDER_FPS = 4
 def scene_of(game: Game, state: Any, seat: int | None) -> "Scene":
     """The table as a seat sees it, or with all cards shown for None."""
     seat = Whole(0, int(state.num_players) - 1, or_none=True).check("seat", seat)
-    scene: Scene = game.scene.scene(state, seat)
+    scene = game.scene.scene(state, seat)
     return scene._replace(notes=[game.title, *scene.notes])
 
 

@@ -74,7 +74,8 @@ def test_opponents_act_in_batches():
 @pytest.mark.parametrize(
     ("opponents", "message"),
     [
-        (lambda: "heuristic", "card_agents.load"),
+        (lambda: "heuristik", "did you mean 'heuristic'"),
+        (lambda: 7, "an agent is a name"),
         (list, "empty"),
         (lambda: card_agents.load("random", "go_fish"), "plays go_fish, not fan_tan"),
         (

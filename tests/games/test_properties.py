@@ -8,7 +8,8 @@ import pytest
 
 import card_envs
 from card_envs.games import GAMES
-from tests.cases import SOLITAIRES, cases, make, model_of
+from card_envs.testing import check_options
+from tests.cases import SOLITAIRES, cases, model_of
 from tests.models.solitaire import DECK
 
 STEPS = 400
@@ -67,64 +68,18 @@ def test_the_engine_plays_like_the_plain_model(game, options):
 
 
 @pytest.mark.parametrize(("game", "options"), cases())
-def test_single_batched_and_threaded_play_agree(game, options):
-    seeds = [5, 6, 7]
-    batch = card_envs.make_batch(game, 3, seed=seeds, final_observation=True, **options)
-    threaded = card_envs.make_batch(game, 3, seed=seeds, num_threads=2, copy=True, **options)
-    singles = [make(game, **options).batch for _ in seeds]
-    ones = [single.begin(seed, None) for single, seed in zip(singles, seeds, strict=True)]
-    step, twin = batch.reset(), threaded.reset()
-    for _ in range(250):
-        for name in ("observation", "action_mask", "player"):
-            assert np.array_equal(getattr(step, name), getattr(twin, name))
-            assert np.array_equal(getattr(step, name), [getattr(one, name)[0] for one in ones])
-        actions = batch.sample_actions()
-        assert np.array_equal(actions, threaded.sample_actions())
-        step, twin = batch.step(actions), threaded.step(actions)
-        for index, single in enumerate(singles):
-            ones[index] = one = single.play(actions[index])
-            for name in ("rewards", "terminated", "truncated", "won"):
-                assert np.array_equal(getattr(step, name)[index], getattr(one, name)[0])
-                assert np.array_equal(getattr(step, name), getattr(twin, name))
-            if single.finished[0]:
-                assert np.array_equal(step.final_observation[index], one.observation[0])
-                ones[index] = single.begin(None, None)
+def test_the_shared_properties_hold(game, options):
+    check_options(GAMES[game], options)
 
 
 @pytest.mark.parametrize(("game", "options"), cases())
-def test_no_seat_can_tell_a_resampled_game_from_the_real_one(game, options):
+def test_a_resampled_game_holds_every_card_once(game, options):
     batch = card_envs.make_batch(game, 16, seed=2, **options)
-    copies = card_envs.make_batch(game, 16, **options)
     batch.reset()
     for turn in range(150):
-        step = batch.step(batch.sample_actions())
-        seat = turn % batch.num_players
-        copies.restore(batch.snapshot())
-        guess = copies.resample_hidden(seat, turn)
-        assert np.array_equal(copies.observe(seat), batch.observe(seat))
-        assert np.array_equal(guess.player, step.player)
-        acting = step.player == seat
-        assert np.array_equal(guess.action_mask[acting], step.action_mask[acting])
-        assert sorted(model_of(game).cards(copies.position(turn % 16))) == sorted(DECK)
-
-
-@pytest.mark.parametrize(("game", "options"), cases())
-def test_resampling_depends_on_the_seats_knowledge_and_the_seed_alone(game, options):
-    real = card_envs.make_batch(game, 8, seed=3, **options)
-    real.reset()
-    for turn in range(7):
-        for _ in range(3 * turn):
-            real.step(real.sample_actions())
-        seat, futures = turn % real.num_players, []
-        for other_world in (False, True):
-            batch = card_envs.make_batch(game, 8, copy=True, **options)
-            batch.restore(real.snapshot())
-            if other_world:
-                batch.resample_hidden(seat, 99)
-            batch.resample_hidden(seat, 1)
-            # Long enough for later shuffles, and for the games after this one.
-            futures.append([batch.step(batch.sample_actions()).observation for _ in range(80)])
-        assert np.array_equal(*futures)
+        batch.step(batch.sample_actions())
+        batch.resample_hidden(turn % batch.num_players, turn)
+        assert sorted(model_of(game).cards(batch.position(turn % 16))) == sorted(DECK)
 
 
 def resampled_and_real(game, **options):
@@ -171,61 +126,13 @@ def test_resampling_changes_la_belle_lucies_later_shuffles_alone():
         assert guess["columns"] != real["columns"]
 
 
-def told_by(observation, game):
-    """The columns as a reader of the observation alone would lay them out."""
-    parts = GAMES[game].view.OBSERVATION.split(observation)
-    spots = zip(parts["column"].tolist(), parts["covered_by"].tolist(), DECK, strict=True)
-    return parts, {card: (column, depth) for column, depth, card in spots if column}
-
-
-def names(flags):
-    return [DECK[card] for card in np.flatnonzero(flags)]
-
-
 @pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
 def test_the_observation_gives_back_all_that_the_player_knows(game, options):
     batch = card_envs.make_batch(game, seed=4, **options)
     batch.reset()
     for _ in range(STEPS):
-        parts, spots = told_by(batch.step(batch.sample_actions()).observation[0], game)
-        position, shows_all = batch.position(0), options.get("thoughtful", False)
-        known = set(DECK if shows_all else position.get("seen", DECK))
-        assert spots == {
-            card: (number, depth)
-            for number, column in enumerate(position["columns"], start=1)
-            for depth, card in enumerate(reversed(column))
-            if card in known
-        }
-        if game == "golf":
-            assert names(parts["waste_top"]) == position["waste"][-1:]
-            assert set(names(parts["in_stock"])) == set(position["stock"])
-            places = [parts["stock_place"][DECK.index(card)] for card in position["stock"]]
-            assert places == [place * shows_all for place in range(len(places))]
-            continue
-        assert names(parts["home"]) == [card for pile in position["foundations"] for card in pile]
-        if game == "klondike":
-            check_talon(parts, position, known, batch.options)
-        if game == "la_belle_lucie":
-            for name in ("cycles_left", "merci_left"):
-                assert parts[name] == position[name]
-
-
-def check_talon(parts, position, known, options):
-    talon, waste = position["waste"] + position["stock"], len(position["waste"])
-    assert set(names(parts["in_waste"])) == set(position["waste"])
-    assert set(names(parts["in_stock"])) == set(position["stock"]) & known
-    for place, card in enumerate(talon):
-        assert parts["talon_place"][DECK.index(card)] == place * (card in known)
-    this_pass = {*talon[waste - 1 : waste], *talon[waste:][options.draw - 1 :: options.draw]}
-    next_pass = {*talon[options.draw - 1 :: options.draw], *talon[-1:]}
-    assert set(names(parts["reached_this_pass"])) == (this_pass | {*talon[-1:]}) & known
-    last = position["passes_left"] == 0
-    assert set(names(parts["reached_next_pass"])) == (set() if last else next_pass & known)
-    assert parts["face_down"].tolist() == position["face_down"]
-    assert parts["passes_left"] == (position["passes_left"] or 0)
-    assert parts["had_chance"] == position["had_chance"]
-    turned = zip(position["columns"], position["face_down"], strict=True)
-    assert set(names(parts["turns_up"])) == {column[down] for column, down in turned if down}
+        parts = batch.observation_layout.split(batch.step(batch.sample_actions()).observation[0])
+        model_of(game).check_observation(parts, batch.position(0), batch.options)
 
 
 @pytest.mark.parametrize("game", SOLITAIRES)

@@ -8,7 +8,7 @@ import tomli_w
 
 from card_agents.learning import Config, load_config
 from card_agents.learning.config import packaged_configs
-from card_agents.learning.ppo.settings import PPO, SelfPlay
+from card_agents.learning.settings import PPO, SelfPlay
 from card_agents.networks.design import Network
 from card_envs.games import GAMES, find_preset
 

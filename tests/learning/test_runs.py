@@ -137,3 +137,13 @@ def test_a_newer_checkpoint_is_refused_by_its_version(tmp_path, monkeypatch):
         checkpoint.write_checkpoint(tmp_path / "new", {}, {})
     with pytest.raises(ValueError, match="format_version 2"):
         checkpoint.read_checkpoint(tmp_path / "new")
+
+
+def test_a_curve_carries_its_version_and_a_newer_one_is_refused(tmp_path):
+    run = train(tiny("golf"), tmp_path)
+    heading, *rows = (tmp_path / "curve.csv").read_text().splitlines()
+    assert heading.endswith(",format_version") and all(row.endswith(",1") for row in rows)
+    assert len(run.curve()) == len(rows) and "format_version" not in run.curve()[0]
+    (tmp_path / "curve.csv").write_text(f"{heading}\n{rows[0][:-1]}2\n")
+    with pytest.raises(ValueError, match=r"curve\.csv has format_version 2"):
+        run.curve()

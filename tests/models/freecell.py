@@ -1,6 +1,15 @@
 from itertools import pairwise
 
-from tests.models.solitaire import DECK, Solitaire, cards, cut, fits
+from tests.models.solitaire import (
+    DECK,
+    Solitaire,
+    cards,
+    check_columns,
+    check_home,
+    cut,
+    fits,
+    names,
+)
 
 __all__ = ["OPTIONS", "Model", "cards", "random_deal"]
 
@@ -72,3 +81,15 @@ class Model(Solitaire):
 
     def position(self):
         return super().position() | {"cells": sorted(self.cells, key=DECK.index)}
+
+
+def check_observation(parts, position, options):
+    check_columns(parts, position)
+    check_home(parts, position)
+    in_runs = set()
+    for column in filter(None, position["columns"]):
+        start = len(column) - 1
+        while start and fits(column[start], column[start - 1]):
+            start -= 1
+        in_runs.update(column[start:])
+    assert set(names(parts["in_top_run"])) == in_runs

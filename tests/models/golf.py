@@ -1,4 +1,4 @@
-from tests.models.solitaire import Solitaire, cards, cut, rank
+from tests.models.solitaire import DECK, Solitaire, cards, check_columns, cut, names, rank
 
 __all__ = ["OPTIONS", "Model", "cards", "random_deal"]
 
@@ -40,3 +40,11 @@ class Model(Solitaire):
 
     def position(self):
         return {"columns": self.columns, "stock": self.stock, "waste": self.waste}
+
+
+def check_observation(parts, position, options):
+    check_columns(parts, position)
+    assert names(parts["waste_top"]) == position["waste"][-1:]
+    assert set(names(parts["in_stock"])) == set(position["stock"])
+    places = [parts["stock_place"][DECK.index(card)] for card in position["stock"]]
+    assert places == [place * options.thoughtful for place in range(len(places))]

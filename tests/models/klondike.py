@@ -1,4 +1,14 @@
-from tests.models.solitaire import Solitaire, cards, cut, fits, rank
+from tests.models.solitaire import (
+    DECK,
+    Solitaire,
+    cards,
+    check_columns,
+    check_home,
+    cut,
+    fits,
+    names,
+    rank,
+)
 
 __all__ = ["OPTIONS", "Model", "cards", "random_deal"]
 
@@ -86,3 +96,24 @@ class Model(Solitaire):
         face_down = [len(set(column) - self.seen) for column in self.columns]
         more = {"face_down": face_down, "passes_left": self.passes_left}
         return super().position() | {"stock": self.stock, "waste": self.waste, **more}
+
+
+def check_observation(parts, position, options):
+    known = set(DECK if options.thoughtful else position["seen"])
+    check_columns(parts, position, known)
+    check_home(parts, position)
+    talon, waste = position["waste"] + position["stock"], len(position["waste"])
+    assert set(names(parts["in_waste"])) == set(position["waste"])
+    assert set(names(parts["in_stock"])) == set(position["stock"]) & known
+    for place, card in enumerate(talon):
+        assert parts["talon_place"][DECK.index(card)] == place * (card in known)
+    this_pass = {*talon[waste - 1 : waste], *talon[waste:][options.draw - 1 :: options.draw]}
+    next_pass = {*talon[options.draw - 1 :: options.draw], *talon[-1:]}
+    assert set(names(parts["reached_this_pass"])) == (this_pass | {*talon[-1:]}) & known
+    last = position["passes_left"] == 0
+    assert set(names(parts["reached_next_pass"])) == (set() if last else next_pass & known)
+    assert parts["face_down"].tolist() == position["face_down"]
+    assert parts["passes_left"] == (position["passes_left"] or 0)
+    assert parts["had_chance"] == position["had_chance"]
+    turned = zip(position["columns"], position["face_down"], strict=True)
+    assert set(names(parts["turns_up"])) == {column[down] for column, down in turned if down}

@@ -1,4 +1,4 @@
-from tests.models.solitaire import Solitaire, cards, cut, rank
+from tests.models.solitaire import Solitaire, cards, check_columns, check_home, cut, rank
 
 __all__ = ["OPTIONS", "Model", "cards", "random_deal"]
 
@@ -69,3 +69,10 @@ class Model(Solitaire):
 
     def position(self):
         return super().position() | {"cycles_left": self.cycles_left, "merci_left": self.merci_left}
+
+
+def check_observation(parts, position, options):
+    check_columns(parts, position)
+    check_home(parts, position)
+    for name in ("cycles_left", "merci_left"):
+        assert parts[name] == position[name]

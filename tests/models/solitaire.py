@@ -29,6 +29,25 @@ def cards(position):
     return [card for pile in piles for card in pile]
 
 
+def names(flags):
+    return [card for card, flag in zip(DECK, flags, strict=True) if flag]
+
+
+def check_columns(parts, position, known=DECK):
+    """A reader of the observation alone can lay out the known cards of the columns."""
+    spots = zip(DECK, parts["column"].tolist(), parts["covered_by"].tolist(), strict=True)
+    assert {card: (column, depth) for card, column, depth in spots if column} == {
+        card: (number, depth)
+        for number, column in enumerate(position["columns"], start=1)
+        for depth, card in enumerate(reversed(column))
+        if card in known
+    }
+
+
+def check_home(parts, position):
+    assert names(parts["home"]) == [card for pile in position["foundations"] for card in pile]
+
+
 class Solitaire:
     player = 0
     cards_to_win = 52

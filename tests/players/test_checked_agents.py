@@ -65,4 +65,4 @@ def test_no_agent_reaches_outside_an_array(game, run_cli):
     )
     assert done.returncode == 0, done.stderr
     solvers = {"solver", "oracle"} if GAMES[game].solitaire else set()
-    assert set(done.stdout.split()) >= {"heuristic", "learned", "search", *solvers}
+    assert set(done.stdout.split()) == {*listed["agents"], *solvers}

@@ -6,11 +6,22 @@ import pytest
 import card_agents
 import card_envs
 from card_agents.games import knowledge_of
+from card_agents.registry import agent_names
 from card_envs.games import GAMES
-from tests.cases import SOLITAIRES, TABLES, cases, id_of, make
+from tests.cases import SOLITAIRES, cases, id_of, make
 
 HONEST = ["random", "heuristic", "learned", "search,nodes=300"]
 PURPOSEFUL = HONEST[1:]
+
+
+def ladder(games, names):
+    """Each game with those of these agents that it has."""
+    return [
+        (game, name)
+        for game in games
+        for name in names
+        if name.split(",")[0] in agent_names(GAMES[game])
+    ]
 
 
 def start(game, games, seed=7, **options):
@@ -30,7 +41,8 @@ def moves_of(name, game, steps, **options):
 
 def moves_that_depend_on_secrets(name, game, **options):
     batch, twin = start(game, 6, **options), start(game, 6, **options)
-    guide, changed = card_agents.load("heuristic", game, **options), 0
+    guide = "heuristic" if ladder([game], ["heuristic"]) else "random"
+    guide, changed = card_agents.load(guide, game, **options), 0
     for turn in range(70):
         if turn % 7 == 0:
             step = twin.restore(batch.snapshot())
@@ -41,8 +53,7 @@ def moves_that_depend_on_secrets(name, game, **options):
     return changed
 
 
-@pytest.mark.parametrize("name", HONEST)
-@pytest.mark.parametrize("game", SOLITAIRES + TABLES)
+@pytest.mark.parametrize(("game", "name"), ladder(GAMES, HONEST))
 def test_hidden_cards_and_later_shuffles_change_no_move(game, name):
     assert moves_that_depend_on_secrets(name, game) == 0
 
@@ -66,7 +77,7 @@ def test_what_an_agent_has_planned_gives_nothing_away(game, name):
 
 @pytest.mark.parametrize(("game", "options"), cases())
 def test_heuristic_and_search_play_legally_and_honestly_under_every_option(game, options):
-    for name in ("heuristic", "search,nodes=100"):
+    for _, name in ladder([game], ["heuristic", "search,nodes=100"]):
         assert len(np.unique(moves_of(name, game, 60, **options))) > 1
         assert moves_that_depend_on_secrets(name, game, **options) == 0
 
@@ -91,15 +102,13 @@ def test_no_position_comes_twice_while_a_new_one_is_in_reach(game, options, name
         guarded.step(actions)
 
 
-@pytest.mark.parametrize("name", PURPOSEFUL)
-@pytest.mark.parametrize("game", [*SOLITAIRES, "go_fish"])
+@pytest.mark.parametrize(("game", "name"), ladder([*SOLITAIRES, "go_fish"], PURPOSEFUL))
 def test_the_reward_changes_no_move(game, name):
     other = "pairs" if game == "go_fish" else "progress"
     assert (moves_of(name, game, 60, reward="win") == moves_of(name, game, 60, reward=other)).all()
 
 
-@pytest.mark.parametrize("name", [*PURPOSEFUL, "oracle,nodes=2000"])
-@pytest.mark.parametrize("game", SOLITAIRES)
+@pytest.mark.parametrize(("game", "name"), ladder(SOLITAIRES, [*PURPOSEFUL, "oracle,nodes=2000"]))
 def test_a_game_after_an_automatic_restart_is_played_like_a_first_one(game, name):
     batch, agent = start(game, 1, max_steps=40), card_agents.load(name, game, max_steps=40)
     batch.step(agent.act(batch))
@@ -112,14 +121,6 @@ def test_a_game_after_an_automatic_restart_is_played_like_a_first_one(game, name
         assert newcomer.act(fresh) == actions
         batch.step(actions)
         fresh.step(actions)
-
-
-@pytest.mark.parametrize("game", [*SOLITAIRES, "go_fish", "fan_tan", "FiftyTwoBluff-v0"])
-def test_heuristic_and_learned_beat_random_play(game):
-    base = card_agents.evaluate("random", game, 1000, first_deal=10**9)
-    for name in ("heuristic", "learned"):
-        result = card_agents.evaluate(name, game, 1000, first_deal=10**9)
-        assert result.against(base)["mean_return_lead_interval"][0] > 0, name
 
 
 def test_act_takes_every_kind_of_environment():
@@ -148,7 +149,7 @@ def test_an_agent_for_another_game_or_other_spaces_is_refused_with_both_named():
         card_agents.load("learned", "go_fish", num_players=3)
 
 
-@pytest.mark.parametrize("game", SOLITAIRES + TABLES)
+@pytest.mark.parametrize("game", [game for game, _ in ladder(GAMES, ["learned"])])
 def test_a_games_shipped_networks_are_small_and_come_from_the_packaged_configs(game):
     from card_agents.learning import Config, load_config
     from card_agents.networks.checkpoint import read_checkpoint

@@ -132,7 +132,7 @@ def test_a_move_reads_however_it_is_typed(typed, move):
         ("7\n", "a saved game is a JSON object"),
         ('{"version": 1, "version": 1}', "'version' is given twice"),
         ('{"a":' * 10**5, "nested too deeply"),
-        (GOLF | {"version": 2}, "saved in version 2"),
+        (GOLF | {"version": 2}, "has version 2, and this card-envs reads up to 1"),
         (GOLF | {"game": "gulf"}, "did you mean 'golf'"),
         (GOLF | {"options": {"draw": 1}}, "unknown option 'draw'"),
         (GOLF | {"seed": 4.6e18}, "seed has lost digits"),

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from card_envs.cards import NAMES
 from card_envs.engine.single import BatchOfOne
+from card_envs.games import GAMES
 from card_envs.render import draw
 
 # With the most players, and the options that show or hide more.
@@ -22,6 +23,7 @@ CASES = [
     ("fifty_two", {"num_players": 3, "wilds": "dealer", "betting": "limit", "max_hands": 3}),
     ("fifty_two", {"num_players": 5, "declare": "sequential", "max_hands": 2}),
 ]
+CASES += [(game, {}) for game in GAMES if game not in dict(CASES)]
 
 
 def random_game(game, options, seed=0, most_moves=60):

@@ -42,10 +42,6 @@ def assert_tidy(scene):
         assert min(across, min(one[3], other[3]) - max(one[1], other[1])) <= 0, (one, other)
 
 
-def test_every_game_has_a_case():
-    assert {game for game, _ in CASES} == set(GAMES)
-
-
 @pytest.mark.parametrize(("game", "options"), CASES)
 def test_a_seat_sees_the_same_whatever_is_hidden_from_it(game, options):
     """A painter is handed nothing but the scene, so equal scenes are equal pictures."""

@@ -10,8 +10,7 @@ from typing import Any
 import tomli_w
 
 from card_agents.games import knowledge_of
-from card_agents.learning.ppo.settings import PPO, SelfPlay
-from card_agents.learning.reinforce.settings import Reinforce
+from card_agents.learning.settings import PPO, Reinforce, SelfPlay
 from card_agents.networks.design import METHODS, Design, Network, meant, read_table
 from card_agents.registry import agent_names
 from card_agents.storage import CONFIG, read_toml

@@ -31,6 +31,8 @@ def read_move(typed: str, batch: BatchOfOne) -> str:
 
 def _reason(typed: str, words: tuple[str, ...], batch: BatchOfOne) -> str:
     rules = batch.game.notation.REFUSALS
+    if not rules:
+        return f"{typed!r:.40} is not legal now; type a move's name or its number"
     verbs = [verb.lower() for verb in rules if verb.isupper() and len(verb) > 1]
     if not words or (words[0] not in NAMES and words[0].lower() not in verbs):
         choices = ["a card such as 7H", *verbs, "a move's number", "help"]
@@ -56,7 +58,7 @@ def _obstacle(words: tuple[str, ...], batch: BatchOfOne) -> str | None:
     state, game = batch.state_of(0), batch.game
     cards = [word for word in words if word in NAMES]
     if not game.solitaire:
-        hands = batch.position(0).get("hands") if game.notation.REFUSALS else None
+        hands = batch.position(0).get("hands")
         hand = hands[state.player] if hands else cards
         return next((f"{card} is not in your hand" for card in cards if card not in hand), None)
     if state.no_repeat:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from card_envs.cards import ALL_RANKS, CardSet, cards_of_ranks, only
 from card_envs.compiled import Array, Bool, Int8, record, routine, rule
-from card_envs.compiled.primitives import assign, cards_at, first, increase
+from card_envs.compiled.primitives import assign, cards_at, count, first, increase
 from card_envs.games.shared import solitaire
 from card_envs.games.shared.base import Moves
 from card_envs.games.shared.solitaire import (
@@ -13,7 +13,7 @@ from card_envs.games.shared.solitaire import (
     DealPattern,
     lay_out,
     lift,
-    share_home,
+    solitaire_score,
     tops,
 )
 from card_envs.layout import CARDS, ONE, Layout, Part
@@ -109,7 +109,7 @@ def play(game: Golf, action: int) -> None:
 
 @rule
 def score(game: Golf, seat: int) -> float:
-    return share_home(game, COLUMN_CARDS)
+    return solitaire_score(game, count(game.home), COLUMN_CARDS)
 
 
 @rule

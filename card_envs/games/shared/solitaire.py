@@ -1,7 +1,7 @@
 """What the solitaires share: options, columns, foundations and the score."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -197,14 +197,14 @@ def covering_next_home(game: Solitaire) -> CardSet:
 
 
 @rule
-def share_home(game: Solitaire, cards_to_win: int) -> float:
-    home = count(game.home)
-    return 0.0 if game.reward == WIN and home < cards_to_win else home / cards_to_win
+def solitaire_score(game: Any, cards_home: int, cards_to_win: int) -> float:
+    """The return so far under either `reward`."""
+    return 0.0 if game.reward == WIN and cards_home < cards_to_win else cards_home / cards_to_win
 
 
 @rule
 def score(game: Solitaire, seat: int) -> float:
-    return share_home(game, 52)
+    return solitaire_score(game, count(game.home), 52)
 
 
 @rule

@@ -11,8 +11,8 @@ import numpy as np
 
 from card_agents.games import knowledge_of
 from card_agents.learning.config import Config
-from card_agents.learning.reinforce.settings import Reinforce
 from card_agents.learning.session import TrainingSession
+from card_agents.learning.settings import Reinforce
 from card_agents.networks.checkpoint import Checkpoint
 from card_agents.networks.scorer import Choices, read_weights, score, shapes
 from card_agents.registry import load

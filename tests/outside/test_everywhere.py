@@ -1,0 +1,171 @@
+"""A game from another package works in every adapter and command, with no further code."""
+
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test
+
+import card_agents
+import card_envs
+from card_agents.learning import Config
+from card_agents.solvers import solve
+from card_envs.testing import check_game
+from tests.learning.tiny import tiny_file
+
+EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "tripeaks"
+LOOPING = """
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Options):
+    no_repeat: bool = kit.option(True, kit.Flag(), "no position comes twice")
+
+@rule
+def fingerprint(game):
+    return kit.branch(game.in_peaks, 0)  # It takes any draw for a repeat.
+"""
+
+
+@pytest.fixture(scope="module")
+def peaks(register, tripeaks_source):
+    return register("peaks", tripeaks_source)
+
+
+@pytest.fixture(scope="module")
+def high_card(register):
+    source = Path(__file__).with_name("high_card.py").read_text(encoding="utf-8")
+    return register("high_card", source, solitaire=False)
+
+
+def test_a_solitaire_passes_the_checks_and_has_its_environments(peaks):
+    check_game(peaks)
+    check_env(gymnasium.make("peaks/Game-v0", render_mode="ansi").unwrapped, skip_render_check=True)
+    envs = gymnasium.make_vec("peaks/Game-v0", 3)
+    assert envs.reset(seed=0)[1]["action_mask"].shape == (3, 53)
+
+
+def test_it_gets_plain_move_names_deals_and_pictures(peaks):
+    env = gymnasium.make("peaks/Game-v0").unwrapped
+    deck = [rank + suit for suit in "CDHS" for rank in "A23456789TJQK"]
+    env.reset(options={"deal": {"deck": deck}})
+    # The bottom row is 6D to 2H, and the waste's top is 3H.
+    assert list(env.legal_moves()) == ["play 2H", "draw"]
+    env.step(env.legal_moves()["play 2H"])
+    assert list(env.legal_moves()) == ["play AH", "draw"]
+    assert env.position()["waste_top"] == deck.index("2H")
+    assert "waste_top: 2H" in env.information_state()
+    assert "waste_top" in env.picture("ansi") and env.picture("svg").startswith("<svg")
+
+
+def test_its_search_beats_random_play_and_its_solver_wins(peaks):
+    found, base = (
+        card_agents.evaluate(each, peaks, 60) for each in ("search,nodes=1000", "random")
+    )
+    assert found.against(base)["mean_return_lead_interval"][0] > 0.1
+    env = gymnasium.make("peaks/Game-v0", illegal="raise").unwrapped
+    env.reset(options={"deal": 1})
+    infos = [env.step(env.legal_moves()[move])[4] for move in solve(peaks, 1).moves]
+    assert infos[-1]["won"]
+    assert card_agents.evaluate("oracle", peaks, 1).win_rate == 1
+
+
+@pytest.mark.parametrize("game", ["peaks", "high_card"])
+def test_every_command_takes_it(game, request, run_cli, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    request.getfixturevalue(game)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.StringIO("play nothing\nhint\n1\nlog\nquit\n"))
+    config = tiny_file(tmp_path, game)
+    for line in (
+        f"list {game}",
+        f"train {config} --out run",
+        f"eval {game} --agent run --agent search,nodes=50 --games 4 --record games.jsonl",
+        f"play {game} --seed 1 --record games.jsonl",
+        "replay games.jsonl --out games.html",
+        f"bench {game} --seconds 0.01",
+        f"sweep {config} --seeds 1 --serial --out sweep",
+    ):
+        status, out, errors = run_cli(*line.split())
+        assert status == 0 and out, (line, errors)
+
+
+def test_a_method_that_needs_features_says_so(peaks):
+    with pytest.raises(ValueError, match="'reinforce' has no features for peaks"):
+        Config.of({"game": peaks, "method": "reinforce", "steps": 9})
+
+
+@pytest.mark.filterwarnings("ignore:Observation")
+def test_a_table_game_passes_the_checks_and_has_a_plain_state(high_card):
+    check_game(high_card, num_players=4)
+    table = pettingzoo.make("aec", "high_card/Game-v0")
+    api_test(table, 30)
+    table.reset(seed=0)
+    seen = [table.observe(agent)["observation"] for agent in table.possible_agents]
+    assert np.array_equal(table.state(), np.concatenate(seen))
+    result = card_agents.evaluate("search,nodes=500", high_card, 600).summary()
+    assert result["mean_return_interval"][0] > 1  # An even share of the three tricks.
+
+
+def test_a_fingerprint_gives_it_no_repeat(register, tripeaks_source):
+    batch = card_envs.make_batch(register("looping", tripeaks_source + LOOPING), 64, seed=0)
+    masks = batch.reset().action_mask
+    assert masks.any(axis=1).all() and not masks[:, 52].any()
+
+
+def installed(folder, entry_points):
+    """What installing the example leaves: its package, and the entry points beside it."""
+    shutil.copytree(EXAMPLE / "tripeaks", folder / "tripeaks")
+    (about := folder / "tripeaks-0.1.0.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: tripeaks\nVersion: 0.1.0\n")
+    lines = [f"{name} = {value}" for name, value in entry_points.items()]
+    (about / "entry_points.txt").write_text("\n".join(["[card_envs.games]", *lines]))
+
+    def run(*arguments):
+        variables = os.environ | {"PYTHONPATH": str(folder), "PYTHONDONTWRITEBYTECODE": "1"}
+        done = subprocess.run(
+            [sys.executable, *arguments], env=variables, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return run
+
+
+def test_the_installed_example_is_found_and_an_edit_to_a_helper_counts(tmp_path):
+    project = tomllib.loads((EXAMPLE / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    run = installed(tmp_path, project["entry-points"]["card_envs.games"] | {"gone": "not_there"})
+    rules, helper = tmp_path / "tripeaks" / "rules.py", tmp_path / "tripeaks" / "helper.py"
+    rules.write_text(
+        rules.read_text().replace("gap == 1", "gap == step()") + "from .helper import step\n"
+    )
+    returns = []
+    for step in (1, 20):
+        helper.write_text(
+            f"from card_envs.kit import rule\n@rule\ndef step():\n    return {step}\n"
+        )
+        line = "-m card_agents eval tripeaks/TriPeaksNoWrap-v0 --agent random --games 50 --json"
+        done = run(*line.split())
+        assert "gone = 'not_there' is left out" in done.stderr
+        returns.append(json.loads(done.stdout)["mean_return"])
+    assert returns[0] > 0.1 and returns[1] == 0
+    made = "import tripeaks.rules, gymnasium; print(gymnasium.make('tripeaks/TriPeaks-v0').spec.id)"
+    assert run("-c", made).stdout.strip() == "tripeaks/TriPeaks-v0"
+
+
+def test_the_example_imports_only_public_names():
+    for path in (EXAMPLE / "tripeaks").glob("*.py"):
+        lines = path.read_text(encoding="utf-8").splitlines()
+        ours = {
+            line.split()[1] for line in lines if line.startswith(("from card_", "import card_"))
+        }
+        assert ours and ours <= {"card_envs", "card_envs.kit"}

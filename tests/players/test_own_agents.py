@@ -1,0 +1,163 @@
+"""Classes, objects and models work wherever an agent is taken."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import card_agents
+import card_envs
+from tests.players.test_turn import Counter
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+INSTANCE = Counter()
+
+
+def lowest(observations, masks):
+    return masks.argmax(axis=1)
+
+
+class Chooser(card_agents.Agent):
+    def choose(self, batch, step, rows):
+        return step.action_mask[rows].argmax(axis=1)
+
+
+class Player(card_agents.Agent):
+    def play(self, turn):
+        return turn.masks.argmax(axis=1)
+
+
+class Model:
+    def predict(self, observation, state=None, episode_start=None, action_masks=None):
+        return action_masks.argmax(axis=1), None
+
+
+KINDS = [Counter, INSTANCE, Chooser, Player, Model(), f"{__name__}:Counter", f"{__name__}:INSTANCE"]
+
+
+@pytest.mark.parametrize("agent", KINDS, ids=range(len(KINDS)))
+def test_every_kind_plays_as_the_function_does(agent):
+    def results(each):
+        vec = card_envs.make_sb3("fan_tan", 4, seed=0, opponents=each)
+        vec.reset()
+        return [
+            card_agents.evaluate(each, "golf", 20).returns,
+            card_agents.evaluate("random", "fan_tan", 8, opponents=each).returns,
+            [vec.step(vec.action_masks().argmax(axis=1))[0] for _ in range(30)],
+        ]
+
+    pytest.importorskip("stable_baselines3")
+    assert all(map(np.array_equal, results(agent), results(lowest)))
+
+
+@pytest.mark.parametrize("opponents", ["random", ["heuristic", "search,nodes=50", None]])
+def test_named_opponents_follow_the_environments_seed(opponents):
+    def observations(seed):
+        env = card_envs.make_one_seat("fan_tan", opponents)
+        info = env.reset(seed=seed)[1]
+        seen = []
+        for _ in range(8):
+            observation, _, _, _, info = env.step(info["action_mask"].argmax())
+            seen.append(observation)
+        return np.array(seen)
+
+    assert np.array_equal(observations(1), observations(1))
+    assert not np.array_equal(observations(1), observations(2))
+
+
+def test_what_is_no_agent_is_refused():
+    class NeedsArguments(Counter):
+        def __init__(self, width):
+            super().__init__()
+
+    with pytest.raises(TypeError, match="NeedsArguments needs arguments"):
+        card_agents.load(NeedsArguments, "golf")
+    with pytest.raises(TypeError, match=r"object with play\(turn\)"):
+        card_agents.load(object(), "golf")
+    with pytest.raises(ValueError, match="no function, class or agent 'Nobody'"):
+        card_agents.load(f"{__name__}:Nobody", "golf")
+    with pytest.raises(ValueError, match="plays golf, not klondike"):
+        card_agents.load(card_agents.load("random", "golf"), "klondike")
+
+
+def test_a_masked_model_plays_its_likeliest_legal_actions():
+    contrib = pytest.importorskip("sb3_contrib")
+    model = contrib.MaskablePPO("MlpPolicy", card_envs.make_sb3("golf", 2), seed=0)
+
+    def by_hand(observations, masks):
+        return model.predict(observations, action_masks=masks, deterministic=True)[0]
+
+    own, expected = (card_agents.evaluate(each, "golf", 30) for each in (model, by_hand))
+    assert own.agent == "MaskablePPO"
+    assert np.array_equal(own.returns, expected.returns)
+    with pytest.raises(ValueError, match=r"the model takes observations of shape .* klondike"):
+        card_agents.load(model, "klondike")
+
+
+def test_a_recurrent_model_gets_back_each_seats_own_state():
+    contrib = pytest.importorskip("sb3_contrib")
+    model = contrib.RecurrentPPO("MlpLstmPolicy", card_envs.make_sb3("go_fish", 2), seed=0)
+    predict, states, calls = model.predict, {}, []
+
+    def watched(observation, state=None, episode_start=None, deterministic=False):
+        actions, after = predict(observation, state, episode_start, deterministic)
+        calls.append((state, episode_start, after))
+        return actions, after
+
+    model.predict = watched
+    batch, agent = card_envs.make_batch("go_fish", 3, seed=0), card_agents.load(model, "go_fish")
+    step, carried = batch.reset(), 0
+    with pytest.warns(card_envs.IllegalActionWarning, match="takes no masks"):
+        for _ in range(60):
+            actions = agent.act(batch)
+            before, starts, after = calls[-1]
+            for game, seat in enumerate(step.player.tolist()):
+                assert starts[game] == ((game, seat) not in states)
+                if not starts[game]:
+                    assert np.array_equal(before[1][:, game], states[game, seat])
+                    carried += 1
+                states[game, seat] = after[1][:, game]
+            step = batch.step(actions)
+            assert not step.illegal.any()
+            states = {key: each for key, each in states.items() if not step.terminated[key[0]]}
+    assert carried > 50
+
+
+def test_the_labs_control_keeps_an_agents_memory():
+    """It bets once, at its second decision. A control that forgot would count from the start."""
+    pytest.importorskip("pyarrow")
+    from card_agents.bluffing import measure_bluffs
+
+    class BetsOnce(Counter):
+        def play(self, turn):
+            passive = np.where(turn.masks[:, 1], 1, super().play(turn))
+            own_moves = turn.observations[:, self.settings[-1].observation_layout.slices["phase"]]
+            assert not (turn.first & (own_moves[:, 1] == 0)).any()  # A game starts with betting.
+            return np.where((self.counts[turn.slots] > 1) & (turn.masks[:, 4] == 1), 4, passive)
+
+    report = measure_bluffs(BetsOnce, opponents="loose", hands=1500, response_hands=0)
+    assert report.about["agent"] == "BetsOnce"
+    assert any(row["bluffs"] > 20 for row in report.tables["bluffs"])
+
+
+def test_a_class_makes_a_data_set_and_can_be_its_opponent(tmp_path, monkeypatch):
+    pytest.importorskip("minari")
+    from card_agents.datasets import make_dataset
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    data = make_dataset("own-v0", Counter, "fan_tan", episodes=2, opponent=Counter)
+    for episode in data:
+        assert np.array_equal(episode.actions, episode.infos["action_mask"][:-1].argmax(axis=1))
+    assert data.recover_environment().reset(seed=0)[1]["action_mask"].any()
+
+
+def test_the_example_agents_run_through_the_command(run_cli, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.chdir(EXAMPLES)
+    agents = "random", "search_agent:SearchAgent", "recurrent_agent:RecurrentAgent"
+    flags = [word for agent in agents for word in ("--agent", agent)]
+    status, out, _ = run_cli("eval", "golf", *flags, "--games", 64, "--json")
+    assert status == 0
+    assert [each["agent"] for each in json.loads(out)["results"]] == list(agents)
+    assert json.loads(out)["leads"][0]["mean_return_lead_interval"][0] > 0

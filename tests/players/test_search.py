@@ -1,0 +1,70 @@
+"""The one search, and its parts."""
+
+import numpy as np
+import pytest
+
+import card_agents
+import card_envs
+from card_agents.search.halving import Sample, best_candidate
+from card_agents.search.leaves import Estimated
+from card_agents.search.search import Search
+
+
+def noisy(means, calls):
+    """Each world's luck is far larger than the differences, and the same for all candidates."""
+    random = np.random.default_rng(0)
+
+    def sample(alive, worlds):
+        calls.append((alive.tolist(), worlds))
+        luck = 100 * random.standard_normal((worlds, 1))
+        values = np.array(means)[alive] + luck + random.standard_normal((worlds, len(alive)))
+        return Sample(values, np.ones(worlds), values.size)
+
+    return sample
+
+
+def test_halving_finds_the_best_within_its_budget_and_shares_that_among_the_rounds():
+    calls = []
+    assert best_candidate(8, noisy([0, 0.1, 0, 0.2, 0, 0.5, 0.3, 0], calls), 6000) == 5
+    spent = {size: sum(size * n for alive, n in calls if len(alive) == size) for size in (8, 4, 2)}
+    assert list(spent.values()) == pytest.approx([2000] * 3, abs=8)
+    assert {len(alive) for alive, _ in calls} == {8, 4, 2}
+
+
+@pytest.mark.parametrize(("advantage", "best"), [(0.001, 0), (0.5, 2)])
+def test_with_a_confidence_the_first_gives_way_only_to_a_clear_advantage(advantage, best):
+    calls = []
+    assert best_candidate(4, noisy([0, -1, advantage, -1], calls), 2000, confidence=3) == best
+    assert all(alive[0] == 0 for alive, _ in calls)
+
+
+@pytest.mark.parametrize(("weights", "best"), [((1, 1, 1), 0), ((1, 5, 1), 1)])
+def test_worlds_count_by_their_weights_and_undecided_ones_not_at_all(weights, best):
+    values = np.array([[2.0, 0], [0, 1], [np.nan, 9]])
+    sample = lambda alive, worlds: Sample(values[:, alive], np.array(weights), 10)  # noqa: E731
+    assert best_candidate(2, sample, 10) == best
+
+
+def test_a_game_with_no_help_gets_a_search_that_beats_random_play():
+    plain = card_agents.load(Search, "golf")
+    plain.nodes = 1000
+    found, base = (card_agents.evaluate(each, "golf", 100) for each in (plain, "random"))
+    assert found.against(base)["mean_return_lead_interval"][0] > 0
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_network_at_the_leaves_decides_the_move(sign):
+    batch = card_envs.make_batch("golf", 40, seed=0)
+    step, place = batch.reset(), batch.observation_layout.slices["waste_top"]
+
+    class HighestCard(Search):
+        def leaf_value(self, options):
+            def network(observations):
+                return sign * observations[:, place].argmax(axis=1)
+
+            return Estimated(self.game, options, network)
+
+    legal = [np.flatnonzero(mask) for mask in step.action_mask]
+    agent = HighestCard(batch.game, batch.options, 0, nodes=50)
+    assert agent.act(batch).tolist() == [each[-1 if sign > 0 else 0] for each in legal]
+    assert max(map(len, legal)) > 2
