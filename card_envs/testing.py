@@ -60,7 +60,7 @@ def _games_are_sound(make: Maker) -> None:
     step, layout = batch.reset(), batch.observation_layout
     low, high = layout.bounds()
     for turn in range(_LONGEST_GAME):
-        outside = layout.split(((step.observation < low) | (step.observation > high)).any(axis=0))
+        outside = layout.split((step.observation < low) | (step.observation > high))
         for name, flags in outside.items():
             _require(not flags.any(), f"observe writes a value outside the bounds of {name}")
         _require(np.isfinite(step.rewards).all(), "score gives a value that is not finite")

@@ -35,7 +35,14 @@ WAYS = {
     ),
     "an overload": ("import anyones.helper\nfrom anyones.stub import answer", "answer()", OVERLOAD),
 }
-MIDDLE = "import numba\nfrom . import helper\n\n@numba.njit\ndef passed_on():\n    return helper.answer()\n"
+MIDDLE = """
+import numba
+from . import helper
+
+@numba.njit
+def passed_on():
+    return helper.answer()
+"""
 
 
 @pytest.mark.parametrize(("imports", "value", "helper"), WAYS.values(), ids=WAYS)

@@ -1,4 +1,4 @@
-"""A small table game from another package: each plays a card to three tricks, and the highest wins."""
+"""A small table game from another package: three tricks, each won by the highest card."""
 
 from dataclasses import dataclass
 from typing import Annotated

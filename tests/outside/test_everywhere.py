@@ -146,7 +146,7 @@ def test_the_installed_example_is_found_and_an_edit_to_a_helper_counts(tmp_path)
     run = installed(tmp_path, project["entry-points"]["card_envs.games"] | {"gone": "not_there"})
     rules, helper = tmp_path / "tripeaks" / "rules.py", tmp_path / "tripeaks" / "helper.py"
     rules.write_text(
-        rules.read_text().replace("gap == 1", "gap == step()") + "from .helper import step\n"
+        rules.read_text().replace("gap == 1 ", "gap == step() ") + "from .helper import step\n"
     )
     returns = []
     for step in (1, 20):
