@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from importlib import metadata
+from types import SimpleNamespace
 from typing import Any
 
 import gymnasium
@@ -15,6 +16,7 @@ from card_envs.engine.actions import MOST_ACTIONS
 from card_envs.games import GAMES, Game, breaches, plain
 from card_envs.games.breaches import NOTATION, RULES, VIEW, WHOLE_TABLE, Breach, checked_layout
 from card_envs.games.contract import Parts
+from card_envs.options import Options
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _ID = re.compile(r"[A-Za-z][\w.-]{0,63}/[A-Za-z]\w{0,63}-v\d{1,6}", re.ASCII)
@@ -48,10 +50,14 @@ def register_game(
         with _naming(name):
             _check(rules, view, notation, scene, solitaire)
             parts = _parts_of(game, rules, view, notation, scene)
-            for preset in presets.values():
-                options = rules.Options.of(preset)
-                breaches.try_out(parts.rules, parts.view, options)
-        return parts
+
+        def try_out(options: Options) -> None:
+            with _naming(name):
+                breaches.try_out(parts, options)
+
+        widened = {"legal_moves": plain.in_whole_words(rules.legal_moves)}
+        compiled = namespace(f"rules_of_{name}", **vars(parts.rules) | widened)
+        return parts._replace(rules=compiled, try_out=try_out)
 
     # A module that is still being imported may lack parts that it will have.
     if not any(map(_is_being_imported, (rules, view, notation, scene))):
@@ -122,11 +128,13 @@ def _check(rules: Any, view: Any, notation: Any, scene: Any, solitaire: bool) ->
 def _parts_of(game: Game, rules: Any, view: Any, notation: Any, scene: Any) -> Parts:
     """The game's own parts behind checks, and plain ones for those that it leaves out."""
     own_rules = {name: getattr(rules, name) for name in ("Options", "STATE", *RULES)}
-    own_rules["action_layout"] = checked_layout("action_layout", rules.action_layout, MOST_ACTIONS)
+    named = _naming(game.name)  # A layout may be asked for before anything else is.
+    actions = checked_layout("action_layout", rules.action_layout, MOST_ACTIONS)
     layout = checked_layout("observation_layout", view.observation_layout, _LONGEST_OBSERVATION)
+    own_rules["action_layout"] = named(actions)
     own_view = namespace(
         f"view_of_{game.name}",
-        observation_layout=layout,
+        observation_layout=named(layout),
         observe=plain.from_zeros(view.observe),
         resample_hidden=view.resample_hidden,
     )
@@ -141,5 +149,5 @@ def _parts_of(game: Game, rules: Any, view: Any, notation: Any, scene: Any) -> P
     if "no_repeat" in rules.Options.kinds():
         repeats = plain.repeats(game.name, rules, rules.fingerprint)
     picture = scene if hasattr(scene, "scene") else plain.PlainPicture(game)
-    checked_rules = namespace(f"rules_of_{game.name}", **own_rules)
+    checked_rules: Any = SimpleNamespace(**own_rules)
     return Parts(checked_rules, own_view, own_notation, picture, whole_table, repeats)

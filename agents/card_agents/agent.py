@@ -1,6 +1,7 @@
 """What every agent is."""
 
 import functools
+import warnings
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
@@ -27,12 +28,20 @@ class Agent:
     # The keyword arguments that a subclass takes, as in `search,nodes=5000`.
     settings: ClassVar[dict[str, Kind]] = {}
     slow = False  # A game costs so much that evaluation deals only a few at a time.
-    has_memory = True  # Its moves may depend on its earlier turns in the episode.
     name = "agent"
 
     def __init__(self, game: Game, options: Options, seed: int) -> None:
         self.game, self.options, self.seed = game, options, seed
         self.random = np.random.default_rng(seed)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only an agent with memory takes along the batches that it plays in."""
+        return {k: v for k, v in vars(self).items() if k != "_memory_slots" or self.has_memory}
+
+    @functools.cached_property
+    def has_memory(self) -> bool:
+        """Whether its moves may depend on its earlier turns in the episode."""
+        return type(self).choose is Agent.choose
 
     def start(self, setting: Setting) -> None:
         """Called before the first turn, and again whenever the setting changes."""
@@ -60,7 +69,12 @@ class Agent:
 
     def reseed(self, seed: int) -> None:
         self.seed, self.random = seed, np.random.default_rng(seed)
-        self._memory_slots.restart()
+        if len(self._memory_slots) <= 1:  # Its other environments would lose their memory.
+            self._memory_slots.restart()
+
+    @property
+    def _has_start(self) -> bool:
+        return type(self).start is not Agent.start
 
     @functools.cached_property
     def _memory_slots(self) -> Slots:
@@ -150,14 +164,26 @@ def _play(
     return actions, given if with_probabilities and given is not None else known
 
 
+def _start(agent: Agent, setting: Setting, batch: Batch) -> None:
+    slots = agent._memory_slots
+    if slots.is_in_mid_game_beside(batch):
+        warnings.warn(
+            f"{agent.name} starts anew, and so forgets its games under way in another "
+            "environment. Give each environment an object of its own",
+            stacklevel=2,
+        )
+    slots.forget()
+    try:
+        agent.start(setting)
+    except BaseException:
+        slots.restart()
+        raise
+
+
 def _turn_for(agent: Agent, batch: Batch, step: Step, rows: Array) -> Turn:
     rows = read_whole_numbers("rows", rows, len(rows))
-    if (setting := agent._memory_slots.changed_setting(batch, agent.seed)) is not None:
-        try:
-            agent.start(setting)
-        except BaseException:
-            agent._memory_slots.restart()
-            raise
+    if (setting := agent._memory_slots.changed_setting(batch, agent.seed)) and agent._has_start:
+        _start(agent, setting, batch)
     slots, first = agent._memory_slots.visit(batch, rows, step.player[rows])
     seen = step.observation[rows], step.action_mask[rows]
     return Turn(*seen, slots, first, agent._snapshot_for(batch, rows))

@@ -11,6 +11,7 @@ import numpy as np
 from card_agents.agent import Agent, Policy
 from card_agents.turn import Setting, Slots, Turn
 from card_envs import Batch, IllegalActionWarning, Snapshot
+from card_envs.adapters.seats import plays_turns
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_whole_numbers, sample
 from card_envs.games import Game
@@ -49,8 +50,12 @@ class ObjectPlayer(Agent):
         self._memory_slots = _SLOTS_OF.setdefault(id(player), Slots())
 
     def start(self, setting: Setting) -> None:
-        if hasattr(self.player, "start"):
+        if self._has_start:
             self.player.start(setting)
+
+    @property
+    def _has_start(self) -> bool:
+        return hasattr(self.player, "start")
 
     def play(self, turn: Turn) -> Any:
         return self.player.play(turn)
@@ -140,9 +145,11 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
     agent: Agent
     if isinstance(thing, Agent):
         agent = thing
+        if not hasattr(agent, "game"):
+            raise TypeError(f"{type(agent).__name__} must call Agent.__init__(game, options, seed)")
         if agent.name != Agent.name:
             return agent
-    elif callable(getattr(thing, "play", None)):
+    elif plays_turns(thing):
         agent = ObjectPlayer(game, options, seed, thing)
     elif callable(getattr(thing, "predict", None)) and not _is_only_a_function(thing):
         agent = ModelPlayer(game, options, seed, thing)
@@ -153,7 +160,8 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
             "an agent is a name, a run's folder, a function, a class or an object with play(turn), "
             f"or a model with predict, not {thing!r:.60}"
         )
-    agent.name = getattr(thing, "__name__", type(thing).__name__)
+    unnamed = "function" if isinstance(agent, FunctionPlayer) else type(thing).__name__
+    agent.name = getattr(thing, "__name__", unnamed)
     return agent
 
 

@@ -71,7 +71,7 @@ class Turn:
         return batch
 
 
-def rows_of(turn: Turn, rows: Array) -> Turn:
+def subset(turn: Turn, rows: Array) -> Turn:
     arrays = turn.observations[rows], turn.masks[rows], turn.slots[rows], turn.first[rows]
     return Turn(*arrays, None if turn._snapshot is None else turn._snapshot[rows])
 
@@ -106,14 +106,24 @@ class Slots:
         self._setting: Setting | None = None
         self._size = 0
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Slots, ()  # A copy meets other batches.
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of an environment goes on with its opponents' memory. Other batches lapse."""
+        return vars(self) | {"_seats": list(self._seats.items())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _seats=weakref.WeakKeyDictionary(state["_seats"]))
+
+    def __len__(self) -> int:
+        return len(self._seats)
+
+    def is_in_mid_game_beside(self, batch: Batch) -> bool:
+        return any(other is not batch and not other.finished.all() for other in self._seats)
 
     def restart(self) -> None:
         self._setting = None
 
     def changed_setting(self, batch: Batch, seed: int) -> Setting | None:
-        """The setting of this batch, unless the agent has it already. Its memory is then void."""
+        """The setting of this batch, unless the agent has it already."""
         if batch not in self._seats:
             self._seat(batch)
         elif self._setting is not None:
@@ -122,9 +132,12 @@ class Slots:
         if setting == self._setting:
             return None
         self._setting = setting
+        return setting
+
+    def forget(self) -> None:
+        """Each seat's next decision counts as its first."""
         for seats in self._seats.values():
             seats.forget()
-        return setting
 
     def visit(self, batch: Batch, rows: Array, players: Array) -> tuple[Array, Array]:
         """A turn's `slots` and `first`, for these players in these games."""

@@ -97,7 +97,7 @@ class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
     def _shown(self, step: Step, illegal: set[int]) -> tuple[ByAgent, ByAgent]:
         seats = range(self.batch.num_players)
         together = self._simultaneous.choosing_together(self.batch.state_of(0))
-        self._acting = [seat for seat in seats if together >> seat & 1] or [step.player.item()]
+        self._acting = [seat for seat in seats if (together >> seat) & 1] or [step.player.item()]
         self._masks = np.zeros((len(seats), self.batch.num_actions), np.int8)
         if self.agents:
             self._masks[:, self._wait] = 1

@@ -1,6 +1,7 @@
 """One learning seat in each game of a batch. Opponents play the others, all games at once."""
 
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -25,13 +26,20 @@ class SeatStep(NamedTuple):
     illegal: Array
 
 
+def plays_turns(thing: Any) -> bool:
+    """Whether it has `play(turn)`, and not some other method of that name."""
+    try:
+        inspect.signature(thing.play).bind(None)
+    except (AttributeError, TypeError):
+        return False
+    return True
+
+
 def _is_ready(opponent: Any) -> bool:
     """Whether it needs no loading: random play, a loaded agent or a plain function."""
-    if isinstance(opponent, type):
+    if isinstance(opponent, type) or (plays_turns(opponent) and not hasattr(opponent, "check_fit")):
         return False
-    is_function = callable(opponent) and not (
-        hasattr(opponent, "play") or hasattr(opponent, "predict")
-    )
+    is_function = callable(opponent) and not hasattr(opponent, "predict")
     return opponent is None or is_function or hasattr(opponent, "choose")
 
 

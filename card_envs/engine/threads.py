@@ -47,10 +47,11 @@ class _Helper:
     def __init__(self) -> None:
         self.gate = np.zeros(_GATE_SIZE, np.int64)
         self._spins = 0
-        self._work: SimpleQueue[tuple[Callable[..., Any], tuple[Any, ...]]] = SimpleQueue()
+        self._work: SimpleQueue[tuple[Callable[..., Any], tuple[Any, ...]] | None] = SimpleQueue()
         self._results: SimpleQueue[Any] = SimpleQueue()
         _spin(self.gate, _DONE, 0)  # Compiled here, where an error reaches the caller.
-        threading.Thread(target=self._serve, name="card-envs", daemon=True).start()
+        self._thread = threading.Thread(target=self._serve, name="card-envs", daemon=True)
+        self._thread.start()
 
     def start(self, loop: Callable[..., Any], arguments: tuple[Any, ...], spins: int) -> None:
         self.gate[_DONE], self._spins = 0, spins
@@ -61,9 +62,15 @@ class _Helper:
         _spin(self.gate, _DONE, self._spins)
         return self._results.get()
 
+    def retire(self) -> None:
+        """End the thread, once it has done the work that it was given."""
+        self._work.put(None)
+        self._thread.join()
+
     def _serve(self) -> None:
-        while True:
-            self._results.put(self._attempt(*self._work.get()))
+        while work := self._work.get():
+            self._results.put(self._attempt(*work))
+            del work  # Or it would keep a batch's arrays alive.
             _spin(self.gate, _GO, self._spins)
 
     @staticmethod
@@ -93,16 +100,20 @@ def share(loop: Callable[..., T], arguments: tuple[Any, ...], size: int, threads
         return [loop(*arguments, NO_GATE, 0, size)]
     # With too few cores, a thread that spins holds up one that works.
     spins = _SPINS if threads <= _CORES and not numba.config.DISABLE_JIT else 0
-    helpers = [_take_helper() for _ in range(threads - 1)]
-    gates = [helper.gate for helper in helpers] + [NO_GATE]
-    for part, helper in enumerate(helpers, start=1):
-        start, stop = size * part // threads, size * (part + 1) // threads
-        helper.start(loop, (*arguments, gates[part], start, stop), spins)
+    helpers: list[_Helper] = []
     try:
+        helpers.extend(_take_helper() for _ in range(threads - 1))
+        gates = [helper.gate for helper in helpers] + [NO_GATE]
+        for part, helper in enumerate(helpers, start=1):
+            start, stop = size * part // threads, size * (part + 1) // threads
+            helper.start(loop, (*arguments, gates[part], start, stop), spins)
         results = [loop(*arguments, gates[0], 0, size // threads)]
-    finally:
         others = [helper.finish() for helper in helpers]
-        _idle.extend(reversed(helpers))
+    except BaseException:  # After Ctrl-C there is no telling which of them still owe a result.
+        for helper in helpers:
+            helper.retire()
+        raise
+    _idle.extend(reversed(helpers))
     for other in others:
         if isinstance(other, Exception):
             raise other

@@ -5,19 +5,19 @@ import dis
 import inspect
 import numbers
 from collections.abc import Callable, Iterator
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from card_envs.cards import members
 from card_envs.compiled import record
-from card_envs.compiled.chance import below, branch
 from card_envs.compiled.digest import is_compiled, is_library
+from card_envs.games.contract import Parts
 from card_envs.games.game import blank_record
 from card_envs.games.shared.base import MOST_KINDS, State
 from card_envs.layout import Layout
-from card_envs.options import Options, Whole
+from card_envs.options import Number, Options, Whole
 
 # The functions of each part, with their arguments. Those that take the options are plain Python.
 RULES = {
@@ -41,7 +41,14 @@ NOTATION = {
     "seen_at_deal": "game, seat",
     "seen_in_move": "before, action, after, seat",
 }
-_MOST_SEATS, _MOVES_TRIED = 16, 60
+_MOST_SEATS, _MOVES_TRIED, _DECKS_TRIED = 16, 60, 200
+# Our own arguments, wherever a game's options are taken beside them.
+_RESERVED = {
+    *("game", "num_envs", "seed", "num_threads", "autoreset", "copy", "final_observation"),
+    *("illegal", "render_mode", "opponents", "autoreset_mode", "max_episode_steps"),
+    *("agent", "games", "first_deal", "progress", "nodes", "memory", "deal"),
+    *("key", "steps", "player", "players"),
+}
 
 
 class Breach(ValueError):
@@ -62,17 +69,31 @@ def check_functions(part: str, holder: Any, functions: dict[str, str], compiled:
 
 
 def _check_marked(function: Any, described: str, seen: set[Any]) -> None:
-    if not is_compiled(function):
+    # With a cache of its own, a helper would miss an edit in another file.
+    has_own_cache = getattr(getattr(function, "stats", None), "cache_path", None) is not None
+    if has_own_cache or not is_compiled(function):
         raise Breach(f"{described} must be marked @rule or @routine")
     function = getattr(function, "py_func", function)
     if function in seen or function.__module__.startswith("card_envs."):
         return
     seen.add(function)
-    used = (each.argval for each in dis.get_instructions(function) if each.opname == "LOAD_GLOBAL")
-    for name in used:
-        helper = function.__globals__.get(name)
-        if isinstance(helper, FunctionType) and not is_library(helper.__module__):
+    for name, helper in _names_used(function):
+        plain = getattr(helper, "py_func", helper)
+        if isinstance(plain, FunctionType) and not is_library(plain.__module__):
             _check_marked(helper, f"{name}, which {function.__name__} calls,", seen)
+
+
+def _names_used(function: Any) -> Iterator[tuple[str, Any]]:
+    """The globals that a function uses, and what it takes from those that are modules."""
+    value = None
+    for each in dis.get_instructions(function):
+        if each.opname == "LOAD_GLOBAL":
+            value = function.__globals__.get(each.argval)
+        elif each.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType):
+            value = vars(value).get(each.argval)
+        else:
+            value = None
+        yield each.argval, value
 
 
 def check_options_and_state(rules: Any, solitaire: bool) -> None:
@@ -105,6 +126,18 @@ def check_options_and_state(rules: Any, solitaire: bool) -> None:
             raise Breach("the class of its STATE must be made from kit.State, and keep its fields")
     if missing := [name for name in kinds if name not in (state.names or ())]:
         raise Breach(f"its STATE must have a field for the option {missing[0]}")
+    for name, each in kinds.items():
+        if name in _RESERVED:
+            raise Breach(f"its option {name} needs another name, since card-envs uses that one")
+        if isinstance(each, Number) and not _holds_all(state[name], each):
+            raise Breach(f"the field {name} of its STATE cannot hold {each}")
+
+
+def _holds_all(field: np.dtype[Any], kind: Number) -> bool:
+    if field.kind not in "iu":
+        return field.kind == "f"
+    limits = np.iinfo(field)
+    return isinstance(kind, Whole) and limits.min <= kind.low <= kind.high <= limits.max
 
 
 def checked_layout(name: str, make: Callable[[Any], Layout], most: int) -> Callable[[Any], Layout]:
@@ -128,40 +161,61 @@ def checked_layout(name: str, make: Callable[[Any], Layout], most: int) -> Calla
 @contextlib.contextmanager
 def _running(name: str) -> Iterator[None]:
     try:
-        yield
-    except (Breach, OverflowError, FloatingPointError):
+        with np.errstate(over="raise"):
+            yield
+    except Breach:
         raise
+    except (OverflowError, FloatingPointError) as error:
+        raise Breach(
+            f"{name} overflows as plain Python ({error}): wrap a small field in int() before "
+            "computing with it"
+        ) from error
     except Exception as error:
         raise Breach(f"{name}, run as plain Python, raised {error!r:.200}") from error
 
 
-def try_out(rules: Any, view: Any, options: Options) -> None:
+def try_out(parts: Parts, options: Options) -> None:
     """Play the start of a game as plain Python, where every index is checked."""
-    game, size = blank_record(rules, options)[0], view.observation_layout(options).size
-    actions, key = rules.action_layout(options).size, 0
-    # NumPy's small integers overflow where compiled ones widen. That ends the trial, and no more.
-    with contextlib.suppress(OverflowError, FloatingPointError), np.errstate(over="raise"):
+    blank, random = blank_record(parts.rules, options), np.random.default_rng(0)
+    for _ in range(_DECKS_TRIED):
+        game = blank.copy()[0]
         with _running("deal"):
-            rules.deal(game, np.random.default_rng(0).permutation(52), 0)
-        for _ in range(_MOVES_TRIED):
-            seat, key = int(game.player), branch(key, 0)
-            if not 0 <= seat < options.players:
-                raise Breach(f"deal and play must leave a real seat in game.player, not {seat}")
-            with _running("observe"):
-                view.observe(game, seat, np.zeros(size, np.int8))
-            with _running("resample_hidden"):
-                view.resample_hidden(np.array([game])[0], seat, key)
-            with _running("score"):
-                _require(rules.score(game, seat), numbers.Real, "score must give a number")
-            with _running("winners"):
-                _require(rules.winners(game), numbers.Integral, "winners must give seats as bits")
-            with _running("legal_moves"):
-                legal = _actions_of(rules.legal_moves(game), actions)
-            if not legal:
-                return
+            parts.rules.deal(game, random.permutation(52), options.players - 1)
+        while game.steps < _MOVES_TRIED and (legal := _look_at(game, parts, options)):
             with _running("play"):
-                rules.play(game, legal[below(key, len(legal))])
+                parts.rules.play(game, legal[random.integers(len(legal))])
             game.steps += 1
+            if changed := [name for name in options.kinds() if game[name] != blank[0][name]]:
+                raise Breach(f"the field of the option {changed[0]} must never change")
+        if game.steps:
+            return
+    raise Breach(f"legal_moves gives no first move in any of {_DECKS_TRIED} deals")
+
+
+def _look_at(game: Any, parts: Parts, options: Options) -> list[int]:
+    """Run all that reads a position, and give its legal actions."""
+    rules, view = parts.rules, parts.view
+    if not 0 <= game.player < options.players:
+        raise Breach(f"deal and play must leave a real seat in game.player, not {game.player}")
+    observation = np.zeros(view.observation_layout(options).size, np.int8)
+    for seat in range(options.players):
+        with _running("observe"):
+            view.observe(game, seat, observation)
+        with _running("score"):
+            _require(rules.score(game, seat), numbers.Real, "score must give a number")
+    with _running("resample_hidden"):
+        view.resample_hidden(np.array([game])[0], int(game.player), int(game.steps))
+    with _running("winners"):
+        _require(rules.winners(game), numbers.Integral, "winners must give seats as bits")
+    if table := parts.whole_table:
+        with _running("observe_state"):
+            table.observe_state(game, np.zeros(table.state_layout(options).size, np.int8))
+    if parts.repeats:
+        with _running("fingerprint"):
+            _require(parts.repeats.fingerprint(game), numbers.Integral, "fingerprint must be whole")
+    actions = rules.action_layout(options).size
+    with _running("legal_moves"):
+        return _actions_of(rules.legal_moves(game), actions)
 
 
 def _require(value: Any, kind: type, rule: str) -> None:
@@ -174,9 +228,9 @@ def _actions_of(moves: Any, size: int) -> list[int]:
     if not isinstance(moves, tuple) or not 0 < len(moves) <= MOST_KINDS:
         raise Breach(f"{rule}, not {moves!r:.40}")
     for cards in moves:
-        if isinstance(cards, bool) or not isinstance(cards, numbers.Integral) or int(cards) >> 52:
+        if not isinstance(cards, numbers.Integral | np.bool_) or int(cards) >> 52:
             raise Breach(f"{rule}, each a whole number below 2**52, not {cards!r:.40}")
-    actions = [52 * kind + card for kind, cards in enumerate(moves) for card in members(cards)]
+    actions = [52 * kind + card for kind, cards in enumerate(moves) for card in members(int(cards))]
     if actions and actions[-1] >= size:
         raise Breach(f"legal_moves gives action {actions[-1]}, but action_layout has only {size}")
     return actions

@@ -107,3 +107,5 @@ class Parts(NamedTuple):
     simultaneous: Simultaneous | None = None
     # Works out the fields that follow from others, in a stored record that lacks them.
     derive: Callable[[Any], None] | None = None
+    # Raises if the game breaks the contract under these options. Ours have their tests instead.
+    try_out: Callable[[Any], None] | None = None

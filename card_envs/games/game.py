@@ -71,7 +71,10 @@ class Game:
     def blank(self, options: Options) -> Array:
         """An array of one record that holds these options and no cards."""
         state = blank_record(self.rules, options)
-        self._options_by_code[self._code_of(state[0])] = options
+        if (code := self._code_of(state[0])) not in self._options_by_code:
+            if self.parts.try_out:
+                self.parts.try_out(options)
+            self._options_by_code[code] = options
         return state
 
     def options_of(self, record: Any) -> Options:

@@ -11,6 +11,7 @@ import numpy as np
 from card_envs.cards import NAMES
 from card_envs.compiled import Array, namespace, routine, rule
 from card_envs.compiled.primitives import scratch_copy
+from card_envs.games.breaches import checked_layout
 from card_envs.games.contract import Repeats, Rules, View, WholeTable
 from card_envs.games.game import Game
 from card_envs.games.shared.base import Moves, read_pile, stack_deck
@@ -20,6 +21,7 @@ from card_envs.options import Options
 from card_envs.scene import CARD_HEIGHT, HEIGHT, WIDTH, Pile, Scene, Spread, face_up
 
 _MARGIN, _LABEL = 30, 26
+_LONGEST_STATE = 1 << 20
 
 
 def _seen(definition: Game, game: Any, seat: int) -> tuple[dict[str, list[str]], list[str]]:
@@ -98,6 +100,18 @@ class PlainPicture:
         return Scene(rows, [f"move {game.steps:,}", *notes])
 
 
+def in_whole_words(own_legal_moves: Any) -> Any:
+    """A `legal_moves` that gives five int64, since a loop can go only over a tuple of one type."""
+
+    @rule
+    def legal_moves(game: Any) -> tuple[Any, ...]:
+        moves = own_legal_moves(game) + (0, 0, 0, 0)  # noqa: RUF005 (Numba cannot unpack here)
+        word = np.int64
+        return word(moves[0]), word(moves[1]), word(moves[2]), word(moves[3]), word(moves[4])
+
+    return legal_moves
+
+
 def from_zeros(own_observe: Any) -> Any:
     """An `observe` that first clears `out`, so that no value of an earlier step stays behind."""
 
@@ -117,7 +131,7 @@ def whole_table(name: str, view: View, own: WholeTable | None) -> WholeTable:
 
     def state_layout(options: Options) -> Layout:
         if own:
-            return own.state_layout(options)
+            return checked_layout("state_layout", own.state_layout, _LONGEST_STATE)(options)
         seats, parts = range(options.players), view.observation_layout(options).parts
         return Layout(*(p._replace(name=f"player_{s}_{p.name}") for s in seats for p in parts))
 
@@ -128,7 +142,7 @@ def whole_table(name: str, view: View, own: WholeTable | None) -> WholeTable:
                 out[place] = 0
             own_state(game, out)
         else:
-            size = len(out) // game.num_players
+            size = len(out) // int(game.num_players)
             for seat in range(game.num_players):
                 view.observe(game, seat, out[seat * size : (seat + 1) * size])
 

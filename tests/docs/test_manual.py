@@ -6,7 +6,10 @@ from pathlib import Path
 import click
 import pytest
 
+import card_agents
+import card_envs
 from card_agents.cli import group
+from card_envs import kit, testing
 from card_envs.games import GAMES
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +39,7 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     names = {}
-    exec(compile("\n".join(blocks(page, "python")), str(page), "exec"), names)
+    exec(compile("\n".join(blocks(page, "python")), f"<{page.name}>", "exec"), names)
     assert len(names) > 1
 
 
@@ -64,3 +67,9 @@ def test_every_link_leads_somewhere(page):
 def test_a_games_tables_are_current(game):
     tables = runpy.run_path(str(ROOT / "docs" / "fill_tables.py"))
     assert tables["filled"](game) == text_of(tables["page_of"](game)), "run docs/fill_tables.py"
+
+
+@pytest.mark.parametrize("module", [card_envs, kit, testing, card_agents])
+def test_the_api_page_names_all_that_is_exported(module):
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", text_of(ROOT / "docs/api.md")))))
+    assert set(module.__all__) <= named

@@ -1,3 +1,5 @@
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -39,3 +41,20 @@ def test_the_gravest_fault_of_any_thread_is_reported_before_a_game_moves():
     with pytest.raises(ValueError, match="action 99 of game 6"):
         batch.step(actions)
     assert not batch.steps.any()
+
+
+def test_ctrl_c_waits_for_the_helpers_and_leaves_no_thread_behind():
+    finished = []
+
+    def loop(gate, start, stop):
+        if not start:
+            raise KeyboardInterrupt
+        time.sleep(0.01)
+        finished.append(start)
+
+    before = threading.active_count()
+    for done in range(1, 6):
+        with pytest.raises(KeyboardInterrupt):
+            share(loop, (), 10, 2)
+        assert len(finished) == done
+    assert threading.active_count() <= before

@@ -1,6 +1,7 @@
 """A game from another package is told what it gets wrong."""
 
 import itertools
+from pathlib import Path
 
 import numba.core.event
 import pytest
@@ -32,10 +33,10 @@ def edited(source, old, new):
         ("class TriPeaks(kit.State)", "class TriPeaks", "made from kit.State"),
         ("Options(kit.SolitaireOptions)", "Options(kit.Options)", "must have max_steps"),
         ("@dataclass(frozen=True, kw_only=True)\n", "", "wrap is no option"),
-        ("return playable, 1 if may_draw else 0", "return playable", "must give a tuple"),
+        ("return playable, may_draw", "return playable", "must give a tuple"),
         (
-            "1 if may_draw else 0",
-            "2 if may_draw else 0",
+            "return playable, may_draw",
+            "return playable, 2",
             "action 53, but action_layout has only 53",
         ),
         (
@@ -45,6 +46,24 @@ def edited(source, old, new):
         ),
         ("    game.waste_top = action\n", "    game.player = 1\n", "a real seat"),
         ("    return ACTIONS\n", "    return 53\n", "action_layout must give a Layout"),
+        ("return playable, may_draw", "return 0, 0", "no first move in any"),
+        (
+            "card = int(game.deck[place])",
+            "card = game.deck[place]",
+            r"observe overflows .* int\(\)",
+        ),
+        (
+            "    game.waste_top = action\n",
+            "    game.wrap = False\n",
+            "option wrap must never change",
+        ),
+        ("kit.Flag()", "kit.Number(0, 1)", "field wrap of its STATE cannot hold a number"),
+        (
+            "@rule\ndef may_follow",
+            "import numba\n@numba.njit(cache=True)\ndef may_follow",
+            "may_follow, which",
+        ),
+        ("gap = abs(", "gap = kit.members(0) and abs(", "members, which may_follow calls"),
         ("high=23", "high=300", "stock_size in observation_layout must lie from -128 to 127"),
     ],
 )
@@ -56,6 +75,19 @@ def test_a_breach_is_named_before_anything_compiles(old, new, cause, register, t
     ):
         card_envs.make_batch(register(name, edited(tripeaks_source, old, new))).reset()
     assert not compiled.buffer
+
+
+def test_options_that_no_id_sets_are_tried_too(register):
+    source = Path(__file__).with_name("high_card.py").read_text(encoding="utf-8")
+    name = register("crowded", edited(source, "Whole(2, 4)", "Whole(2, 8)"), solitaire=False)
+    card_envs.make_batch(name, num_players=4)
+    with pytest.raises(ValueError, match="deal, run as plain Python, raised IndexError"):
+        card_envs.make_batch(name, num_players=5)
+
+
+def test_an_option_cannot_have_the_name_of_one_of_our_arguments(register, tripeaks_source):
+    with pytest.raises(ValueError, match="option copy needs another name"):
+        register("copying", tripeaks_source.replace("wrap", "copy"))
 
 
 @pytest.mark.parametrize(

@@ -33,19 +33,43 @@ class Model:
         return action_masks.argmax(axis=1), None
 
 
-KINDS = [Counter, INSTANCE, Chooser, Player, Model(), f"{__name__}:Counter", f"{__name__}:INSTANCE"]
+class FunctionWithPlay:
+    def __call__(self, observations, masks):
+        return self.play(observations, masks)
+
+    def play(self, observations, masks):
+        return masks.argmax(axis=1)
+
+
+class PlayerWithChoose:
+    def play(self, turn):
+        return self.choose(turn.masks)
+
+    def choose(self, masks):
+        return masks.argmax(axis=1)
+
+
+KINDS = [
+    FunctionWithPlay(),
+    PlayerWithChoose(),
+    Counter,
+    INSTANCE,
+    Chooser,
+    Player,
+    Model(),
+    f"{__name__}:Counter",
+    f"{__name__}:INSTANCE",
+]
 
 
 @pytest.mark.parametrize("agent", KINDS, ids=range(len(KINDS)))
 def test_every_kind_plays_as_the_function_does(agent):
     def results(each):
+        alone = card_agents.evaluate(each, "golf", 20).returns
+        against = card_agents.evaluate("random", "fan_tan", 8, opponents=each).returns
         vec = card_envs.make_sb3("fan_tan", 4, seed=0, opponents=each)
         vec.reset()
-        return [
-            card_agents.evaluate(each, "golf", 20).returns,
-            card_agents.evaluate("random", "fan_tan", 8, opponents=each).returns,
-            [vec.step(vec.action_masks().argmax(axis=1))[0] for _ in range(30)],
-        ]
+        return alone, against, [vec.step(vec.action_masks().argmax(axis=1))[0] for _ in range(30)]
 
     pytest.importorskip("stable_baselines3")
     assert all(map(np.array_equal, results(agent), results(lowest)))
@@ -139,6 +163,23 @@ def test_the_labs_control_keeps_an_agents_memory():
     report = measure_bluffs(BetsOnce, opponents="loose", hands=1500, response_hands=0)
     assert report.about["agent"] == "BetsOnce"
     assert any(row["bluffs"] > 20 for row in report.tables["bluffs"])
+
+
+def test_the_exact_exploitability_shows_an_agent_one_line_at_a_time():
+    from card_agents.bluffing import exploitability
+
+    def calls_after_checking(remembers):
+        class Agent(Counter):
+            def play(self, turn):
+                lowest = super().play(turn)
+                seen = self.settings[-1].observation_layout.split(turn.observations)
+                has_acted = (seen["checked"][:, 0] | seen["bets_paid"][:, 0]) > 0
+                has_acted = self.counts[turn.slots] > 1 if remembers else has_acted
+                return np.where(has_acted & (turn.masks[:, 3] == 1), 3, lowest)
+
+        return exploitability(Agent, num_players=2, response_hands=0)[0]["chips_a_hand"]
+
+    assert calls_after_checking(remembers=True) == calls_after_checking(remembers=False)
 
 
 def test_a_class_makes_a_data_set_and_can_be_its_opponent(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import gc
+import pickle
 import types
 
 import gymnasium
@@ -81,13 +82,39 @@ def test_the_same_deal_again_is_a_new_episode():
 def test_two_environments_get_slots_of_their_own_and_other_options_a_new_start():
     counter = Counter()
     agent, batches = card_agents.load(counter, "golf"), [dealt("golf", 2), dealt("golf", 3)]
-    for _ in range(5):
-        for batch in batches:
-            batch.step(agent.act(batch))
+    with pytest.warns(UserWarning, match="forgets its games under way") as warned:
+        for _ in range(5):
+            for batch in batches:
+                batch.step(agent.act(batch))
+    assert len(warned) == 1
     assert [setting.num_slots for setting in counter.settings] == [2, 5]
     assert counter.counts.tolist() == [4, 4, 5, 5, 5]
+    del batch, batches, warned
     agent.act(dealt("golf", 2, wrap=True))
     assert counter.settings[-1].options.wrap
+
+
+def test_a_copy_of_an_environment_has_its_opponents_memory():
+    env = card_envs.make_one_seat("fan_tan", counter := Counter())
+    env.reset(seed=0)
+    env.step(env.action_masks().argmax())
+    for each_env, each in ((env, counter), pickle.loads(pickle.dumps((env, counter)))):
+        before = each.counts.copy()
+        each_env.step(each_env.action_masks().argmax())
+        assert (each.counts - before).tolist() == [0, 1, 1, 1] and before.max() > 0
+
+
+def test_a_seeded_reset_leaves_the_objects_other_environment_alone():
+    counter = Counter()
+    envs = [card_envs.make_one_seat("fan_tan", counter) for _ in range(2)]
+    with pytest.warns(UserWarning, match="forgets"):
+        for env in envs * 2:
+            env.reset(seed=0)
+            env.step(env.action_masks().argmax())
+    starts = len(counter.settings)
+    envs[1].reset(seed=1)
+    envs[1].step(envs[1].action_masks().argmax())
+    assert len(counter.settings) == starts
 
 
 def test_one_object_in_every_seat_has_one_memory():

@@ -54,9 +54,9 @@ def _details(recorded: Mapping[str, Array], agents: Sequence[str]) -> dict[str, 
     discards = np.zeros_like(recorded["cards"])
     _find_discards(actions, recorded["cards"], recorded["wilds"], discards)
     moves, counts = recorded["public_moves"], recorded["public_count"]
-    chances = recorded["probabilities"]
-    known = ~np.isnan(chances[:, 0])
-    ends = np.concatenate([[0], np.cumsum(known * chances.shape[1])]).astype(np.int32)
+    probabilities = recorded["probabilities"]
+    known = ~np.isnan(probabilities[:, 0])
+    ends = np.concatenate([[0], np.cumsum(known * probabilities.shape[1])]).astype(np.int32)
     return {
         "agent": _named(recorded["agent"], agents),
         "phase": _named(recorded["phase"], PHASES),
@@ -73,7 +73,7 @@ def _details(recorded: Mapping[str, Array], agents: Sequence[str]) -> dict[str, 
         "discards": _spelt_sets(discards, NAMES, recorded["phase"] != DRAW),
         "action": pa.array(actions, pa.int8()),
         "probabilities": pa.ListArray.from_arrays(
-            ends, chances[known].ravel(), mask=pa.array(~known)
+            ends, probabilities[known].ravel(), mask=pa.array(~known)
         ),
     }
 

@@ -80,10 +80,10 @@ def _whether(report: Findings) -> Iterator[str]:
     yield from (_tag("p", line) for line in summary.room_lines(report))
 
 
-def _worth(report: Findings) -> Iterator[str]:
+def _gain(report: Findings) -> Iterator[str]:
     rows = report.tables["bluffs"]
     yield _tag("h2", "Does it pay?")
-    cells = summary.worth_cells(rows)
+    cells = summary.gain_cells(rows)
     verdicts = ["verdict", *map(summary.verdict, rows)]
     yield _table([[*row, verdict] for row, verdict in zip(cells, verdicts, strict=True)])
     yield _tag(
@@ -105,7 +105,7 @@ def _when(report: Findings) -> Iterator[str]:
             yield _picture(plots.by_level(rows, split), f"Rates and gains. {title}")
             tables = (
                 _table(summary.rate_cells(rows, split)),
-                _table(summary.worth_cells(rows, split)),
+                _table(summary.gain_cells(rows, split)),
             )
             yield f"<details>{_tag('summary', 'The figures')}{''.join(tables)}</details>"
 
@@ -144,7 +144,7 @@ def build_page(report: Findings) -> str:
             f"every seat; seed {about['seed']}. Brackets and bars are 95% intervals over deals.",
         ),
         *_whether(report),
-        *([*_when(report), *_worth(report)] if about["channels"] else []),
+        *([*_when(report), *_gain(report)] if about["channels"] else []),
         *_distance(report),
     ]
     return "\n".join(parts) + "\n</html>\n"

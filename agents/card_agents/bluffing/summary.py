@@ -67,7 +67,7 @@ def rate_cells(rows: Rows, split: str | None = None) -> Cells:
     return _cells(rows, split, ["chances", "bluffs"], figures)
 
 
-def worth_cells(rows: Rows, split: str | None = None) -> Cells:
+def gain_cells(rows: Rows, split: str | None = None) -> Cells:
     figures = {"chips_a_bluff": "antes won in the hand", "gain_a_game": "gain over the control"}
     return _cells(rows, split, ["first_bluffs"], figures)
 

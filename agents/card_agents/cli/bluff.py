@@ -125,7 +125,7 @@ def _print_summary(report: Report, outs: tuple[Path, ...]) -> None:
     bluffs, distances = report.tables["bluffs"], report.tables["exploitability"]
     for cells in (
         summary.rate_cells(bluffs),
-        summary.worth_cells(bluffs),
+        summary.gain_cells(bluffs),
         summary.exploitability_cells(distances),
     ):
         if len(cells) > 1:

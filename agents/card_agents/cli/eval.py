@@ -17,7 +17,8 @@ from card_agents.cli.common import (
 )
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import plan
-from card_agents.registry import load, run_folder
+from card_agents.registry import agent_names, load, run_folder
+from card_envs.games import find_game
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -100,7 +101,8 @@ def command(
 def _with_budget(
     agents: tuple[str, ...], nodes: int, game: str, options: dict[str, Any]
 ) -> tuple[str, ...]:
-    takers = [name for name in agents if "nodes" in load(name, game, **options).settings]
+    named = [name for name in agents if name.split(",")[0] in agent_names(find_game(game))]
+    takers = [name for name in named if "nodes" in load(name, game, **options).settings]
     if not takers:
         raise ValueError(f"--nodes is for a search or an oracle, not for {', '.join(agents)}")
     return tuple(f"{name},nodes={nodes}" if name in takers else name for name in agents)

@@ -25,12 +25,12 @@ def best_candidate(
     sample: Callable[[Array, int], Sample],
     nodes: int,
     confidence: float = 0.0,
-    worth_going_on: float = -math.inf,
+    promising_value: float = -math.inf,
 ) -> int:
     """The best of so many. `sample(alive, worlds)` tries some of them; ties go to the earlier.
 
     With a `confidence`, candidate 0 stays to the end, and wins unless a rival's advantage is so
-    many standard errors. It stops after a round if no value has yet reached `worth_going_on`.
+    many standard errors. It stops after a round if no value has yet reached `promising_value`.
     """
     kept = 1 if confidence else 0
     alive = np.arange(candidates)
@@ -54,6 +54,6 @@ def best_candidate(
         alive = np.concatenate([alive[:kept], rivals[: (len(rivals) + 1) // 2]])
         if confidence:
             advantage = totals[alive[1]] / math.sqrt(squares[alive[1]] + 1e-12)
-        if advantage < _HOPELESS or highest < worth_going_on:
+        if advantage < _HOPELESS or highest < promising_value:
             break
     return int(alive[1] if advantage > confidence else alive[0])

@@ -10,10 +10,9 @@ import numpy as np
 from card_agents.agent import Agent
 from card_agents.anywhere import RandomPlayer
 from card_agents.search.exact.solver import Solver
-from card_agents.turn import Turn, rows_of
+from card_agents.turn import Turn, subset
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch_copy
-from card_envs.compiled.records import taken
 from card_envs.engine.sim import fingerprint_of_bytes, sim_for
 from card_envs.games import Game
 from card_envs.options import Options
@@ -37,6 +36,12 @@ def winning_plan(solver: Solver, decision: Decision) -> Plan:
     line = solver.solve(decision.records[0], decision.history)
     actions: Plan = line.actions.tolist() if line.verdict == "won" else []
     return actions
+
+
+@kernel
+def _fingerprints(games: Array, size: int, positions: Array) -> None:
+    for index in range(len(games)):
+        positions[index] = fingerprint_of_bytes(games[index], size)
 
 
 @functools.cache
@@ -79,34 +84,33 @@ class Planner(Agent, ABC):
         return {}
 
     def play(self, turn: Turn) -> Array:
-        decisions, slots = decisions_of(turn), turn.slots.tolist()
-        actions = np.array([*map(self._next_action, slots, decisions)], np.int64)
+        records, slots = turn.snapshot.records, turn.slots.tolist()
+        positions, actions = np.empty((2, len(slots)), np.int64)
+        _fingerprints(records, records.itemsize, positions)
+        for row, position in enumerate(positions.tolist()):
+            action = self._plans.get(slots[row], {}).get(position)
+            if action is None or (action != _GIVEN_UP and not turn.masks[row, action]):
+                plan = self.plan(decision_of(turn, row))
+                along = self._positions(records[row : row + 1], plan[:-1])
+                self._plans[slots[row]] = dict(zip(along, plan, strict=False))
+                action = plan[0] if plan else _GIVEN_UP
+            actions[row] = action
+
         if (given_up := np.flatnonzero(actions == _GIVEN_UP)).size:
-            actions[given_up] = self.fallback.play(rows_of(turn, given_up))
-            for row in given_up:  # A lost game stays lost, until the move shows a new card.
-                positions = self._positions(decisions[row], [actions[row]])
-                self._plans[slots[row]] = dict.fromkeys(positions, _GIVEN_UP)
-        return actions
+            actions[given_up] = self.fallback.play(subset(turn, given_up))
+            for row in given_up.tolist():  # A lost game stays lost, until a move shows a new card.
+                along = self._positions(records[row : row + 1], [actions[row]])
+                self._plans[slots[row]] = dict.fromkeys(along, _GIVEN_UP)
+        return np.asarray(actions)
 
-    def _next_action(self, slot: int, decision: Decision) -> int:
-        action = self._plans.get(slot, {}).get(self._positions(decision, [])[0])
-        if action is not None and (action == _GIVEN_UP or decision.mask[action]):
-            return action
-        plan = self.plan(decision)
-        self._plans[slot] = dict(zip(self._positions(decision, plan[:-1]), plan, strict=False))
-        return plan[0] if plan else _GIVEN_UP
-
-    def _positions(self, decision: Decision, actions: Plan) -> list[int]:
+    def _positions(self, records: Array, actions: Plan) -> list[int]:
         """The fingerprints of this position and of those that the actions lead through."""
         positions = np.empty(len(actions) + 1, np.int64)
-        _tracing_loop(self.game)(decision.records, np.array(actions, np.int64), positions)
+        _tracing_loop(self.game)(records, np.array(actions, np.int64), positions)
         return list(positions.tolist())
 
 
-def decisions_of(turn: Turn) -> list[Decision]:
-    known = turn.snapshot
-    records, histories = known.records, known.histories
-    return [
-        Decision(known.options, taken(records, slice(row, row + 1)), histories[row], *seen)
-        for row, seen in enumerate(zip(turn.observations, turn.masks, strict=True))
-    ]
+def decision_of(turn: Turn, row: int) -> Decision:
+    known = turn.snapshot[row]
+    seen = turn.observations[row], turn.masks[row]
+    return Decision(known.options, known.records, known.histories[0], *seen)

@@ -18,7 +18,7 @@ from card_agents.search.exact.moves import Method
 from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, Rollouts
-from card_agents.search.planner import Decision, Plan, Planner, decisions_of, winning_plan
+from card_agents.search.planner import Decision, Plan, Planner, decision_of, winning_plan
 from card_agents.turn import Turn
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
@@ -88,7 +88,7 @@ class Search(Planner):
     has_macro_moves: ClassVar[bool] = False
     # See `best_candidate`.
     confidence: ClassVar[float] = 0.0
-    worth_going_on: ClassVar[float] = -math.inf
+    promising_value: ClassVar[float] = -math.inf
 
     def __init__(self, game: Game, options: Options, seed: int, nodes: int | None = None) -> None:
         super().__init__(game, options, seed)
@@ -128,8 +128,9 @@ class Search(Planner):
     def play(self, turn: Turn) -> Array:
         if self.has_macro_moves:
             return super().play(turn)
-        decisions = zip(decisions_of(turn), self._guard.allowed(turn), strict=True)
-        return np.array([self.plan(each._replace(mask=mask))[0] for each, mask in decisions])
+        masks = self._guard.allowed(turn)
+        decisions = (decision_of(turn, row)._replace(mask=mask) for row, mask in enumerate(masks))
+        return np.array([self.plan(decision)[0] for decision in decisions], np.int64)
 
     def plan(self, decision: Decision) -> Plan:
         candidates = self.candidates(decision)
@@ -151,7 +152,7 @@ class Search(Planner):
             values, nodes = leaf_value(leaves, int(root.player))
             return Sample(values, worlds.weights, worlds.nodes + leaves.size + nodes)
 
-        about = self.nodes, self.confidence, self.worth_going_on
+        about = self.nodes, self.confidence, self.promising_value
         return candidates[best_candidate(len(candidates), sample, *about)]
 
     def _heuristic_for(self, options: Options) -> Heuristic | None:

@@ -238,4 +238,4 @@ def shuffle_hidden(game: Solitaire, hidden: CardSet, key: int) -> None:
         game.depth[card] = spots[place] % 64 // 2
         game.bottoms |= (spots[place] % 2) << card
         cards = without_first(cards)
-    game.in_columns = game.in_columns & ~hidden | hidden & cards_under(game.pile, STOCK)
+    game.in_columns = (game.in_columns & ~hidden) | (hidden & cards_under(game.pile, STOCK))

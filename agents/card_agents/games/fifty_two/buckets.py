@@ -31,8 +31,8 @@ def buckets_of(percentile: Array, best_draw: Array, max_draw: int) -> Array:
 
 
 def _all_buckets(wild_ranks: int, max_draw: int) -> Array:
-    worth = charts_for(max_draw).appraise(distinct_hands()[0], wild_ranks)
-    return buckets_of(worth.percentile, worth.best_draw, max_draw)
+    appraisal = charts_for(max_draw).appraise(distinct_hands()[0], wild_ranks)
+    return buckets_of(appraisal.percentile, appraisal.best_draw, max_draw)
 
 
 def bucket_shares(wild_ranks: int, max_draw: int) -> Array:
@@ -79,8 +79,10 @@ def _count_showdowns(ends: Array, buckets: Array, wild_ranks: int, edges: Array)
             strengths[end] = hand_strength(ends[row + end // sizes, end % sizes], wild_ranks)
         for own in range(sizes):
             for other in range(sizes):
-                lead = strengths[own] - strengths[sizes + other]
-                edges[buckets[row], buckets[row + 1], own, other] += int(lead > 0) - int(lead < 0)
+                advantage = strengths[own] - strengths[sizes + other]
+                edges[buckets[row], buckets[row + 1], own, other] += int(advantage > 0) - int(
+                    advantage < 0
+                )
 
 
 @functools.lru_cache(maxsize=8)
@@ -94,9 +96,9 @@ def showdowns(wild_ranks: int, max_draw: int) -> tuple[Array, Array]:
     hands, draws = np.empty(2 * _CHUNK, np.int64), np.empty((2 * _CHUNK, MOST_DRAWN + 1), np.int64)
     for chunk in range(_DEALS // _CHUNK):
         _deal_pairs(branch(0, chunk), hands, draws)
-        worth = charts_for(max_draw).appraise(hands, wild_ranks)
-        buckets = buckets_of(worth.percentile, worth.best_draw, max_draw)
-        ends = hands[:, None] & ~worth.discards | draws[:, :sizes]
+        appraisal = charts_for(max_draw).appraise(hands, wild_ranks)
+        buckets = buckets_of(appraisal.percentile, appraisal.best_draw, max_draw)
+        ends = hands[:, None] & ~appraisal.discards | draws[:, :sizes]
         _count_showdowns(ends, buckets, wild_ranks, edges)
         np.add.at(dealt, (buckets[::2], buckets[1::2]), 1)
     # Each deal also counts with the seats changed.

@@ -2,7 +2,7 @@
 
 Each player is dealt one of a few *types* (a card, or a bucket of hands), and all types are worked
 on at once. A *sequence* is a player's own moves so far; sequence 0 is none. A strategy is an array
-[sequences, types]: the chance of each sequence's last move.
+[sequences, types]: the probability of each sequence's last move.
 """
 
 from collections.abc import Hashable, Sequence

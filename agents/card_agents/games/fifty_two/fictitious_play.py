@@ -36,7 +36,7 @@ _PRIOR = 4  # A row starts from its like rows' mean, as if from so many samples.
 _SUM, _WEIGHT, _VALUE, _POLICY = range(4)
 
 
-class Decision:
+class Answered:
     row: Int32
     answer: Int32
     seat: Int32
@@ -45,7 +45,7 @@ class Decision:
     trace: Float64  # How likely the policy was to answer so, against the exploring player.
 
 
-DECISION = record(Decision)
+ANSWERED = record(Answered)
 
 
 @kernel
@@ -86,7 +86,7 @@ class FictitiousPlay:
         self._step, self._random, self._round = self._batch.reset(), np.random.default_rng(seed), 0
         self._table = np.zeros((math.prod(table_shape(options)), 4, ANSWERS))
         self._average = np.zeros((len(self._table), ANSWERS))
-        self._trails = np.zeros((games, LONGEST_HAND), DECISION)
+        self._trails = np.zeros((games, LONGEST_HAND), ANSWERED)
         self._lengths, self._chips = np.zeros(games, np.int64), np.zeros((games, players))
         # The first seat explores: against a rival always, and else in a third of the games.
         self._explores = np.zeros((games, players), bool)
@@ -171,7 +171,7 @@ class FictitiousPlay:
         ]
 
         at = own[learns]
-        made = np.empty(len(at), DECISION)
+        made = np.empty(len(at), ANSWERED)
         made["row"], made["answer"] = rows[learns], ANSWER_OF[moves[learns]]
         made["seat"], made["trace"] = seats[learns], traces[learns]
         made["chips"], made["pot"] = games["chips"][at, seats[learns]], games["pot"][at]

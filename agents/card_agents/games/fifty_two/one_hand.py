@@ -13,7 +13,7 @@ import numpy as np
 from card_agents.agent import Agent, ask
 from card_agents.games.fifty_two import buckets, cfr
 from card_agents.games.fifty_two.spots import MOVE_OF, MOVES, Spots, actions_of, read_spots
-from card_envs import Batch, Step, make_batch
+from card_envs import Batch, Snapshot, Step, make_batch
 from card_envs.cards import names_of
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import PAT
@@ -41,6 +41,7 @@ class _Node(NamedTuple):
     spots: Spots
     before: int  # The player's sequence so far.
     made: range  # The sequence that each legal move makes.
+    path: tuple[Array, ...]  # The actions that led here.
 
 
 class _End(NamedTuple):
@@ -69,7 +70,7 @@ def _deal(options: Options, decks: Array) -> Batch:
 def _walk(batch: Batch, options: Options, tree: cfr.GameTree) -> Iterator[_Node | _End]:
     """Play every line in all deals at once. The batch stands at each turn as it is given."""
 
-    def onward(step: Step, so_far: _End) -> Iterator[_Node | _End]:
+    def onward(step: Step, so_far: _End, path: tuple[Array, ...]) -> Iterator[_Node | _End]:
         if step.terminated[0]:
             yield so_far
             return
@@ -77,15 +78,16 @@ def _walk(batch: Batch, options: Options, tree: cfr.GameTree) -> Iterator[_Node 
         player, moves = int(step.player[0]), np.flatnonzero(spots.legal[0])
         before = so_far.sequences[player]
         made, here = tree.choice(player, int(spots.line[0]), before, len(moves)), batch.snapshot()
-        yield _Node(step, spots, before, made)
+        yield _Node(step, spots, before, made, path)
         for move, sequence in zip(moves.tolist(), made, strict=True):
             batch.restore(here)
-            after = batch.step(actions_of(spots, np.full(batch.num_envs, move)))
+            after = batch.step(actions := actions_of(spots, np.full(batch.num_envs, move)))
             sequences = [*so_far.sequences[:player], sequence, *so_far.sequences[player + 1 :]]
             draws = [*so_far.draws, move - PAT] if move >= PAT else so_far.draws
-            yield from onward(after, _End(sequences, so_far.returns + after.rewards, draws))
+            reached = _End(sequences, so_far.returns + after.rewards, draws)
+            yield from onward(after, reached, (*path, actions))
 
-    return onward(batch.current(), _End([0] * options.players, np.zeros(()), []))
+    return onward(batch.current(), _End([0] * options.players, np.zeros(()), []), ())
 
 
 @functools.lru_cache(maxsize=8)
@@ -125,6 +127,15 @@ def equilibrium(options: Options) -> list[Array]:
     return _solve(replace(options, max_hands=1))
 
 
+def _remind(agent: Agent, batch: Batch, root: Snapshot, node: _Node, rows: Array) -> None:
+    """Play the way to a node again, so that the agent remembers this line and no other."""
+    step = batch.restore(root)
+    for actions in node.path:
+        if step.player[0] == node.step.player[0]:
+            agent.choose(batch, step, rows)
+        step = batch.step(actions)
+
+
 def strategies_of(agent: Agent, options: Options) -> list[Array]:
     """An agent's play in `bucket_game`: its mean over some hands of each bucket, in every spot."""
     tree, players = bucket_game(options).tree, options.players
@@ -135,14 +146,17 @@ def strategies_of(agent: Agent, options: Options) -> list[Array]:
     decks = order.argsort(axis=1)
     batch = _deal(options, np.vstack([np.roll(decks, HAND_SIZE * p, 1) for p in range(players)]))
     agent.check_fit(batch)
+    root = batch.snapshot()
 
-    # Each hand's chance of making each sequence, by the agent's own moves.
+    # Each hand's probability of making each sequence, by the agent's own moves.
     reach = [np.full((size, len(hands)), np.nan) for size in tree.sizes]
     for turn in _walk(batch, options, tree):
         if isinstance(turn, _End) or not np.isnan(reach[turn.step.player[0]][turn.made[0], 0]):
             continue
         player = int(turn.step.player[0])
         rows, own = np.arange(len(hands)) + player * len(hands), reach[player]
+        if agent.has_memory:
+            _remind(agent, batch, root, turn, rows)
         probabilities = agent.probabilities(batch, turn.step, rows)
         if probabilities is None:  # It may still give them as its move.
             actions, probabilities = ask(agent, batch, turn.step, rows, with_probabilities=True)

@@ -18,7 +18,7 @@ class Dials(NamedTuple):
 
     caution: Any = 1.0  # It plays as if there were so many times as many opponents.
     trust: Any = 1.0  # How many more opponents each bet or early stay of theirs counts as.
-    bluff_rate: Any = None  # The chance of aggression with a weak hand, if that is planted.
+    bluff_rate: Any = None  # The probability of aggression with a weak hand, if that is planted.
     threshold: float = THRESHOLD
 
 

@@ -24,11 +24,11 @@ class Player(Search):
         """The worlds are drawn in proportion to their weights, so they all count alike."""
         observation = np.empty(len(decision.observation), np.int8)
         policy = RolloutPolicy(chart_for(decision.options), observation, np.empty(52, np.int8))
-        bench = retraced(decision.records)
+        workspace = retraced(decision.records)
 
         def weighted(numbers: range) -> Worlds:
-            records = np.empty(len(numbers), bench.dtype)
-            nodes = draw_worlds(bench, key, numbers.start, policy, records)
+            records = np.empty(len(numbers), workspace.dtype)
+            nodes = draw_worlds(workspace, key, numbers.start, policy, records)
             return Worlds(records, np.ones(len(numbers)), nodes)
 
         return weighted

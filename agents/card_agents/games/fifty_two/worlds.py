@@ -1,6 +1,6 @@
 """Worlds in which the other hands fit what their players have done, by rejection sampling.
 
-An array of records is the *bench*: `ROOT`, `WORLD`, and from `MOMENTS` on the table as it stood
+An array of records is the *workspace*: `ROOT`, `WORLD`, and from `MOMENTS` on the table as it stood
 before each public move of this hand.
 """
 
@@ -23,7 +23,7 @@ from card_envs.poker import HAND_SIZE
 
 sim = sim_for("fifty_two")
 ROOT, WORLD, MOMENTS = range(3)
-BENCH_SIZE = MOMENTS + LONGEST_HAND + 1
+WORKSPACE_SIZE = MOMENTS + LONGEST_HAND + 1
 _MOST_TRIES = 40
 _SURPRISE = 0.05  # The weight of a move that the heuristic would not have made.
 
@@ -58,43 +58,43 @@ def _repeat(game: FiftyTwo, public_move: int) -> None:
 
 
 @kernel
-def _retrace(bench: Array) -> None:
+def _retrace(workspace: Array) -> None:
     """Fill in the moments of the root's hand. In them that hand is the game's last."""
-    root, start = bench[ROOT], bench[MOMENTS]
-    bench[MOMENTS] = root
+    root, start = workspace[ROOT], workspace[MOMENTS]
+    workspace[MOMENTS] = root
     for seat in range(root.num_players):
         start.chips[seat] += root.bets_paid[seat] * root.bet_size
         start.pot -= root.bets_paid[seat] * root.bet_size
     start.max_hands = root.hands_played + 1
     begin_hand(start)
     for move in range(root.public_count):
-        bench[MOMENTS + move + 1] = bench[MOMENTS + move]
-        _repeat(bench[MOMENTS + move + 1], int(root.public_moves[move]))
+        workspace[MOMENTS + move + 1] = workspace[MOMENTS + move]
+        _repeat(workspace[MOMENTS + move + 1], int(root.public_moves[move]))
 
 
 @rule
 def _surprises(
-    bench: Array, seat: int, hand: CardSet, key: int, policy: RolloutPolicy
+    workspace: Array, seat: int, hand: CardSet, key: int, policy: RolloutPolicy
 ) -> tuple[int, int]:
     """How many of the seat's moves this hand fails to explain, and how many were looked at."""
     surprises = nodes = 0
-    for move in range(bench[ROOT].public_count):
-        moment = bench[MOMENTS + move]
+    for move in range(workspace[ROOT].public_count):
+        moment = workspace[MOMENTS + move]
         if moment.player == seat:
             moment.hands[seat] = hand
             usual = usual_move(moment, policy)
             looks = usual if usual <= PAT else PAT + count(DISCARDS[usual - PAT])
-            differs = looks != bench[ROOT].public_moves[move] % MOVE_KINDS
+            differs = looks != workspace[ROOT].public_moves[move] % MOVE_KINDS
             surprises += int(differs and fraction(branch(key, move)) > _SURPRISE)
             nodes += 1
     return surprises, nodes
 
 
 @routine
-def _draw_world(bench: Array, key: int, policy: RolloutPolicy) -> int:
+def _draw_world(workspace: Array, key: int, policy: RolloutPolicy) -> int:
     """Make `WORLD` a game that the root's player cannot tell from it. Returns the nodes spent."""
-    root, world = bench[ROOT], bench[WORLD]
-    bench[WORLD] = bench[MOMENTS]
+    root, world = workspace[ROOT], workspace[WORLD]
+    workspace[WORLD] = workspace[MOMENTS]
     seat, spent = int(root.player), int(root.public_count)
     left = DECK & ~int(root.hands[seat])
     for other in range(root.num_players):
@@ -103,7 +103,7 @@ def _draw_world(bench: Array, key: int, policy: RolloutPolicy) -> int:
             key = branch(key, 0)
             drawn_hand, surprises = pick_cards(left, HAND_SIZE, branch(key, 1)), 0
             if holds(root.in_hand, other):
-                surprises, nodes = _surprises(bench, other, drawn_hand, branch(key, 2), policy)
+                surprises, nodes = _surprises(workspace, other, drawn_hand, branch(key, 2), policy)
                 spent += nodes
             if surprises < fewest:
                 hand, fewest = drawn_hand, surprises
@@ -125,20 +125,20 @@ def _draw_world(bench: Array, key: int, policy: RolloutPolicy) -> int:
 
 
 def retraced(root: Array) -> Array:
-    """A bench for the one record of this array."""
-    bench = np.empty(BENCH_SIZE, root.dtype)
-    bench[ROOT] = root[0]
-    _retrace(bench)
-    return bench
+    """A workspace for the one record of this array."""
+    workspace = np.empty(WORKSPACE_SIZE, root.dtype)
+    workspace[ROOT] = root[0]
+    _retrace(workspace)
+    return workspace
 
 
 @kernel
 def draw_worlds(
-    bench: Array, key: int, first_number: int, policy: RolloutPolicy, worlds: Array
+    workspace: Array, key: int, first_number: int, policy: RolloutPolicy, worlds: Array
 ) -> int:
     """Fill in the worlds of the numbers from `first_number` up. Returns the nodes spent."""
     nodes = 0
     for index in range(len(worlds)):
-        nodes += _draw_world(bench, branch(key, first_number + index), policy)
-        worlds[index] = bench[WORLD]
+        nodes += _draw_world(workspace, branch(key, first_number + index), policy)
+        worlds[index] = workspace[WORLD]
     return nodes

@@ -55,7 +55,7 @@ class Player(SolvingSearch):
     default_nodes = 550_000
     heuristic_class = heuristic.Player
     method = DepthFirst(tactics)
-    worth_going_on = 1.0  # With no win in a whole round, more worlds would not save the game.
+    promising_value = 1.0  # With no win in a whole round, more worlds would not save the game.
 
     def candidates(self, decision: Decision) -> list[Plan]:
         plans = self._plans_to_a_new_card(decision) if hidden(decision.records[0]) else []

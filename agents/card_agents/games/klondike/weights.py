@@ -53,7 +53,7 @@ class Weights(NamedTuple):
     home_follower_in_talon: int
 
 
-# Tuned by evolution strategies on shuffled games, with three passes and with no limit.
+# For three passes, and for no limit. benchmarks/tune_heuristic.py searches for better ones.
 LIMITED = Weights(
     shows_stock=-320,
     early_home=41,

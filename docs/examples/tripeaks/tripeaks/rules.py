@@ -87,13 +87,13 @@ def may_follow(game: TriPeaks, card: int) -> bool:
 
 
 @rule
-def legal_moves(game: TriPeaks) -> tuple[CardSet, int]:
+def legal_moves(game: TriPeaks) -> tuple[CardSet, bool]:
     playable = 0
     for place in range(PEAKS):
         if is_face_up(game, place) and may_follow(game, game.deck[place]):
             playable |= only(game.deck[place])
     may_draw = game.in_peaks != 0 and game.next_draw < 52
-    return playable, 1 if may_draw else 0
+    return playable, may_draw
 
 
 @rule
