@@ -54,11 +54,10 @@ def measure(game: Game, seconds: float) -> Rates:
 
 def table_row(game: Game, rates: Rates) -> str:
     def cell(key: tuple[str, Any], against: str = "peer") -> str:
-        return (
-            f"{rates[key] / 1e6:.3g} ({rates[key] / rates[against, 0]:.3g}×)"
-            if key in rates
-            else ""
-        )
+        if key not in rates:
+            return ""
+        ratio = rates[key] / rates[against, 0]
+        return f"{rates[key] / 1e6:.3g} ({ratio:,.{0 if ratio >= 100 else 1}f}×)"
 
     cells = [
         game.title,

@@ -88,10 +88,9 @@ class DecisionRecorder(HandCounter):
                 )
         if self._everything:
             new |= self._details(games[rows], spots, actions)
-            unknown = np.full((len(rows), batch.num_actions), np.nan)
-            new["probabilities"] = (unknown if probabilities is None else probabilities).astype(
-                np.float32
-            )
+            if probabilities is None:
+                probabilities = np.full((len(rows), batch.num_actions), np.nan)
+            new["probabilities"] = probabilities.astype(np.float32)
         for name, column in new.items():
             self._decisions[name].append(column)
         self._size += len(rows)

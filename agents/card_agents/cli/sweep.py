@@ -25,7 +25,7 @@ from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
 from card_agents.sweeps.running import Place, complete
 
-Findings = tuple[dict[str, Any], list[report.TextTable]]
+SweepReport = tuple[dict[str, Any], list[report.TextTable]]
 _SEEDS, _GAMES = 3, 10_000
 
 
@@ -102,7 +102,7 @@ def _train(
     first_deal: int | None,
     typed_options: Sequence[str],
     seed: int,
-) -> Findings:
+) -> SweepReport:
     from card_agents.sweeps import summary
 
     config = load_config(source)
@@ -129,7 +129,7 @@ def _evaluate(
     first_deal: int | None,
     typed_options: Sequence[str],
     seed: int,
-) -> Findings:
+) -> SweepReport:
     game, options = read_game(source, typed_options)
     options = options_for([*agents, *opponents], game, options)
     about: dict[str, Any] = {"opponents": list(opponents) or None, "seed": seed, **options}

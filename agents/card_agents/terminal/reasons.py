@@ -58,8 +58,10 @@ def _obstacle(words: tuple[str, ...], batch: BatchOfOne) -> str | None:
     state, game = batch.state_of(0), batch.game
     cards = [word for word in words if word in NAMES]
     if not game.solitaire:
-        hands = batch.position(0).get("hands")
-        hand = hands[state.player] if hands else cards
+        position = batch.position(0)
+        if "hands" not in position:  # As in a game from another package.
+            return None
+        hand = position["hands"][state.player]
         return next((f"{card} is not in your hand" for card in cards if card not in hand), None)
     if state.no_repeat:
         for kind, moves in enumerate(game.rules.legal_moves(state)):

@@ -117,9 +117,9 @@ class TerminalGame:
         names = {action: name for name, action in batch.legal_moves(0).items()}
         if action not in names:
             raise ValueError(f"{agent.name} chose action {action}, which is not legal")
-        return names[action], None if probabilities is None else name_probabilities(
-            batch, state, probabilities[0]
-        )
+        if probabilities is None:
+            return names[action], None
+        return names[action], name_probabilities(batch, state, probabilities[0])
 
     def _advise(self, name: str) -> str:
         if self._adviser is None or self._adviser[0] != name:

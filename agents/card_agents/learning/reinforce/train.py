@@ -191,9 +191,8 @@ class ReinforceTrainer:
         log_probabilities, others = self._log_probabilities(choices.rows, is_move), ~is_move
         others[is_move] = choices.actions != actions[choices.owners]
         entropy = -(log_probabilities.exp() * log_probabilities).sum(dim=1)
-        return log_probabilities.masked_fill(torch.from_numpy(others), -1e4).logsumexp(
-            dim=1
-        ), entropy
+        of_actions = log_probabilities.masked_fill(torch.from_numpy(others), -1e4)
+        return of_actions.logsumexp(dim=1), entropy
 
     def _log_probabilities(self, rows: Array, is_move: Array) -> torch.Tensor:
         """A table like `is_move`, whose true places the rows fill in order."""
