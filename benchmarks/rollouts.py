@@ -94,7 +94,7 @@ def plot(found: dict[Game, Rates], path: Path) -> None:
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice([*GAMES]))
-@click.option("--seconds", default=1.0, show_default=True, help="For each figure.")
+@click.option("--seconds", default=2.0, show_default=True, help="For each figure.")
 @click.option("--plot", "picture", type=Path)
 def main(names: tuple[str, ...], seconds: float, picture: Path | None) -> None:
     found = {GAMES[name]: measure(GAMES[name], seconds) for name in names or GAMES}

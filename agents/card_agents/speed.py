@@ -20,7 +20,7 @@ from card_envs.games import Game
 
 Burst = Callable[[], int]
 Key = TypeVar("Key")
-_ROUNDS = 5
+_ROUNDS, _WARM_UP_ROUNDS = 25, 5
 
 
 def batch_burst(game: Game, num_envs: int, num_threads: int = 1, **options: Any) -> Burst:
@@ -87,15 +87,15 @@ def single_burst(game: Game, **options: Any) -> Burst:
 def steps_a_second(bursts: Mapping[Key, Burst], seconds: float) -> dict[Key, float]:
     """The median rate of each over several rounds.
 
-    They take turns, so that a change in the machine's speed meets all alike. One more round
-    comes first, to compile and to bring a batch's games out of step with each other.
+    They take turns, so that a change in the machine's speed meets all alike. A few more rounds
+    come first, to compile and to bring a batch's games out of step with each other.
     """
     rates: dict[Key, list[float]] = {key: [] for key in bursts}
-    turns = [key for _ in range(_ROUNDS + 1) for key in bursts]
+    turns = [key for _ in range(_WARM_UP_ROUNDS + _ROUNDS) for key in bursts]
     for key in tqdm(turns, unit="round", leave=False, delay=1):
         bursts[key]()
         steps, start = 0, time.perf_counter()
         while (elapsed := time.perf_counter() - start) < seconds / _ROUNDS or not steps:
             steps += bursts[key]()
         rates[key].append(steps / elapsed)
-    return {key: statistics.median(each[1:]) for key, each in rates.items()}
+    return {key: statistics.median(each[_WARM_UP_ROUNDS:]) for key, each in rates.items()}
