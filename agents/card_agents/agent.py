@@ -36,7 +36,8 @@ class Agent:
 
     def __getstate__(self) -> dict[str, Any]:
         """Only an agent with memory takes along the batches that it plays in."""
-        return {k: v for k, v in vars(self).items() if k != "_memory_slots" or self.has_memory}
+        left_out = () if self.has_memory else ("_memory_slots",)
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
     @functools.cached_property
     def has_memory(self) -> bool:
