@@ -9,6 +9,7 @@ from card_envs.errors import (
     DealOverError,
     IllegalActionError,
     IllegalActionWarning,
+    InputError,
     ResetNeededError,
     needs_extra,
 )
@@ -25,6 +26,7 @@ __all__ = [
     "DealOverError",
     "IllegalActionError",
     "IllegalActionWarning",
+    "InputError",
     "MaskInObservation",
     "ResetNeededError",
     "Snapshot",

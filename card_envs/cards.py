@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from card_envs.compiled import Int64, rule
+from card_envs.errors import InputError, InputTypeError
 
 CardSet = Int64
 
@@ -99,26 +100,26 @@ def parse_rank(text: str) -> int:
     """The rank that someone typed: `T`, `t` and `10` are all the ten."""
     name = text.strip().upper().replace("10", "T")
     if len(name) != 1 or name not in RANKS:
-        raise ValueError(f"{text[:20]!r} is not a rank; ranks are {' '.join(RANKS)}")
+        raise InputError(f"{text[:20]!r} is not a rank; ranks are {' '.join(RANKS)}")
     return RANKS.index(name)
 
 
 def parse_card(text: str) -> int:
     """The card that someone typed: `10h`, `Th`, `T♥` and `♥10` are all `TH`."""
     if not isinstance(text, str):
-        raise TypeError(f"a card is a name such as '7H', not {text!r:.40}")
+        raise InputTypeError(f"a card is a name such as '7H', not {text!r:.40}")
     name = text.strip().upper().translate(_SPELLINGS).replace("10", "T")
     for spelling in (name, name[::-1]):
         if spelling in NAMES:
             return NAMES.index(spelling)
-    raise ValueError(f"{text[:20]!r} is not a card; write rank then suit, such as AS, TD or 7H")
+    raise InputError(f"{text[:20]!r} is not a card; write rank then suit, such as AS, TD or 7H")
 
 
 def parse_pile(pile: object) -> list[int]:
     """A list of card names, or one string of them with spaces or commas between."""
     if not isinstance(pile, str | list | tuple):
-        raise TypeError(f"a pile is a list of card names, not {type(pile).__name__}")
+        raise InputTypeError(f"a pile is a list of card names, not {type(pile).__name__}")
     if len(pile) > 1000:
-        raise ValueError("a pile holds at most 52 cards")
+        raise InputError("a pile holds at most 52 cards")
     names = re.findall(r"[^\s,]+", pile) if isinstance(pile, str) else pile
     return [parse_card(name) for name in names]

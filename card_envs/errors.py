@@ -6,7 +6,15 @@ from contextlib import contextmanager
 from gymnasium.error import ResetNeeded
 
 
-class IllegalActionError(ValueError):
+class InputError(ValueError):
+    """card-envs refuses what it was given. Every error of that kind is one of these."""
+
+
+class InputTypeError(InputError, TypeError):
+    """What was given has the wrong type."""
+
+
+class IllegalActionError(InputError):
     """A masked action was played under `illegal="raise"`."""
 
 
@@ -14,11 +22,11 @@ class IllegalActionWarning(UserWarning):
     """A masked action was played under `illegal="lenient"`."""
 
 
-class ResetNeededError(ValueError, ResetNeeded):
+class ResetNeededError(InputError, ResetNeeded):
     """A game was used before its first reset, or stepped after its end."""
 
 
-class DealOverError(ValueError):
+class DealOverError(InputError):
     """Given deals leave no first move. `games` holds their places in the batch."""
 
     def __init__(self, message: str, games: Sequence[int] = ()) -> None:

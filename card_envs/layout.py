@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs.compiled import Array
+from card_envs.errors import InputError
 
 CARDS = (52,)
 ONE = (1,)
@@ -48,7 +49,7 @@ class Layout(Mapping[str, tuple[int, ...]]):
     def split(self, values: Array) -> dict[str, Array]:
         """Views of each part of one flat row, or of a batch of rows."""
         if values.shape[-1:] != (self.size,):
-            raise ValueError(f"expected rows of {self.size} values, not shape {values.shape}")
+            raise InputError(f"expected rows of {self.size} values, not shape {values.shape}")
         return {
             name: values[..., self.slices[name]].reshape(*values.shape[:-1], *shape)
             for name, shape in self.items()

@@ -9,15 +9,17 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
+from card_envs.errors import InputError, InputTypeError
+
 T = TypeVar("T")
 
 
-def unknown(what: str, name: object, choices: Iterable[str]) -> ValueError:
+def unknown(what: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among the choices."""
     choices = list(choices)
     close = difflib.get_close_matches(str(name)[:60], choices, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
-    return ValueError(f"unknown {what} {name!r:.60}{hint}; choose from {', '.join(choices)}")
+    return InputError(f"unknown {what} {name!r:.60}{hint}; choose from {', '.join(choices)}")
 
 
 class Kind(Protocol):
@@ -44,7 +46,7 @@ class OneOf:
 
     def check(self, name: str, value: Any) -> str:
         if not isinstance(value, str) or value not in self.words:
-            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
+            raise InputError(f"{name} must be {self}, not {value!r:.60}")
         return str(value)
 
     def read(self, text: str) -> str:
@@ -60,7 +62,7 @@ class Flag:
 
     def check(self, name: str, value: Any) -> bool:
         if not isinstance(value, bool | np.bool_):
-            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
+            raise InputTypeError(f"{name} must be {self}, not {value!r:.60}")
         return bool(value)
 
     def read(self, text: str) -> Any:
@@ -100,9 +102,9 @@ class Number:
         if value is None and self.or_none:
             return None
         if isinstance(value, bool) or not isinstance(value, self.accepts):
-            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
+            raise InputTypeError(f"{name} must be {self}, not {value!r:.60}")
         if not self._admits(value):
-            raise ValueError(f"{name} must be {self}, not {value!r:.60}")
+            raise InputError(f"{name} must be {self}, not {value!r:.60}")
         return self._normal(value)
 
     def read(self, text: str) -> Any:

@@ -13,6 +13,7 @@ import gymnasium
 from card_envs.adapters.ids import register_ids
 from card_envs.compiled import namespace
 from card_envs.engine.actions import MOST_ACTIONS
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, breaches, plain
 from card_envs.games.breaches import NOTATION, RULES, VIEW, WHOLE_TABLE, Breach, checked_layout
 from card_envs.games.contract import Parts
@@ -41,9 +42,9 @@ def register_game(
     """
     presets = _read_ids({ids: {}} if isinstance(ids, str) else ids)
     if not isinstance(name, str) or not _NAME.fullmatch(name):
-        raise ValueError(f"a game's name looks like 'tri_peaks', not {name!r:.60}")
+        raise InputError(f"a game's name looks like 'tri_peaks', not {name!r:.60}")
     if name in GAMES:
-        raise ValueError(f"there is already a game named {name!r}")
+        raise InputError(f"there is already a game named {name!r}")
     view, notation, scene = (rules if part is None else part for part in (view, notation, scene))
 
     def load_parts() -> Parts:
@@ -73,7 +74,7 @@ def load_installed_games() -> None:
     for entry_point in metadata.entry_points(group="card_envs.games"):
         try:
             if entry_point.attr:
-                raise ValueError("it must name a module that calls register_game when imported")
+                raise InputError("it must name a module that calls register_game when imported")
             entry_point.load()
         except Exception as error:
             about = f"{entry_point.name} = {entry_point.value!r}"
@@ -82,16 +83,16 @@ def load_installed_games() -> None:
 
 def _read_ids(ids: Any) -> dict[str, dict[str, Any]]:
     if not isinstance(ids, Mapping) or not ids:
-        raise TypeError(f"ids is an id, or a dict of ids with their options, not {ids!r:.60}")
+        raise InputTypeError(f"ids is an id, or a dict of ids with their options, not {ids!r:.60}")
     for env_id, options in ids.items():
         if not isinstance(env_id, str) or not _ID.fullmatch(env_id):
-            raise ValueError(f"an id looks like 'my_package/MyGame-v0', not {env_id!r:.60}")
+            raise InputError(f"an id looks like 'my_package/MyGame-v0', not {env_id!r:.60}")
         if env_id.startswith("card_envs/"):
-            raise ValueError(f"{env_id} is in our namespace: use that of your own package")
+            raise InputError(f"{env_id} is in our namespace: use that of your own package")
         if env_id in gymnasium.registry or any(env_id in game.ids for game in GAMES.values()):
-            raise ValueError(f"the id {env_id} is already registered")
+            raise InputError(f"the id {env_id} is already registered")
         if not isinstance(options, Mapping):
-            raise TypeError(f"the options of {env_id} are a dict, not {options!r:.60}")
+            raise InputTypeError(f"the options of {env_id} are a dict, not {options!r:.60}")
     return {env_id: dict(options) for env_id, options in ids.items()}
 
 
@@ -105,7 +106,7 @@ def _naming(name: str) -> Iterator[None]:
         yield
     except Breach as breach:
         message = f"the game {name!r} breaks the contract: {breach}"
-        raise ValueError(message) from breach.__cause__
+        raise InputError(message) from breach.__cause__
 
 
 def _given(part: Any, functions: Mapping[str, str]) -> dict[str, str]:

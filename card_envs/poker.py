@@ -22,6 +22,7 @@ from card_envs.cards import (
 )
 from card_envs.compiled import Array, kernel, rule
 from card_envs.compiled.primitives import count, first, last
+from card_envs.errors import InputError, InputTypeError
 
 __all__ = ["HAND_CLASSES", "evaluate_hands", "hand_class", "hand_strength"]
 
@@ -143,9 +144,9 @@ def read_ranks(ranks: Any) -> int:
     if isinstance(ranks, set | frozenset | np.ndarray):
         ranks = list(ranks)
     if not isinstance(ranks, str | list | tuple):
-        raise TypeError(f"wilds must be ranks such as ('5', '9', 'Q'), not {ranks!r:.60}")
+        raise InputTypeError(f"wilds must be ranks such as ('5', '9', 'Q'), not {ranks!r:.60}")
     if len(ranks) > 200:
-        raise ValueError(f"wilds names too many ranks; there are only {len(RANKS)}")
+        raise InputError(f"wilds names too many ranks; there are only {len(RANKS)}")
     if isinstance(ranks, str):
         is_none = ranks.strip().lower() in ("none", "null")
         ranks = [] if is_none else re.findall(r"""[^\s,;'"()\[\]]+""", ranks)
@@ -153,7 +154,7 @@ def read_ranks(ranks: Any) -> int:
     for name in ranks:
         rank = parse_rank(str(name))
         if chosen & only(rank):
-            raise ValueError(f"the wild rank {RANKS[rank]} is repeated; name each rank once")
+            raise InputError(f"the wild rank {RANKS[rank]} is repeated; name each rank once")
         chosen |= only(rank)
     return chosen
 
@@ -168,7 +169,7 @@ def read_hands(hands: Any) -> Array:
     try:
         cards = np.asarray(hands)
     except ValueError as error:
-        raise ValueError(f"every hand must hold {HAND_SIZE} cards") from error
+        raise InputError(f"every hand must hold {HAND_SIZE} cards") from error
     if cards.shape == (0,):
         return np.zeros((0, HAND_SIZE), np.int64)
     if cards.dtype.kind == "U" and cards.ndim:
@@ -178,9 +179,9 @@ def read_hands(hands: Any) -> Array:
             else read_hands(cards.tolist())
         )
     if cards.dtype.kind not in "iu":
-        raise TypeError(f"cards are names or whole numbers from 0 to 51, not {cards.dtype}")
+        raise InputTypeError(f"cards are names or whole numbers from 0 to 51, not {cards.dtype}")
     if cards.shape[-1:] != (HAND_SIZE,):
-        raise ValueError(f"every hand must hold {HAND_SIZE} cards, but the shape is {cards.shape}")
+        raise InputError(f"every hand must hold {HAND_SIZE} cards, but the shape is {cards.shape}")
     return cards
 
 
@@ -211,6 +212,6 @@ def evaluate_hands(hands: Any, wilds: Any = ()) -> Array:
     if (row := _evaluate(flat, wild_ranks, strengths)) >= 0:
         hand = cards.reshape(-1, HAND_SIZE)[row].tolist()
         if strays := [card for card in hand if not 0 <= card < 52]:
-            raise ValueError(f"hand {row} holds {strays[0]}, but cards are numbered 0 to 51")
-        raise ValueError(f"hand {row} holds {NAMES[max(hand, key=hand.count)]} more than once")
+            raise InputError(f"hand {row} holds {strays[0]}, but cards are numbered 0 to 51")
+        raise InputError(f"hand {row} holds {NAMES[max(hand, key=hand.count)]} more than once")
     return strengths.reshape(cards.shape[:-1])

@@ -14,6 +14,7 @@ from card_envs.compiled import Array
 from card_envs.engine.inputs import read_reply, read_whole_numbers
 from card_envs.engine.single import BatchOfOne
 from card_envs.engine.snapshot import forget_hidden
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import Game
 from card_envs.options import Kind, Options
 
@@ -49,7 +50,7 @@ class Agent:
 
     def play(self, turn: Turn) -> Any:
         """An action for each row, or probabilities [rows, actions]."""
-        raise TypeError(f"the agent {self.name} has no play(turn)")
+        raise InputTypeError(f"the agent {self.name} has no play(turn)")
 
     def probabilities_in(self, turn: Turn) -> Array | None:
         """For an agent whose `play` gives actions: how likely each was, if it can tell."""
@@ -90,7 +91,7 @@ class Agent:
     def check_fit(self, batch: Batch) -> None:
         """Refuse games whose spaces are not the agent's."""
         if batch.game != self.game:
-            raise ValueError(f"{self.name} plays {self.game.name}, not {batch.game.name}")
+            raise InputError(f"{self.name} plays {self.game.name}, not {batch.game.name}")
         if batch.options != self.options:
             check_same_spaces(self.name, self.game, self.options, batch.options)
 
@@ -99,13 +100,13 @@ class Agent:
         inner = getattr(env, "unwrapped", env)
         batch = inner if isinstance(inner, Batch) else getattr(inner, "batch", None)
         if not isinstance(batch, Batch):
-            raise TypeError(
+            raise InputTypeError(
                 f"act takes an environment or a batch of card-envs, not {type(inner).__name__}"
             )
         self.check_fit(batch)
         single = isinstance(batch, BatchOfOne) or not hasattr(inner, "num_envs")
         if single and batch.finished[0]:
-            raise ValueError("the game is over, so there is no action to choose")
+            raise InputError("the game is over, so there is no action to choose")
         if isinstance(inner, ParallelTableEnv):
             return inner.joint_actions(self._choose_everywhere)
         actions = self._choose_everywhere(batch, batch.current())
@@ -197,7 +198,7 @@ def check_same_spaces(name: str, game: Game, own: Options, other: Options) -> No
         mine, theirs = own.as_dict(), other.as_dict()
         changed = [option for option in mine if mine[option] != theirs[option]]
         made_for, asked = (", ".join(f"{o}={of[o]!r}" for o in changed) for of in (mine, theirs))
-        raise ValueError(
+        raise InputError(
             f"{name} was made for {game.name} with {made_for}, and cannot play with {asked}: "
             "the observations or actions differ"
         )

@@ -14,6 +14,7 @@ from card_envs import Batch, IllegalActionWarning, Snapshot
 from card_envs.adapters.seats import plays_turns
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_whole_numbers, sample
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import Game
 from card_envs.options import Options
 
@@ -117,7 +118,7 @@ class ModelPlayer(Agent):
         own_shape = getattr(observation_space, "shape", None) or (size,)
         own_actions = getattr(getattr(self.model, "action_space", None), "n", actions)
         if (own_shape, own_actions) != ((size,), actions):
-            raise ValueError(
+            raise InputError(
                 f"the model takes observations of shape {own_shape} and has {own_actions} actions, "
                 f"but {self.game.name} with these options has ({size},) and {actions}"
             )
@@ -146,7 +147,9 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
     if isinstance(thing, Agent):
         agent = thing
         if not hasattr(agent, "game"):
-            raise TypeError(f"{type(agent).__name__} must call Agent.__init__(game, options, seed)")
+            raise InputTypeError(
+                f"{type(agent).__name__} must call Agent.__init__(game, options, seed)"
+            )
         if agent.name != Agent.name:
             return agent
     elif plays_turns(thing):
@@ -156,7 +159,7 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
     elif callable(thing):
         agent = FunctionPlayer(game, options, seed, thing)
     else:
-        raise TypeError(
+        raise InputTypeError(
             "an agent is a name, a run's folder, a function, a class or an object with play(turn), "
             f"or a model with predict, not {thing!r:.60}"
         )
@@ -178,4 +181,6 @@ def _instance_of(kind: type, game: Game, options: Options, seed: int) -> Any:
         except TypeError:
             continue
         return kind(*arguments)
-    raise TypeError(f"the class {kind.__name__} needs arguments: give an instance of it instead")
+    raise InputTypeError(
+        f"the class {kind.__name__} needs arguments: give an instance of it instead"
+    )

@@ -22,7 +22,7 @@ from card_agents.storage import DATA_SET
 from card_envs import Batch, Step, make_batch
 from card_envs.adapters.one_seat import OneSeatEnv
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, InputTypeError, needs_extra
 from card_envs.options import Whole
 
 with needs_extra("datasets"):
@@ -132,13 +132,13 @@ def _spec(player: Agent, opponent: str | None) -> EnvSpec:
 def _free_place(dataset_id: str) -> Path:
     parts = DATASET_ID_RE.fullmatch(dataset_id) if isinstance(dataset_id, str) else None
     if not parts or parts["version"] is None or "//" in dataset_id:
-        raise ValueError(f"a data set's id looks like 'golf/heuristic-v0', not {dataset_id!r:.60}")
+        raise InputError(f"a data set's id looks like 'golf/heuristic-v0', not {dataset_id!r:.60}")
     place: Path = get_dataset_path(dataset_id)
     # Minari takes any folder that holds one named "data" for a data set.
     if "data" in dataset_id.split("/"):
-        raise ValueError("Minari cannot list a data set under the name 'data': choose another")
+        raise InputError("Minari cannot list a data set under the name 'data': choose another")
     if place.exists():
-        raise ValueError(f"the data set {dataset_id} exists, in {place}: give a new version")
+        raise InputError(f"the data set {dataset_id} exists, in {place}: give a new version")
     return place
 
 
@@ -161,7 +161,7 @@ def make_dataset(
     place = _free_place(dataset_id)
     opponent = import_name_of(opponent) or opponent
     if not isinstance(opponent, str | os.PathLike | None):
-        raise TypeError(
+        raise InputTypeError(
             "the data set must be able to name its opponent: give a name, a run's folder, "
             f"'module:name', or a class or function that can be imported, not {opponent!r:.60}"
         )

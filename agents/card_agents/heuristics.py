@@ -15,6 +15,7 @@ from card_agents.loop_guard import LoopFreePolicy
 from card_envs.cards import ALL_RANKS, CardSet
 from card_envs.compiled import Array, kernel, rule
 from card_envs.compiled.primitives import LANES, cards_at, cards_under, count
+from card_envs.errors import InputError
 
 
 class BestMove(Hashable, Protocol):
@@ -70,7 +71,7 @@ def _loop_for(best_move: BestMove) -> Callable[..., None]:
 
 def _padded(name: str, rows: Array, shape: tuple[int, int]) -> Array:
     if np.shape(rows) != shape:
-        raise ValueError(f"the {name} must have the shape {shape}, not {np.shape(rows)}")
+        raise InputError(f"the {name} must have the shape {shape}, not {np.shape(rows)}")
     padded = np.zeros((shape[0], shape[1] + LANES), np.int8)
     padded[:, : shape[1]] = rows
     return padded

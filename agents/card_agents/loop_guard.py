@@ -17,6 +17,7 @@ from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch_copy
 from card_envs.engine.history import HEADER, last_visit, new_histories, remember, rewind
 from card_envs.engine.sim import sim_for
+from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import Options
 
@@ -74,7 +75,7 @@ class LoopGuard:
         shape = len(games), known.game.action_layout(known.options).size
         masks, slots = np.array(turn.masks, np.int8), np.array(turn.slots, np.int64)
         if masks.shape != shape or slots.shape != shape[:1] or slots.min(initial=0) < 0:
-            raise ValueError("the turn's masks and slots do not fit its games")
+            raise InputError("the turn's masks and slots do not fit its games")
         self._make_room(int(slots.max(initial=0)) + 1, int(games["steps"].max(initial=0)) + 1)
         _loop_for(known.game)(games, slots, self._histories, masks)
         return masks

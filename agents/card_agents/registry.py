@@ -15,6 +15,7 @@ from card_agents.networks.players import load_run, nearest_network
 from card_agents.oracle import Oracle
 from card_agents.search.search import Search
 from card_envs.engine.inputs import read_seed
+from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
 from card_envs.options import Kind, Options, unknown
 
@@ -97,7 +98,7 @@ def import_name_of(thing: object) -> str | None:
 def _load_given(thing: object, game: Game, seed: int, options: dict[str, Any]) -> Agent:
     player = as_agent(thing, game, game.options(**options), seed)
     if player.game != game:
-        raise ValueError(f"{player.name} plays {player.game.name}, not {game.name}")
+        raise InputError(f"{player.name} plays {player.game.name}, not {game.name}")
     asked = game.options(**player.options.as_dict() | options)
     check_same_spaces(player.name, game, player.options, asked)
     return player
@@ -111,7 +112,7 @@ def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Ag
     settings = {key: options.pop(key) for key in kinds if key in options}
     for key, _, value in (setting.partition("=") for setting in typed):
         if not kinds:
-            raise ValueError(f"the agent {name} has no settings, so not {key!r:.40}")
+            raise InputError(f"the agent {name} has no settings, so not {key!r:.40}")
         if key not in kinds:
             raise unknown(f"setting of {name}", key, kinds)
         settings[key] = kinds[key].read(value)
@@ -128,9 +129,9 @@ def _imported(text: str) -> object:
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
-        raise ValueError(f"cannot import the agent {text}: {error}") from error
+        raise InputError(f"cannot import the agent {text}: {error}") from error
     finally:
         sys.path.pop()
     if not hasattr(module, name):
-        raise ValueError(f"the module {module_name} has no function, class or agent {name!r}")
+        raise InputError(f"the module {module_name} has no function, class or agent {name!r}")
     return getattr(module, name)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 Interval = tuple[float, float]
 Figures = dict[str, float | None]
@@ -60,7 +60,7 @@ def interquartile_mean(scores: Array, seed: int = 0) -> tuple[float, Interval]:
     with needs_extra("analysis"):
         from scipy import stats
     if len(scores) < 2:
-        raise ValueError("an interval over runs needs at least two runs")
+        raise InputError("an interval over runs needs at least two runs")
 
     def middle(values: Array, axis: int = -1) -> Array:
         return np.asarray(stats.trim_mean(values, 0.25, axis=axis))

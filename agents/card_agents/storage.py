@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from card_envs.errors import InputError
 from card_envs.options import Whole
 
 _MARKS = {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
@@ -35,7 +36,7 @@ class Format(NamedTuple):
         """Refuse a file that a later release wrote."""
         if Whole(1, 10**9).check(self.key, version) > self.version:
             which = f"the {self.name} {path}" if path else f"this {self.name}"
-            raise ValueError(
+            raise InputError(
                 f"{which} has {self.key} {version}, and this card-envs reads up to "
                 f"{self.version}: upgrade card-envs"
             )
@@ -59,13 +60,13 @@ def read_typed(path: Path, most_bytes: int = 1 << 20) -> str:
     with path.open("rb") as file:
         data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
-        raise ValueError(f"{path} is larger than the limit of {most_bytes:,} bytes")
+        raise InputError(f"{path} is larger than the limit of {most_bytes:,} bytes")
     try:
         text = data.decode(_MARKS.get(data[:2], "utf-8"))
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:
-        raise ValueError(f"{path} is not a text file; save it as UTF-8")
+        raise InputError(f"{path} is not a text file; save it as UTF-8")
     return _FENCE.sub("", text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -73,9 +74,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_typed(path).translate(_STRAIGHT_QUOTES))
     except RecursionError:
-        raise ValueError(f"{path} is nested too deeply to be a config") from None
+        raise InputError(f"{path} is nested too deeply to be a config") from None
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None
+        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 @contextmanager

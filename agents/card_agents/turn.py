@@ -10,6 +10,7 @@ from card_envs import Batch, Snapshot
 from card_envs.compiled import Array
 from card_envs.engine.batch import NUM_ENVS
 from card_envs.engine.inputs import read_seed
+from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.layout import Layout
 from card_envs.options import Options, Whole
@@ -52,14 +53,14 @@ class Turn:
     def snapshot(self) -> Snapshot:
         """One world for each row, which depends on nothing but what its seat knows."""
         if self._snapshot is None:
-            raise ValueError("this turn was made for an agent that looks at no worlds")
+            raise InputError("this turn was made for an agent that looks at no worlds")
         return self._snapshot
 
     def worlds(self, count: int, seed: int) -> Batch:
         """A batch of `count` resampled copies of row 0, then as many of row 1, and so on."""
         count, rows = Whole(1, NUM_ENVS.high).check("count", count), len(self.masks)
         if count * rows > NUM_ENVS.high:
-            raise ValueError(
+            raise InputError(
                 f"{count:,} worlds for each of {rows:,} rows are past the limit of "
                 f"{NUM_ENVS.high:,}: ask for fewer, or give the agent `slow = True`"
             )

@@ -15,7 +15,7 @@ from card_envs.adapters.table import METADATA, TableAdapter
 from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.engine.batch import Step
-from card_envs.errors import ResetNeededError
+from card_envs.errors import InputError, InputTypeError, ResetNeededError
 from card_envs.games.contract import Simultaneous
 
 ByAgent = dict[str, Any]
@@ -78,18 +78,18 @@ class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
     def _simultaneous(self) -> Simultaneous:
         game = self.batch.game
         if game.parts.simultaneous is None:
-            raise ValueError(f"{game.title} has no Parallel API, since no seats choose at once")
+            raise InputError(f"{game.title} has no Parallel API, since no seats choose at once")
         return game.parts.simultaneous
 
     def _read(self, actions: Mapping[str, Any]) -> list[int]:
         if not self.agents:
             raise ResetNeededError("no game is under way: call reset() before the next step")
         if not isinstance(actions, Mapping):
-            raise TypeError(f"actions are a dict by player, not {type(actions).__name__}")
+            raise InputTypeError(f"actions are a dict by player, not {type(actions).__name__}")
         for agent in actions:
             self._seat_of(agent)
         if missing := [agent for agent in self.agents if agent not in actions]:
-            raise ValueError(
+            raise InputError(
                 f"no action for {', '.join(missing)}; an idle player's is wait, {self._wait}"
             )
         return [inputs.read_action(actions[each], self.batch.num_actions) for each in self.agents]

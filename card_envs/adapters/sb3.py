@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 from card_envs.adapters import spaces
 from card_envs.adapters.seats import OneSeat
 from card_envs.compiled import Array
-from card_envs.errors import ResetNeededError
+from card_envs.errors import InputError, ResetNeededError
 from card_envs.render import RENDER_FPS, RENDER_MODES, Viewer
 
 
@@ -33,7 +33,7 @@ class BatchVecEnv(VecEnv):
         self._table = OneSeat(game, num_envs, opponents, **options)
         self.batch = batch = self._table.batch
         if batch.game.solitaire and opponents is not None:
-            raise ValueError(f"{batch.game.title} has one player, so it takes no opponents")
+            raise InputError(f"{batch.game.title} has one player, so it takes no opponents")
         self.observation_layout, self.action_layout = batch.observation_layout, batch.action_layout
         self._viewer = Viewer(render_mode)
         self.render_mode = render_mode
@@ -111,7 +111,7 @@ class BatchVecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if indices is not None:
-            raise ValueError("the games of a batch share their attributes, so give no indices")
+            raise InputError("the games of a batch share their attributes, so give no indices")
         setattr(self, attr_name, value)
 
     def env_method(

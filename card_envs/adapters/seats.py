@@ -12,6 +12,7 @@ from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.engine.batch import Batch, Step
 from card_envs.engine.single import refuse_batch_arguments
+from card_envs.errors import InputError
 
 
 class SeatStep(NamedTuple):
@@ -75,7 +76,7 @@ class OneSeat:
         listed = isinstance(opponents, Sequence) and not isinstance(opponents, str)
         given = list(opponents) if listed else [opponents]
         if not given:
-            raise ValueError("the list of opponents is empty")
+            raise InputError("the list of opponents is empty")
         pool = [each if _is_ready(each) else self._loaded(each) for each in given]
         for opponent in pool:
             if hasattr(opponent, "check_fit"):
@@ -112,7 +113,7 @@ class OneSeat:
             if not fresh.any():
                 return self._seat_step(step, np.zeros(len(fresh)), step.illegal.copy())
             if deals is not None:
-                raise ValueError("the given deal ended before the learner's first turn")
+                raise InputError("the given deal ended before the learner's first turn")
             step = self.batch.reset(where=fresh)
 
     def step(self, actions: Any) -> SeatStep:

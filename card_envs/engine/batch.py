@@ -17,6 +17,8 @@ from card_envs.errors import (
     DealOverError,
     IllegalActionError,
     IllegalActionWarning,
+    InputError,
+    InputTypeError,
     ResetNeededError,
 )
 from card_envs.games import find_preset
@@ -168,7 +170,7 @@ class Batch:
         faults = self._share(slots.check_actions, self._slots, actions, chosen, self.num_actions)
         fault, index = min(faults)
         if fault == slots.OUT_OF_RANGE:
-            raise ValueError(
+            raise InputError(
                 f"action {actions[index]} of game {index} is outside the action space, "
                 f"0 to {self.num_actions - 1}"
             )
@@ -234,14 +236,16 @@ class Batch:
     def restore(self, snapshot: Snapshot) -> Step:
         """Go back to saved games. A snapshot of one game fills the whole batch."""
         if not isinstance(snapshot, Snapshot):
-            raise TypeError(f"restore takes what snapshot() gave, not {type(snapshot).__name__}")
+            raise InputTypeError(
+                f"restore takes what snapshot() gave, not {type(snapshot).__name__}"
+            )
         if (snapshot.game, snapshot.options) != (self.game, self.options):
-            raise ValueError(
+            raise InputError(
                 f"the snapshot is of {snapshot.game.name} with {snapshot.options.as_dict()}, "
                 f"but this batch plays {self.game.name} with {self.options.as_dict()}"
             )
         if len(snapshot) not in (1, self.num_envs):
-            raise ValueError(f"the snapshot holds {len(snapshot)} games, not 1 or {self.num_envs}")
+            raise InputError(f"the snapshot holds {len(snapshot)} games, not 1 or {self.num_envs}")
         self._load(snapshot)
         if len(snapshot) == 1:  # Or every copy would sample the same actions.
             self._slots["sampler"] ^= np.arange(self.num_envs)

@@ -9,6 +9,7 @@ import numpy as np
 
 from card_envs.compiled import Array
 from card_envs.engine.slots import DEALER, GIVEN_SIZE, NUMBER, shuffle_numbered
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import Game
 from card_envs.options import Options, Whole
 
@@ -20,10 +21,10 @@ _ROUNDING_ON_MASKED, _ROUNDING_IN_SUM = 1e-6, 1e-2
 def read_seed(seed: Any) -> int:
     """A seed of any size as an int64."""
     if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
-        raise TypeError(f"a seed is a whole number from 0, not {seed!r:.60}")
+        raise InputTypeError(f"a seed is a whole number from 0, not {seed!r:.60}")
     number = int(seed)
     if number < 0:
-        raise ValueError(f"a seed is a whole number from 0, not {number}")
+        raise InputError(f"a seed is a whole number from 0, not {number}")
     if number < 2**63:
         return number
     digest = hashlib.sha256(hex(number).encode()).digest()
@@ -35,7 +36,7 @@ def read_seeds(seed: Any, games: int) -> tuple[Array, Array, Array]:
     if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
         return np.full(games, read_seed(seed), np.int64), np.arange(games), np.ones(games, bool)
     if len(seed) != games:
-        raise ValueError(f"expected one seed, or one for each of {games} games, not {len(seed)}")
+        raise InputError(f"expected one seed, or one for each of {games} games, not {len(seed)}")
     seeds = np.array([0 if each is None else read_seed(each) for each in seed], np.int64)
     return seeds, np.zeros(games, np.int64), np.array([each is not None for each in seed])
 
@@ -46,12 +47,12 @@ def read_action(action: Any, limit: int) -> int:
         if not isinstance(action, np.integer):
             array = np.asarray(action)
             if array.dtype.kind not in "iu":
-                raise TypeError(f"an action is a whole number, not {action!r:.60}")
+                raise InputTypeError(f"an action is a whole number, not {action!r:.60}")
             if array.shape:
-                raise ValueError(f"expected one action, not an array of shape {array.shape}")
+                raise InputError(f"expected one action, not an array of shape {array.shape}")
         action = int(action)
     if not 0 <= action < limit:
-        raise ValueError(f"action {action} is outside the action space, 0 to {limit - 1}")
+        raise InputError(f"action {action} is outside the action space, 0 to {limit - 1}")
     return int(action)
 
 
@@ -59,9 +60,9 @@ def read_whole_numbers(what: str, values: Any, games: int) -> Array:
     """One whole number for each game, as int64 in memory of our own."""
     array = np.asarray(values)
     if array.dtype.kind not in "iu":
-        raise TypeError(f"{what} must be whole numbers, not {array.dtype} values")
+        raise InputTypeError(f"{what} must be whole numbers, not {array.dtype} values")
     if array.shape != (games,):
-        raise ValueError(f"expected {what} of shape ({games},), not {array.shape}")
+        raise InputError(f"expected {what} of shape ({games},), not {array.shape}")
     return array.astype(np.int64)
 
 
@@ -72,27 +73,29 @@ def read_reply(
     array = np.asarray(reply.detach().cpu() if hasattr(reply, "detach") else reply)
     if array.ndim != 2:
         if reply is None:
-            raise TypeError(f"{who} returned None, not actions or probabilities")
+            raise InputTypeError(f"{who} returned None, not actions or probabilities")
         return read_whole_numbers(f"the actions of {who}", array, len(masks)), None
     if array.shape != masks.shape:
-        raise ValueError(
+        raise InputError(
             f"expected the actions of {who} in the shape ({len(masks)},), or its probabilities "
             f"in the shape {masks.shape}, not {array.shape}"
         )
     if array.dtype.kind not in "biuf":
-        raise TypeError(f"the probabilities of {who} must be numbers, not {array.dtype} values")
+        raise InputTypeError(
+            f"the probabilities of {who} must be numbers, not {array.dtype} values"
+        )
     given = array.astype(np.float64)
     if not (np.isfinite(given) & (given >= 0)).all():
-        raise ValueError(f"the probabilities of {who} hold a value that is negative or not finite")
+        raise InputError(f"the probabilities of {who} hold a value that is negative or not finite")
     probabilities = given * (masks != 0)
     if (masked := np.argwhere(given - probabilities > _ROUNDING_ON_MASKED)).size:
         row, action = masked[0]
-        raise ValueError(
+        raise InputError(
             f"{who} gives the masked action {action} a probability of {given[row, action]:.3g}"
         )
     totals = probabilities.sum(axis=1, keepdims=True)
     if (wrong := totals[np.abs(totals - 1) > _ROUNDING_IN_SUM]).size:
-        raise ValueError(f"a row of the probabilities of {who} sums to {wrong[0]:.4g}, not to 1")
+        raise InputError(f"a row of the probabilities of {who} sums to {wrong[0]:.4g}, not to 1")
     probabilities /= totals
     return sample(probabilities, random), probabilities
 
@@ -108,16 +111,16 @@ def sample(weights: Array, random: np.random.Generator) -> Array:
 def read_seats(seat: Any, games: int, players: int) -> Array:
     seats = read_whole_numbers("seats", np.full(games, seat) if np.ndim(seat) == 0 else seat, games)
     if (wrong := seats[(seats < 0) | (seats >= players)]).size:
-        raise ValueError(f"there is no seat {wrong[0]}; seats are 0 to {players - 1}")
+        raise InputError(f"there is no seat {wrong[0]}; seats are 0 to {players - 1}")
     return seats
 
 
 def read_choice(where: Any, games: int) -> Array:
     chosen = np.array(where)
     if chosen.dtype != bool:
-        raise TypeError(f"games are chosen by an array of booleans, not of {chosen.dtype}")
+        raise InputTypeError(f"games are chosen by an array of booleans, not of {chosen.dtype}")
     if chosen.shape != (games,):
-        raise ValueError(f"expected booleans of shape ({games},), not {chosen.shape}")
+        raise InputError(f"expected booleans of shape ({games},), not {chosen.shape}")
     return chosen
 
 
@@ -127,7 +130,7 @@ def read_deals(game: Game, options: Options, deals: Any, chosen: Array) -> Array
         deals = deals.tolist()
     one_each = isinstance(deals, list | tuple | range)
     if one_each and len(deals) != len(chosen):
-        raise ValueError(f"expected a deal for each of {len(chosen)} games, not {len(deals)}")
+        raise InputError(f"expected a deal for each of {len(chosen)} games, not {len(deals)}")
     given = np.zeros((len(chosen) if one_each else 1, GIVEN_SIZE), np.int64)
     for index in np.flatnonzero(chosen) if one_each else [0]:
         deal = deals[index] if one_each else deals
@@ -136,7 +139,7 @@ def read_deals(game: Game, options: Options, deals: Any, chosen: Array) -> Array
         elif game.solitaire:
             given[index, NUMBER] = DEAL_NUMBERS.check("a deal that is not a dict", deal)
         else:
-            raise TypeError(f"a deal of {game.title} is a dict, not {deal!r:.60}")
+            raise InputTypeError(f"a deal of {game.title} is a dict, not {deal!r:.60}")
     if given[:, NUMBER].any():
         shuffle_numbered(given)
     return given if one_each else given.repeat(len(chosen), axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 from card_envs.engine import inputs, loops
 from card_envs.engine.batch import Batch, Step
 from card_envs.engine.sim import LIVE
-from card_envs.errors import ResetNeededError
+from card_envs.errors import InputError, InputTypeError, ResetNeededError
 
 _BATCH_ARGUMENTS = ("seed", "num_threads", "autoreset", "copy", "final_observation", "num_envs")
 
@@ -18,7 +18,7 @@ def refuse_batch_arguments(options: Mapping[str, Any], allowed: tuple[str, ...] 
     for name in _BATCH_ARGUMENTS:
         if name in options and name not in allowed:
             advice = "give it to reset()" if name == "seed" else "only make_batch takes it"
-            raise ValueError(f"unknown option {name!r}: {advice}")
+            raise InputError(f"unknown option {name!r}: {advice}")
 
 
 class BatchOfOne(Batch):
@@ -38,7 +38,7 @@ class BatchOfOne(Batch):
     def begin(self, seed: Any, options: Mapping[str, Any] | None) -> Step:
         """Start a game. Other keys in `options` pass, since checkers and wrappers send them."""
         if options is not None and not isinstance(options, Mapping):
-            raise TypeError(f"reset's options are a dict, not {type(options).__name__}")
+            raise InputTypeError(f"reset's options are a dict, not {type(options).__name__}")
         deal = options.get("deal") if options else None
         step = self.reset(None if seed is None else [seed], None if deal is None else [deal])
         self._start, self._played = self._states.copy(), []

@@ -13,6 +13,7 @@ import numpy as np
 from card_envs.cards import members
 from card_envs.compiled import record
 from card_envs.compiled.digest import is_compiled, is_library
+from card_envs.errors import InputError
 from card_envs.games.contract import Parts
 from card_envs.games.game import blank_record
 from card_envs.games.shared.base import MOST_KINDS, State
@@ -51,7 +52,7 @@ _RESERVED = {
 }
 
 
-class Breach(ValueError):
+class Breach(InputError):
     """It says which part is at fault."""
 
 

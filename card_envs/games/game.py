@@ -9,6 +9,7 @@ import numpy as np
 
 from card_envs.compiled import Array
 from card_envs.compiled.records import converted
+from card_envs.errors import InputError
 from card_envs.games.contract import Notation, Parts, Picture, Rules, View, WholeTable
 from card_envs.layout import Layout
 from card_envs.options import Options, unknown
@@ -52,7 +53,7 @@ class Game:
     @property
     def whole_table(self) -> WholeTable:
         if self.parts.whole_table is None:
-            raise ValueError("only a table game has a state; thoughtful=True opens a solitaire")
+            raise InputError("only a table game has a state; thoughtful=True opens a solitaire")
         return self.parts.whole_table
 
     @property

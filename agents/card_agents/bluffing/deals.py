@@ -14,6 +14,7 @@ from card_agents.registry import AgentLike, load
 from card_envs import Batch, make_batch
 from card_envs.compiled import Array
 from card_envs.engine.inputs import DEAL_NUMBERS
+from card_envs.errors import InputError
 from card_envs.games import find_preset
 from card_envs.games.fifty_two.options import Options
 from card_envs.options import Whole
@@ -32,7 +33,7 @@ def settle_options(game: str | None, options: Mapping[str, Any], agent: Any = No
     if game is None and isinstance(agent, Agent):
         found, preset = agent.game, agent.options.as_dict()
     if found.name != "fifty_two":
-        raise ValueError(f"the bluffing lab studies only Fifty-Two, not {found.title}")
+        raise InputError(f"the bluffing lab studies only Fifty-Two, not {found.title}")
     settled = cast(Options, found.options(**preset | dict(options)))
     Whole(1, _LONGEST_GAME).check("in the bluffing lab, max_hands", settled.max_hands)
     return settled

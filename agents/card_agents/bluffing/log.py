@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from card_agents.storage import BLUFF_LOG, replacing
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 with needs_extra("analysis"):
     import pyarrow as pa
@@ -21,7 +21,7 @@ _KEY = b"card_envs.bluffing"
 class LogWriter:
     def __init__(self, folder: Path) -> None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise ValueError(f"a log needs a new or empty folder, and {folder} is not one")
+            raise InputError(f"a log needs a new or empty folder, and {folder} is not one")
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._parts = folder.resolve(), 0
 
@@ -42,7 +42,7 @@ class Log:
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
         if not self.path.exists():
-            raise ValueError(f"there is no log at {self.path}")
+            raise InputError(f"there is no log at {self.path}")
         self._damaged: list[Path] = []
         self._labels: dict[Path, dict[str, Any]] = {}
         for file in sorted(self.path.glob("[!._]*.parquet")) if self.path.is_dir() else [self.path]:
@@ -51,15 +51,15 @@ class Log:
             except (pa.ArrowException, OSError):
                 self._damaged.append(file)
         if not self._labels:
-            raise ValueError(
+            raise InputError(
                 f"{self.path} holds no whole Parquet file: it is no log of decisions, "
                 "or was cut off before its first part ended"
             )
         self.about: dict[str, Any] = next(iter(self._labels.values()))["run"]
         if any(label["run"] != self.about for label in self._labels.values()):
-            raise ValueError(f"{self.path} mixes the logs of different runs")
+            raise InputError(f"{self.path} mixes the logs of different runs")
         if len({label["part"] for label in self._labels.values()}) < len(self._labels):
-            raise ValueError(f"{self.path} holds a part twice; remove the copy")
+            raise InputError(f"{self.path} holds a part twice; remove the copy")
 
     @property
     def fault(self) -> str | None:
@@ -89,7 +89,7 @@ class Log:
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
         """All whole parts as one table."""
         if not (parts := list(self.parts(columns))):
-            raise ValueError(self.fault)
+            raise InputError(self.fault)
         return pa.concat_tables(parts)
 
 
@@ -98,6 +98,6 @@ def _label(file: Path, metadata: Mapping[bytes, bytes]) -> dict[str, Any]:
         label: dict[str, Any] = json.loads(metadata[_KEY])
         version = label[BLUFF_LOG.key]
     except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{file} is not part of a log that card-envs bluff wrote") from error
+        raise InputError(f"{file} is not part of a log that card-envs bluff wrote") from error
     BLUFF_LOG.check(version, file)
     return label

@@ -19,6 +19,7 @@ from card_agents.bluffing.report import Report
 from card_agents.games.fifty_two.one_hand import why_unsolved
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
 from card_envs.engine.inputs import read_seed
+from card_envs.errors import InputError
 
 if TYPE_CHECKING:
     from card_agents.bluffing.log import Log
@@ -123,5 +124,5 @@ def report_from_log(path: str | PathLike[str]) -> Report:
         tally.add(decisions)
     tables = tally.tables()
     if not tables["play"][0]["deals"]:
-        raise ValueError(log.fault)
+        raise InputError(log.fault)
     return Report(about, tables | log.about["tables"], log.fault)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from card_agents.bluffing.findings import Findings
 from card_agents.storage import BLUFF_REPORT, write_csv, write_text
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 
 def check_destination(path: Path) -> None:
     """Fail now, and not after the hands have been played."""
     if path.suffix.lower() not in (".html", ".json", ".csv"):
-        raise ValueError(f"a report goes to an .html, a .json or a .csv file, not to {path}")
+        raise InputError(f"a report goes to an .html, a .json or a .csv file, not to {path}")
     if path.suffix.lower() == ".html":
         with needs_extra("analysis"):
             import matplotlib  # noqa: F401

@@ -7,6 +7,7 @@ import click
 from card_agents import speed
 from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_game
 from card_agents.evaluation.result import versions
+from card_envs.errors import InputError
 from card_envs.games import GAMES
 
 
@@ -27,7 +28,7 @@ def command(
 ) -> None:
     """Measure random play in a batch, beside one environment."""
     if math.isnan(seconds):
-        raise ValueError("--seconds must be a number")
+        raise InputError("--seconds must be a number")
     chosen = {name: read_game(name, typed_options) for name in game_names or GAMES}
     bursts = {}
     for name, (game, options) in chosen.items():

@@ -21,6 +21,7 @@ from card_agents.cli.common import (
     seed_flag,
 )
 from card_agents.games.fifty_two.spots import THRESHOLD
+from card_envs.errors import InputError
 
 _PATH = click.Path(path_type=Path)
 
@@ -84,7 +85,7 @@ def command(
     settle_options(game_name, {})
     game, options = read_game(game_name, typed_options)
     if [agent, training, from_log].count(None) != 2:
-        raise ValueError("give exactly one of --agent, --self-play and --from-log")
+        raise InputError("give exactly one of --agent, --self-play and --from-log")
     outs = outs or (() if as_json else (_unused_name(),))
     for out in outs:
         check_destination(out)
@@ -117,7 +118,7 @@ def _refuse_settings_for_play() -> None:
         given = context.get_parameter_source(str(parameter.name)) == ParameterSource.COMMANDLINE
         if given and parameter.name not in ("from_log", "outs", "as_json"):
             name = parameter.get_error_hint(context)
-            raise ValueError(f"--from-log plays nothing, so it takes no {name}")
+            raise InputError(f"--from-log plays nothing, so it takes no {name}")
 
 
 def _print_summary(report: Report, outs: tuple[Path, ...]) -> None:

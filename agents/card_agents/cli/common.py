@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from card_agents.registry import load, run_folder
+from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
 from card_envs.options import unknown
 
@@ -28,12 +29,12 @@ def read_options(game: Game, typed_options: Sequence[str]) -> dict[str, Any]:
     for typed in typed_options:
         name, equals, text = (part.strip() for part in typed.partition("="))
         if not equals:
-            raise ValueError(f"an option is written -o NAME=VALUE, not -o {typed[:60]}")
+            raise InputError(f"an option is written -o NAME=VALUE, not -o {typed[:60]}")
         if name not in kinds:
             raise unknown("option", name, kinds)
         value = kinds[name].check(name, kinds[name].read(text))
         if options.setdefault(name, value) != value:
-            raise ValueError(f"the option {name} is given twice, as {options[name]} and {value}")
+            raise InputError(f"the option {name} is given twice, as {options[name]} and {value}")
     return options
 
 

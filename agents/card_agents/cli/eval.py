@@ -18,6 +18,7 @@ from card_agents.cli.common import (
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import plan
 from card_agents.registry import agent_names, load, run_folder
+from card_envs.errors import InputError
 from card_envs.games import find_game
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -66,9 +67,9 @@ def command(
     """Measure agents on fixed deals that training never draws."""
     game, options = read_game(game_name, typed_options)
     if cross_play and (game.solitaire or opponents):
-        raise ValueError("--cross-play is for a table game, and takes no --opponent")
+        raise InputError("--cross-play is for a table game, and takes no --opponent")
     if winnable and not game.solitaire:
-        raise ValueError("--winnable is for a solitaire")
+        raise InputError("--winnable is for a solitaire")
     for out in outs:
         report.check_destination(out)
     options = options_for([*agents, *opponents], game, options)
@@ -104,5 +105,5 @@ def _with_budget(
     named = [name for name in agents if name.split(",")[0] in agent_names(find_game(game))]
     takers = [name for name in named if "nodes" in load(name, game, **options).settings]
     if not takers:
-        raise ValueError(f"--nodes is for a search or an oracle, not for {', '.join(agents)}")
+        raise InputError(f"--nodes is for a search or an oracle, not for {', '.join(agents)}")
     return tuple(f"{name},nodes={nodes}" if name in takers else name for name in agents)

@@ -13,6 +13,7 @@ from card_agents.records import Record, Recorder
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
 from card_agents.terminal.session import TerminalGame
+from card_envs.errors import InputError
 from card_envs.options import Whole
 
 
@@ -62,7 +63,7 @@ def command(
     )
     usual = "heuristic" if "heuristic" in agent_names(game) else "random"
     if game.solitaire and opponents:
-        raise ValueError(f"{game.title} has one player, so it takes no opponent")
+        raise InputError(f"{game.title} has one player, so it takes no opponent")
     if hint is not None:
         load(hint, game.name, **start.options)  # So that a wrong name is refused before the game.
     rivals = _seat_opponents(start, opponents or (usual,), seat, options.players)
@@ -80,7 +81,7 @@ def _seat_opponents(
     start: Record, names: tuple[str, ...], seat: int, players: int
 ) -> dict[int, Agent]:
     if len(names) not in (1, players - 1):
-        raise ValueError(
+        raise InputError(
             f"give one opponent, or one for each of {players - 1} seats, not {len(names)}"
         )
     return {

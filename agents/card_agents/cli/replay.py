@@ -12,6 +12,7 @@ from card_agents.records.format import SavedGames
 from card_agents.records.page import MOST_GAMES, MOST_PICTURES, build_page, games_that_fit
 from card_agents.records.replay import Replay
 from card_agents.storage import replacing
+from card_envs.errors import InputError
 from card_envs.scene import counted
 
 
@@ -34,7 +35,7 @@ def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
     """Check saved games against the rules, and write a page that steps through them."""
     out = out or file.with_suffix(".html")
     if out.suffix.lower() not in (".html", ".htm") or (out.exists() and out.samefile(file)):
-        raise ValueError(f"the page needs a file of its own that ends in .html, not {out}")
+        raise InputError(f"the page needs a file of its own that ends in .html, not {out}")
     saved = read_records(file)
     shown = _choose(file, saved, first)
     results = _check(file, saved)
@@ -60,14 +61,14 @@ def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
 def _choose(file: Path, saved: SavedGames, first: int) -> list[Record]:
     if not saved.games:
         cause = f": it is cut off in line {saved.cut_off_line}" if saved.cut_off_line else ""
-        raise ValueError(f"{file} holds no whole game{cause}")
+        raise InputError(f"{file} holds no whole game{cause}")
     if first > len(saved.games):
-        raise ValueError(
+        raise InputError(
             f"--first is {first}, but {file} holds {counted(len(saved.games), 'game')}"
         )
     games = saved.games[first - 1 :]
     if not (fitting := games_that_fit(games)):
-        raise ValueError(
+        raise InputError(
             f"{file}, line {saved.lines[first - 1]}: {len(games[0].moves):,} moves are too many "
             f"for a page, which holds {MOST_PICTURES:,} pictures, one for each move and view"
         )
@@ -81,6 +82,6 @@ def _check(file: Path, saved: SavedGames) -> list[dict[str, Any]]:
             try:
                 outcome = Replay(record).finish()
             except (ValueError, TypeError) as error:
-                raise ValueError(f"{file}, line {line}: {error}") from error
+                raise InputError(f"{file}, line {line}: {error}") from error
             results.append({"game": record.game, "moves": len(record.moves), **outcome})
     return results

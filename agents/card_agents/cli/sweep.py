@@ -24,6 +24,7 @@ from card_agents.registry import run_folder
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
 from card_agents.sweeps.running import Place, complete
+from card_envs.errors import InputError
 
 SweepReport = tuple[dict[str, Any], list[report.TextTable]]
 _SEEDS, _GAMES = 3, 10_000
@@ -72,12 +73,12 @@ def command(
 ) -> None:
     """Train many seeds and settings, or evaluate at length, on Ray."""
     if serial + (address is not None) + (cpus is not None) > 1:
-        raise ValueError("give at most one of --serial, --address and --cpus")
+        raise InputError("give at most one of --serial, --address and --cpus")
     place = Place(serial, address, cpus)
     if not agents:
         figures, tables = _train(out, place, steps, seeds or _SEEDS, grid, **shared)
     elif steps is not None or seeds or grid:
-        raise ValueError("--agent trains nothing, so it takes no --steps, --seeds or --grid")
+        raise InputError("--agent trains nothing, so it takes no --steps, --seeds or --grid")
     else:
         figures, tables = _evaluate(out, place, agents, **shared)
     click.echo(f"The results are in {out}", err=True)

@@ -12,6 +12,7 @@ from card_agents.evaluation.protocol import evaluate
 from card_agents.learning.config import BUDGETS, Config, is_file_name, load_config
 from card_agents.learning.run import CONFIG, Run, new_folder
 from card_agents.learning.training import method_of, train
+from card_envs.errors import InputError
 
 RUNS = Path("runs")
 
@@ -66,7 +67,7 @@ def command(
 def _latest_run(config: Config) -> Path:
     started = list(RUNS.glob(f"{config.game.name}-*/{CONFIG}"))
     if not started:
-        raise ValueError(f"{RUNS}/ holds no run of {config.game.name} to resume: give --out")
+        raise InputError(f"{RUNS}/ holds no run of {config.game.name} to resume: give --out")
     return max(started, key=lambda path: path.stat().st_mtime).parent
 
 

@@ -20,6 +20,7 @@ from card_agents.evaluation.result import Result
 from card_agents.registry import AgentLike, load
 from card_envs import Batch, DealOverError, make_batch
 from card_envs.engine.inputs import DEAL_NUMBERS
+from card_envs.errors import InputError
 from card_envs.options import Whole
 
 TABLE_SEEDS = 2**62
@@ -137,9 +138,9 @@ def plan(
 
     listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents or "random"]
     if table.game.solitaire and opponents:
-        raise ValueError(f"{table.game.title} has one player, so it takes no opponent")
+        raise InputError(f"{table.game.title} has one player, so it takes no opponent")
     if others and len(listed) not in (1, others):
-        raise ValueError(f"give one opponent, or one for each of {others} seats, not {len(listed)}")
+        raise InputError(f"give one opponent, or one for each of {others} seats, not {len(listed)}")
     seated = tuple(listed * others if len(listed) == 1 else listed)
     rivals = [
         o if isinstance(o, Agent) else load(o, name, seed, **settled) for o in _distinct(seated)

@@ -15,6 +15,7 @@ from card_agents.solvers.verdicts import known_verdicts
 from card_agents.stats import interquartile_mean
 from card_agents.storage import RESULT, write_csv, write_text
 from card_envs import DealOverError
+from card_envs.errors import InputError
 from card_envs.games import find_game
 
 TextTable = list[list[str]]
@@ -67,7 +68,7 @@ def figures(
 def check_destination(path: Path) -> None:
     """Fail now, and not after the games have been played."""
     if path.suffix.lower() not in (".json", ".csv"):
-        raise ValueError(f"results go to a .json or a .csv file, not to {path}")
+        raise InputError(f"results go to a .json or a .csv file, not to {path}")
     path.parent.mkdir(parents=True, exist_ok=True)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from card_agents.stats import clustered_wilson, mean_interval, wilson
 from card_agents.storage import RESULT
 from card_envs.compiled import Array
+from card_envs.errors import InputError
 
 _BY_DEAL = ("deals", "won", "returns", "steps", "truncated")
 
@@ -95,4 +96,4 @@ class Result:
 
     def _require_same_deals(self, other: "Result") -> None:
         if self.game != other.game or not np.array_equal(self.deals, other.deals):
-            raise ValueError("a paired comparison needs results on the same deals of one game")
+            raise InputError("a paired comparison needs results on the same deals of one game")

@@ -14,6 +14,7 @@ from card_agents.learning.settings import PPO, Reinforce, SelfPlay
 from card_agents.networks.design import METHODS, Design, Network, meant, read_table
 from card_agents.registry import agent_names
 from card_agents.storage import CONFIG, read_toml
+from card_envs.errors import InputError
 from card_envs.games import GAMES, Game, find_preset
 from card_envs.options import Kind, Number, Options, Whole, unknown
 
@@ -57,7 +58,7 @@ class Config:
             if key not in keys:
                 raise unknown("key", key, keys)
         if (scalars["steps"] is None) == (scalars["minutes"] is None):
-            raise ValueError("give either steps or minutes")
+            raise InputError("give either steps or minutes")
         tables: Any = {name: read_table(name, of, values, {}) for name, of in classes.items()}
         # Only names: a config must not be able to import code.
         for name in tables["self_play"].opponents if "self_play" in tables else ():
@@ -69,7 +70,7 @@ class Config:
             and not knowledge_of(game).teacher
         ):
             taught = [name for name, each in GAMES.items() if knowledge_of(each).teacher]
-            raise ValueError(f"playout_steps is for {', '.join(taught)}, not {game.name}")
+            raise InputError(f"playout_steps is for {', '.join(taught)}, not {game.name}")
         return cls(game, options, **scalars, tables=tables)
 
     @property
@@ -153,7 +154,7 @@ def _read_file(path: Path) -> Config:
     values = read_toml(path)
     try:
         return Config.of(values)
-    except (ValueError, TypeError) as error:
+    except InputError as error:
         raise type(error)(f"{path}: {error}") from None
 
 
@@ -163,7 +164,7 @@ def _table_classes(game: Game, method: str) -> dict[str, type[Options]]:
             {} if game.solitaire else {"self_play": SelfPlay}
         )
     if not game.solitaire:
-        raise ValueError(f"the method 'reinforce' is for solitaires, not {game.name}")
+        raise InputError(f"the method 'reinforce' is for solitaires, not {game.name}")
     if not knowledge_of(game).move_features:
-        raise ValueError(f"the method 'reinforce' has no features for {game.name}: use 'ppo'")
+        raise InputError(f"the method 'reinforce' has no features for {game.name}: use 'ppo'")
     return {"reinforce": Reinforce}

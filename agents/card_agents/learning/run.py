@@ -21,7 +21,7 @@ from card_agents.networks.design import (
 )
 from card_agents.storage import write_text
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 CONFIG, CURVE = CONFIG_FILE, "curve.csv"
 _VERSION = storage.CURVE.key
@@ -47,7 +47,7 @@ class Run:
         try:
             held = FileLock(folder / ".lock").acquire(timeout=0)
         except Timeout:
-            raise ValueError(f"another process is training in {folder}") from None
+            raise InputError(f"another process is training in {folder}") from None
         with held:
             _check_folder(folder, config, resume)  # Another process may have been quicker.
             write_text(folder / CONFIG, config.as_toml())
@@ -120,15 +120,15 @@ def new_folder(parent: Path, name: str) -> Path:
 def _check_folder(folder: Path, config: Config, resume: bool) -> None:
     if not (folder / CONFIG).exists():
         if folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
-            raise ValueError(f"{folder} is not empty: a run needs a folder of its own")
+            raise InputError(f"{folder} is not empty: a run needs a folder of its own")
         return
     if not resume:
-        raise ValueError(f"{folder} already holds a run: resume it, or choose another folder")
+        raise InputError(f"{folder} already holds a run: resume it, or choose another folder")
     run = Run(folder)
     theirs, mine = run.config.flat(), config.flat()
     for key in [key for key in theirs if key not in _MAY_CHANGE]:
         if theirs[key] != mine.get(key):
-            raise ValueError(
+            raise InputError(
                 f"{folder} was started with {key} = {theirs[key]!r}, "
                 f"so it cannot go on with {mine.get(key)!r}"
             )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from card_envs.errors import InputError, InputTypeError
 from card_envs.options import Flag, Number, Options, Whole, option
 
 MOST_ROLLOUT_STEPS = 2**21
@@ -15,7 +16,7 @@ class _Names:
     def check(self, name: str, value: Any) -> tuple[str, ...]:
         listed = isinstance(value, list | tuple) and len(value) <= 16
         if not listed or not all(isinstance(each, str) for each in value):
-            raise TypeError(f"{name} must be {self}, not {value!r:.60}")
+            raise InputTypeError(f"{name} must be {self}, not {value!r:.60}")
         return tuple(each.strip() for each in value)
 
     def read(self, text: str) -> list[str]:
@@ -48,12 +49,12 @@ class PPO(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.rollout_steps > MOST_ROLLOUT_STEPS:
-            raise ValueError(
+            raise InputError(
                 f"num_envs * n_steps is {self.rollout_steps:,}, "
                 f"past the limit of {MOST_ROLLOUT_STEPS:,}"
             )
         if self.rollout_steps % self.batch_size:
-            raise ValueError(
+            raise InputError(
                 f"batch_size, {self.batch_size}, must divide num_envs * n_steps, "
                 f"{self.rollout_steps}"
             )
@@ -71,7 +72,7 @@ class SelfPlay(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (self.pool_size or self.opponents):
-            raise ValueError("with pool_size = 0, opponents must name an agent")
+            raise InputError("with pool_size = 0, opponents must name an agent")
 
 
 @dataclass(frozen=True, kw_only=True)

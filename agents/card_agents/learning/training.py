@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from card_agents.learning.config import Config
 from card_agents.learning.run import Run
+from card_envs.errors import InputTypeError
 
 if TYPE_CHECKING:
     from card_agents.learning.session import TrainingSession
@@ -42,7 +43,7 @@ def train(
     and then raises KeyboardInterrupt. `on_checkpoint` is called after each checkpoint is written.
     """
     if not isinstance(config, Config):
-        raise TypeError(f"train takes what load_config gives, not {config!r:.60}")
+        raise InputTypeError(f"train takes what load_config gives, not {config!r:.60}")
     method = method_of(config)
     from card_agents.learning.session import TrainingSession
 

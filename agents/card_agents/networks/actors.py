@@ -4,7 +4,7 @@ from card_agents.networks.checkpoint import Checkpoint
 from card_agents.networks.design import Design
 from card_agents.networks.features import RANKS, Features
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 from card_envs.layout import Layout
 
 with needs_extra("train"):
@@ -98,6 +98,6 @@ def load_weights(module: nn.Module, checkpoint: Checkpoint, prefix: str) -> None
     try:
         module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
     except RuntimeError as error:
-        raise ValueError(
+        raise InputError(
             f"the checkpoint {checkpoint.path} holds another network than its config describes"
         ) from error

@@ -10,7 +10,7 @@ import numpy as np
 
 from card_agents.storage import CHECKPOINT, replacing
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 
 class Checkpoint(NamedTuple):
@@ -49,8 +49,8 @@ def read_checkpoint(path: Path) -> Checkpoint:
     return Checkpoint(path, arrays, about["facts"])
 
 
-def _damaged(path: Path, cause: str) -> ValueError:
-    return ValueError(
+def _damaged(path: Path, cause: str) -> InputError:
+    return InputError(
         f"the checkpoint {path} is damaged: {cause}. Move it away to use the one before it"
     )
 

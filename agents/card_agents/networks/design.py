@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from card_agents.networks.checkpoint import Checkpoint, read_checkpoint
 from card_agents.storage import CONFIG, read_toml
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, find_preset
 from card_envs.options import Flag, Kind, OneOf, Options, Whole, option, unknown
 
@@ -37,7 +38,7 @@ class Design(NamedTuple):
         """From all that a config holds."""
         CONFIG.check(values.get(CONFIG.key, CONFIG.version))
         if "game" not in values:
-            raise ValueError(f"the key 'game' is missing; choose from {', '.join(GAMES)}")
+            raise InputError(f"the key 'game' is missing; choose from {', '.join(GAMES)}")
         game, preset = find_preset(values["game"])
         method = METHODS.check("method", meant(METHODS, values.get("method", "ppo")))
         options = read_table("options", game.options_class, values, preset)
@@ -47,7 +48,7 @@ class Design(NamedTuple):
 def config_file_of(folder: Path) -> Path:
     if not (folder / CONFIG_FILE).is_file():
         cause = f"it has no {CONFIG_FILE}" if folder.is_dir() else "there is no such folder"
-        raise ValueError(f"{folder} is not a run's folder: {cause}")
+        raise InputError(f"{folder} is not a run's folder: {cause}")
     return folder / CONFIG_FILE
 
 
@@ -55,7 +56,7 @@ def design_of_run(folder: Path) -> Design:
     values = read_toml(path := config_file_of(folder))
     try:
         return Design.of(values)
-    except (ValueError, TypeError) as error:
+    except InputError as error:
         raise type(error)(f"{path}: {error}") from None
 
 
@@ -66,7 +67,7 @@ def checkpoints_of(folder: Path) -> list[Path]:
 
 def latest_checkpoint(folder: Path) -> Checkpoint:
     if not (paths := checkpoints_of(folder)):
-        raise ValueError(f"the run {folder} has no checkpoint yet")
+        raise InputError(f"the run {folder} has no checkpoint yet")
     return read_checkpoint(paths[-1])
 
 
@@ -75,7 +76,7 @@ def read_table(
 ) -> T:
     table, kinds = values.get(name, {}), table_class.kinds()
     if not isinstance(table, Mapping):
-        raise TypeError(f"{name} must be a table, written [{name}], not {table!r:.60}")
+        raise InputTypeError(f"{name} must be a table, written [{name}], not {table!r:.60}")
     for key in table:
         if key not in kinds:
             raise unknown("option" if name == "options" else f"[{name}] key", key, kinds)

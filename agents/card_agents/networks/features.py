@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from card_envs.compiled import Array, kernel
+from card_envs.errors import InputError
 from card_envs.layout import Layout
 
 CARDS, RANKS = 52, 13
@@ -107,7 +108,7 @@ class Features:
         """Each card that has a legal move: its game, itself, and its own and neighbours' rows."""
         observations = self._checked(observations)
         if masks.shape != (expected := (len(observations), self._actions)):
-            raise ValueError(f"expected masks of shape {expected}, not {masks.shape}")
+            raise InputError(f"expected masks of shape {expected}, not {masks.shape}")
         can_move = np.zeros((len(masks), self._cards), bool)
         for start in self.card_actions[:, 0]:
             can_move |= masks[:, start : start + self._cards]
@@ -120,10 +121,10 @@ class Features:
 
     def _checked(self, observations: Array) -> Array:
         if observations.shape[1:] != (self._size,):
-            raise ValueError(
+            raise InputError(
                 f"expected rows of {self._size} values, not shape {observations.shape}"
             )
         whole = np.ascontiguousarray(observations, np.int8)
         if observations.dtype != np.int8 and (whole != observations).any():
-            raise ValueError("the card policy reads observations as the game gives them, unscaled")
+            raise InputError("the card policy reads observations as the game gives them, unscaled")
         return whole

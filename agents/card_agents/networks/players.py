@@ -14,6 +14,7 @@ from card_agents.networks.move_features import MoveFeatures
 from card_agents.networks.scorer import Choices, read_weights, score
 from card_envs.compiled import Array
 from card_envs.engine.inputs import sample
+from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import Options
 
@@ -103,7 +104,7 @@ def load_run(
     """A run's latest network, under the run's own options but for those given."""
     design = design_of_run(folder)
     if design.game != game:
-        raise ValueError(f"{folder} was trained for {design.game.name}, not for {game.name}")
+        raise InputError(f"{folder} was trained for {design.game.name}, not for {game.name}")
     settled = game.options(**design.options.as_dict() | options)
     check_same_spaces(str(folder), game, design.options, settled)
     return _playing(latest_checkpoint(folder), design, settled, seed, features)
@@ -119,7 +120,7 @@ def _playing(
     game = design.game
     if design.method == "reinforce":
         if features is None:
-            raise ValueError(f"the method 'reinforce' has no features for {game.name}")
+            raise InputError(f"the method 'reinforce' has no features for {game.name}")
         return ScorerPlayer(game, options, seed, checkpoint, features)
     from card_agents.networks.actors import load_weights, new_actor
 

@@ -8,6 +8,7 @@ import numpy as np
 from card_agents.networks.checkpoint import Checkpoint
 from card_agents.networks.move_features import MoveFeatures, move_rows, moves_to_score
 from card_envs.compiled import Array
+from card_envs.errors import InputError
 
 
 class Choices(NamedTuple):
@@ -58,7 +59,7 @@ def read_weights(checkpoint: Checkpoint, features: MoveFeatures) -> dict[str, Ar
     weights = checkpoint.under("scorer")
     expected = shapes(features, np.size(weights.get("first_bias", ())))
     if {name: array.shape for name, array in weights.items()} != expected:
-        raise ValueError(f"the checkpoint {checkpoint.path} does not hold its config's network")
+        raise InputError(f"the checkpoint {checkpoint.path} does not hold its config's network")
     return weights
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from card_agents.storage import GAME_RECORD, read_typed
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import find_preset
 from card_envs.options import Whole
 
@@ -49,7 +50,7 @@ class Record:
     def of(cls, fields: Any) -> Self:
         """The record that a line's JSON holds. Keys that we do not know are left alone."""
         if not isinstance(fields, dict):
-            raise TypeError(f"a saved game is a JSON object, not {fields!r:.40}")
+            raise InputTypeError(f"a saved game is a JSON object, not {fields!r:.40}")
         GAME_RECORD.check(_whole(fields, GAME_RECORD.key, Whole(1, 10**9)))
         game, preset = find_preset(_field(fields, "game", str, "a game's name").strip())
         options = game.options_class.read(preset | _field(fields, "options", dict, "an object"))
@@ -68,7 +69,7 @@ class Record:
         if fields.get("agents") is not None:
             record.agents = _list(fields, "agents", str, "names", options.players)
             if max(map(len, record.agents)) > LONGEST_NAME:
-                raise ValueError(f"an agent's name has at most {LONGEST_NAME:,} characters")
+                raise InputError(f"an agent's name has at most {LONGEST_NAME:,} characters")
         if fields.get("returns") is not None:
             record.returns = _list(fields, "returns", int | float, "numbers", options.players)
         if fields.get("probabilities") is not None:
@@ -94,7 +95,7 @@ def read_records(path: str | os.PathLike[str]) -> SavedGames:
         try:
             games.append(Record.of(fields))
         except (ValueError, TypeError) as error:
-            raise ValueError(f"{path}, line {line}: {error}") from error
+            raise InputError(f"{path}, line {line}: {error}") from error
         lines.append(line)
     return SavedGames(games, lines, None)
 
@@ -105,7 +106,7 @@ _CUT_OFF = object()
 def _objects(path: Path) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its first line. One that an editor has indented takes several."""
     if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes; split it")
+        raise InputError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes; split it")
     text = read_typed(path, MOST_BYTES)
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     line, start, end = 1, 0, 0
@@ -119,29 +120,29 @@ def _objects(path: Path) -> Iterator[tuple[int, Any]]:
                 yield line, _CUT_OFF
                 return
             where = f"line {error.lineno}, " if error.lineno != line else ""
-            raise ValueError(
+            raise InputError(
                 f"{path}, line {line}: not valid JSON ({error.msg.removesuffix(' at')} at "
                 f"{where}column {error.colno})"
             ) from error
         except RecursionError as error:
-            raise ValueError(f"{path}, line {line}: the JSON is nested too deeply") from error
+            raise InputError(f"{path}, line {line}: the JSON is nested too deeply") from error
         except ValueError as error:
-            raise ValueError(f"{path}, line {line}: {error}") from error
+            raise InputError(f"{path}, line {line}: {error}") from error
         yield line, fields
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(fields := dict(pairs)) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise ValueError(f"the key {key!r:.40} is given twice")
+        raise InputError(f"the key {key!r:.40} is given twice")
     return fields
 
 
 def _field(fields: Mapping[str, Any], key: str, kind: Any, described: str) -> Any:
     if key not in fields:
-        raise ValueError(f"a saved game needs {key!r}")
+        raise InputError(f"a saved game needs {key!r}")
     if not isinstance(fields[key], kind):
-        raise TypeError(f"{key} must be {described}, not {fields[key]!r:.40}")
+        raise InputTypeError(f"{key} must be {described}, not {fields[key]!r:.40}")
     return fields[key]
 
 
@@ -149,7 +150,7 @@ def _whole(fields: Mapping[str, Any], key: str, kind: Whole) -> int:
     value = _field(fields, key, int | float | str, "a whole number")
     if isinstance(value, float) and value.is_integer():
         if value > 2**53:
-            raise ValueError(f"{key} has lost digits, as {value}: a tool has rounded it")
+            raise InputError(f"{key} has lost digits, as {value}: a tool has rounded it")
         value = int(value)
     return int(kind.check(key, kind.read(value) if isinstance(value, str) else value))
 
@@ -159,8 +160,8 @@ def _list(
 ) -> list[Any]:
     values: list[Any] = _field(fields, key, list, f"a list of {described}")
     if size is not None and len(values) != size:
-        raise ValueError(f"{key} must list {size} {described}, not {len(values)}")
+        raise InputError(f"{key} must list {size} {described}, not {len(values)}")
     for number, value in enumerate(values, start=1):
         if not isinstance(value, kind):
-            raise TypeError(f"{key} must be {described}, but number {number} is {value!r:.40}")
+            raise InputTypeError(f"{key} must be {described}, but number {number} is {value!r:.40}")
     return values

@@ -14,6 +14,7 @@ from card_agents.evaluation.matches import Watcher
 from card_agents.records.format import Record
 from card_envs import Batch, Step
 from card_envs.compiled import Array
+from card_envs.errors import InputError
 
 _PLACES = 4  # Of a probability.
 _LONGEST_LINE = 1 << 24
@@ -112,7 +113,7 @@ def _missing_line_end(path: Path) -> bytes:
     try:
         Record.of(json.loads(tail.rstrip().rpartition(b"\n")[2].decode("utf-8-sig")))
     except (ValueError, TypeError, RecursionError) as error:
-        raise ValueError(
+        raise InputError(
             f"cannot add games to {path}: its last line is not a whole saved game in UTF-8. "
             "Choose another file, or remove the line if it was cut off"
         ) from error

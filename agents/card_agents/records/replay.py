@@ -12,6 +12,7 @@ from card_agents.records.recorder import rounded_returns
 from card_envs import Step
 from card_envs.compiled import Array
 from card_envs.engine.single import BatchOfOne
+from card_envs.errors import InputError
 
 _MOVES_LISTED = 12
 
@@ -40,10 +41,10 @@ class Replay:
             legal = self.batch.legal_moves(0)
             where = f"move {index + 1}, {typed!r:.40},"
             if not legal:
-                raise ValueError(f"{where} comes after the game is over")
+                raise InputError(f"{where} comes after the game is over")
             if (move := find_move(typed, legal)) is None:
                 listed = [*legal][:_MOVES_LISTED] + ["..."] * (len(legal) > _MOVES_LISTED)
-                raise ValueError(f"{where} is not legal; the legal moves are {', '.join(listed)}")
+                raise InputError(f"{where} is not legal; the legal moves are {', '.join(listed)}")
             given = record.probabilities[index] if record.probabilities else None
             probabilities = _read_probabilities(given, legal, where) if given else None
             yield ReplayedMove(self.batch.state_of(0), move, legal[move], probabilities)
@@ -51,7 +52,7 @@ class Replay:
             self._returns += self._step.rewards[0]
         returns = rounded_returns(self._returns)
         if record.returns and not all(map(_agree, record.returns, returns)):
-            raise ValueError(f"the moves give the returns {returns}, not {record.returns!r:.200}")
+            raise InputError(f"the moves give the returns {returns}, not {record.returns!r:.200}")
 
     def finish(self) -> dict[str, Any]:
         """Play every move, and give the outcome."""
@@ -95,9 +96,9 @@ def _read_probabilities(
     probabilities = {}
     for typed, probability in given.items():
         if (move := find_move(typed, legal)) is None:
-            raise ValueError(f"{where} has a probability for {typed!r:.40}, which is not legal")
+            raise InputError(f"{where} has a probability for {typed!r:.40}, which is not legal")
         if not isinstance(probability, int | float) or not 0 <= probability <= 1:
-            raise ValueError(
+            raise InputError(
                 f"{where} has the probability {probability!r:.40}, not one from 0 to 1"
             )
         probabilities[move] = float(probability)

@@ -9,6 +9,7 @@ from card_agents.games import knowledge_of
 from card_agents.storage import read_typed
 from card_envs.cards import names_of, parse_card
 from card_envs.engine.inputs import DEAL_NUMBERS
+from card_envs.errors import InputError
 from card_envs.games import Game
 
 _MOST_BYTES = 1 << 18  # Room for all that fc-solve prints on a deal.
@@ -33,7 +34,7 @@ def read_deal(typed: str | int, game: Game) -> int | dict[str, Any]:
     number = _NUMBER.fullmatch(str(typed).strip())
     if number:
         if not game.solitaire:
-            raise ValueError(f"{game.title} has no numbered deals; give a JSON file")
+            raise InputError(f"{game.title} has no numbered deals; give a JSON file")
         return int(DEAL_NUMBERS.check("a deal's number", int(re.sub("[,_]", "", number[1]))))
     text = read_typed(Path(str(typed)), _MOST_BYTES)
     try:
@@ -41,7 +42,7 @@ def read_deal(typed: str | int, game: Game) -> int | dict[str, Any]:
             return _parse_json(text)
         return parse_board(text, game)
     except ValueError as error:
-        raise ValueError(f"{typed}: {error}") from error
+        raise InputError(f"{typed}: {error}") from error
 
 
 def _parse_json(text: str) -> dict[str, Any]:
@@ -49,15 +50,15 @@ def _parse_json(text: str) -> dict[str, Any]:
         keyed: dict[str, Any] = {}
         for key, value in pairs:
             if keyed.setdefault(key, value) != value:
-                raise ValueError(f"the key {key!r:.40} is given twice")
+                raise InputError(f"the key {key!r:.40} is given twice")
         return keyed
 
     try:
         deal = json.loads(text, object_pairs_hook=without_repeats)
     except (json.JSONDecodeError, RecursionError) as error:
-        raise ValueError(f"this is not valid JSON: {error}") from error
+        raise InputError(f"this is not valid JSON: {error}") from error
     if not isinstance(deal, dict):
-        raise ValueError('a JSON deal is an object, such as {"columns": [...]}')
+        raise InputError('a JSON deal is an object, such as {"columns": [...]}')
     return deal
 
 
@@ -83,24 +84,24 @@ def parse_board(text: str, game: Game) -> dict[str, Any]:
                 _add_pile(piles, pile, words, game)
             elif in_rows:
                 if len(words) > len(columns):
-                    raise ValueError(f"the row has more than {len(columns)} cards")
+                    raise InputError(f"the row has more than {len(columns)} cards")
                 for column, card in zip(columns, _cards(words), strict=False):
                     column.append(card)
             elif words:
                 columns.append(_cards(words))
         except ValueError as error:
-            raise ValueError(f"line {number}: {error}") from error
+            raise InputError(f"line {number}: {error}") from error
     if not columns:
-        raise ValueError("there is no board: write a line of cards for each column")
+        raise InputError("there is no board: write a line of cards for each column")
     return {"columns": columns, **piles}
 
 
 def _add_pile(piles: dict[str, list[str]], pile: str, words: list[str], game: Game) -> None:
     pile = knowledge_of(game).board_piles.get(pile, pile)
     if words and (pile in ("cells", "foundations") or any(map(_FOUNDATION.fullmatch, words))):
-        raise ValueError(f"the {pile} must be empty: a deal is the position before any move")
+        raise InputError(f"the {pile} must be empty: a deal is the position before any move")
     if pile in piles:
-        raise ValueError(f"the {pile} is given twice")
+        raise InputError(f"the {pile} is given twice")
     if words:
         piles[pile] = _cards(words)
 

@@ -13,6 +13,7 @@ from card_agents.evaluation.protocol import plan
 from card_agents.learning import Config
 from card_agents.learning.training import method_of
 from card_agents.sweeps.jobs import PackedRuns, TrainingJob
+from card_envs.errors import InputError
 from card_envs.options import unknown
 
 MOST_RUNS = 10_000
@@ -41,9 +42,9 @@ def read_grid(config: Config, typed: Sequence[str]) -> dict[str, list[str]]:
             raise unknown("grid key", name, found or keys)
         row = next(csv.reader([" ".join(listed.split())], skipinitialspace=True), [])
         if not (values := [value.strip() for value in row]) or not all(values):
-            raise ValueError(f"a grid is written --grid KEY=A,B,C, not --grid {text[:60]}")
+            raise InputError(f"a grid is written --grid KEY=A,B,C, not --grid {text[:60]}")
         if any(re.match(r"0\d", value) for value in values[1:]):
-            raise ValueError(f"commas part the values of {text[:60]}: write 0.001 and 1000")
+            raise InputError(f"commas part the values of {text[:60]}: write 0.001 and 1000")
         grid.setdefault(found[0], []).extend(values)
     return grid
 
@@ -57,7 +58,7 @@ def expand(
 ) -> list[Setting]:
     """Every combination with every seed. All are checked before any is run."""
     if (runs := len(seeds) * math.prod(map(len, grid.values()))) > MOST_RUNS:
-        raise ValueError(f"the sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}")
+        raise InputError(f"the sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}")
     settings: dict[str, Setting] = {}
     packed_runs = PackedRuns.pack(list(opponents), base.game)
     for typed in itertools.product(*grid.values()):
@@ -65,7 +66,7 @@ def expand(
         _check(config, opponents, first_deal)
         values, jobs = {key: config.flat()[key] for key in grid}, []
         if (folder := _folder_name(values)) in settings:
-            raise ValueError(f"the grid holds {_label(values)} twice")
+            raise InputError(f"the grid holds {_label(values)} twice")
         for seed in seeds:
             name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed).as_dict()
             jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, packed_runs))
@@ -75,11 +76,11 @@ def expand(
 
 def _check(config: Config, opponents: Sequence[str], first_deal: int) -> None:
     if config.steps is None:
-        raise ValueError(
+        raise InputError(
             "a sweep counts steps, so that every machine gives one result: give --steps"
         )
     if not config.eval_games:
-        raise ValueError("a sweep evaluates each run: give --games above 0")
+        raise InputError("a sweep evaluates each run: give --games above 0")
     method_of(config)  # Names a missing extra.
     about: Any = {"opponents": list(opponents) or None, **config.options.as_dict()}
     plan("random", config.game.name, config.eval_games, first_deal=first_deal, **about)

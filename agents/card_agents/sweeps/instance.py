@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 from unittest import mock
 
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 with needs_extra("ray"):
     import ray
@@ -53,12 +53,12 @@ def joined(address: str, **arguments: Any) -> Iterator[None]:
     """A connection to the cluster whose head is at `host:port`, from one of its nodes."""
     parts = re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", address)
     if not parts or int(parts[2]) > 65535:
-        raise ValueError(f"a cluster's address looks like HOST:6379, not {address!r:.60}")
+        raise InputError(f"a cluster's address looks like HOST:6379, not {address!r:.60}")
     try:  # Ray itself would go on trying for many minutes.
         with socket.create_connection((parts[1], int(parts[2])), timeout=10) as probe:
             is_here = ipaddress.ip_address(probe.getpeername()[0]).is_loopback
     except OSError as error:
-        raise ValueError(f"no Ray cluster answers at {address}: {error}") from None
+        raise InputError(f"no Ray cluster answers at {address}: {error}") from None
     with on_loopback() if is_here else nullcontext(), _connected(address, **arguments):
         yield
 
@@ -66,7 +66,7 @@ def joined(address: str, **arguments: Any) -> Iterator[None]:
 @contextmanager
 def _connected(address: str, **arguments: Any) -> Iterator[None]:
     if ray.is_initialized():
-        raise ValueError("Ray is already running in this process: call ray.shutdown() first")
+        raise InputError("Ray is already running in this process: call ray.shutdown() first")
     try:
         ray.init(address, **arguments)
         yield

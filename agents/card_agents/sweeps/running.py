@@ -12,6 +12,7 @@ from tqdm import tqdm
 from card_agents.evaluation.result import Result
 from card_agents.sweeps import storage
 from card_agents.sweeps.jobs import Job, descriptions
+from card_envs.errors import InputError
 
 Ending = tuple[Job, BaseException | None]
 
@@ -37,7 +38,7 @@ class Place:
             return
         with instance.local_ray(self.cpus, **quiet):
             if (threads := max(job.cpus for job in jobs)) > (cpus := cluster.count_cpus()):
-                raise ValueError(f"a run asks for {threads} threads, and Ray has {cpus} cores")
+                raise InputError(f"a run asks for {threads} threads, and Ray has {cpus} cores")
             yield from cluster.run_on_ray(jobs, out)
 
 
@@ -68,7 +69,7 @@ def complete(kind: str, jobs: Sequence[Job], out: Path, place: Place) -> dict[st
                 bar.update()
     if failures:
         name, error = min(failures.items())
-        raise ValueError(
+        raise InputError(
             f"{len(failures)} of {len(jobs)} jobs failed, and the same command tries just those "
             f"again. {name}: {type(error).__name__}: {error}"
         ) from error

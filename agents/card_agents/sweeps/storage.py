@@ -10,6 +10,7 @@ import numpy as np
 
 from card_agents.evaluation.result import Result
 from card_agents.storage import SWEEP, replacing, write_text
+from card_envs.errors import InputError
 
 MANIFEST, RESULT = "sweep.json", "result.json"
 Files = dict[str, bytes]
@@ -22,15 +23,15 @@ def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> Non
         manifest = _read_json(folder / MANIFEST, "kind", "jobs")
         known = manifest["jobs"]
         if manifest["kind"] != kind:
-            raise ValueError(f"{folder} holds a sweep of {manifest['kind']}: choose another --out")
+            raise InputError(f"{folder} holds a sweep of {manifest['kind']}: choose another --out")
     elif folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
-        raise ValueError(f"{folder} is not empty: a sweep needs a folder of its own")
+        raise InputError(f"{folder} is not empty: a sweep needs a folder of its own")
     for name, asked in jobs.items():
         # A job that has left nothing may be asked for anew, as after a slip in the command.
         before = known.get(name, asked) if (folder / name).exists() else asked
         for key in {**before, **asked}:
             if before.get(key) != asked.get(key):
-                raise ValueError(
+                raise InputError(
                     f"{folder / name} was started with {key} = {before.get(key)!r}, so it cannot "
                     f"go on with {asked.get(key)!r}: choose another --out"
                 )
@@ -73,7 +74,7 @@ def write_json(path: Path, values: Mapping[str, Any]) -> None:
 
 
 def _read_json(path: Path, *keys: str) -> dict[str, Any]:
-    damaged = ValueError(f"{path} is damaged: it is cut short, or not one of ours")
+    damaged = InputError(f"{path} is damaged: it is cut short, or not one of ours")
     try:
         values: dict[str, Any] = json.loads(path.read_bytes())
         version = values["format_version"]

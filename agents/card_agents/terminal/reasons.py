@@ -7,6 +7,7 @@ only chooses among them, by what the player can see.
 from card_agents.records.moves import find_move, words_of
 from card_envs.cards import NAMES, holds
 from card_envs.engine.single import BatchOfOne
+from card_envs.errors import InputError
 from card_envs.games.shared.base import CARD_ALONE, ONTO_CARD
 from card_envs.options import unknown
 from card_envs.render import scene_of
@@ -18,15 +19,15 @@ def read_move(typed: str, batch: BatchOfOne) -> str:
     legal, words = list(batch.legal_moves(0)), words_of(typed)
     if typed.isdecimal() and len(typed) < 10:
         if not 1 <= int(typed) <= len(legal):
-            raise ValueError(f"there is no move {typed}; the numbers go up to {len(legal)}")
+            raise InputError(f"there is no move {typed}; the numbers go up to {len(legal)}")
         return legal[int(typed) - 1]
     if (move := find_move(typed, legal)) is not None:
         return move
     if len(words) == 1 and (own := [move for move in legal if move.startswith(f"{words[0]}-")]):
         if len(own) > 1:
-            raise ValueError(f"{words[0]} has {len(own)} moves: {', '.join(own)}")
+            raise InputError(f"{words[0]} has {len(own)} moves: {', '.join(own)}")
         return own[0]
-    raise ValueError(_reason(typed, words, batch))
+    raise InputError(_reason(typed, words, batch))
 
 
 def _reason(typed: str, words: tuple[str, ...], batch: BatchOfOne) -> str:

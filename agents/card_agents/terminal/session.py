@@ -18,6 +18,7 @@ from card_agents.registry import load
 from card_agents.terminal.reasons import read_move
 from card_envs.compiled import Array
 from card_envs.engine.single import BatchOfOne
+from card_envs.errors import InputError
 from card_envs.render import draw
 
 _HELP = """\
@@ -100,7 +101,7 @@ class TerminalGame:
                     self._undo()
                     return True
                 elif self._batch.finished[0]:
-                    raise ValueError("the game is over; type undo or quit")
+                    raise InputError("the game is over; type undo or quit")
                 elif word in ("hint", "h"):
                     click.echo(self._advise(rest.strip() or self._hint))
                 else:
@@ -116,7 +117,7 @@ class TerminalGame:
         action = int(actions[0])
         names = {action: name for name, action in batch.legal_moves(0).items()}
         if action not in names:
-            raise ValueError(f"{agent.name} chose action {action}, which is not legal")
+            raise InputError(f"{agent.name} chose action {action}, which is not legal")
         if probabilities is None:
             return names[action], None
         return names[action], name_probabilities(batch, state, probabilities[0])
@@ -145,9 +146,9 @@ class TerminalGame:
 
     def _undo(self) -> None:
         if not self._batch.game.solitaire:
-            raise ValueError("a move cannot be taken back at a table")
+            raise InputError("a move cannot be taken back at a table")
         if not self._moves:
-            raise ValueError("there is no move to take back")
+            raise InputError("there is no move to take back")
         click.echo(f"Took back {self._moves.pop().name}.")
         self._adviser = None
         self._step = self._batch.begin(self._start.seed, {"deal": self._start.deal})

@@ -6,6 +6,7 @@ from typing import Any
 
 from card_envs import options
 from card_envs.cards import RANKS, members
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games.shared.table import MOST_CHIPS, players_option
 from card_envs.options import Number, OneOf, Whole, option
 from card_envs.poker import read_ranks
@@ -36,11 +37,11 @@ class Wilds:
         try:
             ranks = read_ranks([value] if isinstance(value, numbers.Integral) else value)
         except TypeError as error:
-            raise TypeError(f"{name} must be {self}, not {value!r:.60}") from error
+            raise InputTypeError(f"{name} must be {self}, not {value!r:.60}") from error
         except ValueError as error:
-            raise ValueError(f"{name} must be {self}: {error}") from error
+            raise InputError(f"{name} must be {self}: {error}") from error
         if ranks.bit_count() > MOST_WILDS:
-            raise ValueError(f"{name} must be {self}, not {ranks.bit_count()} ranks")
+            raise InputError(f"{name} must be {self}, not {ranks.bit_count()} ranks")
         return tuple(rank_names(ranks))
 
     def read(self, text: str) -> str:

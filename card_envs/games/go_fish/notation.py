@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from card_envs.cards import NAMES, RANKS, members, names_of
+from card_envs.errors import InputError
 from card_envs.games.go_fish.rules import Options
 from card_envs.games.go_fish.state import GoFish, rank_asked, seat_asked
 from card_envs.games.shared.base import read_piles
@@ -20,7 +21,7 @@ def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int
     if "sets" in deal:
         for seat, cards in enumerate(read_piles(deal, "sets", players)):
             if any(n % options.set_size for n in Counter(card % 13 for card in cards).values()):
-                raise ValueError(f"the sets of player_{seat} are not sets of {options.set_size}")
+                raise InputError(f"the sets of player_{seat} are not sets of {options.set_size}")
             hands[seat] = cards + hands[seat]
     return stack_hands(deal, hands, players * options.hand_size)
 

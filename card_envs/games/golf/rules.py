@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from card_envs.cards import ALL_RANKS, CardSet, cards_of_ranks, only
 from card_envs.compiled import Array, Bool, Int8, record, routine, rule
 from card_envs.compiled.primitives import assign, cards_at, count, first, increase
+from card_envs.errors import InputError
 from card_envs.games.shared import solitaire
 from card_envs.games.shared.base import Moves
 from card_envs.games.shared.solitaire import (
@@ -30,7 +31,7 @@ class Options(solitaire.SolitaireOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.wrap and self.kings_block:
-            raise ValueError("wrap and kings_block contradict each other; choose one or neither")
+            raise InputError("wrap and kings_block contradict each other; choose one or neither")
 
 
 class Golf(solitaire.Solitaire):

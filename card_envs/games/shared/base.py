@@ -6,6 +6,7 @@ from typing import Any
 
 from card_envs.cards import NAMES, names_of, parse_pile
 from card_envs.compiled import Bool, Int8, Int32, Int64, rule
+from card_envs.errors import InputError, InputTypeError
 
 # The legal moves are card sets: action `52 * kind + card` is that card in the `kind`th set.
 Moves = tuple[int, ...]
@@ -34,18 +35,20 @@ class State:
 def read_pile(deal: Mapping[str, Any], key: str, size: int) -> list[int]:
     """One pile of a given deal. A pile that must be empty may be left out."""
     if key not in deal and size:
-        raise ValueError(f"the deal has no {key!r}")
+        raise InputError(f"the deal has no {key!r}")
     return parse_pile(deal.get(key, []))
 
 
 def read_piles(deal: Mapping[str, Any], key: str, number: int) -> list[list[int]]:
     if key not in deal:
-        raise ValueError(f"the deal has no {key!r}")
+        raise InputError(f"the deal has no {key!r}")
     piles = deal[key]
     if not isinstance(piles, list | tuple):
-        raise TypeError(f"the deal's {key} must be a list of piles, not {type(piles).__name__}")
+        raise InputTypeError(
+            f"the deal's {key} must be a list of piles, not {type(piles).__name__}"
+        )
     if len(piles) != number:
-        raise ValueError(f"the deal must have {number} {key}, not {len(piles)}")
+        raise InputError(f"the deal must have {number} {key}, not {len(piles)}")
     return [parse_pile(pile) for pile in piles]
 
 
@@ -56,11 +59,11 @@ def stack_deck(piles: Sequence[tuple[str, Sequence[int], Sequence[int]]]) -> lis
     if missing := [card for card in range(52) if card not in copies]:
         faults.append(f"it lacks {' '.join(names_of(missing))}")
     if faults:
-        raise ValueError(f"the deal is not one whole deck: {'; '.join(faults)}")
+        raise InputError(f"the deal is not one whole deck: {'; '.join(faults)}")
     deck = [0] * 52
     for name, cards, places in piles:
         if len(cards) != len(places):
-            raise ValueError(f"{name} must hold {len(places)} cards, not {len(cards)}")
+            raise InputError(f"{name} must hold {len(places)} cards, not {len(cards)}")
         for card, place in zip(cards, places, strict=True):
             deck[place] = card
     return deck

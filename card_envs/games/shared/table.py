@@ -8,6 +8,7 @@ import numpy as np
 from card_envs.cards import CardSet, members, names_of, only, without_first
 from card_envs.compiled import Array, Int8, rule
 from card_envs.compiled.primitives import first
+from card_envs.errors import InputError
 from card_envs.games.shared.base import State, read_pile, stack_deck
 from card_envs.layout import Layout
 from card_envs.options import Whole, option
@@ -68,7 +69,7 @@ def starts_by_players(layout: Callable[[int], Layout], fewest: int, most: int) -
 
 def read_dealer(deal: Mapping[str, Any], players: int) -> int:
     if "dealer" not in deal:
-        raise ValueError("the deal has no 'dealer'")
+        raise InputError("the deal has no 'dealer'")
     dealer: int = Whole(0, players - 1).check("the dealer", deal["dealer"])
     return dealer
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from card_envs.compiled import Array
+from card_envs.errors import InputError
 
 
 class Choice(NamedTuple):
@@ -31,7 +32,7 @@ class GameTree:
         size = self.sizes[player]
         choice = self.choices[player].setdefault(seen, Choice(before, slice(size, size + moves)))
         if choice.before != before:
-            raise ValueError("CFR needs players who remember their own moves")
+            raise InputError("CFR needs players who remember their own moves")
         self.sizes[player] = max(size, choice.moves.stop)
         return range(choice.moves.start, choice.moves.stop)
 

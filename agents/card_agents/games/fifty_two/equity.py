@@ -19,6 +19,7 @@ from card_envs.compiled.chance import below, branch, scramble, shuffle
 from card_envs.compiled.primitives import count, first, scratch
 from card_envs.engine.actions import list_actions
 from card_envs.engine.inputs import read_seed
+from card_envs.errors import InputError
 from card_envs.games.fifty_two import GAME
 from card_envs.games.fifty_two.dealing import deal_hands, replace_cards
 from card_envs.games.fifty_two.options import MOST_DRAWN, MOST_WILDS
@@ -125,7 +126,7 @@ def hand_equity(
     samples, seed = Whole(2, 10**8).check("samples", samples), read_seed(seed)
     wild_ranks, cards = read_ranks(wilds), read_hands(hands)
     if count(wild_ranks) > MOST_WILDS:
-        raise ValueError(f"at most {MOST_WILDS} ranks are wild, not {count(wild_ranks)}")
+        raise InputError(f"at most {MOST_WILDS} ranks are wild, not {count(wild_ranks)}")
     strengths = evaluate_hands(cards, wilds).reshape(-1)
     shape, each_card = cards.shape[:-1], 1 << cards.astype(np.int64).reshape(-1, HAND_SIZE)
     sets = each_card.sum(axis=1)

@@ -20,6 +20,7 @@ from card_agents.heuristics import Heuristic
 from card_envs.cards import only
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import first, scratch
+from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import (
     BET,
     CALL,
@@ -167,5 +168,5 @@ class Player(Heuristic):
         low, high = self._bounds  # Its values are used as indices into the chart.
         fits = np.shape(observations)[1:] == low.shape
         if fits and not ((low <= observations) & (observations <= high)).all():
-            raise ValueError("an observation holds a value outside the observation space")
+            raise InputError("an observation holds a value outside the observation space")
         return super().decide(observations, masks)

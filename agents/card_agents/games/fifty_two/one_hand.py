@@ -16,6 +16,7 @@ from card_agents.games.fifty_two.spots import MOVE_OF, MOVES, Spots, actions_of,
 from card_envs import Batch, Snapshot, Step, make_batch
 from card_envs.cards import names_of
 from card_envs.compiled import Array
+from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import PAT
 from card_envs.games.fifty_two.options import Options
 from card_envs.poker import HAND_SIZE, evaluate_hands, read_ranks
@@ -112,7 +113,7 @@ def _bucket_game(options: Options) -> cfr.Solvable:
 def bucket_game(options: Options) -> cfr.Solvable:
     """The first hand under these options, played as if it were the last."""
     if reason := why_unsolved(options):
-        raise ValueError(f"there is no equilibrium for these options: {reason}")
+        raise InputError(f"there is no equilibrium for these options: {reason}")
     return _bucket_game(replace(options, max_hands=1))
 
 

@@ -16,6 +16,7 @@ from card_envs.cards import members
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch
 from card_envs.engine.inputs import sample
+from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import (
     ACTIONS,
     BET,
@@ -154,7 +155,7 @@ class SpotPolicy(Policy):
         for name in self.relies_on:
             own, asked = getattr(self.options, name), getattr(batch.options, name)
             if own != asked:
-                raise ValueError(f"{self.name} was made for {name}={own!r}, not {asked!r}")
+                raise InputError(f"{self.name} was made for {name}={own!r}, not {asked!r}")
 
     def decide(self, observations: Array, masks: Array) -> Array:
         spots = read_spots(observations, masks, self.options)

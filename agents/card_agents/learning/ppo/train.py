@@ -20,7 +20,7 @@ from card_agents.networks.checkpoint import Checkpoint
 from card_agents.networks.players import NetworkPlayer
 from card_agents.registry import load
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 with needs_extra("train"):
     import torch
@@ -92,7 +92,7 @@ class PpoTrainer:
         self.model.lr_schedule = ConstantSchedule(rate)
         self.model.learn(self.settings.rollout_steps, reset_num_timesteps=False, log_interval=2)
         if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
-            raise ValueError(
+            raise InputError(
                 f"training diverged after {steps:,} steps: lower learning_rate or reward_scale"
             )
         return dict(self.model.logger.name_to_value)

@@ -18,7 +18,7 @@ from card_agents.networks.scorer import Choices, read_weights, score, shapes
 from card_agents.registry import load
 from card_envs import Step, make_batch
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
+from card_envs.errors import InputError, needs_extra
 
 with needs_extra("train"):
     import torch
@@ -67,7 +67,7 @@ class ReinforceTrainer:
     def restore(self, checkpoint: Checkpoint) -> None:
         stored = read_weights(checkpoint, self.features)
         if len(stored["first_bias"]) != self.settings.width:
-            raise ValueError(f"the checkpoint {checkpoint.path} does not hold its config's network")
+            raise InputError(f"the checkpoint {checkpoint.path} does not hold its config's network")
         for name, weights in stored.items():
             self.weights[name][:] = weights
             moments = checkpoint.under(f"adam.{name}").items()

@@ -18,6 +18,7 @@ from card_agents.search.exact.moves import (
 from card_agents.search.exact.table import table_size
 from card_envs.compiled import Array
 from card_envs.engine.history import NO_HISTORY
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game
 from card_envs.options import Whole
 
@@ -37,7 +38,7 @@ class Line(NamedTuple):
 def require_solitaire(game: Game) -> None:
     if not game.solitaire:
         solitaires = ", ".join(name for name, each in GAMES.items() if each.solitaire)
-        raise ValueError(f"{game.name} is not a solitaire; there are solvers for {solitaires}")
+        raise InputError(f"{game.name} is not a solitaire; there are solvers for {solitaires}")
 
 
 class Solver:
@@ -94,7 +95,7 @@ class Solver:
 
     def search(self, record: Any, level: int, limit: int, seed: int, history: Array) -> Line:
         if record.dtype != self._games.dtype:
-            raise TypeError(f"the solver takes a record of {self.game.name}")
+            raise InputTypeError(f"the solver takes a record of {self.game.name}")
         rows, slots = self._method.rows_needed(limit), table_size(limit)
         if rows > len(self._games) or slots > len(self._table):
             self._games, self._notes, self._table = self._room_for(limit)
