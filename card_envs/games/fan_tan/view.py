@@ -1,10 +1,11 @@
-"""What a Fan Tan player sees, and what stays hidden."""
+"""What a Fan Tan player sees."""
 
 import numpy as np
 
-from card_envs.cards import DECK, CardSet, holds, only, rank_of, without_first
+from card_envs.cards import CardSet, rank_of, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.primitives import count, first, scratch, write_cards, write_ranks
+from card_envs.compiled.primitives import count, first, write_cards, write_ranks
+from card_envs.games.fan_tan.resampling import redeal
 from card_envs.games.fan_tan.rules import (
     ENDS,
     FEWEST_PLAYERS,
@@ -14,7 +15,6 @@ from card_envs.games.fan_tan.rules import (
     Options,
     playable_after,
 )
-from card_envs.games.shared.scatter import Puzzle, scatter
 from card_envs.games.shared.table import starts_by_players, to_the_left
 from card_envs.layout import CARDS, ONE, Layout, Part
 
@@ -145,20 +145,6 @@ def observe_state(game: FanTan, out: Array) -> None:
         write_cards(out, STARTS[game.num_players].other_hands + 52 * (seat - 1), game.hands[seat])
 
 
-@routine
+@rule
 def resample_hidden(game: FanTan, seat: int, key: int) -> None:
-    hidden = DECK & ~game.played & ~game.hands[seat]
-    places, seat_places = scratch(), scratch()
-    size = 0
-    for other in range(game.num_players):
-        cards = 0 if other == seat else count(game.hands[other])
-        seat_places[other] = only(size + cards) - only(size)
-        size += cards
-        game.hands[other] &= ~hidden
-    for card in range(52):
-        places[card] = only(size) - 1
-        for other in range(game.num_players):
-            if holds(game.passed_on[other], card) and not game.false_pass:
-                places[card] &= ~seat_places[other]
-    hands = game.hands[: game.num_players]
-    scatter(Puzzle(hidden, places, hidden, seat_places, hands, 4), scratch(), key)
+    redeal(game, seat, key)

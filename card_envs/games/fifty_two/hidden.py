@@ -3,14 +3,13 @@
 from card_envs.cards import DECK, CardSet, holds, only, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.chance import branch, shuffle
-from card_envs.compiled.primitives import cards_at, first, scratch
+from card_envs.compiled.primitives import cards_at, count, first, scratch
 from card_envs.games.fifty_two.dealing import deal_hands, replace_cards
 from card_envs.games.fifty_two.rules import choosing_together
 from card_envs.games.fifty_two.state import NAMING, FiftyTwo, ended_in_showdown
 from card_envs.games.shared.table import to_the_left
 
 _FACES, _RESTOCK, _COINS = range(3)
-_BLANK = -1
 
 
 @rule
@@ -29,14 +28,32 @@ def _replay_with_blanks(game: FiftyTwo, key: int) -> None:
             replace_cards(game, seat, int(game.hands[seat]) & ~kept, key)
 
 
+@rule
+def _shown(game: FiftyTwo, seat: int) -> CardSet:
+    """The seat's hand, if the game ended with its being shown."""
+    return cards_at(game.shown_by, seat + 1) if ended_in_showdown(game) else 0
+
+
+@rule
+def _fits_showdown(game: FiftyTwo, seat: int, dealt: CardSet) -> bool:
+    """Whether each shown hand has as many of the seat's blanks as it had of its `dealt` cards."""
+    for other in range(game.num_players):
+        shown = _shown(game, other)
+        if shown and count(game.hands[other] & game.dealt[seat]) != count(shown & dealt):
+            return False
+    return True
+
+
 @routine
-def _assign_faces(faces: Array, blanks: CardSet, cards: CardSet) -> CardSet:
-    """Write into `faces` which of these cards each of these blanks is. Returns the cards."""
-    left = cards
-    while blanks:
-        faces[first(blanks)] = first(left)
-        blanks, left = without_first(blanks), without_first(left)
-    return cards
+def _assign_faces(faces: Array, blanks: CardSet, cards: CardSet, key: int) -> CardSet:
+    """Give these blanks these cards' faces, in a random order. Returns the blanks."""
+    order, size, left = scratch(), count(cards), blanks
+    for index in range(size):
+        order[index], cards = first(cards), without_first(cards)
+    shuffle(order, size, branch(key, blanks))
+    for index in range(size):
+        faces[first(left)], left = order[index], without_first(left)
+    return blanks
 
 
 @routine
@@ -55,40 +72,34 @@ def resample_hidden(game: FiftyTwo, seat: int, key: int) -> None:
     So a card that the seat threw away turns up again only where a new stock could have taken it.
     """
     dealt, hand = int(game.dealt[seat]), int(game.hands[seat])
-    _replay_with_blanks(game, branch(key, _RESTOCK))
-    faces, known = scratch(), 0
-    faces[:] = _BLANK
+    if game.phase == NAMING:  # No hand has been seen yet.
+        dealt = hand = 0
+    restock = branch(key, _RESTOCK)
+    while True:  # By rejection. Only a showdown after a new stock can refuse a replay.
+        _replay_with_blanks(game, restock)
+        if _fits_showdown(game, seat, dealt):
+            break
+        restock = branch(restock, -1)
 
-    if ended_in_showdown(game):
-        for other in range(game.num_players):
-            if holds(game.in_hand, other):
-                known |= _assign_faces(
-                    faces, int(game.hands[other]), cards_at(game.shown_by, other + 1)
-                )
-    # Where a shown hand may hold the seat's old cards, it alone says where those are.
-    if game.phase != NAMING and not (known and holds(game.gathered, seat)):
-        before, after = int(game.dealt[seat]), int(game.hands[seat])
-        known |= _assign_faces(faces, before & after, dealt & hand)
-        known |= _assign_faces(faces, before & ~after, dealt & ~hand)
-        known |= _assign_faces(faces, after & ~before, hand & ~dealt)
-
-    unknown, size, left = scratch(), 0, DECK & ~known
-    while left:
-        unknown[size] = first(left)
-        size, left = size + 1, without_first(left)
-    shuffle(unknown, size, branch(key, _FACES))
-    for blank in range(52):
-        if faces[blank] == _BLANK:
-            size -= 1
-            faces[blank] = unknown[size]
+    faces, key_of_faces = scratch(), branch(key, _FACES)
+    own = int(game.dealt[seat]) if dealt else 0
+    named = seen = 0  # The blanks that have a face, and those faces.
+    for other in range(game.num_players):
+        cards, blanks = _shown(game, other), int(game.hands[other])
+        if other == seat and holds(game.in_hand, seat):
+            cards = hand
+        if cards:
+            named |= _assign_faces(faces, blanks & own, cards & dealt, key_of_faces)
+            named |= _assign_faces(faces, blanks & ~own, cards & ~dealt, key_of_faces)
+            seen |= cards
+    named |= _assign_faces(faces, own & ~named, dealt & ~seen, key_of_faces)
+    _assign_faces(faces, DECK & ~named, DECK & ~seen & ~dealt, key_of_faces)
 
     for place in range(52):
         game.deck[place] = faces[game.deck[place]]
     for other in range(game.num_players):
         game.dealt[other] = _faces_of(faces, int(game.dealt[other]))
         game.hands[other] = _faces_of(faces, int(game.hands[other]))
-    if game.phase != NAMING:
-        game.dealt[seat], game.hands[seat] = dealt, hand
 
     if choosing_together(game):
         secret = int(game.in_hand) & ~int(game.waiting) & ~only(seat)

@@ -8,19 +8,24 @@ from typing import NamedTuple
 
 from card_envs.cards import DECK, CardSet, holds, of_rank, only, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.chance import below, branch
-from card_envs.compiled.primitives import count, first, last, nth, scratch
+from card_envs.compiled.chance import branch
+from card_envs.compiled.primitives import first, last, scratch
+from card_envs.games.go_fish.matching import match
+from card_envs.games.go_fish.mixing import mix
+from card_envs.games.go_fish.puzzle import POOL, Board, Puzzle
 from card_envs.games.go_fish.rules import deal, play
 from card_envs.games.go_fish.state import GoFish, rank_asked, seat_asked
-from card_envs.games.shared.scatter import Puzzle, scatter
 from card_envs.games.shared.table import to_the_left
 
 
 class _Notes(NamedTuple):
-    """Each entry is a set of places in the deck."""
+    """The first five are a `Puzzle`'s, as far as the cards have come to light."""
 
-    places: Array  # For each card that has come to light, where it may have lain.
-    got: Array  # For each seat, what it was dealt and has drawn.
+    places: Array
+    group: Array
+    claims: Array
+    thirds: Array
+    got: Array
     ruled_out: Array  # For each rank, where no card of it lay that is still hidden.
     claimed: Array  # For each rank: a seat with places here has a hidden one from among them.
 
@@ -32,28 +37,39 @@ def _play(game: GoFish, action: int) -> None:
 
 @rule
 def _note_deal(game: GoFish, notes: _Notes) -> None:
+    for card in range(52):
+        notes.group[card], notes.claims[card] = card, 0
     for rank in range(13):
-        notes.ruled_out[rank] = notes.claimed[rank] = 0
+        notes.ruled_out[rank] = notes.claimed[rank] = notes.thirds[rank] = 0
+    for holder in range(POOL + 1):
+        notes.got[holder] = 0
     players = int(game.num_players)
     for turn in range(players):
         seat = to_the_left(game, game.dealer, turn + 1)
-        notes.got[seat] = 0
         cards = game.sets[seat]
         for place in range(turn, game.drawn, players):
             notes.got[seat] |= only(place)
             if cards:  # Sets come first, or a third card of the rank could go down instead.
                 notes.places[first(cards)] = only(place)
                 cards = without_first(cards)
+        for rank in range(13):
+            notes.thirds[rank] |= notes.got[seat] if of_rank(game.sets[seat], rank) else 0
+
+
+@rule
+def _note_group(notes: _Notes, cards: CardSet, places: int, claims: int) -> None:
+    left = cards
+    while left:
+        card, left = first(left), without_first(left)
+        notes.places[card], notes.group[card], notes.claims[card] = places, first(cards), claims
 
 
 @rule
 def _note_turned_out(notes: _Notes, seat: int, rank: int, cards: CardSet) -> None:
     """These were all the hidden cards of the rank that the seat held."""
     got = notes.got[seat]
-    while cards:
-        notes.places[first(cards)] = notes.claimed[rank] & got or got & ~notes.ruled_out[rank]
-        notes.claimed[rank] &= ~got
-        cards = without_first(cards)
+    _note_group(notes, cards, got & ~notes.ruled_out[rank], notes.claimed[rank] & got)
+    notes.claimed[rank] &= ~got
     notes.ruled_out[rank] |= got
 
 
@@ -83,36 +99,28 @@ def _note_question(game: GoFish, notes: _Notes, action: int) -> None:
 
 
 @rule
-def _pose(game: GoFish, notes: _Notes, seat: int, key: int) -> Puzzle:
-    """Finish the notes, and leave in the hands only what the seat knows to be there."""
-    unseen = DECK & ~game.laid & ~game.shown & ~game.hands[seat]
-    for card in range(52):
-        if holds(unseen, card):
-            notes.places[card] = DECK & ~notes.ruled_out[card % 13] & ~notes.got[seat]
+def _pose(game: GoFish, notes: _Notes, seat: int, shown: Array) -> Puzzle:
+    """Finish the notes with what the seat alone knows: its own cards."""
+    unseen, own = DECK & ~game.laid & ~game.shown & ~game.hands[seat], notes.got[seat]
+    for rank in range(13):
+        places = DECK & ~notes.ruled_out[rank] & ~own
+        _note_group(notes, of_rank(unseen, rank), places, notes.claimed[rank] & ~own)
     for place in range(game.drawn):
-        if holds(notes.got[seat], place):
+        if holds(own, place):
             notes.places[game.deck[place]] = only(place)
-    unclaimed = unseen
-    for places in range(1, game.num_players):
-        other = to_the_left(game, seat, places)
-        game.hands[other] &= game.shown
-        for rank in range(13):
-            claim = notes.claimed[rank] & notes.got[other]
-            if claim:
-                cards = of_rank(unclaimed, rank)
-                card = nth(cards, below(branch(key, 13 * other + rank), count(cards)))
-                notes.places[card] = claim
-                game.hands[other] |= only(card)
-                unclaimed &= ~only(card)
-    hands = game.hands[: game.num_players]
-    return Puzzle(DECK, notes.places, unseen, notes.got, hands, int(game.set_size) - 1)
+    for holder in range(POOL + 1):
+        shown[holder] = game.hands[holder] & game.shown if holder < game.num_players else 0
+    most = int(game.set_size) - 1
+    return Puzzle(
+        notes.places, notes.group, notes.claims, notes.thirds, unseen, notes.got, shown, most
+    )
 
 
 @routine
 def redeal(game: GoFish, seat: int, key: int) -> None:
     questions, dealer = int(game.asked), int(game.dealer)
-    deck, place_of = scratch(), scratch()
-    notes = _Notes(scratch(), scratch(), scratch(), scratch())
+    deck = scratch()
+    notes = _Notes(scratch(), scratch(), scratch(), scratch(), scratch(), scratch(), scratch())
     for place in range(52):
         deck[place] = game.deck[place]
     deal(game, deck, dealer)
@@ -120,9 +128,10 @@ def redeal(game: GoFish, seat: int, key: int) -> None:
     for number in range(questions):
         _note_question(game, notes, int(game.questions[number]))
 
-    scatter(_pose(game, notes, seat, branch(key, 0)), place_of, branch(key, 1))
-    for card in range(52):
-        deck[place_of[card]] = card
-    deal(game, deck, dealer)
+    puzzle = _pose(game, notes, seat, scratch())
+    board = Board(scratch(), scratch(), scratch(), scratch())
+    match(puzzle, board, branch(key, 0))
+    mix(puzzle, board, branch(key, 1))
+    deal(game, board.card_at, dealer)
     for number in range(questions):
         _play(game, int(game.questions[number]))
