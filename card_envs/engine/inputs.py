@@ -11,6 +11,7 @@ from card_envs.compiled import Array
 from card_envs.engine.slots import DEALER, GIVEN_SIZE, NUMBER, shuffle_numbered
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import Game
+from card_envs.games.deals import read_whole_deal
 from card_envs.options import Options, Whole
 
 DEAL_NUMBERS = Whole(1, 2**31 - 1)
@@ -135,7 +136,7 @@ def read_deals(game: Game, options: Options, deals: Any, chosen: Array) -> Array
     for index in np.flatnonzero(chosen) if one_each else [0]:
         deal = deals[index] if one_each else deals
         if isinstance(deal, Mapping):
-            given[index, :52], given[index, DEALER] = game.notation.read_deal(options, deal)
+            given[index, :52], given[index, DEALER] = read_whole_deal(game, options, deal)
         elif game.solitaire:
             given[index, NUMBER] = DEAL_NUMBERS.check("a deal that is not a dict", deal)
         else:

@@ -45,6 +45,10 @@ class View(Protocol):
 
 
 class Notation(Protocol):
+    """One of ours may add `set_by_options(deal, first)`: the keys in which a deal may differ from
+    the first position because it is the first under other options.
+    """
+
     def read_deal(self, options: Any, deal: Mapping[str, Any], /) -> tuple[list[int], int]: ...
 
     def position(self, game: Any, /) -> dict[str, Any]: ...

@@ -50,7 +50,7 @@ class PlainNotation:
 
     def read_deal(self, options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:
         """`{"deck": [...]}`, in the order that `deal` takes, and at a table the `"dealer"`."""
-        deck = stack_deck([("the deck", read_pile(deal, "deck", 52), range(52))])
+        deck = stack_deck(deal, [("the deck", read_pile(deal, "deck", 52), range(52))])
         return deck, 0 if self._definition.solitaire else read_dealer(deal, options.players)
 
     def position(self, game: Any) -> dict[str, Any]:

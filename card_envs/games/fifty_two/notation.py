@@ -39,6 +39,14 @@ def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int
     return stack_hands(deal, hands, HAND_SIZE * options.players)
 
 
+def set_by_options(deal: Mapping[str, Any], first: Mapping[str, Any]) -> set[str]:
+    if first["phase"] == PHASES[NAMING]:  # The wilds are then moves.
+        return {"hands_left"}
+    if deal.get("phase") == PHASES[NAMING]:
+        return {"hands_left", "wilds", "phase", "player"}
+    return {"hands_left", "wilds", "phase"}
+
+
 def hand_number(game: FiftyTwo) -> int:
     """The number, from 1, of the hand under way, or of the last one."""
     return int(game.hands_played) + int(game.phase != OVER)

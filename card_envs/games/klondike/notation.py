@@ -25,6 +25,10 @@ def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int
     return shared.read_patterned_deal(rules.PATTERN, deal)
 
 
+def set_by_options(deal: Mapping[str, Any], first: Mapping[str, Any]) -> set[str]:
+    return {"passes_left", "had_chance", "seen"}  # No move changes these alone.
+
+
 def position(game: Klondike) -> dict[str, Any]:
     talon = shared.top_first(game, state.talon(game))
     return {

@@ -25,6 +25,11 @@ def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int
     return shared.read_patterned_deal(DealPattern(fans), deal)
 
 
+def set_by_options(deal: Mapping[str, Any], first: Mapping[str, Any]) -> set[str]:
+    """Play only uses these up."""
+    return {key for key in ("cycles_left", "merci_left") if deal.get(key) not in range(first[key])}
+
+
 def position(game: LaBelleLucie) -> dict[str, Any]:
     return {
         "columns": shared.columns_of(game, game.fans),

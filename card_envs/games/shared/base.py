@@ -52,18 +52,33 @@ def read_piles(deal: Mapping[str, Any], key: str, number: int) -> list[list[int]
     return [parse_pile(pile) for pile in piles]
 
 
-def stack_deck(piles: Sequence[tuple[str, Sequence[int], Sequence[int]]]) -> list[int]:
+def cards_in(value: Any) -> list[int]:
+    """The cards of a pile or of a list of piles, and none for any other value."""
+    piles = value if isinstance(value, list | tuple) else [value]
+    try:
+        return [card for pile in piles for card in parse_pile(pile)]
+    except InputError:
+        return []
+
+
+def stack_deck(
+    deal: Mapping[str, Any], piles: Sequence[tuple[str, Sequence[int], Sequence[int]]]
+) -> list[int]:
     """The deck that deals these piles, each given as its name, cards and places in the deck."""
     copies = Counter(card for _, cards, _ in piles for card in cards)
     faults = [f"{NAMES[card]} appears {n} times" for card, n in copies.items() if n > 1]
     if missing := [card for card in range(52) if card not in copies]:
         faults.append(f"it lacks {' '.join(names_of(missing))}")
+        if keys := [repr(key) for key in deal if set(cards_in(deal[key])) & set(missing)]:
+            faults.append(f"no card lies in {' or '.join(keys)} before the first move")
     if faults:
         raise InputError(f"the deal is not one whole deck: {'; '.join(faults)}")
     deck = [0] * 52
     for name, cards, places in piles:
         if len(cards) != len(places):
-            raise InputError(f"{name} must hold {len(places)} cards, not {len(cards)}")
+            raise InputError(
+                f"{name} must hold {len(places)} cards, not {len(cards)}, before the first move"
+            )
         for card, place in zip(cards, places, strict=True):
             deck[place] = card
     return deck

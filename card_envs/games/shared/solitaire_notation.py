@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from card_envs.cards import KINGS, NAMES, CardSet, holds, members, names_of
+from card_envs.cards import KINGS, NAMES, CardSet, holds, members, names_of, rank_of
 from card_envs.games.shared.alternating import TARGET, TO_FOUNDATION
-from card_envs.games.shared.base import read_pile, read_piles, stack_deck
+from card_envs.games.shared.base import cards_in, read_pile, read_piles, stack_deck
 from card_envs.games.shared.solitaire import DealPattern, Solitaire, column
 
 FOUNDATION_RULE = "a foundation takes the next card of its suit, from the top of a pile"
@@ -15,11 +15,21 @@ BUILDING_RULE = "a card goes on the next higher rank of the other colour, at the
 def read_patterned_deal(pattern: DealPattern, deal: Mapping[str, Any]) -> tuple[list[int], int]:
     """The deck that gives this deal, and the dealer, who is the only seat."""
     columns = read_piles(deal, "columns", len(pattern.columns))
+    _put_back(cards_in(deal.get("foundations")), columns, pattern)
     numbered = enumerate(zip(columns, pattern.columns, strict=True), start=1)
     piles: list[Any] = [(f"column {number}", *pile) for number, pile in numbered]
     for key, places in (("stock", pattern.stock), ("waste", pattern.waste)):
         piles.append((f"the {key}", read_pile(deal, key, len(places)), places))
-    return stack_deck(piles), 0
+    return stack_deck(deal, piles), 0
+
+
+def _put_back(home: list[int], columns: list[list[int]], pattern: DealPattern) -> None:
+    """Fill the short columns with the cards that went home at the deal, the lowest on top."""
+    sizes = zip(columns, map(len, pattern.columns), strict=True)
+    gaps = [pile for pile, size in sizes for _ in range(size - len(pile))]
+    if len(gaps) == len(home):
+        for pile, card in zip(gaps, sorted(home, key=rank_of, reverse=True), strict=True):
+            pile.append(card)
 
 
 def top_first(game: Solitaire, cards: CardSet) -> list[str]:

@@ -88,7 +88,7 @@ def stack_hands(
         for seat, hand in enumerate(hands)
     ]
     piles.append(("the stock", read_pile(deal, "stock", 52 - dealt), range(dealt, 52)))
-    return stack_deck(piles), dealer
+    return stack_deck(deal, piles), dealer
 
 
 def names_by_seat(game: Table, piles: Array) -> list[list[str]]:
