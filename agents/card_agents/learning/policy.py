@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from card_agents.networks.actors import CardActor, masked_log_probabilities, new_critic
 from card_envs.errors import needs_extra
 from card_envs.layout import Layout
@@ -14,7 +16,7 @@ with needs_extra("train"):
 
 
 class CardPolicy(MaskableActorCriticPolicy):
-    """Give it the environment's two layouts in `policy_kwargs`. It runs on the CPU."""
+    """Give it the environment's two layouts in `policy_kwargs`."""
 
     def __init__(
         self,
@@ -51,9 +53,10 @@ class CardPolicy(MaskableActorCriticPolicy):
             actions = log_probabilities.argmax(dim=1, keepdim=True)
         else:
             # Several times as fast as torch's Categorical, and with no check to fail by rounding.
-            running = log_probabilities.softmax(dim=1).cumsum(dim=1, dtype=torch.float64)
-            marks = torch.rand(len(obs), 1, dtype=torch.float64) * running[:, -1:]
-            actions = torch.searchsorted(running, marks, right=True)
+            # On the CPU, since not every device has float64.
+            running = log_probabilities.softmax(dim=1).cpu().cumsum(dim=1, dtype=torch.float64)
+            marks = torch.rand(len(obs), 1, dtype=torch.float64, device="cpu") * running[:, -1:]
+            actions = torch.searchsorted(running, marks, right=True).to(values.device)
         return actions[:, 0], values, log_probabilities.gather(1, actions)[:, 0]
 
     def evaluate_actions(
@@ -72,8 +75,8 @@ class CardPolicy(MaskableActorCriticPolicy):
 
     def _judge(self, observations: Tensor, action_masks: Any) -> tuple[Tensor, Tensor]:
         shape = len(observations), self._shape["action_layout"].size
-        given = torch.ones(shape) if action_masks is None else torch.as_tensor(action_masks)
-        masks = given.bool().reshape(shape)
+        given = np.ones(shape, bool) if action_masks is None else action_masks
+        masks = torch.as_tensor(given, device=self.device).bool().reshape(shape)
         summaries = self.actor.summaries(observations)
         logits = self.actor(observations, masks, summaries)
         return self.critic(summaries), masked_log_probabilities(logits, masks)

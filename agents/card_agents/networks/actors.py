@@ -22,8 +22,6 @@ class CardActor(nn.Module):
     def __init__(self, observation_layout: Layout, action_layout: Layout, width: int) -> None:
         super().__init__()
         self.features = features = Features(observation_layout, action_layout)
-        self._card_actions = torch.tensor(features.card_actions.T.copy())
-        self._other_actions = torch.tensor(features.other_actions)
         self.table = _layers(features.summary_size, width)
         self.from_rows = nn.Linear(features.related_size, width)
         self.from_table = nn.Linear(width, width, bias=False)
@@ -34,23 +32,28 @@ class CardActor(nn.Module):
         self.other_head = nn.Parameter(torch.zeros(width, len(features.other_actions)))
 
     def summaries(self, observations: Tensor) -> Tensor:
-        return torch.from_numpy(self.features.summaries(observations.numpy()))
+        return self._tensor(self.features.summaries(observations.numpy(force=True)))
 
     def forward(
         self, observations: Tensor, masks: Tensor, summaries: Tensor | None = None
     ) -> Tensor:
-        playable = self.features.playable(observations.numpy(), masks.numpy())
-        games, cards, related = map(torch.from_numpy, playable)
+        playable = self.features.playable(observations.numpy(force=True), masks.numpy(force=True))
+        games, cards, related = map(self._tensor, playable)
+        card_actions = self._tensor(self.features.card_actions.T[playable[1]])
         table = self.table(self.summaries(observations) if summaries is None else summaries)
         hidden = (
             self.from_rows(related)
             + self.from_table(table).index_select(0, games)
             + self.from_rank.index_select(0, cards % RANKS)
         )
-        logits = torch.zeros(masks.shape)
-        logits[:, self._other_actions] = table @ self.other_head
-        logits[games[:, None], self._card_actions[cards]] = self.card(hidden) @ self.card_head
+        logits = table.new_zeros(masks.shape)
+        logits[:, self._tensor(self.features.other_actions)] = table @ self.other_head
+        logits[games[:, None], card_actions] = self.card(hidden) @ self.card_head
         return logits
+
+    def _tensor(self, array: Array) -> Tensor:
+        """NumPy works out the features on the CPU, and they then join the weights."""
+        return torch.from_numpy(array).to(self.from_rank.device)
 
 
 class MlpActor(nn.Sequential):
@@ -69,7 +72,8 @@ def new_actor(design: Design) -> nn.Module:
     network = design.network
     seen = design.game.observation_layout(design.options)
     actions, width = design.game.action_layout(design.options), network.width
-    with torch.random.fork_rng([]):  # Loading an agent must not shift anyone's random numbers.
+    # Loading an agent must not shift anyone's random numbers, on any device.
+    with torch.device("cpu"), torch.random.fork_rng([]):
         if network.policy == "cards":
             return CardActor(seen, actions, width)
         hidden = nn.Linear(seen.size, width), nn.Tanh(), nn.Linear(width, width), nn.Tanh()
@@ -84,19 +88,21 @@ def masked_log_probabilities(logits: Tensor, masks: Tensor) -> Tensor:
 
 @torch.no_grad()
 def probabilities(actor: nn.Module, observations: Array, masks: Array) -> Array:
-    allowed = torch.from_numpy(masks != 0)
-    logits = actor(torch.tensor(observations), allowed)
-    return masked_log_probabilities(logits, allowed).softmax(dim=1).numpy()
+    device = next(actor.parameters()).device
+    allowed = torch.from_numpy(masks != 0).to(device)
+    logits = actor(torch.tensor(observations, device=device), allowed)
+    return masked_log_probabilities(logits, allowed).softmax(dim=1).numpy(force=True)
 
 
 def weights_of(module: nn.Module, prefix: str) -> dict[str, Array]:
-    return {f"{prefix}.{name}": value.numpy() for name, value in module.state_dict().items()}
+    weights = module.state_dict()
+    return {f"{prefix}.{name}": value.numpy(force=True) for name, value in weights.items()}
 
 
 def load_weights(module: nn.Module, checkpoint: Checkpoint, prefix: str) -> None:
-    weights = checkpoint.under(prefix)
+    weights = {k: torch.tensor(v, device="cpu") for k, v in checkpoint.under(prefix).items()}
     try:
-        module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+        module.load_state_dict(weights)
     except RuntimeError as error:
         raise InputError(
             f"the checkpoint {checkpoint.path} holds another network than its config describes"

@@ -4,6 +4,7 @@ Training goes in periods of `checkpoint_steps`. Each deals new games and fixes i
 each update seeds itself from the run's seed and step count. So no generator's state is stored.
 """
 
+import contextlib
 import copy
 import math
 from typing import Any
@@ -138,6 +139,13 @@ class PpoTrainer:
 
 
 def train(session: TrainingSession) -> None:
+    # The games are on the CPU, and so is a run, whatever default the caller has given torch.
+    elsewhere = torch.get_default_device().type != "cpu"
+    with torch.device("cpu") if elsewhere else contextlib.nullcontext():  # It slows every call.
+        _train(session)
+
+
+def _train(session: TrainingSession) -> None:
     trainer = PpoTrainer(session.config)
     rollout = trainer.settings.rollout_steps
     period = rollout * math.ceil(trainer.settings.checkpoint_steps / rollout)
