@@ -2,7 +2,7 @@
 
 A card stays playable until it is played, so whoever has passed on one has passed on all that were
 playable before it. The seats that may hold each card are therefore nested. If the cards with the
-fewest choose first, none changes how many choices a later one has, and all deals are equally likely.
+fewest choose first, none changes how many choices a later one has, so all deals are as likely.
 """
 
 from card_envs.cards import DECK, holds, only, without_first
