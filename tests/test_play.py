@@ -3,11 +3,15 @@
 import io
 import json
 import re
+import sys
+import types
 
 import pytest
 
-from card_agents.records import read_records
+from card_agents.cli import main
+from card_agents.records import Record, read_records
 from card_agents.records.replay import Replay
+from card_agents.terminal.session import TerminalGame
 from card_envs.cards import SUIT_SYMBOLS, SUITS
 from card_envs.engine.single import BatchOfOne
 from card_envs.games import GAMES
@@ -135,7 +139,7 @@ def test_no_card_or_coin_of_another_seat_is_shown_before_the_showdown(play):
 def test_a_deal_from_a_file_goes_into_the_record(play, tmp_path):
     batch = BatchOfOne("golf")
     batch.begin(0, {"deal": 5})
-    (path := tmp_path / "deal.json").write_text(json.dumps(batch.position(0)))
+    (path := tmp_path / "deal.json").write_text(json.dumps(batch.position(0)), "utf-8")
     _, screen, record = play(("golf", "--deal", path), "1")
     assert screen.split("\n", 1)[1] == play(("golf", "--deal", 5), "1")[1].split("\n", 1)[1]
     assert record.deal == batch.position(0) and Replay(record).finish()
@@ -154,3 +158,50 @@ def test_a_deal_from_a_file_goes_into_the_record(play, tmp_path):
 def test_a_wrong_flag_is_refused_before_any_file_is_made(arguments, cause, play):
     status, screen, error = play(arguments)
     assert (status, screen) == (2, "") and cause in error
+
+
+@pytest.fixture
+def play_in(monkeypatch):
+    """Gives the screen of a terminal with this encoding, at which these bytes are typed."""
+
+    def play_in(encoding, arguments, typed):
+        screen = io.TextIOWrapper(io.BytesIO(), encoding)
+        with monkeypatch.context() as patch:
+            patch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), encoding))
+            patch.setattr("sys.stdout", screen)
+            assert main(["play", *map(str, arguments)]) == 0
+        screen.seek(0)
+        return screen.read()
+
+    return play_in
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_terminal_without_suit_symbols_gets_letters_in_their_places(game, play_in):
+    flags = (game, "--seed", 3) if GAMES[game].solitaire else (game, *RANDOM_TABLE)
+    full, plain, western, dos = (
+        play_in(encoding, flags, b"help\n1\nlog\nquit\n")
+        for encoding in ("utf-8", "ascii", "cp1252", "cp437")
+    )
+    assert set(full) & set(SUIT_SYMBOLS)
+    assert dos == full.translate(str.maketrans(SUIT_SYMBOLS, SUITS))
+    assert western == dos.translate(str.maketrans("░│", "#|"))
+    assert plain == western.replace("·", "-")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii", "cp1252", "shift_jis"])
+def test_any_bytes_may_be_typed_and_utf8_is_understood(encoding, play_in):
+    screen = play_in(encoding, FREECELL, "\ufeff6♠-c\n".encode() + b"\x81\xff\nlog\n")
+    assert screen.count("Try again") == 1 and "\n6S-C\n" in screen
+
+
+@pytest.mark.parametrize("bug", ["len(None)", "int('x')", "open('no such file')", "import nothing"])
+def test_a_bug_in_the_agent_that_hints_is_not_taken_for_a_wrong_line(bug, monkeypatch):
+    module = types.ModuleType("buggy")
+    exec(f"def agent(observations, masks):\n    {bug}", vars(module))
+    monkeypatch.setitem(sys.modules, "buggy", module)
+    session = TerminalGame(Record("golf", {}, 0), 0, {}, "buggy:agent")
+    monkeypatch.setattr("sys.stdin", Keyboard("hint\n"))
+    with pytest.raises((TypeError, ValueError, OSError, ImportError)) as caught:
+        session.run()
+    assert caught.traceback[-1].name == "agent"

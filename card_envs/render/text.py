@@ -1,6 +1,7 @@
 """Paints a scene as text for a terminal. It still reads right with its colours stripped."""
 
 import re
+import sys
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -10,6 +11,8 @@ from card_envs.scene import Card, Pile, Plate, Row, Scene, Spread
 _RED, _BLACK, _ON_WHITE, _ON_GREY = "38;5;160", "38;5;16", "48;5;231", "48;5;250"
 _BACK, _FAINT, _LIT = "38;5;111;48;5;25", "2", "1;33"
 _SYMBOLS = str.maketrans(SUITS, SUIT_SYMBOLS)
+# Each is as wide as what it stands in for, so that the columns stay in line.
+_STAND_INS = dict(zip(SUIT_SYMBOLS, SUITS, strict=True)) | {"░": "#", "│": "|", "·": "-"}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LINE, _COLUMN = 79, 7
 
@@ -28,7 +31,14 @@ def as_text(scene: Scene) -> str:
         if block:
             text += ("\n" if scene.oval and type(row[0]) is last_kind else "\n\n") + block
         last_kind = type(row[0])
-    return text + "\n"
+    return printable(text) + "\n"
+
+
+def printable(text: str) -> str:
+    """The text with stand-ins, such as letters for suits, for what standard output cannot hold."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    lacking = [each for each in set(text) if not each.encode(encoding, "ignore").decode(encoding)]
+    return text.translate({ord(each): _STAND_INS.get(each, "?") for each in lacking})
 
 
 def _with_second_piles_apart(rows: Sequence[Row]) -> list[Row]:

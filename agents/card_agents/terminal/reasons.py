@@ -15,7 +15,7 @@ from card_envs.scene import Pile, Spread
 
 
 def read_move(typed: str, batch: BatchOfOne) -> str:
-    """The legal move of this name or number, or a card's only move. Else a ValueError says why."""
+    """The legal move of this name or number, or a card's only move. Else an InputError says why."""
     legal, words = list(batch.legal_moves(0)), words_of(typed)
     if typed.isdecimal() and len(typed) < 10:
         if not 1 <= int(typed) <= len(legal):

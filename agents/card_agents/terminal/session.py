@@ -1,20 +1,19 @@
 """One game between a person and any agents, a line of input at a time."""
 
 import dataclasses
-import os
 import shutil
-import sys
 import textwrap
 from collections.abc import Mapping
 
-import click
 import numpy as np
 
 from card_agents.agent import Agent, ask
+from card_agents.mistakes import is_a_mistake, one_line
 from card_agents.records import Record
 from card_agents.records.recorder import name_probabilities, rounded_returns
 from card_agents.records.replay import describe_outcome
 from card_agents.registry import load
+from card_agents.terminal.console import read_line, say
 from card_agents.terminal.reasons import read_move
 from card_envs.compiled import Array
 from card_envs.engine.single import BatchOfOne
@@ -32,7 +31,6 @@ _SOLITAIRE_HELP = """\
 A card alone plays its only move. -F is a foundation, -C a cell and -E an empty column.
   undo          take back a move
 """
-_LONGEST_LINE = 1000
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
@@ -72,7 +70,7 @@ class TerminalGame:
         """Play until the game ends, the person quits or the input does."""
         batch = self._batch
         you = "" if batch.game.solitaire else f" You are player_{self._seat}."
-        click.echo(f"{batch.game.title}, {self._start.describe_start()}.{you} Type help for help.")
+        say(f"{batch.game.title}, {self._start.describe_start()}.{you} Type help for help.")
         while True:
             while not batch.finished[0] and (player := self._step.player.item()) != self._seat:
                 self._play(*self._ask(self._opponents[player]))
@@ -85,16 +83,16 @@ class TerminalGame:
 
     def _take_turn(self) -> bool:
         """Read lines until one changes the table. False if the person leaves."""
-        while (typed := _read_line()) is not None:
+        while (typed := read_line()) is not None:
             word, _, rest = typed.partition(" ")
             word = word.lower()
             try:
                 if word in ("quit", "q", "exit"):
                     return False
                 if word in ("help", "?"):
-                    click.echo(_HELP.format(solitaire=_SOLITAIRE_HELP * self._batch.game.solitaire))
+                    say(_HELP.format(solitaire=_SOLITAIRE_HELP * self._batch.game.solitaire))
                 elif word == "log":
-                    click.echo("\n".join(self._batch.seen_by(self._seat)))
+                    say("\n".join(self._batch.seen_by(self._seat)))
                 elif word in ("board", ""):
                     return True
                 elif word in ("undo", "u"):
@@ -103,12 +101,14 @@ class TerminalGame:
                 elif self._batch.finished[0]:
                     raise InputError("the game is over; type undo or quit")
                 elif word in ("hint", "h"):
-                    click.echo(self._advise(rest.strip() or self._hint))
+                    say(self._advise(rest.strip() or self._hint))
                 else:
                     self._play(read_move(typed, self._batch), None)
                     return True
-            except (ValueError, TypeError, OSError, ImportError) as error:
-                click.echo(f"Try again: {error}")
+            except Exception as error:
+                if not is_a_mistake(error):
+                    raise
+                say(f"Try again: {one_line(error)}")
         return False
 
     def _ask(self, agent: Agent) -> tuple[str, dict[str, float] | None]:
@@ -149,7 +149,7 @@ class TerminalGame:
             raise InputError("a move cannot be taken back at a table")
         if not self._moves:
             raise InputError("there is no move to take back")
-        click.echo(f"Took back {self._moves.pop().name}.")
+        say(f"Took back {self._moves.pop().name}.")
         self._adviser = None
         self._step = self._batch.begin(self._start.seed, {"deal": self._start.deal})
         for move in self._moves:
@@ -162,15 +162,16 @@ class TerminalGame:
         batch = self._batch
         if not batch.game.solitaire:
             seen = batch.seen_by(self._seat)
-            click.echo("".join(f"  {line}\n" for line in seen[self._told :]), nl=False)
+            for line in seen[self._told :]:
+                say(f"  {line}")
             self._told = len(seen)
         picture = draw(batch.game, batch.state_of(0), self._seat, "ansi")
-        click.echo("\n" + picture, color=False if os.environ.get("NO_COLOR") else None)
+        say("\n" + picture)
         if not batch.finished[0]:
-            click.echo(_numbered(list(batch.legal_moves(0))))
+            say(_numbered(list(batch.legal_moves(0))))
             return
         may_undo = batch.game.solitaire and not self._step.won.item()
-        click.echo(describe_outcome(self._step, self._returns()) + " Type undo or quit." * may_undo)
+        say(describe_outcome(self._step, self._returns()) + " Type undo or quit." * may_undo)
 
 
 def _numbered(moves: list[str]) -> str:
@@ -181,16 +182,3 @@ def _numbered(moves: list[str]) -> str:
         "  ".join(cells), shutil.get_terminal_size().columns - 1, break_on_hyphens=False
     )
     return "\n".join(line.replace("\0", " ").rstrip() for line in lines)
-
-
-def _read_line() -> str | None:
-    """The next line, or None at the end of the input."""
-    try:
-        line = input("> ")
-    except EOFError:
-        click.echo()
-        return None
-    typed = " ".join(line[:_LONGEST_LINE].replace("\ufeff", "").split())
-    if not sys.stdin.isatty():  # No terminal has echoed it.
-        click.echo("".join(filter(str.isprintable, typed)))
-    return typed
