@@ -154,8 +154,23 @@ class Whole(Number):
     def _normal(self, value: Any) -> int:
         return int(value)
 
-    def _parse(self, text: str) -> int:
-        return int(text)
+    def _parse(self, text: str) -> float:
+        try:
+            return int(text)
+        except ValueError:
+            return _whole_if_exact(float(text))
+
+
+def _whole_if_exact(number: float) -> float:
+    """From 2**53 up, a float may have lost digits."""
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def meant(kind: Kind, value: Any) -> Any:
+    """A file's value as its writer meant it: `"none"` is None, and `"3"` and `3.0` are 3."""
+    if isinstance(value, str):
+        return kind.read(value.strip())
+    return _whole_if_exact(value) if isinstance(kind, Whole) and isinstance(value, float) else value
 
 
 def option(default: T, kind: Kind, meaning: str) -> T:
@@ -187,11 +202,7 @@ class Options:
     def read(cls, values: Mapping[str, Any]) -> Self:
         """Like `of`, for a command line or a file, where `"none"` and `"3"` are text."""
         kinds = cls.kinds()
-        typed = {
-            name: kinds[name].read(value.strip())
-            for name, value in values.items()
-            if name in kinds and isinstance(value, str)
-        }
+        typed = {name: meant(kinds[name], values[name]) for name in kinds if name in values}
         return cls.of({**values, **typed})
 
     def as_dict(self) -> dict[str, Any]:

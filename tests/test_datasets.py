@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+from card_agents import load
 from card_agents.evaluation.protocol import TABLE_SEEDS
 from card_envs import make_one_seat
 from card_envs.games import GAMES
@@ -50,6 +51,39 @@ def test_every_episode_replays_in_the_recovered_environment(game):
     dataset = minari.load_dataset(f"{game}/random-v0")
     assert dataset.total_episodes == 4
     assert list(minari.list_local_datasets()) == [f"{game}/random-v0"]
+    assert_replays(dataset)
+
+
+class Dice:
+    def start(self, setting):
+        self.random = np.random.default_rng(setting.seed)
+
+    def play(self, turn):
+        return (turn.masks * (1 + self.random.random(turn.masks.shape))).argmax(axis=1)
+
+
+def uniform(observations, masks):
+    return masks / masks.sum(axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(
+    ("game", "opponent"),
+    [
+        ("fan_tan", None),
+        ("fan_tan", Dice),
+        ("go_fish", uniform),
+        ("go_fish", "search,nodes=200"),
+        ("FiftyTwoBluff-v0", "bluffer"),
+        ("FiftyTwoBluff-v0", "learned"),
+    ],
+)
+def test_an_episode_replays_against_an_opponent_that_uses_chance(game, opponent):
+    assert_replays(make_dataset("table-v0", "random", game, 5, opponent=opponent))
+
+
+def test_a_loaded_agent_plays_under_the_options_that_are_given():
+    dataset = make_dataset("wrap-v0", load("heuristic", "golf"), "golf", 2, wrap=True)
+    assert dataset.recover_environment().unwrapped.batch.options.wrap
     assert_replays(dataset)
 
 

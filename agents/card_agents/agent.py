@@ -1,12 +1,16 @@
 """What every agent is."""
 
+import copy
 import functools
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
 
+from card_agents.fit import check_same_spaces, warn_of_other_rules
+from card_agents.loop_guard import LoopGuard, can_loop
 from card_agents.turn import Setting, Slots, Turn
 from card_envs import Batch, Snapshot, Step
 from card_envs.adapters.parallel import ParallelTableEnv
@@ -16,7 +20,7 @@ from card_envs.engine.single import BatchOfOne
 from card_envs.engine.snapshot import forget_hidden
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import Game
-from card_envs.options import Kind, Options
+from card_envs.options import Flag, Kind, Options
 
 
 class Agent:
@@ -30,6 +34,9 @@ class Agent:
     settings: ClassVar[dict[str, Kind]] = {}
     slow = False  # A game costs so much that evaluation deals only a few at a time.
     name = "agent"
+    loop_guard = True  # Its masks leave out what `no_repeat` would.
+    # Makes the same agent from other options and a seed, where we know how.
+    _remake: Callable[[Options, int], "Agent"] | None = None
 
     def __init__(self, game: Game, options: Options, seed: int) -> None:
         self.game, self.options, self.seed = game, options, seed
@@ -37,7 +44,7 @@ class Agent:
 
     def __getstate__(self) -> dict[str, Any]:
         """Only an agent with memory takes along the batches that it plays in."""
-        left_out = () if self.has_memory else ("_memory_slots",)
+        left_out = ("_twins",) if self.has_memory else ("_twins", "_memory_slots")
         return {name: value for name, value in vars(self).items() if name not in left_out}
 
     @functools.cached_property
@@ -67,7 +74,8 @@ class Agent:
         """
         if type(self).probabilities_in is Agent.probabilities_in:
             return None
-        return self.probabilities_in(_turn_for(self, batch, step, rows))
+        agent = adapted(self, batch.options)
+        return agent.probabilities_in(_turn_for(agent, batch, step, rows))
 
     def reseed(self, seed: int) -> None:
         self.seed, self.random = seed, np.random.default_rng(seed)
@@ -82,6 +90,19 @@ class Agent:
     def _memory_slots(self) -> Slots:
         return Slots()
 
+    @functools.cached_property
+    def _guard(self) -> LoopGuard:
+        return LoopGuard()
+
+    @functools.cached_property
+    def _twins(self) -> dict[Options, "Agent"]:
+        return {}
+
+    def _meet(self, options: Options) -> None:
+        """It is to play under other options than its own, and cannot be made anew for them."""
+        if not self._has_start:
+            warn_of_other_rules(f"{self.name} was made for", self.options, options)
+
     def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
         """What the agent's turn holds of these games."""
         snapshot = batch.snapshot_of(rows)
@@ -94,6 +115,8 @@ class Agent:
             raise InputError(f"{self.name} plays {self.game.name}, not {batch.game.name}")
         if batch.options != self.options:
             check_same_spaces(self.name, self.game, self.options, batch.options)
+            if self._remake is None:
+                self._meet(batch.options)
 
     def act(self, env: Any) -> Any:
         """The action in a single environment, an array in a batch, a dict in a Parallel one."""
@@ -115,7 +138,7 @@ class Agent:
     def _choose_everywhere(self, batch: Batch, step: Step) -> Array:
         actions = np.zeros(batch.num_envs, np.int64)
         if (rows := np.flatnonzero(~batch.finished)).size:
-            actions[rows] = self.choose(batch, step, rows)
+            actions[rows] = ask(self, batch, step, rows, with_probabilities=False)[0]
         return actions
 
 
@@ -133,17 +156,34 @@ class Policy(Agent, ABC):
         return None
 
     def play(self, turn: Turn) -> Any:
-        return self.decide(turn.observations, self.allowed(turn))
+        return self.decide(turn.observations, turn.masks)
 
     def probabilities_in(self, turn: Turn) -> Array | None:
-        return self.weigh(turn.observations, self.allowed(turn))
-
-    def allowed(self, turn: Turn) -> Array:
-        """The masks that the policy is handed. A subclass may leave out moves that loop."""
-        return turn.masks
+        return self.weigh(turn.observations, turn.masks)
 
     def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
         return None  # Resampling would cost more than deciding.
+
+
+def adapted(agent: Agent, options: Options) -> Agent:
+    """The agent as if it had been loaded with these options. The two share their chance."""
+    if agent._remake is None or options is agent.options or options == agent.options:
+        return agent
+    if (twin := agent._twins.get(options)) is None:
+        twin = agent._twins[options] = agent._remake(options, agent.seed)
+        twin._remake = agent._remake
+    twin.name, twin.loop_guard = agent.name, agent.loop_guard
+    twin.seed, twin.random = agent.seed, agent.random
+    return twin
+
+
+def with_loop_guard(agent: Agent, switch: bool | None) -> Agent:
+    """The agent with its guard on or off; for None, as it is. The one given stays unchanged."""
+    if switch is None or Flag().check("loop_guard", switch) == agent.loop_guard:
+        return agent
+    other = copy.copy(agent)
+    other.loop_guard = bool(switch)
+    return other
 
 
 def ask(
@@ -153,6 +193,11 @@ def ask(
     kind = type(agent)
     if kind.choose is Agent.choose and kind.probabilities is Agent.probabilities:
         return _play(agent, batch, step, rows, with_probabilities)
+    if _is_guarded(agent, batch):
+        masks = step.action_mask.copy()
+        slots = agent._memory_slots.of(batch, rows)
+        masks[rows] = agent._guard.allowed(batch, rows, slots, masks[rows])
+        step = step._replace(action_mask=masks)
     probabilities = agent.probabilities(batch, step, rows) if with_probabilities else None
     return agent.choose(batch, step, rows), probabilities
 
@@ -160,6 +205,7 @@ def ask(
 def _play(
     agent: Agent, batch: Batch, step: Step, rows: Array, with_probabilities: bool
 ) -> tuple[Array, Array | None]:
+    agent = adapted(agent, batch.options)
     turn = _turn_for(agent, batch, step, rows)
     known = agent.probabilities_in(turn) if with_probabilities else None
     actions, given = read_reply(agent.name, agent.play(turn), step.action_mask[rows], agent.random)
@@ -187,18 +233,13 @@ def _turn_for(agent: Agent, batch: Batch, step: Step, rows: Array) -> Turn:
     if (setting := agent._memory_slots.changed_setting(batch, agent.seed)) and agent._has_start:
         _start(agent, setting, batch)
     slots, first = agent._memory_slots.visit(batch, rows, step.player[rows])
-    seen = step.observation[rows], step.action_mask[rows]
-    return Turn(*seen, slots, first, agent._snapshot_for(batch, rows))
+    observations, masks = step.observation[rows], step.action_mask[rows]
+    snapshot = agent._snapshot_for(batch, rows)
+    if not _is_guarded(agent, batch):
+        return Turn(observations, masks, slots, first, snapshot)
+    allowed = agent._guard.allowed(batch, rows, slots, masks)
+    return Turn(observations, allowed, slots, first, snapshot, masks)
 
 
-def check_same_spaces(name: str, game: Game, own: Options, other: Options) -> None:
-    """Refuse options under which an agent's observations or actions would be laid out anew."""
-    layouts = game.observation_layout, game.action_layout
-    if any(layout(own) != layout(other) for layout in layouts):
-        mine, theirs = own.as_dict(), other.as_dict()
-        changed = [option for option in mine if mine[option] != theirs[option]]
-        made_for, asked = (", ".join(f"{o}={of[o]!r}" for o in changed) for of in (mine, theirs))
-        raise InputError(
-            f"{name} was made for {game.name} with {made_for}, and cannot play with {asked}: "
-            "the observations or actions differ"
-        )
+def _is_guarded(agent: Agent, batch: Batch) -> bool:
+    return agent.loop_guard and can_loop(batch.options)

@@ -22,7 +22,16 @@ from card_envs.options import Options
 _SLOTS_OF: weakref.WeakValueDictionary[int, Slots] = weakref.WeakValueDictionary()
 
 
-class RandomPlayer(Policy):
+class _ForAnyOptions(Agent):
+    """Its options only say what it plays by default."""
+
+    def _meet(self, options: Options) -> None:
+        pass
+
+
+class RandomPlayer(_ForAnyOptions, Policy):
+    loop_guard = False
+
     def decide(self, observations: Array, masks: Array) -> Array:
         return sample(masks, self.random)
 
@@ -31,7 +40,7 @@ class RandomPlayer(Policy):
         return probabilities
 
 
-class FunctionPlayer(Policy):
+class FunctionPlayer(_ForAnyOptions, Policy):
     """Plays by a function from observations and masks to actions or probabilities."""
 
     def __init__(self, game: Game, options: Options, seed: int, function: Callable[..., Any]):
@@ -42,7 +51,7 @@ class FunctionPlayer(Policy):
         return self.function(observations, masks)
 
 
-class ObjectPlayer(Agent):
+class ObjectPlayer(_ForAnyOptions):
     """Plays by a user's object that has `play(turn)`, and perhaps `start(setting)`."""
 
     def __init__(self, game: Game, options: Options, seed: int, player: Any) -> None:
@@ -62,7 +71,7 @@ class ObjectPlayer(Agent):
         return self.player.play(turn)
 
 
-class ModelPlayer(Agent):
+class ModelPlayer(_ForAnyOptions):
     """Plays the likeliest actions of a model with Stable-Baselines3's `predict`."""
 
     def __init__(self, game: Game, options: Options, seed: int, model: Any) -> None:

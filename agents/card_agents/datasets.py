@@ -1,11 +1,12 @@
 """An agent's games as a Minari data set."""
 
+import copy
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -13,7 +14,7 @@ from gymnasium.envs.registration import EnvSpec
 from tqdm import tqdm
 
 import card_envs
-from card_agents.agent import Agent
+from card_agents.agent import Agent, Policy, with_loop_guard
 from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.protocol import GAMES, plan
 from card_agents.evaluation.result import versions
@@ -23,7 +24,7 @@ from card_envs import Batch, Step, make_batch
 from card_envs.adapters.one_seat import OneSeatEnv
 from card_envs.compiled import Array
 from card_envs.errors import InputError, InputTypeError, needs_extra
-from card_envs.options import Whole
+from card_envs.options import Options, Whole
 
 with needs_extra("datasets"):
     import h5py  # noqa: F401 (Minari would ask for it only once the games are played)
@@ -101,24 +102,57 @@ class _Episodes(Watcher):
             self.episodes.append(EpisodeBuffer(**episode))
 
 
-def _play(agents: list[Agent], episodes: int, seed: int) -> Iterator[list[EpisodeBuffer]]:
-    game, options = agents[0].game, agents[0].options
-    size = _SLOW_BATCH if any(agent.slow for agent in agents) else _BATCH
+class _OwnStreams:
+    """Stands in for an agent's generator, and draws each row's number from that game's own."""
+
+    def __init__(self, generators: Sequence[np.random.Generator]) -> None:
+        self._generators = generators
+
+    def random(self, size: int) -> Array:
+        return np.array([generator.random() for generator in self._generators])
+
+
+class _SeededByGame(Agent):
+    """A policy that plays each game as it would play it alone, after `reseed` with its seed."""
+
+    def __init__(self, policy: Policy, seeds: range) -> None:
+        super().__init__(policy.game, policy.options, policy.seed)
+        self._policy, self._generators = policy, [np.random.default_rng(seed) for seed in seeds]
+
+    def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
+        self._policy.random = cast(Any, _OwnStreams([self._generators[row] for row in rows]))
+        return self._policy.choose(batch, step, rows)
+
+
+def _play(
+    player: Agent, rival: Agent | None, options: Options, episodes: int, seed: int
+) -> Iterator[list[EpisodeBuffer]]:
+    """The rival's chance comes from each episode's seed, as in the recovered environment."""
+    size = _SLOW_BATCH if player.slow else _BATCH
+    if not isinstance(rival, Policy | None):
+        size = 1  # It may use its seed in any way.
     first = _FIRST_SEED + seed * _BLOCK
     while episodes:
-        watcher = _Episodes(range(first, first + min(size, episodes)))
-        games = len(watcher.seeds)
-        batch = make_batch(game.name, games, autoreset=False, illegal="raise", **options.as_dict())
-        batch.reset(watcher.seeds)
+        seeds = range(first, first + min(size, episodes))
+        agents, watcher = [player], _Episodes(seeds)
+        if isinstance(rival, Policy):
+            agents.append(_SeededByGame(copy.copy(rival), seeds))
+        elif rival is not None:
+            rival.reseed(first)
+            agents.append(rival)
+        about: Any = {"autoreset": False, "illegal": "raise", **options.as_dict()}
+        batch = make_batch(player.game.name, len(seeds), **about)
+        batch.reset(seeds)
         # The dealer is drawn at random, so seat 0 is as good as any.
-        play_out(batch, agents, np.tile(np.arange(options.players).clip(0, 1), (games, 1)), watcher)
+        seating = np.tile(np.arange(options.players).clip(0, 1), (len(seeds), 1))
+        play_out(batch, agents, seating, watcher)
         yield watcher.episodes
-        first, episodes = watcher.seeds.stop, episodes - len(watcher.episodes)
+        first, episodes = seeds.stop, episodes - len(watcher.episodes)
 
 
-def _spec(player: Agent, opponent: str | None) -> EnvSpec:
+def _spec(player: Agent, options: Options, opponent: str | None) -> EnvSpec:
     env_id = next(iter(player.game.ids))
-    arguments = {"game": player.game.name, **player.options.as_dict()}
+    arguments = {"game": player.game.name, **options.as_dict()}
     if opponent is None:
         entry_point = gymnasium.spec(env_id).entry_point
     else:
@@ -151,6 +185,7 @@ def make_dataset(
     opponent: AgentLike = None,
     seed: int = 0,
     progress: bool = False,
+    loop_guard: bool | None = None,
     **options: Any,
 ) -> minari.MinariDataset:
     """Play games and save them as a new local Minari data set, whole or not at all.
@@ -169,14 +204,16 @@ def make_dataset(
     player = checked.agent
     if not isinstance(player, Agent):
         player = load(player, checked.game, 2 * seed, **checked.options)
-    agents, rival = [player], None
+    player, settled = with_loop_guard(player, loop_guard), player.game.options(**checked.options)
+    rival, rival_agent = None, None
     if not player.game.solitaire:
         folder = run_folder(opponent or "random", player.game)
         rival = str(folder.resolve() if folder else opponent or "random")
-        agents.append(load(rival, checked.game, 2 * seed + 1, **checked.options))
+        rival_agent = load(rival, checked.game, **checked.options)
 
     against = f" against {rival}" if rival else ""
     about = {"game": checked.game, "options": checked.options, "opponent": rival, "seed": seed}
+    about["loop_guard"] = player.loop_guard
     metadata = {
         "dataset_id": dataset_id,
         "minari_version": minari.__version__,
@@ -190,10 +227,10 @@ def make_dataset(
     try:
         draft = drafts / "dataset"
         draft.mkdir()
-        storage = MinariStorage.new(draft / "data", env_spec=_spec(player, rival))
+        storage = MinariStorage.new(draft / "data", env_spec=_spec(player, settled, rival))
         storage.update_metadata(metadata)
         with tqdm(total=episodes, unit="episode", leave=False, disable=not progress) as bar:
-            for played in _play(agents, episodes, seed):
+            for played in _play(player, rival_agent, settled, episodes, seed):
                 storage.update_episodes(played)
                 bar.update(len(played))
         namespace = dataset_id.rpartition("/")[0]

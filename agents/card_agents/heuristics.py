@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from card_agents.loop_guard import LoopFreePolicy
+from card_agents.agent import Policy
 from card_envs.cards import ALL_RANKS, CardSet
 from card_envs.compiled import Array, kernel, rule
 from card_envs.compiled.primitives import LANES, cards_at, cards_under, count
@@ -77,7 +77,7 @@ def _padded(name: str, rows: Array, shape: tuple[int, int]) -> Array:
     return padded
 
 
-class Heuristic(LoopFreePolicy):
+class Heuristic(Policy):
     """Plays by a compiled rule, which a search can also play its rollouts by."""
 
     best_move: ClassVar[BestMove]

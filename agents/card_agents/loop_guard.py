@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.agent import Agent, Policy
-from card_agents.turn import Turn
-from card_envs import Batch, Snapshot
+from card_envs import Batch
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch_copy
+from card_envs.compiled.records import taken
 from card_envs.engine.history import HEADER, last_visit, new_histories, remember, rewind
 from card_envs.engine.sim import sim_for
 from card_envs.errors import InputError
@@ -67,17 +66,13 @@ class LoopGuard:
     def __reduce__(self) -> tuple[Any, ...]:
         return LoopGuard, ()  # A copy meets other batches.
 
-    def allowed(self, turn: Turn) -> Array:
-        """The turn's masks, less the moves that loop."""
-        if not turn.has_worlds or not can_loop(turn.snapshot.options):
-            return turn.masks
-        games, known = turn.snapshot.records, turn.snapshot
-        shape = len(games), known.game.action_layout(known.options).size
-        masks, slots = np.array(turn.masks, np.int8), np.array(turn.slots, np.int64)
-        if masks.shape != shape or slots.shape != shape[:1] or slots.min(initial=0) < 0:
-            raise InputError("the turn's masks and slots do not fit its games")
+    def allowed(self, batch: Batch, rows: Array, slots: Array, masks: Array) -> Array:
+        """The masks of these games, less the moves that loop."""
+        games, masks = taken(batch.records, rows), np.array(masks, np.int8)
+        if masks.shape != (len(games), batch.num_actions):
+            raise InputError(f"masks of the shape {masks.shape} do not fit the batch's games")
         self._make_room(int(slots.max(initial=0)) + 1, int(games["steps"].max(initial=0)) + 1)
-        _loop_for(known.game)(games, slots, self._histories, masks)
+        _loop_for(batch.game)(games, slots, self._histories, masks)
         return masks
 
     def _make_room(self, slots: int, positions: int) -> None:
@@ -85,17 +80,3 @@ class LoopGuard:
         if slots > rows or HEADER + positions > width:
             wider = max(HEADER + 2 * positions - width, 0)
             self._histories = np.pad(self._histories, ((0, max(slots - rows, 0)), (0, wider)))
-
-
-class LoopFreePolicy(Policy):
-    """A policy that makes the moves it would make under `no_repeat`, also without it."""
-
-    @functools.cached_property
-    def _guard(self) -> LoopGuard:
-        return LoopGuard()
-
-    def allowed(self, turn: Turn) -> Array:
-        return self._guard.allowed(turn)
-
-    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
-        return Agent._snapshot_for(self, batch, rows) if can_loop(batch.options) else None

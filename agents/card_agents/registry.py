@@ -1,5 +1,6 @@
 """Making an agent from its name, its run's folder, or whatever a user brings."""
 
+import functools
 import importlib
 import os
 import re
@@ -8,8 +9,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from card_agents.agent import Agent, check_same_spaces
+from card_agents.agent import Agent, adapted, with_loop_guard
 from card_agents.anywhere import RandomPlayer, as_agent
+from card_agents.fit import check_same_spaces
 from card_agents.games import knowledge_of
 from card_agents.networks.players import load_run, nearest_network
 from card_agents.oracle import Oracle
@@ -21,7 +23,7 @@ from card_envs.options import Kind, Options, unknown
 
 # A name, a folder, a function, a class, an object with `play`, a model, or a loaded agent.
 AgentLike = object
-_IMPORT_NAME = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
+IMPORT_NAME = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
 _LADDER = ("random", "heuristic", "learned", "search", "oracle")
 
 
@@ -60,31 +62,40 @@ def run_folder(agent: AgentLike, game: Game) -> Path | None:
     return Path(agent) if looks_like_one else None
 
 
-def load(agent: AgentLike, game: str, seed: int = 0, **options: Any) -> Agent:
+def fixed_by(name: str) -> tuple[Game, dict[str, Any]]:
+    """A game, and the options that its name fixes: all of them for an id, and else none."""
+    game, preset = find_preset(name)
+    return game, {} if name == game.name else game.options(**preset).as_dict()
+
+
+def load(
+    agent: AgentLike, game: str, seed: int = 0, *, loop_guard: bool | None = None, **options: Any
+) -> Agent:
     """An agent for a game, which is given by its name or an environment id.
 
     `agent` is a name, a run's folder, a function from observations and masks to actions, a class
     or an object with `play(turn)`, or a Stable-Baselines3 model; the last four also as
-    `"module:name"`. A run plays under the options that it was trained with, but for those given.
-    An agent's own settings go among the options, or after its name: `"search,nodes=500"`.
+    `"module:name"`. Under a game's bare name a run plays with the options that it was trained
+    with, but for those given. An agent's own settings go among the options, or after its name:
+    `"search,nodes=500"`. The loop guard is on for all but `random`, unless it is set.
     """
-    definition, preset = find_preset(game)
+    definition, fixed = fixed_by(game)
     read_seed(seed)
-    options = preset | options
+    options = fixed | options
     if (folder := run_folder(agent, definition)) is not None:
         features = knowledge_of(definition).move_features
         player = load_run(folder, definition, options, seed, features)
         player.name = str(agent)
     elif not isinstance(agent, str):
         player = _load_given(agent, definition, seed, options)
-    elif _IMPORT_NAME.fullmatch(agent):
+    elif IMPORT_NAME.fullmatch(agent):
         given = _imported(agent)
         player = _load_given(given, definition, seed, options)
-        if player is not given:
+        if not isinstance(given, Agent):
             player.name = agent
     else:
         player = _load_named(agent, definition, seed, options)
-    return player
+    return with_loop_guard(player, loop_guard)
 
 
 def import_name_of(thing: object) -> str | None:
@@ -101,7 +112,7 @@ def _load_given(thing: object, game: Game, seed: int, options: dict[str, Any]) -
         raise InputError(f"{player.name} plays {player.game.name}, not {game.name}")
     asked = game.options(**player.options.as_dict() | options)
     check_same_spaces(player.name, game, player.options, asked)
-    return player
+    return adapted(player, asked)
 
 
 def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Agent:
@@ -117,7 +128,9 @@ def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Ag
             raise unknown(f"setting of {name}", key, kinds)
         settings[key] = kinds[key].read(value)
     settings = {key: kinds[key].check(key, value) for key, value in settings.items()}
-    player = make(game, game.options(**options), seed, **settings)
+    remake = functools.partial(make, game, **settings)
+    player = remake(game.options(**options), seed)
+    player._remake = remake
     player.name = ",".join([name, *(f"{key}={value}" for key, value in settings.items())])
     return player
 
@@ -125,13 +138,14 @@ def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Ag
 def _imported(text: str) -> object:
     """What `module:name` names. The module may lie in the working folder."""
     module_name, name = text.split(":")
-    sys.path.append(os.getcwd())
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # For good, since the agent may import more when it plays.
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
+        if not f"{module_name}.".startswith(f"{error.name}."):
+            raise  # It is there, and one of its own imports has failed.
         raise InputError(f"cannot import the agent {text}: {error}") from error
-    finally:
-        sys.path.pop()
     if not hasattr(module, name):
         raise InputError(f"the module {module_name} has no function, class or agent {name!r}")
     return getattr(module, name)

@@ -12,16 +12,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from card_envs.errors import InputError
-from card_envs.options import Whole
+from card_envs.options import Whole, meant
 
 _MARKS = {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 _FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # Copied along from a page or a chat.
 _STRAIGHT_QUOTES = str.maketrans("“”„‘’−", '"""\'\'-')
+_VERSION = Whole(1, 10**9)
 
 
 class Format(NamedTuple):
-    """A kind of file. A change to what it holds raises `version`, and older files still open."""
+    """A kind of file. Any change but a new key raises `version`, and older files still open."""
 
     name: str
     version: int
@@ -34,7 +35,8 @@ class Format(NamedTuple):
 
     def check(self, version: Any, path: Path | None = None) -> None:
         """Refuse a file that a later release wrote."""
-        if Whole(1, 10**9).check(self.key, version) > self.version:
+        version = _VERSION.check(self.key, meant(_VERSION, version))
+        if version > self.version:
             which = f"the {self.name} {path}" if path else f"this {self.name}"
             raise InputError(
                 f"{which} has {self.key} {version}, and this card-envs reads up to "
@@ -80,17 +82,27 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 @contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """An error in writing names this file, where the system names none, or only a draft."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which becomes `path` in one step once the block has succeeded."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.stem}.{secrets.token_hex(4)}{path.suffix}")
-    try:
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    draft = path.with_name(f".{path.stem[:64]}.{secrets.token_hex(4)}{path.suffix}")
+    with naming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

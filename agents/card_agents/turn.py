@@ -1,7 +1,7 @@
 """The one door through which an agent sees a game."""
 
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,7 @@ class Turn:
     slots: Array  # Where to keep the memory of each row's game and seat.
     first: Array  # Whether this is the seat's first decision of an episode.
     _snapshot: Snapshot | None = field(repr=False)
+    _legal: Array | None = field(default=None, repr=False)  # The masks before the loop guard.
 
     @property
     def has_worlds(self) -> bool:
@@ -74,7 +75,13 @@ class Turn:
 
 def subset(turn: Turn, rows: Array) -> Turn:
     arrays = turn.observations[rows], turn.masks[rows], turn.slots[rows], turn.first[rows]
-    return Turn(*arrays, None if turn._snapshot is None else turn._snapshot[rows])
+    snapshot = None if turn._snapshot is None else turn._snapshot[rows]
+    return Turn(*arrays, snapshot, None if turn._legal is None else turn._legal[rows])
+
+
+def unguarded(turn: Turn) -> Turn:
+    """The turn with every legal move, as its worlds show them too."""
+    return turn if turn._legal is None else replace(turn, masks=turn._legal)
 
 
 class _Seats:
@@ -105,6 +112,7 @@ class Slots:
     def __init__(self) -> None:
         self._seats: weakref.WeakKeyDictionary[Batch, _Seats] = weakref.WeakKeyDictionary()
         self._setting: Setting | None = None
+        self._seeds: list[int] = []  # Of all who play by the setting. It has the first.
         self._size = 0
 
     def __getstate__(self) -> dict[str, Any]:
@@ -125,11 +133,13 @@ class Slots:
 
     def changed_setting(self, batch: Batch, seed: int) -> Setting | None:
         """The setting of this batch, unless the agent has it already."""
-        if batch not in self._seats:
+        if is_new := batch not in self._seats:
             self._seat(batch)
-        elif self._setting is not None:
-            seed = self._setting.seed  # An object that was loaded twice is still one agent.
-        setting = Setting(batch.game, batch.options, seed, self._size)
+        if self._setting is None or (is_new and seed not in self._seeds):
+            self._seeds = [seed]
+        elif seed not in self._seeds:  # An object that was loaded twice is still one agent.
+            self._seeds.append(seed)
+        setting = Setting(batch.game, batch.options, self._seeds[0], self._size)
         if setting == self._setting:
             return None
         self._setting = setting
@@ -139,6 +149,12 @@ class Slots:
         """Each seat's next decision counts as its first."""
         for seats in self._seats.values():
             seats.forget()
+
+    def of(self, batch: Batch, rows: Array) -> Array:
+        """The slots of a solitaire's games."""
+        if batch not in self._seats:
+            self._seat(batch)
+        return self._seats[batch].start + rows
 
     def visit(self, batch: Batch, rows: Array, players: Array) -> tuple[Array, Array]:
         """A turn's `slots` and `first`, for these players in these games."""

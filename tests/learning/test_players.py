@@ -21,7 +21,8 @@ def klondike(tmp_path_factory):
 
 
 def test_a_run_plays_under_its_own_options_but_for_those_given(klondike):
-    options = card_agents.load(klondike, "klondike", passes=1).options
+    with pytest.warns(UserWarning, match="trained with passes=3"):
+        options = card_agents.load(klondike, "klondike", passes=1).options
     assert (options.draw, options.no_repeat, options.passes) == (1, True, 1)
 
 

@@ -6,7 +6,8 @@ import weakref
 import numpy as np
 import pytest
 
-from card_agents.loop_guard import LoopFreePolicy
+import card_agents
+from card_agents.agent import Agent, Policy
 from card_envs import make_batch
 
 LOOPING = [
@@ -17,7 +18,7 @@ LOOPING = [
 ]
 
 
-class Lowest(LoopFreePolicy):
+class Lowest(Policy):
     """Left alone, it moves the first run that it can to and fro for ever."""
 
     def decide(self, observations, masks):
@@ -140,3 +141,62 @@ def test_a_used_agent_can_be_copied_and_keeps_no_batch_alive():
     del batch
     gc.collect()
     assert left() is None
+
+
+def lowest(observations, masks):
+    return masks.argmax(axis=1)
+
+
+class LowestObject:
+    def play(self, turn):
+        return turn.masks.argmax(axis=1)
+
+
+class LowestModel:
+    def predict(self, observations, action_masks):
+        return action_masks.argmax(axis=1), None
+
+
+class LowestChooser(Agent):
+    def choose(self, batch, step, rows):
+        return step.action_mask[rows].argmax(axis=1)
+
+
+@pytest.mark.parametrize("agent", [lowest, LowestObject, LowestModel, LowestChooser])
+@pytest.mark.parametrize("game", ["klondike", "freecell"])
+def test_every_kind_of_agent_has_the_guard_that_ours_have(game, agent):
+    batch = dealt(game)
+    loaded = card_agents.load(agent, game)
+    assert np.array_equal(moves_of(loaded, batch, 60), moves_of(lowest_for(batch), dealt(game), 60))
+
+    ours, guarded, free = (
+        card_agents.evaluate(each, game, 20, max_steps=200, loop_guard=switch)
+        for each, switch in ((Lowest, None), (agent, None), (agent, False))
+    )
+    assert np.array_equal(guarded.steps, ours.steps)
+    assert guarded.mean_return > free.mean_return
+    assert (guarded.summary()["loop_guard"], free.summary()["loop_guard"]) == (True, False)
+
+
+def test_the_switch_holds_for_our_agents_too_and_changes_no_loaded_one():
+    def measured(agent, switch):
+        return card_agents.evaluate(agent, "freecell", 40, max_steps=300, loop_guard=switch)
+
+    heuristic = card_agents.load("heuristic", "freecell")
+    free, guarded = measured(heuristic, False), measured(heuristic, None)
+    assert free.truncated.sum() > guarded.truncated.sum()
+    assert np.array_equal(free.steps, measured("heuristic", False).steps)
+    with pytest.warns(UserWarning, match="loop_guard=False and loop_guard=True"):
+        free.against(guarded)
+    assert [measured("random", switch).loop_guard for switch in (None, True)] == [False, True]
+    with pytest.raises(TypeError, match="loop_guard must be"):
+        measured("random", "no")
+
+
+def test_eval_has_the_switch_and_shows_it(run_cli):
+    line = "eval freecell --agent heuristic --agent random --games 5"
+    assert "loop_guard" not in run_cli(*line.split())[1]
+    heading, heuristic, random, *_ = run_cli(*line.split(), "--no-loop-guard")[1].splitlines()
+    assert heading.endswith("options")
+    assert heuristic.endswith("loop_guard=False")
+    assert "loop_guard" not in random

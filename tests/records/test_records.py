@@ -103,8 +103,9 @@ def test_replay_says_that_a_file_is_cut_off(replay):
         {key: GOLF[key] for key in ("version", "game", "deal", "moves")} | {"options": {}},
     ],
 )
-def test_a_file_as_people_save_it_gives_the_same_games(content, replay):
-    assert replay(content, "--json")[:2] == (0, replay(GOLF, "--json")[1])
+def test_a_file_as_people_save_it_gives_the_same_games(content, replay, tmp_path):
+    flags = "--json", "--out", tmp_path / "page.html"
+    assert replay(content, *flags)[:2] == (0, replay(GOLF, *flags)[1])
 
 
 @pytest.mark.parametrize(

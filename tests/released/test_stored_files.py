@@ -134,7 +134,10 @@ def test_a_log_gives_the_report_that_the_release_wrote(run_cli):
 def test_saved_games_replay_and_take_further_ones(run_cli, path):
     (line,) = (line for line in COMMANDS["records"] if line.endswith(path))
     assert run_cli(*line.split())[0] == 0
-    assert reading(path) == 2 * READINGS[path]
+    games, stored = reading(path), READINGS[path]
+    assert games[: len(stored)] == stored
+    # The further ones are on the same deals and in the same order. An agent's chance may differ.
+    assert [game[:4] for game in games[len(stored) :]] == [game[:4] for game in stored]
     status, _, errors = run_cli("replay", path, "--out", "games.html")
     assert status == 0, errors
     assert READINGS[path][0][3][0] in Path("games.html").read_text(encoding="utf-8")

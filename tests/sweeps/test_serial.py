@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import card_agents
+from card_agents.evaluation.parts import split_of_version_1
 from card_agents.evaluation.protocol import TUNING_DEALS
 from card_agents.learning import load_config
 from card_agents.learning.run import Run
@@ -162,3 +163,28 @@ assert not main(["sweep", "golf", "--agent", "random", "--games=9", "--serial", 
 assert not {"ray", "minari", "torch", "matplotlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_a_sweep_that_was_split_as_in_version_1_goes_on(run_cli, tmp_path, monkeypatch):
+    line = "sweep", "fan_tan", "--agent", "search,nodes=50", "--games", 16, "--serial"
+    with monkeypatch.context() as then:
+        then.setattr("card_agents.evaluation.protocol.split", split_of_version_1)
+        first = run_cli(*line, "--out", tmp_path)[1]
+    kept, lost = sorted(tmp_path.rglob("result.json"))
+    written = kept.stat().st_mtime_ns
+    lost.unlink()
+    assert run_cli(*line, "--out", tmp_path)[1] == first
+    assert sorted(tmp_path.rglob("result.json")) == [kept, lost]
+    assert kept.stat().st_mtime_ns == written
+
+
+def test_stored_games_without_the_loop_guard_are_not_pooled_in_silence(run_cli, tmp_path):
+    agent = "tests.evaluation.test_protocol:first_legal"
+    line = "sweep", "freecell", "-o", "max_steps=2", "--agent", agent, "--games", 2049, "--serial"
+    run_cli(*line, "--out", tmp_path)
+    part = min(tmp_path.rglob("result.json"))
+    stored = json.loads(part.read_text())
+    assert stored.pop("loop_guard") is True
+    part.write_text(json.dumps(stored))
+    with pytest.warns(UserWarning, match="loop guard in only some games"):
+        assert json.loads(run_cli(*line, "--out", tmp_path, "--json")[1])["loop_guard"] is None

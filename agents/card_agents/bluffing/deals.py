@@ -6,9 +6,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent import Agent, adapted
 from card_agents.evaluation.matches import Outcome, Watcher
-from card_agents.evaluation.protocol import Evaluation, plan
+from card_agents.evaluation.parts import SLOW_DEALS_A_PART
+from card_agents.evaluation.protocol import TABLE_SEEDS, Evaluation, plan
 from card_agents.games.fifty_two.fictitious_play import progress_bar
 from card_agents.registry import AgentLike, load
 from card_envs import Batch, make_batch
@@ -23,7 +24,6 @@ Player = AgentLike
 PRESET = "card_envs/FiftyTwoBluff-v0"
 HANDS = Whole(1, 10**9)
 _LONGEST_GAME = 1000  # In hands. A part holds whole games, so this bounds its memory.
-_PROBE_GAMES = 64  # The protocol splits so many only if an agent is slow.
 _HANDS_A_PART, _GAMES_A_PART = 2**15, 2**12
 
 
@@ -44,12 +44,12 @@ def loaded(agent: Player, options: Options, seed: int) -> Agent:
     if not isinstance(agent, Agent):
         agent = load(agent, "fifty_two", seed, **options.as_dict())
     agent.check_fit(make_batch("fifty_two", **options.as_dict()))
-    return agent
+    return adapted(agent, options)
 
 
 def seat(agent: Player, opponents: Any, options: Options, seed: int, first_deal: int) -> Evaluation:
     about: Any = {"opponents": opponents, "seed": seed, "first_deal": first_deal}
-    evaluation = plan(agent, "fifty_two", _PROBE_GAMES, **about, **options.as_dict())
+    evaluation = plan(agent, "fifty_two", 1, **about, **options.as_dict())
     for opponent in evaluation.opponents:
         if isinstance(opponent, Agent):
             loaded(opponent, options, seed)
@@ -60,17 +60,31 @@ class HandCounter(Watcher):
     """Keeps what each game came to for the studied agent, who is the first of the agents."""
 
     agents: Sequence[Agent]
+    # Of the batch under way.
+    deals: Array
     seating: Array
     seats: Array  # The studied agent's in each game.
+    # Of the part that has ended, as [deals, seats].
     hands: Array
     chips: Array
+
+    def __init__(self) -> None:
+        self._by_seat: list[tuple[Array, Array]] = []
+
+    def dealt(self, batch: Batch, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
+        self.deals = np.array(seeds) - TABLE_SEEDS
 
     def seated(self, agents: Sequence[Agent], seating: Array) -> None:
         self.agents, self.seating, self.seats = agents, seating, seating.argmin(axis=1)
 
     def ended(self, batch: Batch, outcome: Outcome) -> None:
-        self.hands = batch.records["hands_played"].astype(np.int64)
-        self.chips = outcome.returns[np.arange(batch.num_envs), self.seats]
+        order = np.argsort(self.deals)
+        hands = batch.records["hands_played"][order].astype(np.int64)
+        self._by_seat.append((hands, outcome.returns[order, self.seats[order]]))
+
+    def part_ended(self) -> None:
+        self.hands, self.chips = map(np.column_stack, zip(*self._by_seat, strict=True))
+        self._by_seat = []
 
 
 def play_hands(
@@ -78,12 +92,12 @@ def play_hands(
 ) -> Iterator[bool]:
     """Play whole deals in parts of a bounded size. After each, yield whether it was the last."""
     players, first = len(evaluation.opponents) + 1, evaluation.parts[0].start
-    # The protocol's parts are smaller where an agent is slow.
-    most = len(evaluation.parts[0]) if len(evaluation.parts) > 1 else _GAMES_A_PART // players
+    most = SLOW_DEALS_A_PART if evaluation.slow else _GAMES_A_PART // players
     start, played, hands_a_deal = first, 0, float(players * evaluation.options["max_hands"])
     with progress_bar(hands, progress) as bar:
         while played < hands:
             size = min(math.ceil(min(hands - played, _HANDS_A_PART) / hands_a_deal), most)
+            size = max(size, players)  # So that no deal has the same row twice.
             DEAL_NUMBERS.check("the last deal", start + size - 1)
             evaluation.play(range(start, start + size), counter)
             start, played = start + size, played + int(counter.hands.sum())

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from card_agents.storage import BLUFF_LOG, replacing
+from card_agents.storage import BLUFF_LOG, naming, replacing
 from card_envs.errors import InputError, needs_extra
 
 with needs_extra("analysis"):
@@ -30,9 +30,10 @@ class LogWriter:
         table = decisions.replace_schema_metadata({_KEY: json.dumps(label | {"run": about})})
         # Written beside the folder, because Polars would trip over a draft that a kill left in it.
         finished = self._folder.with_name(f".{self._folder.name}.{secrets.token_hex(4)}")
-        with replacing(finished) as draft:
-            pq.write_table(table, draft, compression="zstd", write_page_checksum=True)
-        shutil.move(finished, self._folder / f"part-{self._parts:06}.parquet")
+        with naming(part := self._folder / f"part-{self._parts:06}.parquet"):
+            with replacing(finished) as draft:
+                pq.write_table(table, draft, compression="zstd", write_page_checksum=True)
+            shutil.move(finished, part)
         self._parts += 1
 
 

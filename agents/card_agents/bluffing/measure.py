@@ -1,5 +1,6 @@
 """Measuring an agent's bluffs, in new games or from a log. PyArrow is imported only when run."""
 
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -99,7 +100,7 @@ def measure_bluffs(
         if writer:
             writer.write(decisions, {"about": about, "tables": tables}, last)
         tally.add(decisions)
-    return Report(about, tally.tables() | tables)
+    return _with_warning(Report(about, tally.tables() | tables))
 
 
 def _listed(wilds: tuple[str, ...] | str) -> list[str] | str:
@@ -125,4 +126,10 @@ def report_from_log(path: str | PathLike[str]) -> Report:
     tables = tally.tables()
     if not tables["play"][0]["deals"]:
         raise InputError(log.fault)
-    return Report(about, tables | log.about["tables"], log.fault)
+    return _with_warning(Report(about, tables | log.about["tables"], log.fault))
+
+
+def _with_warning(report: Report) -> Report:
+    if doubt := report.tables["play"][0]["heavy_tails"]:
+        warnings.warn(doubt, stacklevel=3)
+    return report

@@ -130,6 +130,7 @@ def _distance(report: Findings) -> Iterator[str]:
 
 def build_page(report: Findings) -> str:
     about, title = report.about, f"Bluffs of {report.about['agent']}"
+    doubt = report.tables["play"][0].get("heavy_tails")
     options = ", ".join(
         f"{name}={' '.join(value) or 'none' if isinstance(value, list) else value}"
         for name, value in about["options"].items()
@@ -137,6 +138,7 @@ def build_page(report: Findings) -> str:
     parts = [
         *(_HEAD, _tag("title", title), _tag("h1", title)),
         *([_tag("mark", f"Incomplete: {report.fault}.")] if report.fault else []),
+        *([_tag("mark", f"Beware: {doubt}.")] if doubt else []),
         _tag("p", summary.play_line(report)),
         _tag(
             "small",

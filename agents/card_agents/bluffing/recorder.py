@@ -37,12 +37,14 @@ class DecisionRecorder(HandCounter):
         threshold: float,
         everything: bool,
     ) -> None:
+        super().__init__()
+        self._batches: dict[str, list[Array]] = defaultdict(list)
         self._options, self._definitions, self._threshold = options, definitions, threshold
         self._everything = self.wants_probabilities = everything
 
     def dealt(self, batch: Batch, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
+        super().dealt(batch, seeds, deals)
         games, players = batch.num_envs, batch.num_players
-        self._deals = np.array(seeds) - TABLE_SEEDS
         # Each step's actions, if an agent has memory. The last row is the step under way.
         self._actions = [np.zeros(games, np.int8)]
         self._decisions: dict[str, list[Array]] = defaultdict(list)
@@ -135,33 +137,38 @@ class DecisionRecorder(HandCounter):
         super().ended(batch, outcome)
         columns, ends = _joined(self._decisions), _joined(self._ends)
         row, seat = columns["row"], columns["seat"]
-        first_hands = np.cumsum(self.hands) - self.hands
+        hands = batch.records["hands_played"].astype(np.int64)
+        first_hands = np.cumsum(hands) - hands
         end = np.argsort(first_hands[ends["row"]] + ends["hand"])[
             first_hands[row] + columns["hand"]
         ]
         columns |= {
-            "deal": self._deals[row],
-            "game": (self._deals[row] - 1) * batch.num_players + self.seats[row] + 1,
+            "deal": self.deals[row],
+            "game": (self.deals[row] - 1) * batch.num_players + self.seats[row] + 1,
             "agent": self.seating[row, seat],
             "outcome": ends["outcome"][end, seat],
             "hand_chips": ends["chips"][end, seat],
             "game_chips": outcome.returns[row, seat],
-            "game_hands": self.hands[row],
+            "game_hands": hands[row],
         }
         for name in self._definitions:
-            columns[f"{name}_gain"] = self._gains(name, row)
-        order = np.argsort(row, kind="stable")
+            columns[f"{name}_gain"] = self._gains(name, row, columns["game_chips"])
+        for name, column in columns.items():
+            self._batches[name].append(column)
+
+    def part_ended(self) -> None:
+        super().part_ended()
+        columns = _joined(self._batches)
+        order = np.argsort(columns["game"], kind="stable")
         self.columns = {name: columns.pop(name)[order] for name in list(columns)}
 
-    def _gains(self, name: str, row: Array) -> Array:
+    def _gains(self, name: str, row: Array, game_chips: Array) -> Array:
         """At each first bluff: the game's chips less the control's. Elsewhere NaN."""
         gains = np.full(len(row), np.nan)
         if firsts := self._firsts.pop(name, None):
             saved, places, chips = zip(*firsts, strict=True)
             at, definition = np.concatenate(places), self._definitions[name]
-            lead_in = LeadIn(
-                self._deals[row[at]] + TABLE_SEEDS, np.array(self._actions)[:, row[at]]
-            )
+            lead_in = LeadIn(self.deals[row[at]] + TABLE_SEEDS, np.array(self._actions)[:, row[at]])
             later = control_chips(
                 saved,
                 lead_in if len(self._actions) > 1 else None,
@@ -170,7 +177,7 @@ class DecisionRecorder(HandCounter):
                 definition,
                 self._threshold,
             )
-            gains[at] = self.chips[row[at]] - np.concatenate(chips) - later
+            gains[at] = game_chips[at] - np.concatenate(chips) - later
         return gains
 
 

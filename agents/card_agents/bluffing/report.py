@@ -32,7 +32,9 @@ class Report(Findings):
                 "opponents": "; ".join(self.about["opponents"]),
             }
             named = self.tables.items()
-            write_csv(path, [label | {"table": name} | row for name, rows in named for row in rows])
+            rows = [label | {"table": name} | row for name, table in named for row in table]
+            options = {"options": json.dumps(self.about["options"])}
+            write_csv(path, [row | options for row in rows])
             return
         if path.suffix.lower() == ".json":
             text = json.dumps(self.as_dict(), allow_nan=False) + "\n"

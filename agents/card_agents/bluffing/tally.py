@@ -8,6 +8,7 @@ import numpy as np
 
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.stats import Rows, Sums
+from card_agents.tails import FirstReturns, describe_heavy_tails
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
@@ -55,6 +56,7 @@ def _by_deal(
 class Tally:
     def __init__(self, channels: Sequence[str]) -> None:
         self._channels = channels
+        self._first_games = FirstReturns()
         self._play = Sums(("deals", "games", "hands", "chips"))
         self._totals = {(d, c): Sums((*_AMOUNTS, "hands")) for c in channels for d in DEFINITIONS}
         self._splits: dict[tuple[str, str, str, int], Sums] = defaultdict(lambda: Sums(_AMOUNTS))
@@ -70,6 +72,8 @@ class Tally:
             for amount in (None, *(own[n].to_numpy()[starts] for n in ("game_hands", "game_chips")))
         )
         self._play.add(np.array([np.ones(size), games, hands, chips]))
+        # Game by game: where a deal's seats cancel, what its bluffs gain still does not.
+        self._first_games.add(own["game_chips"].to_numpy()[starts, None])
         own = own.append_column("place", pa.array(deals))
         for channel in self._channels:
             self._add_channel(channel, own.filter(pc.equal(own["channel"], channel)), hands)
@@ -101,6 +105,11 @@ class Tally:
                 {name: int(play.total(name)) for name in ("deals", "games", "hands")}
                 | play.mean("chips_a_hand", "chips", "hands")
                 | play.mean("chips_a_game", "chips", "games")
+                | {
+                    "heavy_tails": describe_heavy_tails(
+                        "the means in chips", self._first_games.returns
+                    )
+                }
             ],
             "bluffs": [
                 _bluff_figures(channel, name, {}, sums)

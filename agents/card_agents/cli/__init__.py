@@ -1,14 +1,20 @@
 """The `card-envs` command."""
 
+import io
 import pkgutil
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import click
 
 import card_envs
-from card_envs.errors import MissingExtraError
+from card_agents.mistakes import is_a_mistake, one_line
 
+_AGENTS, _ENVIRONMENTS = Path(__file__).parents[1], Path(card_envs.__file__).parent
 # Each is imported only when it is run, so that one command never waits for another's extras.
 _COMMANDS = {
     "list": "card_agents.cli.list:command",
@@ -41,19 +47,42 @@ def group() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command. A user's mistake gets one line and exit status 2."""
+    """Run a command. A user's mistake gets one line and exit status 2, and a bug its traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
+            stream.reconfigure(errors="backslashreplace")  # A name may be in any script.
     try:
-        return group.main(arguments, "card-envs", standalone_mode=False) or 0
+        with _short_warnings():
+            return group.main(arguments, "card-envs", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2
-    except click.Abort:
+    except click.Abort as error:
+        if isinstance(error.__cause__, EOFError):  # Click takes any such error for Ctrl-D.
+            raise error.__cause__ from None
         return 130
     except click.ClickException as error:
-        message = error.format_message()
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    except (ValueError, TypeError, MissingExtraError) as error:
-        message = str(error)
-    print(f"card-envs: {' '.join(message.split())}", file=sys.stderr)
+        message = " ".join(error.format_message().split())
+    except Exception as error:
+        if not is_a_mistake(error):
+            raise
+        message = one_line(error)
+    print(f"card-envs: {message}", file=sys.stderr)
     return 2
+
+
+@contextmanager
+def _short_warnings() -> Iterator[None]:
+    """Our own warnings speak of the user's input, so a line of our source would not help."""
+    usual = warnings.formatwarning
+
+    def short(message: Any, category: Any, filename: str, lineno: int, line: Any = None) -> str:
+        if Path(filename).is_relative_to(_AGENTS) or Path(filename).is_relative_to(_ENVIRONMENTS):
+            return f"card-envs: warning: {message}\n"
+        return usual(message, category, filename, lineno, line)
+
+    warnings.formatwarning = short
+    try:
+        yield
+    finally:
+        warnings.formatwarning = usual

@@ -6,7 +6,9 @@ import click
 
 from card_agents import speed
 from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_game
+from card_agents.evaluation.report import with_column
 from card_agents.evaluation.result import versions
+from card_agents.fit import non_defaults
 from card_envs.errors import InputError
 from card_envs.games import GAMES
 
@@ -38,7 +40,10 @@ def command(
     rows = [(name, rates[name, "batch"], rates[name, "single"]) for name in chosen]
     if as_json:
         keys = "game", "steps_per_second", "single_steps_per_second"
-        results = [dict(zip(keys, row, strict=True)) for row in rows]
+        results = [
+            dict(zip(keys, row, strict=True)) | {"options": game.options(**options).as_dict()}
+            for row, (game, options) in zip(rows, chosen.values(), strict=True)
+        ]
         about = {"num_envs": num_envs, "threads": threads, "versions": versions()}
         print_json({**about, "results": results})
         return
@@ -46,4 +51,6 @@ def command(
     lines = [
         [name, f"{many:,.0f}", f"{one:,.0f}", f"{many / one:.1f}x"] for name, many, one in rows
     ]
-    print_table([heading, *lines])
+    table = [heading, *lines]
+    changed = [non_defaults(game.options(**options)) for game, options in chosen.values()]
+    print_table(with_column(table, "options", changed))

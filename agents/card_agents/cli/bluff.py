@@ -1,6 +1,5 @@
 """`card-envs bluff`."""
 
-import itertools
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +19,14 @@ from card_agents.cli.common import (
     read_game,
     seed_flag,
 )
+from card_agents.cli.outputs import check_apart, claim_unused
+from card_agents.fit import non_defaults
 from card_agents.games.fifty_two.spots import THRESHOLD
 from card_envs.errors import InputError
+from card_envs.games import find_game
 
 _PATH = click.Path(path_type=Path)
+_USUAL_PAGE = Path("bluff.html")
 
 
 @click.command("bluff")
@@ -86,8 +89,10 @@ def command(
     game, options = read_game(game_name, typed_options)
     if [agent, training, from_log].count(None) != 2:
         raise InputError("give exactly one of --agent, --self-play and --from-log")
-    outs = outs or (() if as_json else (_unused_name(),))
-    for out in outs:
+    check_apart(outs, "--log", settings["log"])
+    check_apart(outs, "--from-log", from_log)
+    wants_usual_page = not outs and not as_json
+    for out in (_USUAL_PAGE,) if wants_usual_page else outs:
         check_destination(out)
 
     if from_log is not None:
@@ -97,6 +102,8 @@ def command(
         player = SelfPlay(training) if training is not None else str(agent)
         report = measure_bluffs(player, game.name, progress=True, **settings, **options)
 
+    if wants_usual_page:  # Named only now, since another run may have ended meanwhile.
+        outs = (claim_unused(_USUAL_PAGE),)
     for out in outs:
         report.write(out)
     if report.fault:
@@ -105,11 +112,6 @@ def command(
         print_json(report.as_dict())
     else:
         _print_summary(report, outs)
-
-
-def _unused_name() -> Path:
-    names = (f"bluff-{n}.html" if n > 1 else "bluff.html" for n in itertools.count(1))
-    return next(path for path in map(Path, names) if not path.exists())
 
 
 def _refuse_settings_for_play() -> None:
@@ -123,6 +125,8 @@ def _refuse_settings_for_play() -> None:
 
 def _print_summary(report: Report, outs: tuple[Path, ...]) -> None:
     click.echo(summary.play_line(report))
+    if changed := non_defaults(find_game("fifty_two").options(**report.about["options"])):
+        click.echo(f"Options: {changed}")
     bluffs, distances = report.tables["bluffs"], report.tables["exploitability"]
     for cells in (
         summary.rate_cells(bluffs),

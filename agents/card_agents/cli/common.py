@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from card_agents.registry import load, run_folder
+from card_agents.evaluation.report import FEWEST_RUNS
+from card_agents.registry import fixed_by, load, run_folder
 from card_envs.errors import InputError
-from card_envs.games import Game, find_preset
+from card_envs.games import Game
 from card_envs.options import unknown
 
 options_flag = click.option(
@@ -16,11 +17,16 @@ options_flag = click.option(
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_flag = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+loop_guard_flag = click.option(
+    "--loop-guard/--no-loop-guard",
+    default=None,
+    help="Keep the agents out of loops.  [default: all but random]",
+)
 
 
 def read_game(name: str, typed_options: Sequence[str]) -> tuple[Game, dict[str, Any]]:
-    """The game of a name or an id, and only those options that the id or `-o` sets."""
-    game, options = find_preset(name)
+    """The game of a name or an id, and only those options that the id or `-o` fixes."""
+    game, options = fixed_by(name)
     return game, options | read_options(game, typed_options)
 
 
@@ -44,6 +50,16 @@ def options_for(agents: Sequence[str | None], game: Game, given: dict[str, Any])
     return load(runs[0], game.name, **given).options.as_dict() if runs else given
 
 
+def runs_by_config(agents: Sequence[str], game: Game) -> dict[str, list[int]]:
+    """The places of the runs among these agents by their config, if there are enough to pool."""
+    folders = {n: folder for n, name in enumerate(agents) if (folder := run_folder(name, game))}
+    if len(folders) < FEWEST_RUNS:
+        return {}
+    from card_agents.learning.seeds import seeds_by_config
+
+    return seeds_by_config(folders)
+
+
 def print_json(result: Mapping[str, Any]) -> None:
     click.echo(json.dumps(result, allow_nan=False))
 
@@ -52,3 +68,9 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_tables(tables: Sequence[Sequence[Sequence[str]]]) -> None:
+    for number, table in enumerate(tables):
+        click.echo("\n" if number else "", nl=False)
+        print_table(table)

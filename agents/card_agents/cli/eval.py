@@ -8,16 +8,19 @@ import click
 
 from card_agents.cli.common import (
     json_flag,
+    loop_guard_flag,
     options_flag,
     options_for,
     print_json,
-    print_table,
+    print_tables,
     read_game,
+    runs_by_config,
     seed_flag,
 )
+from card_agents.cli.outputs import check_apart
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import plan
-from card_agents.registry import agent_names, load, run_folder
+from card_agents.registry import agent_names, load
 from card_envs.errors import InputError
 from card_envs.games import find_game
 
@@ -46,6 +49,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--winnable", is_flag=True, help="Solve the deals that have no stored verdict.")
 @click.option("--out", "outs", type=_FILE, multiple=True, help="Write a .json or a .csv file.")
 @click.option("--record", type=_FILE, help="Save the games as JSON Lines.")
+@loop_guard_flag
 @options_flag
 @seed_flag
 @json_flag
@@ -60,6 +64,7 @@ def command(
     winnable: bool,
     outs: tuple[Path, ...],
     record: Path | None,
+    loop_guard: bool | None,
     typed_options: tuple[str, ...],
     seed: int,
     as_json: bool,
@@ -70,6 +75,7 @@ def command(
         raise InputError("--cross-play is for a table game, and takes no --opponent")
     if winnable and not game.solitaire:
         raise InputError("--winnable is for a solitaire")
+    check_apart(outs, "--record", record)
     for out in outs:
         report.check_destination(out)
     options = options_for([*agents, *opponents], game, options)
@@ -77,8 +83,10 @@ def command(
         agents = _with_budget(agents, nodes, game.name, options)
 
     about: dict[str, Any] = {"seed": seed, "first_deal": first_deal, **options}
+    about["loop_guard"] = loop_guard
     line_ups = [[agent] for agent in agents] if cross_play else [list(opponents) or None]
     plans = [plan(a, game.name, games, opponents=o, **about) for a in agents for o in line_ups]
+    seeds = {} if cross_play else runs_by_config(agents, game)
     with contextlib.ExitStack() as stack:
         recorder = None
         if record is not None:
@@ -87,16 +95,13 @@ def command(
             recorder = stack.enter_context(Recorder(record))
         results = [each.run(recorder, progress=True) for each in plans]
 
-    are_seeds = len(agents) > 2 and all(run_folder(name, game) for name in agents)
-    figures = report.figures(results, cross_play, are_seeds, solve_missing=winnable)
+    figures = report.figures(results, cross_play, seeds, solve_missing=winnable)
     for out in outs:
         report.write(out, figures, results)
     if as_json:
         print_json(figures)
-        return
-    for number, table in enumerate(report.tables(figures)):
-        click.echo("\n" if number else "", nl=False)
-        print_table(table)
+    else:
+        print_tables(report.tables(figures))
 
 
 def _with_budget(

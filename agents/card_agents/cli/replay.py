@@ -7,11 +7,12 @@ import click
 from tqdm import tqdm
 
 from card_agents.cli.common import json_flag, print_json
+from card_agents.cli.outputs import check_apart, claim_unused
 from card_agents.records import Record, read_records
 from card_agents.records.format import SavedGames
 from card_agents.records.page import MOST_GAMES, MOST_PICTURES, build_page, games_that_fit
 from card_agents.records.replay import Replay
-from card_agents.storage import replacing
+from card_agents.storage import write_text
 from card_envs.errors import InputError
 from card_envs.scene import counted
 
@@ -21,7 +22,7 @@ from card_envs.scene import counted
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The page to write. [default: FILE, ending in .html]",
+    help="The page to write. [default: a new file beside FILE]",
 )
 @click.option(
     "--first",
@@ -33,15 +34,16 @@ from card_envs.scene import counted
 @json_flag
 def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
     """Check saved games against the rules, and write a page that steps through them."""
-    out = out or file.with_suffix(".html")
-    if out.suffix.lower() not in (".html", ".htm") or (out.exists() and out.samefile(file)):
-        raise InputError(f"the page needs a file of its own that ends in .html, not {out}")
+    if out is not None:
+        check_apart([out], "FILE", file)
+        if out.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"the page needs a file of its own that ends in .html, not {out}")
     saved = read_records(file)
     shown = _choose(file, saved, first)
     results = _check(file, saved)
     page = build_page(file.name, tqdm(shown, unit="game", leave=False, delay=1), first)
-    with replacing(out) as draft:
-        draft.write_text(page, encoding="utf-8")
+    out = out or _place_for(page, file.with_suffix(".html"))
+    write_text(out, page)
 
     total, last = len(saved.games), first + len(shown) - 1
     if saved.cut_off_line:
@@ -56,6 +58,12 @@ def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
     click.echo(f"Checked {counted(total, 'game')} with {moves}: all legal.")
     part = f" It holds games {first} to {last}; --first chooses others." * (len(shown) < total)
     click.echo(f"Open {out} in a browser.{part}")
+
+
+def _place_for(page: str, usual: Path) -> Path:
+    """The usual name if it is free or holds this very page, and else a new one."""
+    is_there = usual.is_file() and usual.read_text("utf-8", errors="replace") == page
+    return usual if is_there else claim_unused(usual)
 
 
 def _choose(file: Path, saved: SavedGames, first: int) -> list[Record]:
@@ -81,7 +89,7 @@ def _check(file: Path, saved: SavedGames) -> list[dict[str, Any]]:
         for record, line in zip(games, saved.lines, strict=True):
             try:
                 outcome = Replay(record).finish()
-            except (ValueError, TypeError) as error:
+            except InputError as error:
                 raise InputError(f"{file}, line {line}: {error}") from error
             results.append({"game": record.game, "moves": len(record.moves), **outcome})
     return results

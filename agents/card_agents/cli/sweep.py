@@ -8,19 +8,20 @@ import click
 
 from card_agents.cli.common import (
     json_flag,
+    loop_guard_flag,
     options_flag,
     options_for,
     print_json,
-    print_table,
+    print_tables,
     read_game,
     read_options,
+    runs_by_config,
     seed_flag,
 )
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
 from card_agents.learning import load_config
-from card_agents.registry import run_folder
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
 from card_agents.sweeps.running import Place, complete
@@ -56,6 +57,7 @@ _SEEDS, _GAMES = 3, 10_000
 @click.option("--address", metavar="HOST:PORT", help="Run on the Ray cluster with this head.")
 @click.option("--cpus", type=click.IntRange(1, 1024), help="Of a local Ray.  [default: all]")
 @click.option("--serial", is_flag=True, help="Run in this process, without Ray.")
+@loop_guard_flag
 @options_flag
 @seed_flag
 @json_flag
@@ -68,6 +70,7 @@ def command(
     address: str | None,
     cpus: int | None,
     serial: bool,
+    loop_guard: bool | None,
     as_json: bool,
     **shared: Any,
 ) -> None:
@@ -75,19 +78,19 @@ def command(
     if serial + (address is not None) + (cpus is not None) > 1:
         raise InputError("give at most one of --serial, --address and --cpus")
     place = Place(serial, address, cpus)
+    if not agents and loop_guard is not None:
+        raise InputError("the loop guard's switch is for a sweep with --agent")
     if not agents:
         figures, tables = _train(out, place, steps, seeds or _SEEDS, grid, **shared)
     elif steps is not None or seeds or grid:
         raise InputError("--agent trains nothing, so it takes no --steps, --seeds or --grid")
     else:
-        figures, tables = _evaluate(out, place, agents, **shared)
+        figures, tables = _evaluate(out, place, agents, loop_guard, **shared)
     click.echo(f"The results are in {out}", err=True)
     if as_json:
         print_json(figures)
-        return
-    for number, table in enumerate(tables):
-        click.echo("\n" if number else "", nl=False)
-        print_table(table)
+    else:
+        print_tables(tables)
 
 
 def _train(
@@ -123,6 +126,7 @@ def _evaluate(
     out: Path,
     place: Place,
     agents: Sequence[str],
+    loop_guard: bool | None,
     *,
     source: str,
     opponents: Sequence[str],
@@ -136,14 +140,14 @@ def _evaluate(
     about: dict[str, Any] = {"opponents": list(opponents) or None, "seed": seed, **options}
     about["games"] = _GAMES if games is None else games
     about["first_deal"] = 1 if first_deal is None else first_deal
+    about["loop_guard"] = loop_guard
     by_agent = [
-        EvaluationJob.split(f"parts/agent-{number}", plan(agent, game.name, **about))
+        EvaluationJob.for_folder(out, f"parts/agent-{number}", plan(agent, game.name, **about))
         for number, agent in enumerate(agents, 1)
     ]
     parts = complete("evaluations", [job for jobs in by_agent for job in jobs], out, place)
     results = [Result.join([parts[job.name] for job in jobs]) for jobs in by_agent]
-    are_seeds = len(agents) > 2 and all(run_folder(name, game) for name in agents)
-    figures = report.figures(results, are_seeds=are_seeds)
+    figures = report.figures(results, seeds_by_config=runs_by_config(agents, game))
     for name in ("results.csv", "results.json"):
         report.write(out / name, figures, results)
     return figures, report.tables(figures)

@@ -9,6 +9,7 @@ import click
 
 from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_options
 from card_agents.evaluation.protocol import evaluate
+from card_agents.evaluation.report import unusual_settings, with_column
 from card_agents.learning.config import BUDGETS, Config, is_file_name, load_config
 from card_agents.learning.run import CONFIG, Run, new_folder
 from card_agents.learning.training import method_of, train
@@ -111,4 +112,4 @@ def _print_report(report: dict[str, Any]) -> None:
             ends = " to ".join(format(end, form) for end in result[f"{figure}_interval"] or ())
             row += [format(result[figure], form), ends and f"({ends})"]
         rows.append(row)
-    print_table(rows)
+    print_table(with_column(rows, "options", [unusual_settings(report)] * 2))

@@ -37,7 +37,10 @@ class Watcher:
         """The games `rows` have each made a move, which gave this step."""
 
     def ended(self, batch: Batch, outcome: Outcome) -> None:
-        """All games are over."""
+        """All games of the batch are over."""
+
+    def part_ended(self) -> None:
+        """An evaluation has played some deals from every seat, in a batch for each seat."""
 
 
 def play_out(

@@ -1,8 +1,9 @@
 """The one way in which agents are measured.
 
 Deal `n` of a solitaire is the numbered deal `n`. At a table it is the game of seed
-`TABLE_SEEDS + n`, played once with the agent in each seat. Training draws neither kind: it
-shuffles from seeds below 2**32. Published figures start at deal 1; tuning uses `TUNING_DEALS` up.
+`TABLE_SEEDS + n`, played once with the agent in each seat, each seat in a batch of its own.
+Training draws neither kind: it shuffles from seeds below 2**32. Published figures start at deal 1;
+tuning uses `TUNING_DEALS` up.
 """
 
 import dataclasses
@@ -14,11 +15,14 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.agent import Agent
-from card_agents.evaluation.matches import Watcher, play_out
+from card_agents.agent import Agent, with_loop_guard
+from card_agents.evaluation.matches import Outcome, Watcher, play_out
+from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
 from card_agents.registry import AgentLike, load
-from card_envs import Batch, DealOverError, make_batch
+from card_agents.tails import warn_of_heavy_tails
+from card_envs import DealOverError, make_batch
+from card_envs.compiled import Array
 from card_envs.engine.inputs import DEAL_NUMBERS
 from card_envs.errors import InputError
 from card_envs.options import Whole
@@ -38,30 +42,31 @@ class Evaluation:
     options: dict[str, Any]
     seed: int
     parts: list[range]
+    slow: bool = False  # Whether one of the agents is.
+    loop_guard: bool | None = None  # None leaves it as the agent has it.
 
     def play(self, deals: range, watcher: Watcher | None = None) -> Result:
-        seated = [self.agent, *self.opponents]
+        watcher, players = watcher or Watcher(), len(self.opponents) + 1
         # Equal opponents are one agent, which then acts on larger batches.
         distinct = [self.agent, *_distinct(self.opponents)]
         agents = [self._load(agent, deals.start, number) for number, agent in enumerate(distinct)]
         from_agent = np.array([0] + [1 + _place(each, distinct[1:]) for each in self.opponents])
-        players = len(seated)
         shape = len(deals), players
         won, truncated = np.zeros(shape, bool), np.zeros(shape, bool)
         returns, steps = np.zeros(shape), np.zeros(shape, np.int64)
 
-        if dealt := self._deal(deals, players, watcher or Watcher()):
-            batch, numbers = dealt
-            games = np.arange(batch.num_envs)
-            seats = games % players
-            seating = from_agent[(np.arange(players) - seats[:, None]) % players]
-            outcome = play_out(batch, agents, seating, watcher)
-            cells = np.array(numbers) - deals.start, seats
-            won[cells], returns[cells] = outcome.won[games, seats], outcome.returns[games, seats]
-            steps[cells], truncated[cells] = outcome.steps, outcome.truncated
+        for seat, order in enumerate(orders(deals, players, self.seed)):
+            seating = np.roll(from_agent, seat)
+            numbers, outcome = self._play_batch(order, agents, seating, watcher)
+            if outcome is not None:
+                cells = numbers - deals.start, seat
+                won[cells], returns[cells] = outcome.won[:, seat], outcome.returns[:, seat]
+                steps[cells], truncated[cells] = outcome.steps, outcome.truncated
+        watcher.part_ended()
         names = [agents[number].name for number in from_agent]
         about = self.game, self.options, names[0], names[1:], self.seed
-        return Result(*about, np.array(deals), won, returns, steps, truncated)
+        by_deal = np.array(deals), won, returns, steps, truncated
+        return Result(*about, *by_deal, loop_guard=agents[0].loop_guard)
 
     def run(self, watcher: Watcher | None = None, progress: bool = False) -> Result:
         results = []
@@ -74,27 +79,28 @@ class Evaluation:
 
     def _load(self, agent: AgentLike, first_deal: int, number: int) -> Agent:
         if isinstance(agent, Agent):
-            return agent
+            return with_loop_guard(agent, self.loop_guard)
         seed = np.random.SeedSequence([self.seed, first_deal, number]).generate_state(1)[0]
-        return load(agent, self.game, int(seed), **self.options)
+        return load(agent, self.game, int(seed), loop_guard=self.loop_guard, **self.options)
 
-    def _deal(self, deals: range, players: int, watcher: Watcher) -> tuple[Batch, list[int]] | None:
-        """A game for each deal and seat. A numbered deal that is over at once is left as lost."""
-        numbers = [number for number in deals for _ in range(players)]
-        while numbers:
+    def _play_batch(
+        self, numbers: Array, agents: Sequence[Agent], seating: Array, watcher: Watcher
+    ) -> tuple[Array, Outcome | None]:
+        """The deals that were played, and how. A numbered one that is over at once is left out."""
+        while numbers.size:
             batch = make_batch(
                 self.game, len(numbers), autoreset=False, illegal="raise", **self.options
             )
-            seeds = [TABLE_SEEDS + number for number in numbers]
-            given = numbers if batch.game.solitaire else None
+            seeds = (TABLE_SEEDS + numbers).tolist()
+            given = numbers.tolist() if batch.game.solitaire else None
             try:
                 batch.reset(seeds, given)
             except DealOverError as error:
-                numbers = np.delete(numbers, error.games).tolist()
+                numbers = np.delete(numbers, error.games)
             else:
                 watcher.dealt(batch, seeds, given)
-                return batch, numbers
-        return None
+                return numbers, play_out(batch, agents, np.tile(seating, (len(seeds), 1)), watcher)
+        return numbers, None
 
 
 def _place(agent: AgentLike, agents: Sequence[AgentLike]) -> int:
@@ -119,6 +125,7 @@ def plan(
     opponents: AgentLike | Sequence[AgentLike] = None,
     seed: int = 0,
     first_deal: int = 1,
+    loop_guard: bool | None = None,
     **options: Any,
 ) -> Evaluation:
     """Check an evaluation and split it into parts. The arguments are those of `evaluate`."""
@@ -130,7 +137,7 @@ def plan(
         )
         agent.check_fit(table)
     else:
-        player = load(agent, game, seed, **options)
+        player = load(agent, game, seed, loop_guard=loop_guard, **options)
         table = make_batch(player.game.name, **player.options.as_dict())
         if isinstance(agent, str) and player.settings:
             agent = player.name  # It now holds the settings that came among the options.
@@ -148,9 +155,9 @@ def plan(
 
     stop = first_deal + math.ceil(games / table.num_players)
     DEAL_NUMBERS.check("the last deal", stop - 1)
-    size = (8 if any(each.slow for each in (player, *rivals)) else 2048) // table.num_players or 1
-    parts = [range(start, min(start + size, stop)) for start in range(first_deal, stop, size)]
-    return Evaluation(agent, seated, name, settled, seed, parts)
+    slow = any(each.slow for each in (player, *rivals))
+    parts = split(range(first_deal, stop), table.num_players, slow)
+    return Evaluation(agent, seated, name, settled, seed, parts, slow, loop_guard)
 
 
 def evaluate(
@@ -162,12 +169,15 @@ def evaluate(
     seed: int = 0,
     first_deal: int = 1,
     progress: bool = False,
+    loop_guard: bool | None = None,
     **options: Any,
 ) -> Result:
     """Play an agent on the fixed evaluation deals. `seed` is the agents', never the cards'.
 
     At a table `games` is rounded up to whole deals, and `opponents` is one agent for all other
-    seats or a list from the agent's left.
+    seats or a list from the agent's left. The loop guard is on for all but `random`, unless set.
     """
     about: Any = {"opponents": opponents, "seed": seed, "first_deal": first_deal, **options}
-    return plan(agent, game, games, **about).run(progress=progress)
+    result = plan(agent, game, games, loop_guard=loop_guard, **about).run(progress=progress)
+    warn_of_heavy_tails(f"the mean return of {result.agent}", result.returns)
+    return result

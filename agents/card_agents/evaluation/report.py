@@ -10,6 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from card_agents.evaluation.result import Result
+from card_agents.fit import non_defaults
 from card_agents.solvers import solve
 from card_agents.solvers.verdicts import known_verdicts
 from card_agents.stats import interquartile_mean
@@ -19,6 +20,7 @@ from card_envs.errors import InputError
 from card_envs.games import find_game
 
 TextTable = list[list[str]]
+FEWEST_RUNS = 3  # For an interval over runs.
 
 
 def summary(result: Result, solve_missing: bool = False) -> dict[str, Any]:
@@ -43,10 +45,13 @@ def _verdict(result: Result, index: int) -> str:
 def figures(
     results: Sequence[Result],
     cross_play: bool = False,
-    are_seeds: bool = False,
+    seeds_by_config: Mapping[str, Sequence[int]] | None = None,
     solve_missing: bool = False,
 ) -> dict[str, Any]:
-    """One result's summary, or several under `results` with what compares them."""
+    """One result's summary, or several under `results` with what compares them.
+
+    `seeds_by_config` has the places of the results that are runs of one config, by its label.
+    """
     summaries = [summary(result, solve_missing) for result in results]
     if len(results) == 1:
         return summaries[0]
@@ -57,12 +62,24 @@ def figures(
         names = [result.agent for result in results[::size]]
         return whole | {"cross_play": {"agents": names, "mean_return": returns.tolist()}}
     whole["leads"] = [result.against(results[0]) for result in results[1:]]
-    if are_seeds:
-        whole["interquartile_mean"] = middle = dict[str, Any]()
-        for name in ("win_rate", "mean_return"):
-            scores = np.array([each[name] for each in summaries])
-            middle[name], middle[f"{name}_interval"] = interquartile_mean(scores)
+    if seeds_by_config:
+        whole["interquartile_means"] = middles = [
+            _over_runs(label, [summaries[place] for place in places])
+            for label, places in seeds_by_config.items()
+        ]
+        if len(full := [each for each in middles if len(each["runs"]) >= FEWEST_RUNS]) == 1:
+            whole["interquartile_mean"] = full[0]
     return whole
+
+
+def _over_runs(config: str, summaries: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    middle: dict[str, Any] = {"config": config, "runs": [each["agent"] for each in summaries]}
+    for name in ("win_rate", "mean_return"):
+        scores = np.array([each[name] for each in summaries])
+        enough = len(scores) >= FEWEST_RUNS
+        found = interquartile_mean(scores) if enough else (float(scores.mean()), None)
+        middle[name], middle[f"{name}_interval"] = found
+    return middle
 
 
 def check_destination(path: Path) -> None:
@@ -73,9 +90,15 @@ def check_destination(path: Path) -> None:
 
 
 def write(path: Path, whole: Mapping[str, Any], results: Sequence[Result]) -> None:
-    """A CSV file gets a row for each result; a JSON file also gets each deal's outcome."""
+    """A CSV file gets a row for each result. A JSON file also gets each deal's outcome."""
     if path.suffix.lower() == ".csv":
-        write_csv(path, [_flat(each) for each in whole.get("results", [whole])])
+        middles = {
+            run: {f"interquartile_mean_{name}": value for name, value in middle.items()}
+            for middle in whole.get("interquartile_means", ())
+            for run in middle["runs"]
+        }
+        summaries = whole.get("results", [whole])
+        write_csv(path, [_flat(each | middles.get(each["agent"], {})) for each in summaries])
         return
     by_deal = [{"won": r.won.astype(int).tolist(), "returns": r.returns.tolist()} for r in results]
     write_text(path, json.dumps({**whole, "by_deal": by_deal}) + "\n")
@@ -107,9 +130,9 @@ def tables(whole: Mapping[str, Any]) -> list[TextTable]:
     if "leads" in whole:
         heading = [f"lead over {summaries[0]['agent']}", "games won (paired)", "mean return"]
         found.append([heading] + [_both(each, each["agent"], "_lead") for each in whole["leads"]])
-    if "interquartile_mean" in whole:
-        row = _both(whole["interquartile_mean"], "interquartile mean")
-        found.append([[f"{len(summaries)} runs", "games won (bootstrap)", "mean return"], row])
+    if middles := whole.get("interquartile_means"):
+        heading = ["interquartile mean", "games won (bootstrap)", "mean return", "runs"]
+        found.append([heading] + [[*_both(m, m["config"]), str(len(m["runs"]))] for m in middles])
     if "cross_play" in whole:
         names, returns = whole["cross_play"]["agents"], whole["cross_play"]["mean_return"]
         rows = [[n, *(f"{v:+.3f}" for v in row)] for n, row in zip(names, returns, strict=True)]
@@ -134,4 +157,19 @@ def _results_table(summaries: Sequence[Mapping[str, Any]]) -> TextTable:
         opponents = ", ".join(dict.fromkeys(each["opponents"]))
         winnable = with_interval(each, "winnable_won", ".1%")
         table.append([*_both(each, each["agent"]), *counts, opponents or winnable])
-    return table
+    return with_column(table, "options", [unusual_settings(each) for each in summaries])
+
+
+def unusual_settings(figures: Mapping[str, Any]) -> str:
+    """A result's options that are not the defaults, and its loop guard if that is not."""
+    unusual = [non_defaults(find_game(figures["game"]).options(**figures["options"]))]
+    if figures.get("loop_guard") == (figures.get("agent") == "random"):
+        unusual.append(f"loop_guard={figures['loop_guard']}")
+    return ", ".join(filter(None, unusual))
+
+
+def with_column(table: TextTable, heading: str, cells: Sequence[str]) -> TextTable:
+    """The table with a further column, unless that would be empty."""
+    if not any(cells):
+        return table
+    return [[*row, cell] for row, cell in zip(table, [heading, *cells], strict=True)]

@@ -2,16 +2,22 @@
 
 import dataclasses
 import platform
+import warnings
 from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
 
 import numpy as np
 
+from card_agents.fit import differences, spelt
+from card_agents.loop_guard import can_loop
 from card_agents.stats import clustered_wilson, mean_interval, wilson
 from card_agents.storage import RESULT
+from card_agents.tails import has_heavy_tails, quantiles, warn_of_heavy_tails
 from card_envs.compiled import Array
 from card_envs.errors import InputError
+from card_envs.games import find_game
+from card_envs.options import Options
 
 _BY_DEAL = ("deals", "won", "returns", "steps", "truncated")
 
@@ -35,11 +41,21 @@ class Result:
     returns: Array
     steps: Array
     truncated: Array
+    loop_guard: bool | None = None  # The agent's. None if its games differ in it.
 
     @classmethod
     def join(cls, parts: Sequence["Result"]) -> "Result":
         arrays: Any = {n: np.concatenate([getattr(part, n) for part in parts]) for n in _BY_DEAL}
-        return dataclasses.replace(parts[0], **arrays)
+        first = parts[0]
+        if any(part.loop_guard != first.loop_guard for part in parts):
+            if can_loop(first._options):
+                warnings.warn(f"{first.agent} had the loop guard in only some games", stacklevel=2)
+            arrays["loop_guard"] = None
+        return dataclasses.replace(first, **arrays)
+
+    @property
+    def _options(self) -> Options:
+        return find_game(self.game).options(**self.options)
 
     @property
     def win_rate(self) -> float:
@@ -51,6 +67,7 @@ class Result:
 
     def summary(self) -> dict[str, Any]:
         """The figures, ready for JSON. Intervals are 95%, and taken over deals."""
+        warn_of_heavy_tails(f"the mean return of {self.agent}", self.returns)
         return {
             **RESULT.label,
             "game": self.game,
@@ -69,19 +86,31 @@ class Result:
             "truncated_share": float(self.truncated.mean()),
             "seed": self.seed,
             "versions": versions(),
+            "loop_guard": self.loop_guard,
+            "median_return": float(np.median(self.returns)),
+            "return_quantiles": quantiles(self.returns),
+            "heavy_tails": has_heavy_tails(self.returns),
         }
 
     def against(self, other: "Result") -> dict[str, Any]:
         """This agent's lead over another on the same deals, with paired intervals."""
         self._require_same_deals(other)
+        if unlike := self._unlike(other):
+            warnings.warn(
+                f"{self.agent} and {other.agent} were not measured alike: {'; '.join(unlike)}",
+                stacklevel=2,
+            )
         lead: dict[str, Any] = {"agent": self.agent, "versus": other.agent}
         for name, mine, theirs in (
             ("win_rate", self.won, other.won),
             ("mean_return", self.returns, other.returns),
         ):
-            differences = mine.mean(axis=1) - theirs.mean(axis=1)
-            lead[f"{name}_lead"] = float(differences.mean())
-            lead[f"{name}_lead_interval"] = mean_interval(differences)
+            paired = mine.mean(axis=1) - theirs.mean(axis=1)
+            lead[f"{name}_lead"] = float(paired.mean())
+            lead[f"{name}_lead_interval"] = mean_interval(paired)
+        if self.returns.shape == other.returns.shape:
+            what = f"the lead of {self.agent} over {other.agent}"
+            warn_of_heavy_tails(what, self.returns - other.returns)
         return lead
 
     def share_of_winnable(self, verdicts: Array) -> dict[str, Any]:
@@ -93,6 +122,18 @@ class Result:
             "winnable_won": float(won.mean()) if len(won) else None,
             "winnable_won_interval": wilson(int(won.sum()), len(won)) if len(won) else None,
         }
+
+    def _unlike(self, other: "Result") -> list[str]:
+        """All else than the agent that could make up a lead."""
+        mine, theirs, unlike = self._options, other._options, []
+        if changed := differences(mine, theirs):
+            unlike.append(f"{spelt(mine, changed)} and {spelt(theirs, changed)}")
+        if self.opponents != other.opponents:
+            unlike.append(f"the opponents {self.opponents} and {other.opponents}")
+        guards = {each.loop_guard for each in (self, other) if each.agent != "random"}
+        if len(guards) > 1 and can_loop(mine):
+            unlike.append(f"loop_guard={self.loop_guard} and loop_guard={other.loop_guard}")
+        return unlike
 
     def _require_same_deals(self, other: "Result") -> None:
         if self.game != other.game or not np.array_equal(self.deals, other.deals):

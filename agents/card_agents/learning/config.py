@@ -11,12 +11,12 @@ import tomli_w
 
 from card_agents.games import knowledge_of
 from card_agents.learning.settings import PPO, Reinforce, SelfPlay
-from card_agents.networks.design import METHODS, Design, Network, meant, read_table
+from card_agents.networks.design import METHODS, Design, Network, read_table
 from card_agents.registry import agent_names
 from card_agents.storage import CONFIG, read_toml
 from card_envs.errors import InputError
 from card_envs.games import GAMES, Game, find_preset
-from card_envs.options import Kind, Number, Options, Whole, unknown
+from card_envs.options import Kind, Number, Options, Whole, meant, unknown
 
 BUDGETS = ("steps", "minutes")
 _USUAL_MINUTES = 3  # For a game with no config of its own.
@@ -140,7 +140,7 @@ def load_config(source: str | os.PathLike[str], **changes: Any) -> Config:
     else:
         try:
             game, preset = find_preset(str(source))
-        except ValueError:
+        except InputError:
             raise unknown("game or config", source, [*(packaged | GAMES), "a .toml file"]) from None
         own = packaged.get(game.name)
         usual = (

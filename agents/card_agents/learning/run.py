@@ -19,7 +19,7 @@ from card_agents.networks.design import (
     config_file_of,
     latest_checkpoint,
 )
-from card_agents.storage import write_text
+from card_agents.storage import naming, write_text
 from card_envs.compiled import Array
 from card_envs.errors import InputError, needs_extra
 
@@ -80,13 +80,14 @@ class Run:
     def rewind_curve(self, steps: int) -> None:
         """Drop the rows that a killed run wrote after its last checkpoint."""
         kept = [
-            row | storage.CURVE.label for row in self._curve_rows() if int(row["steps"]) <= steps
+            row | storage.CURVE.label for row in self._curve_rows() if float(row["steps"]) <= steps
         ]
         lines = [kept[0], *(row.values() for row in kept)] if kept else []
         write_text(self.folder / CURVE, "".join(",".join(map(str, line)) + "\n" for line in lines))
 
     def extend_curve(self, steps: int, row: Mapping[str, float | None]) -> None:
-        with (self.folder / CURVE).open("a", newline="", encoding="utf-8") as file:
+        path = self.folder / CURVE
+        with naming(path), path.open("a", newline="", encoding="utf-8") as file:
             writer = csv.writer(file, lineterminator="\n")
             if not file.tell():
                 writer.writerow(["steps", *row, _VERSION])
@@ -94,14 +95,19 @@ class Run:
             writer.writerow([steps, *cells, storage.CURVE.version])
 
     def _curve_rows(self) -> list[dict[str, Any]]:
-        rows = list(csv.DictReader(self._curve_lines()))
+        path, rows = self.folder / CURVE, list(csv.DictReader(self._curve_lines()))
         if rows:  # A curve without the column is of version 1.
-            storage.CURVE.check(int(rows[0].get(_VERSION) or 1), self.folder / CURVE)
+            storage.CURVE.check(rows[0].get(_VERSION) or 1, path)
+        for line, row in enumerate(rows, start=2):
+            try:
+                float(row["steps"])
+            except (KeyError, TypeError, ValueError):
+                raise InputError(f"{path}, line {line}: there is no number of steps") from None
         return rows
 
     def _curve_lines(self) -> list[str]:
         path = self.folder / CURVE
-        lines = path.read_text("utf-8").splitlines(keepends=True) if path.exists() else []
+        lines = path.read_text("utf-8-sig").splitlines(keepends=True) if path.exists() else []
         return [line for line in lines if line.endswith("\n")]  # A kill may cut the last short.
 
 

@@ -9,7 +9,7 @@ from card_agents.networks.checkpoint import Checkpoint, read_checkpoint
 from card_agents.storage import CONFIG, read_toml
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, find_preset
-from card_envs.options import Flag, Kind, OneOf, Options, Whole, option, unknown
+from card_envs.options import Flag, OneOf, Options, Whole, meant, option, unknown
 
 T = TypeVar("T", bound=Options)
 
@@ -81,11 +81,3 @@ def read_table(
         if key not in kinds:
             raise unknown("option" if name == "options" else f"[{name}] key", key, kinds)
     return table_class.of({**preset, **{key: meant(kinds[key], table[key]) for key in table}})
-
-
-def meant(kind: Kind, value: Any) -> Any:
-    """`"none"` is None, and `1e6` a whole number."""
-    if isinstance(value, str):
-        return kind.read(value.strip())
-    whole = isinstance(kind, Whole) and isinstance(value, float) and value.is_integer()
-    return int(value) if whole else value

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from card_agents.agent import Agent, Policy, check_same_spaces
-from card_agents.loop_guard import LoopFreePolicy
+from card_agents.agent import Agent, Policy
+from card_agents.fit import check_same_spaces, differences, warn_of_other_rules
 from card_agents.networks.checkpoint import Checkpoint, read_checkpoint
 from card_agents.networks.design import Design, design_of_run, latest_checkpoint
 from card_agents.networks.move_features import MoveFeatures
@@ -22,7 +22,15 @@ if TYPE_CHECKING:
     from torch import nn
 
 
-class NetworkPlayer(Policy):
+class _Trained(Policy):
+    trained_with: Options | None = None  # If those are not the options that it was loaded with.
+
+    def _meet(self, options: Options) -> None:
+        own = self.trained_with or self.options
+        warn_of_other_rules(f"{self.name} was trained with", own, options)
+
+
+class NetworkPlayer(_Trained):
     def __init__(
         self, game: Game, options: Options, seed: int, actor: "nn.Module", greedy: bool
     ) -> None:
@@ -48,11 +56,7 @@ class NetworkPlayer(Policy):
         return probabilities(self.actor, observations, masks)
 
 
-class _SolitairePlayer(NetworkPlayer, LoopFreePolicy):
-    """Plays as under `no_repeat`, also without it."""
-
-
-class ScorerPlayer(LoopFreePolicy):
+class ScorerPlayer(_Trained):
     """Plays the move of the highest score."""
 
     def __init__(
@@ -89,12 +93,14 @@ def nearest_network(
 
     def distance(checkpoint: Checkpoint) -> tuple[bool, int]:
         own = Design.of(checkpoint.facts["config"]).options
-        changed = sum(getattr(own, name) != getattr(options, name) for name in own.kinds())
-        return own.players != options.players, changed
+        return own.players != options.players, len(differences(own, options))
 
     nearest = min(map(read_checkpoint, files), key=distance)
     design = Design.of(nearest.facts["config"])
     check_same_spaces("learned", game, design.options, options)
+    # The shipped networks stand for a game's usual rules, whatever helped to train them.
+    usual = set(options.kinds()) - set(differences(options, game.options()))
+    warn_of_other_rules("learned was trained with", design.options, options, {"reward", *usual})
     return _playing(nearest, design, options, seed, features)
 
 
@@ -107,7 +113,10 @@ def load_run(
         raise InputError(f"{folder} was trained for {design.game.name}, not for {game.name}")
     settled = game.options(**design.options.as_dict() | options)
     check_same_spaces(str(folder), game, design.options, settled)
-    return _playing(latest_checkpoint(folder), design, settled, seed, features)
+    player = _playing(latest_checkpoint(folder), design, settled, seed, features)
+    player.name, player.trained_with = str(folder), design.options
+    player._meet(settled)
+    return player
 
 
 def _playing(
@@ -116,7 +125,7 @@ def _playing(
     options: Options,
     seed: int,
     features: MoveFeatures | None,
-) -> Agent:
+) -> _Trained:
     game = design.game
     if design.method == "reinforce":
         if features is None:
@@ -126,5 +135,4 @@ def _playing(
 
     actor = new_actor(design)
     load_weights(actor, checkpoint, "actor")
-    player = _SolitairePlayer if game.solitaire else NetworkPlayer
-    return player(game, options, seed, actor, design.network.greedy)
+    return NetworkPlayer(game, options, seed, actor, design.network.greedy)

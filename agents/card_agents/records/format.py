@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 from card_agents.storage import GAME_RECORD, read_typed
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import find_preset
-from card_envs.options import Whole
+from card_envs.options import Whole, meant
 
 MOST_BYTES = 1 << 28
 LONGEST_NAME = 1000
@@ -94,7 +94,7 @@ def read_records(path: str | os.PathLike[str]) -> SavedGames:
             return SavedGames(games, lines, line)
         try:
             games.append(Record.of(fields))
-        except (ValueError, TypeError) as error:
+        except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from error
         lines.append(line)
     return SavedGames(games, lines, None)
@@ -148,11 +148,10 @@ def _field(fields: Mapping[str, Any], key: str, kind: Any, described: str) -> An
 
 def _whole(fields: Mapping[str, Any], key: str, kind: Whole) -> int:
     value = _field(fields, key, int | float | str, "a whole number")
+    value = meant(kind, value)
     if isinstance(value, float) and value.is_integer():
-        if value > 2**53:
-            raise InputError(f"{key} has lost digits, as {value}: a tool has rounded it")
-        value = int(value)
-    return int(kind.check(key, kind.read(value) if isinstance(value, str) else value))
+        raise InputError(f"{key} has lost digits, as {value}: a tool has rounded it")
+    return int(kind.check(key, value))
 
 
 def _list(

@@ -12,6 +12,7 @@ import numpy as np
 from card_agents.agent import Agent
 from card_agents.evaluation.matches import Watcher
 from card_agents.records.format import Record
+from card_agents.storage import naming
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.errors import InputError
@@ -21,7 +22,10 @@ _LONGEST_LINE = 1 << 24
 
 
 class Recorder(Watcher):
-    """Saves the games that it watches, in order, after those that the file already holds."""
+    """Saves the games that it watches, in order, after those that the file already holds.
+
+    At a table the order is by deal and then by seat, so games wait until their part has ended.
+    """
 
     wants_probabilities = True
 
@@ -30,6 +34,7 @@ class Recorder(Watcher):
         self.games = 0  # How many it has saved.
         self._records: list[Record] = []
         self._saved = 0
+        self._waiting: list[Record] = []
 
     def __enter__(self) -> Self:
         self._line_end = _missing_line_end(self.path)
@@ -38,11 +43,13 @@ class Recorder(Watcher):
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._file.close()
+        with naming(self.path), self._file:
+            self.part_ended()
 
     def save(self, record: Record) -> None:
-        self._file.write(self._line_end + record.as_line().encode())
-        self._file.flush()
+        with naming(self.path):
+            self._file.write(self._line_end + record.as_line().encode())
+            self._file.flush()
         self._line_end = b""
         self.games += 1
 
@@ -81,10 +88,22 @@ class Recorder(Watcher):
             record = self._records[row]
             record.returns = rounded_returns(self._returns[row])
             record.probabilities = self._probabilities[row]
+            self._waiting.append(record)
+            self._saved += 1
+        if batch.game.solitaire:
+            self._save_waiting()
+
+    def part_ended(self) -> None:
+        self._waiting.sort(key=lambda record: record.seed)
+        self._save_waiting()
+
+    def _save_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for record in waiting:
             self.save(record)
             record.moves.clear()
-            record.probabilities.clear()
-            self._saved += 1
+            if record.probabilities:
+                record.probabilities.clear()
 
 
 def name_probabilities(batch: Batch, state: Any, probabilities: Array) -> dict[str, float]:

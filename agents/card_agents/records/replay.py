@@ -27,7 +27,7 @@ class ReplayedMove(NamedTuple):
 
 
 class Replay:
-    """A record's game, which `turns` or `finish` plays. What breaks a rule raises ValueError."""
+    """A record's game, which `turns` or `finish` plays. What breaks a rule raises InputError."""
 
     def __init__(self, record: Record) -> None:
         self.record = record
@@ -40,7 +40,7 @@ class Replay:
         for index, typed in enumerate(record.moves):
             legal = self.batch.legal_moves(0)
             where = f"move {index + 1}, {typed!r:.40},"
-            if not legal:
+            if self.batch.finished[0]:
                 raise InputError(f"{where} comes after the game is over")
             if (move := find_move(typed, legal)) is None:
                 listed = [*legal][:_MOVES_LISTED] + ["..."] * (len(legal) > _MOVES_LISTED)

@@ -10,7 +10,7 @@ import numpy as np
 from card_agents.agent import Agent
 from card_agents.anywhere import RandomPlayer
 from card_agents.search.exact.solver import Solver
-from card_agents.turn import Turn, subset
+from card_agents.turn import Turn, subset, unguarded
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch_copy
 from card_envs.engine.sim import fingerprint_of_bytes, sim_for
@@ -68,6 +68,7 @@ class Planner(Agent, ABC):
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"game": self.game, "options": self.options, "seed": self.seed, "name": self.name}
         state |= {name: getattr(self, name) for name in self.settings}
+        state |= {"loop_guard": self.loop_guard, "_remake": self._remake}
         return object.__new__, (type(self),), state | {"random": self.random}
 
     @abstractmethod
@@ -84,6 +85,8 @@ class Planner(Agent, ABC):
         return {}
 
     def play(self, turn: Turn) -> Array:
+        # A plan has an end, so it may pass through a position that the loop guard has seen.
+        guarded, turn = turn, unguarded(turn)
         records, slots = turn.snapshot.records, turn.slots.tolist()
         positions, actions = np.empty((2, len(slots)), np.int64)
         _fingerprints(records, records.itemsize, positions)
@@ -97,7 +100,7 @@ class Planner(Agent, ABC):
             actions[row] = action
 
         if (given_up := np.flatnonzero(actions == _GIVEN_UP)).size:
-            actions[given_up] = self.fallback.play(subset(turn, given_up))
+            actions[given_up] = self.fallback.play(subset(guarded, given_up))
             for row in given_up.tolist():  # A lost game stays lost, until a move shows a new card.
                 along = self._positions(records[row : row + 1], [actions[row]])
                 self._plans[slots[row]] = dict.fromkeys(along, _GIVEN_UP)

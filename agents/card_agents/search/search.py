@@ -13,7 +13,6 @@ import numpy as np
 
 from card_agents.agent import Agent
 from card_agents.heuristics import Heuristic
-from card_agents.loop_guard import LoopGuard
 from card_agents.search.exact.moves import Method
 from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
 from card_agents.search.halving import Sample, best_candidate
@@ -128,8 +127,7 @@ class Search(Planner):
     def play(self, turn: Turn) -> Array:
         if self.has_macro_moves:
             return super().play(turn)
-        masks = self._guard.allowed(turn)
-        decisions = (decision_of(turn, row)._replace(mask=mask) for row, mask in enumerate(masks))
+        decisions = (decision_of(turn, row) for row in range(len(turn.masks)))
         return np.array([self.plan(decision)[0] for decision in decisions], np.int64)
 
     def plan(self, decision: Decision) -> Plan:
@@ -157,10 +155,6 @@ class Search(Planner):
 
     def _heuristic_for(self, options: Options) -> Heuristic | None:
         return self.heuristic_class(self.game, options, self.seed) if self.heuristic_class else None
-
-    @functools.cached_property
-    def _guard(self) -> LoopGuard:
-        return LoopGuard()
 
     @functools.cached_property
     def _leaf_values(self) -> dict[Any, LeafValue]:

@@ -11,12 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
+from card_agents.evaluation.parts import split_of_version_1
 from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.evaluation.result import Result
 from card_agents.learning import Config, train
 from card_agents.learning.run import CONFIG, Run
 from card_agents.registry import run_folder
-from card_agents.sweeps.storage import Files, write_files, write_result
+from card_agents.sweeps.storage import Files, is_finished, write_files, write_result
 from card_envs.games import Game, find_game
 
 _MOST_JOBS_OF_AN_EVALUATION = 512
@@ -78,6 +79,18 @@ class EvaluationJob:
     cpus: int = 1
 
     @classmethod
+    def for_folder(cls, out: Path, name: str, whole: Evaluation) -> list["EvaluationJob"]:
+        """An evaluation's jobs. A sweep that was started with the parts of version 1 keeps them."""
+        deals = range(whole.parts[0].start, whole.parts[-1].stop)
+        old_parts = split_of_version_1(deals, len(whole.opponents) + 1, whole.slow)
+        jobs = cls.split(name, whole)
+        if old_parts == whole.parts:
+            return jobs
+        old_jobs = cls.split(name, dataclasses.replace(whole, parts=old_parts))
+        only_old = {job.name for job in old_jobs} - {job.name for job in jobs}
+        return old_jobs if any(is_finished(out / each) for each in only_old) else jobs
+
+    @classmethod
     def split(cls, name: str, whole: Evaluation) -> list["EvaluationJob"]:
         packed_runs = PackedRuns.pack([whole.agent, *whole.opponents], find_game(whole.game))
         size, jobs = math.ceil(len(whole.parts) / _MOST_JOBS_OF_AN_EVALUATION), []
@@ -90,6 +103,8 @@ class EvaluationJob:
     def describe(self) -> dict[str, Any]:
         some = self.evaluation
         about = {name: getattr(some, name) for name in ("game", "agent", "opponents", "seed")}
+        if some.loop_guard is not None:
+            about["loop_guard"] = some.loop_guard
         return about | some.options | self.packed_runs.describe()
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:

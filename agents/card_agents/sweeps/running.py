@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from card_agents.evaluation.result import Result
+from card_agents.mistakes import is_a_mistake
 from card_agents.sweeps import storage
 from card_agents.sweeps.jobs import Job, descriptions
 from card_envs.errors import InputError
@@ -69,6 +71,8 @@ def complete(kind: str, jobs: Sequence[Job], out: Path, place: Place) -> dict[st
                 bar.update()
     if failures:
         name, error = min(failures.items())
+        if not is_a_mistake(error):
+            traceback.print_exception(error)
         raise InputError(
             f"{len(failures)} of {len(jobs)} jobs failed, and the same command tries just those "
             f"again. {name}: {type(error).__name__}: {error}"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.evaluation.result import Result
+from card_agents.registry import IMPORT_NAME
 from card_agents.storage import SWEEP, replacing, write_text
 from card_envs.errors import InputError
 
@@ -48,9 +49,12 @@ def write_result(folder: Path, result: Result) -> None:
 
 
 def read_result(folder: Path) -> Result:
-    fields = dataclasses.fields(Result)
-    stored = _read_json(folder / RESULT, *(field.name for field in fields))
-    values = {field.name: stored[field.name] for field in fields}
+    needed = [field.name for field in dataclasses.fields(Result) if field.name != "loop_guard"]
+    stored = _read_json(folder / RESULT, *needed)
+    values = {name: stored[name] for name in needed}
+    # Where none is stored, our own agents had the guard, and those that were imported had not.
+    was_guarded = stored["agent"] != "random" and not IMPORT_NAME.fullmatch(stored["agent"])
+    values["loop_guard"] = stored.get("loop_guard", was_guarded)
     for name in ("deals", "won", "returns", "steps", "truncated"):
         values[name] = np.array(values[name])
     return Result(**values)

@@ -1,18 +1,20 @@
 """A sweep of runs as one table and one plot. Intervals are Student's, at 95%, over seeds."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from card_agents.evaluation.report import TextTable, with_interval
+from card_agents.evaluation.report import TextTable, unusual_settings, with_column, with_interval
 from card_agents.evaluation.result import Result, versions
 from card_agents.learning.run import Run
 from card_agents.stats import over_seeds
 from card_agents.storage import SWEEP, replacing, write_csv
 from card_agents.sweeps.grid import Setting, shown
 from card_agents.sweeps.storage import write_json
+from card_agents.tails import warn_of_heavy_tails
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
@@ -29,6 +31,9 @@ def figures(settings: Sequence[Setting], results: Mapping[str, Result]) -> dict[
         own = [results[job.name] for job in setting.jobs]
         row = {"label": setting.label, "values": setting.values, "seeds": len(own)}
         row |= {"games": own[0].won.size, "first_deal": int(own[0].deals[0])}
+        row["options"] = own[0].options
+        for result in own:
+            warn_of_heavy_tails(f"the mean return of {result.agent}", result.returns)
         for name in _FIGURES:
             scores = np.array([getattr(result, name) for result in own])
             row[name], row[f"{name}_interval"] = over_seeds(scores, is_share=name == "win_rate")
@@ -49,7 +54,8 @@ def table(whole: Mapping[str, Any]) -> TextTable:
             with_interval(each, "mean_return", ".3f"),
         )
         rows.append([each["label"], won, paid, str(each["seeds"]), f"{each['games']:,}"])
-    return rows
+    options = [unusual_settings({"game": whole["game"], **each}) for each in whole["settings"]]
+    return with_column(rows, "options", options)
 
 
 def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> None:
@@ -60,7 +66,7 @@ def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> N
         for name in _FIGURES:
             low, high = each[f"{name}_interval"] or (None, None)
             row |= {name: each[name], f"{name}_low": low, f"{name}_high": high}
-        rows.append(row | SWEEP.label)
+        rows.append(row | SWEEP.label | {"options": json.dumps(each["options"])})
     write_csv(out / "results.csv", rows)
     write_json(out / "results.json", whole)
     with replacing(out / "curves.png") as draft:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Policy
+from card_agents.agent import Policy, adapted
 from card_agents.games.fifty_two.charts import charts_for
 from card_envs import Batch
 from card_envs.cards import members
@@ -152,8 +152,9 @@ class SpotPolicy(Policy):
 
     def check_fit(self, batch: Batch) -> None:
         super().check_fit(batch)
+        playing = adapted(self, batch.options)
         for name in self.relies_on:
-            own, asked = getattr(self.options, name), getattr(batch.options, name)
+            own, asked = getattr(playing.options, name), getattr(batch.options, name)
             if own != asked:
                 raise InputError(f"{self.name} was made for {name}={own!r}, not {asked!r}")
 

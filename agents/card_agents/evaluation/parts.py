@@ -1,0 +1,34 @@
+"""How an evaluation's deals are split into parts, and laid out in batches."""
+
+import numpy as np
+
+from card_envs.compiled import Array
+
+GAMES_A_PART, SLOW_DEALS_A_PART = 2048, 8
+
+
+def split(deals: range, players: int, slow: bool) -> list[range]:
+    """Each part has a deal for each seat at least, if there are so many: `orders` needs that."""
+    size = max(SLOW_DEALS_A_PART if slow else GAMES_A_PART // players, players)
+    starts = range(deals.start, max(deals.stop - players, deals.start) + 1, size)
+    return [range(*ends) for ends in zip(starts, [*starts[1:], deals.stop], strict=True)]
+
+
+def split_of_version_1(deals: range, players: int, slow: bool) -> list[range]:
+    """The parts by which a sweep of version 1 named its jobs."""
+    size = (8 if slow else 2048) // players or 1
+    return [deals[start : start + size] for start in range(0, len(deals), size)]
+
+
+def orders(deals: range, players: int, seed: int) -> list[Array]:
+    """For each seat, the deals in the order of its batch. No deal has the same row twice.
+
+    What an agent is dealt in one seat is its opponent's hidden hand in the next, so nothing that
+    it keeps by row, or for a neighbouring row, may belong to the same deal.
+    """
+    numbers = np.array(deals)
+    if players == 1:
+        return [numbers]
+    random = np.random.default_rng([seed, deals.start])
+    ring, places = random.permutation(numbers), random.permutation(len(deals))
+    return [np.roll(ring, seat)[places] for seat in range(players)]
