@@ -9,7 +9,7 @@ from card_envs.compiled import Array
 
 QUANTILES = 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99
 _FEW = 0.05  # Of the games.
-_FAR = 20  # Times the usual distance from the median.
+_FAR = 500  # Times the usual distance from the median.
 _MOST_ROWS = 100_000
 
 

@@ -24,7 +24,7 @@ Player = AgentLike
 PRESET = "card_envs/FiftyTwoBluff-v0"
 HANDS = Whole(1, 10**9)
 _LONGEST_GAME = 1000  # In hands. A part holds whole games, so this bounds its memory.
-_HANDS_A_PART, _GAMES_A_PART = 2**15, 2**12
+_HANDS_A_PART, _DEALS_A_PART = 2**15, 2**12
 
 
 def settle_options(game: str | None, options: Mapping[str, Any], agent: Any = None) -> Options:
@@ -92,7 +92,7 @@ def play_hands(
 ) -> Iterator[bool]:
     """Play whole deals in parts of a bounded size. After each, yield whether it was the last."""
     players, first = len(evaluation.opponents) + 1, evaluation.parts[0].start
-    most = SLOW_DEALS_A_PART if evaluation.slow else _GAMES_A_PART // players
+    most = SLOW_DEALS_A_PART if evaluation.slow else _DEALS_A_PART
     start, played, hands_a_deal = first, 0, float(players * evaluation.options["max_hands"])
     with progress_bar(hands, progress) as bar:
         while played < hands:

@@ -4,12 +4,12 @@ import numpy as np
 
 from card_envs.compiled import Array
 
-GAMES_A_PART, SLOW_DEALS_A_PART = 2048, 8
+DEALS_A_PART, SLOW_DEALS_A_PART = 2048, 8
 
 
 def split(deals: range, players: int, slow: bool) -> list[range]:
     """Each part has a deal for each seat at least, if there are so many: `orders` needs that."""
-    size = max(SLOW_DEALS_A_PART if slow else GAMES_A_PART // players, players)
+    size = max(SLOW_DEALS_A_PART if slow else DEALS_A_PART, players)
     starts = range(deals.start, max(deals.stop - players, deals.start) + 1, size)
     return [range(*ends) for ends in zip(starts, [*starts[1:], deals.stop], strict=True)]
 

@@ -34,7 +34,7 @@ class Recorder(Watcher):
         self.games = 0  # How many it has saved.
         self._records: list[Record] = []
         self._saved = 0
-        self._waiting: list[Record] = []
+        self._waiting: list[tuple[int, str]] = []  # Each game's seed and line.
 
     def __enter__(self) -> Self:
         self._line_end = _missing_line_end(self.path)
@@ -47,8 +47,11 @@ class Recorder(Watcher):
             self.part_ended()
 
     def save(self, record: Record) -> None:
+        self._write(record.as_line())
+
+    def _write(self, line: str) -> None:
         with naming(self.path):
-            self._file.write(self._line_end + record.as_line().encode())
+            self._file.write(self._line_end + line.encode())
             self._file.flush()
         self._line_end = b""
         self.games += 1
@@ -88,22 +91,18 @@ class Recorder(Watcher):
             record = self._records[row]
             record.returns = rounded_returns(self._returns[row])
             record.probabilities = self._probabilities[row]
-            self._waiting.append(record)
+            if batch.game.solitaire:
+                self.save(record)
+            else:
+                self._waiting.append((record.seed, record.as_line()))
+            record.moves.clear()
+            record.probabilities.clear()
             self._saved += 1
-        if batch.game.solitaire:
-            self._save_waiting()
 
     def part_ended(self) -> None:
-        self._waiting.sort(key=lambda record: record.seed)
-        self._save_waiting()
-
-    def _save_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
-        for record in waiting:
-            self.save(record)
-            record.moves.clear()
-            if record.probabilities:
-                record.probabilities.clear()
+        for _, line in sorted(waiting, key=lambda each: each[0]):
+            self._write(line)
 
 
 def name_probabilities(batch: Batch, state: Any, probabilities: Array) -> dict[str, float]:
