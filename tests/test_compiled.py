@@ -1,8 +1,13 @@
+import errno
 import os
 import subprocess
 import sys
 
+import numba
 import pytest
+from numba.core.caching import IndexDataCacheFile
+
+from card_envs.compiled import kernel
 
 LOOP = """
 {}
@@ -60,6 +65,64 @@ def test_the_cache_is_used_until_a_helper_in_any_package_changes(imports, value,
     assert [run(), run()] == [["1", "0"], ["1", "1"]]
     (package / "helper.py").write_text(helper.format(2))
     assert run() == ["2", "0"]
+
+
+def double(number):
+    return 2 * number
+
+
+def hits_of_a_new_kernel(number=21):
+    loop = kernel(double)
+    result = loop(number)
+    assert (result, type(result)) == (2 * number, type(number))
+    return sum(loop.stats.cache_hits.values())
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert hits_of_a_new_kernel() == 0
+    return tmp_path
+
+
+def with_zeros_in_the_machine_code(content):
+    start = content.index(b"double") + 64
+    return content[:start] + bytes(512) + content[start + 512 :]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "damage"),
+    [
+        ("*.nbi", lambda content: b""),
+        ("*.nbi", lambda content: content[:-20]),
+        ("*.nbc", lambda content: b""),
+        ("*.nbc", lambda content: content[:-20]),
+        ("*.nbc", with_zeros_in_the_machine_code),
+    ],
+)
+def test_a_damaged_cache_is_written_again(cache, pattern, damage):
+    (path,) = cache.rglob(pattern)
+    path.write_bytes(damage(path.read_bytes()))
+    assert [hits_of_a_new_kernel(), hits_of_a_new_kernel()] == [0, 1]
+
+
+def test_with_no_room_it_compiles_uncached_and_leaves_no_index_of_other_code(cache, monkeypatch):
+    def no_room(*arguments):
+        raise OSError(errno.EFBIG, "File too large")
+
+    next(cache.rglob("*.nbi")).unlink()
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(IndexDataCacheFile, "_save_data", no_room)
+        assert hits_of_a_new_kernel(0.25) == 0
+    assert [hits_of_a_new_kernel(0.25), hits_of_a_new_kernel(0.25)] == [0, 1]
+
+
+def test_with_no_writable_folder_it_compiles_uncached(cache, monkeypatch):
+    def read_only(*arguments, **keywords):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", read_only)
+    assert hits_of_a_new_kernel() == 0
 
 
 SECOND_RUN = """

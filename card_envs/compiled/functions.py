@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import lower_builtin, register_jitable, type_callable
 
+from card_envs.compiled.cache import keep_on_disk
 from card_envs.compiled.digest import closed_over, digest_of
 from card_envs.compiled.pipeline import RulePipeline
 
@@ -93,11 +94,10 @@ class _Kernel:
         function = self._function
         # Numba's cache notices neither an edit in another file nor a change of bounds checking.
         function.__qualname__ = f"{function.__name__}_{digest_of(function)}"
-        options = {"nogil": True, "no_cfunc_wrapper": True, **_OPTIONS}
-        try:
-            return numba.njit(cache=True, **options)(function)
-        except RuntimeError:  # No folder is writable.
-            return numba.njit(**options)(function)
+        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        if not numba.config.DISABLE_JIT:
+            keep_on_disk(dispatcher)
+        return dispatcher
 
 
 def _named_apart(function: F) -> F:
