@@ -8,6 +8,7 @@ from pettingzoo import AECEnv
 from card_envs.adapters.table import METADATA, TableAdapter
 from card_envs.compiled import Array
 from card_envs.engine.batch import Step
+from card_envs.engine.locks import locked
 from card_envs.errors import ResetNeededError
 
 
@@ -21,6 +22,7 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
         self._no_moves.flags.writeable = False  # The idle seats' infos share it.
         self._to_act: str | None = None
 
+    @locked
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         step = self.batch.begin(seed, options)
         self.agents = self.possible_agents.copy()
@@ -32,6 +34,7 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
         self._skip_agent_selection: Any = None
         self._pass_turn(step)
 
+    @locked
     def step(self, action: Any) -> None:
         if not self.agents:
             raise ResetNeededError("no game is under way: call reset() before the next step")
@@ -47,12 +50,14 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
         self.infos[agent] = self._info(self._no_moves, illegal=step.illegal.item())
         self._pass_turn(step)
 
+    @locked
     def observe(self, agent: str) -> dict[str, Array]:
         if agent == self._to_act:
             return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
         observation = self.batch.observe(self._seat_of(agent))[0]
         return {"observation": observation, "action_mask": self._no_moves.copy()}
 
+    @locked
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise ResetNeededError("no game is under way: call reset() first")

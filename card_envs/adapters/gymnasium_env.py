@@ -6,9 +6,11 @@ import gymnasium
 import numpy as np
 
 from card_envs.adapters import spaces
+from card_envs.adapters.chance import implied_seed
 from card_envs.adapters.single import SingleGame
 from card_envs.compiled import Array
 from card_envs.engine.batch import Step
+from card_envs.engine.locks import locked
 from card_envs.render import RENDER_FPS, RENDER_MODES
 
 
@@ -20,22 +22,24 @@ class SolitaireEnv(SingleGame, gymnasium.Env[Array, np.int64]):
         self.observation_space = spaces.box(self.observation_layout)
         self.action_space = spaces.action_space(self.batch)
 
+    @locked
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        step = self.batch.begin(seed, options)
+        step = self.batch.begin(implied_seed(self) if seed is None else seed, options)
         super().reset(seed=None if seed is None else int(seed))
         return step.observation[0].copy(), self._shown(step)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        step = self.batch.play(action)
-        return (
-            step.observation[0].copy(),
-            step.rewards.item(),
-            step.terminated.item(),
-            step.truncated.item(),
-            self._shown(step),
-        )
+        with self.batch._lock:
+            step = self.batch.play(action)
+            return (
+                step.observation[0].copy(),
+                step.rewards.item(),
+                step.terminated.item(),
+                step.truncated.item(),
+                self._shown(step),
+            )
 
     def _shown(self, step: Step) -> dict[str, Any]:
         if self.render_mode == "human":

@@ -3,7 +3,8 @@
 from typing import Any
 
 import gymnasium
-from gymnasium.vector import VectorEnv, VectorWrapper
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from card_envs.adapters.spaces import with_mask
@@ -38,20 +39,33 @@ class MaskInObservation(
 class VectorMaskInObservation(VectorWrapper):
     """`MaskInObservation` for a vector environment."""
 
+    _last_masks: Any = None
+
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         super().__init__(env)
         actions: Any = env.single_action_space
         self.single_observation_space = with_mask(env.single_observation_space, int(actions.n))
         self.observation_space = batch_space(self.single_observation_space, env.num_envs)
 
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        """TorchRL looks for it on the outermost wrapper."""
+        return AutoresetMode(self.metadata["autoreset_mode"])
+
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        return _joined(observation, info), info
+        masks = info["action_mask"]
+        if self._last_masks is not None and "_action_mask" in info:
+            # After a `reset_mask`, Gymnasium's own vector environments tell only of the new games.
+            masks = np.where(info["_action_mask"][:, None], masks, self._last_masks)
+        self._last_masks = masks.copy()
+        return _joined(observation, {"action_mask": masks}), info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         observation, rewards, terminated, truncated, info = self.env.step(actions)
+        self._last_masks = info["action_mask"].copy()
         if "final_obs" in info:
             final, masks = info["final_obs"], info["final_info"]["action_mask"]
             for index in info["_final_obs"].nonzero()[0]:

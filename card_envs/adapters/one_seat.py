@@ -1,60 +1,66 @@
 """One seat at a table as a Gymnasium environment."""
 
+import warnings
 from typing import Any
 
 import gymnasium
 import numpy as np
 
 from card_envs.adapters import spaces
+from card_envs.adapters.chance import ASSIGNED, implied_seed
+from card_envs.adapters.one_game import OneGame
 from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
 from card_envs.engine import inputs
-from card_envs.render import RENDER_FPS, RENDER_MODES, Viewer
+from card_envs.engine.arguments import read_reset_options
+from card_envs.engine.locks import locked
+from card_envs.render import RENDER_FPS, RENDER_MODES
 
 
-class OneSeatEnv(gymnasium.Env[Array, np.int64]):
+class OneSeatEnv(OneGame, gymnasium.Env[Array, np.int64]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    _last_generator: Any = None  # `np_random` as it was at the last reset.
 
     def __init__(
         self, game: str, opponents: Any = None, render_mode: str | None = None, **options: Any
     ) -> None:
         self._table = OneSeat(game, 1, opponents, **options)
-        self.batch = self._table.batch
-        self.observation_layout = self.batch.observation_layout
-        self.action_layout = self.batch.action_layout
+        self._show(self._table.batch, render_mode)
+        if self.batch.game.solitaire and opponents is not None:
+            title = self.batch.game.title
+            warnings.warn(f"{title} has one player, so the opponents are ignored", stacklevel=3)
         self.observation_space = spaces.box(self.observation_layout)
         self.action_space = spaces.action_space(self.batch)
-        self._viewer = Viewer(render_mode)
-        self.render_mode = render_mode
 
+    @locked
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        deal = (options or {}).get("deal")
-        seen = self._table.reset(seed, None if deal is None else [deal])
+        deal = read_reset_options(options).get("deal")
+        # An assigned generator seeds every game, but only its first starts the seats anew.
+        is_assigned = seed is None and self._np_random_seed == ASSIGNED
+        seen = self._table.reset(
+            implied_seed(self) if seed is None else seed,
+            None if deal is None else [deal],
+            carry_on=is_assigned and self._np_random is self._last_generator,
+        )
         super().reset(seed=None if seed is None else int(seed))
+        self._last_generator = self._np_random if is_assigned else None
         return seen.observation[0], self._shown(seen)
 
+    @locked
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         seen = self._table.step([inputs.read_action(action, self.batch.num_actions)])
         ending = seen.terminated.item(), seen.truncated.item()
         return seen.observation[0], seen.rewards.item(), *ending, self._shown(seen)
 
-    def action_masks(self) -> Array:
-        return np.asarray(self.batch.current().action_mask[0], bool)
+    @locked
+    def information_state(self, seat: int | None = None) -> list[str]:
+        """All that a seat, by default the learner's, has seen in this game, in order."""
+        return self._table.seen_by(int(self._table.seats[0]) if seat is None else seat)
 
-    def legal_moves(self) -> dict[str, int]:
-        return self.batch.legal_moves(0)
-
-    def position(self) -> dict[str, Any]:
-        return self.batch.position(0)
-
-    def render(self) -> Any:
-        seat = int(self._table.seats[0])
-        return self._viewer.render(self.batch.game, self.batch.state_of(0), seat)
-
-    def close(self) -> None:
-        self._viewer.close()
+    def _own_seat(self, state: Any) -> int:
+        return int(self._table.seats[0])
 
     def _shown(self, seen: SeatStep) -> dict[str, Any]:
         if self.render_mode == "human":

@@ -15,6 +15,7 @@ from card_envs.adapters.table import METADATA, TableAdapter
 from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.engine.batch import Step
+from card_envs.engine.locks import locked
 from card_envs.errors import InputError, InputTypeError, ResetNeededError
 from card_envs.games.contract import Simultaneous
 
@@ -30,6 +31,7 @@ class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
         self.agents: list[str] = []
         self._wait = self._simultaneous.WAIT
 
+    @locked
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
@@ -37,6 +39,7 @@ class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
         self.agents = self.possible_agents.copy()
         return self._shown(step, illegal=set())
 
+    @locked
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
@@ -56,12 +59,14 @@ class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
         terminations, truncations = dict.fromkeys(everyone, over), dict.fromkeys(everyone, False)
         return observations, rewards, terminations, truncations, infos
 
+    @locked
     def legal_moves(self, agent: str | None = None) -> dict[str, int]:
         """The legal moves of one player; by default, of those who are not idle."""
         moves = super().legal_moves()
         idle = agent is not None and moves and self._seat_of(agent) not in self._acting
         return {"wait": self._wait} if idle else moves
 
+    @locked
     def joint_actions(self, choose: Any) -> dict[str, int]:
         """Ask `choose(batch, step)` for each acting seat in turn, and leave the game as it was."""
         actions = dict.fromkeys(self.agents, self._wait)

@@ -1,6 +1,8 @@
 """A batch as a Stable-Baselines3 VecEnv."""
 
+import secrets
 import time
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,14 +11,22 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from card_envs.adapters import spaces
-from card_envs.adapters.seats import OneSeat
+from card_envs.adapters.many_games import ManyGames
+from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
+from card_envs.engine import inputs
+from card_envs.engine.arguments import read_reset_options
+from card_envs.engine.locks import locked
 from card_envs.errors import InputError, ResetNeededError
-from card_envs.render import RENDER_FPS, RENDER_MODES, Viewer
+from card_envs.render import RENDER_FPS, RENDER_MODES
 
 
-class BatchVecEnv(VecEnv):
-    """An ending's info holds `episode` as from a Monitor, `won` and `is_success`."""
+class _NoSuchGameError(InputError, IndexError):
+    """`DummyVecEnv` raises an IndexError."""
+
+
+class BatchVecEnv(ManyGames, VecEnv):
+    """Infos are a single environment's. An ending adds `is_success`, and a Monitor's `episode`."""
 
     metadata: dict[str, Any]
 
@@ -31,12 +41,10 @@ class BatchVecEnv(VecEnv):
         **options: Any,
     ) -> None:
         self._table = OneSeat(game, num_envs, opponents, **options)
-        self.batch = batch = self._table.batch
+        batch = self._table.batch
         if batch.game.solitaire and opponents is not None:
             raise InputError(f"{batch.game.title} has one player, so it takes no opponents")
-        self.observation_layout, self.action_layout = batch.observation_layout, batch.action_layout
-        self._viewer = Viewer(render_mode)
-        self.render_mode = render_mode
+        self._show(batch, render_mode)
         super().__init__(
             batch.num_envs, spaces.box(batch.observation_layout), spaces.action_space(batch)
         )
@@ -48,48 +56,76 @@ class BatchVecEnv(VecEnv):
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._started = time.time()
 
+    @locked
     def set_opponents(self, opponents: Any) -> None:
+        if self.batch.game.solitaire and opponents is not None:
+            title = self.batch.game.title
+            warnings.warn(f"{title} has one player, so the opponents are ignored", stacklevel=3)
         self._table.set_opponents(opponents)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next reset. Each game has a stream of its own from the one seed."""
+        if seed is None:  # From NumPy's global generator, which `set_random_seed` governs.
+            seed = int(np.random.randint(2**32, dtype=np.int64))
+        inputs.read_seeds(seed, self.num_envs)
         self._seed = seed
-        return [seed] * self.num_envs
+        return list(np.full(self.num_envs, seed, object))
 
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        """Options for the next reset: one dict for all games, or one for each."""
+        listed = options if isinstance(options, list | tuple) else [options] * self.num_envs
+        if len(listed) != self.num_envs:
+            raise InputError(
+                f"expected options for each of {self.num_envs} games, not {len(listed)}"
+            )
+        for each in listed:
+            read_reset_options(each, stacklevel=3)
+        super().set_options([dict(each or {}) for each in listed])
+
+    @locked
     def reset(self) -> Array:
-        deals = [options.get("deal") for options in self._options]
-        seen = self._table.reset(self._seed, deals if any(d is not None for d in deals) else None)
+        deals, seed = [options.get("deal") for options in self._options], self._seed
+        if seed is None and self.batch._has_no_seed:
+            seed = secrets.randbits(63)
+        if seed is None:
+            self._draw_from_assigned()
+        seen = self._table.reset(seed, deals if any(d is not None for d in deals) else None)
+        if seed is not None:
+            self._note_seed(seed)
         self._seed = None
         self._reset_options()
-        self._masks = seen.action_mask.view(bool)
+        self._masks = seen.action_mask.astype(bool)
         self._returns[:], self._lengths[:] = 0, 0
+        self.reset_infos = self._infos(seen, slice(None))
+        if self.render_mode == "human":
+            self.render()
         return seen.observation
+
+    @locked
+    def step(self, actions: Array) -> Any:
+        return super().step(actions)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
+    @locked
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         seen = following = self._table.step(self._actions)
+        if self.render_mode == "human":
+            self.render()
         ended = seen.terminated | seen.truncated
         self._returns += seen.rewards
         self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for index in seen.illegal.nonzero()[0].tolist():
-            infos[index]["illegal"] = True
-        if ended.any():
-            seconds = time.time() - self._started
-            for index in ended.nonzero()[0].tolist():
-                total, length = self._returns.item(index), self._lengths.item(index)
-                infos[index] |= {
-                    "terminal_observation": seen.observation[index].copy(),
-                    "TimeLimit.truncated": seen.truncated.item(index),
-                    "episode": {"r": total, "l": length, "t": seconds},
-                    "won": seen.won.item(index),
-                    "is_success": seen.won.item(index),
-                }
-            self._returns[ended], self._lengths[ended] = 0, 0
+        infos = self._infos(seen, slice(None))
+        for info, truncated in zip(infos, seen.truncated.tolist(), strict=True):
+            info["TimeLimit.truncated"] = truncated
+        if (rows := ended.nonzero()[0]).size:
+            self._add_endings(infos, seen, rows)
+            self._returns[rows], self._lengths[rows] = 0, 0
             following = self._table.reset(where=ended)
-        self._masks = following.action_mask.view(bool)
+            for index, info in zip(rows.tolist(), self._infos(following, rows), strict=True):
+                self.reset_infos[index] = info
+        self._masks = following.action_mask.astype(bool)
         return following.observation, seen.rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> Array:
@@ -98,36 +134,71 @@ class BatchVecEnv(VecEnv):
         return self._masks.copy()
 
     def get_images(self) -> Sequence[Any]:
-        states = map(self.batch.state_of, range(self.num_envs))
-        seats = self._table.seats.tolist()
-        game = self.batch.game
-        return [self._viewer.render(game, *view) for view in zip(states, seats, strict=True)]
+        if self.render_mode == "rgb_array":
+            return self.env_method("render")
+        warnings.warn(
+            f"get_images needs the render_mode 'rgb_array', not {self.render_mode!r}; "
+            "env_method('render') gives each game's picture in any mode",
+            stacklevel=2,
+        )
+        return [None] * self.num_envs
 
     def close(self) -> None:
         self._viewer.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        games = self._get_indices(indices)
+        if self._has_attribute(attr_name):
+            return [self._attribute(attr_name, index) for index in games]
+        return [getattr(self, attr_name)] * len(games)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if indices is not None:
-            raise InputError("the games of a batch share their attributes, so give no indices")
-        setattr(self, attr_name, value)
+        self._assign(attr_name, dict.fromkeys(self._get_indices(indices), value))
+        if indices is None:  # What all the games have is the whole environment's too.
+            setattr(self, attr_name, value)
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name == "action_masks":
-            masks = self.action_masks()
-            return list(masks if indices is None else masks[list(self._get_indices(indices))])
-        if method_name in ("legal_moves", "position"):
-            return [getattr(self.batch, method_name)(game) for game in self._get_indices(indices)]
-        raise AttributeError(
-            f"the games have action_masks, legal_moves and position, but no {method_name!r}"
-        )
+        return self._call(method_name, self._get_indices(indices), method_args, kwargs)
 
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: Any = None
     ) -> list[bool]:
         # Endings carry a Monitor's statistics, which is what Stable-Baselines3 asks this for.
-        return [wrapper_class.__name__ == "Monitor"] * len(list(self._get_indices(indices)))
+        return [wrapper_class.__name__ == "Monitor"] * len(self._get_indices(indices))
+
+    def _get_indices(self, indices: VecEnvIndices) -> Sequence[int]:
+        games = range(self.num_envs)
+        if indices is None:
+            return games
+        try:
+            listed = [indices] if isinstance(indices, int | np.integer) else indices
+            return [games[index] for index in listed]
+        except IndexError:
+            fault = f"the indices {indices!r:.60} are not all among {self.num_envs} games"
+            raise _NoSuchGameError(fault) from None
+
+    def _seat_in(self, index: int) -> int:
+        return int(self._table.seats[index])
+
+    def _infos(self, seen: SeatStep, rows: Array | slice) -> list[dict[str, Any]]:
+        columns = seen.action_mask[rows], seen.won[rows].tolist(), seen.illegal[rows].tolist()
+        infos = [
+            {"action_mask": mask, "won": won, "illegal": illegal}
+            for mask, won, illegal in zip(*columns, strict=True)
+        ]
+        if not self.batch.game.solitaire:
+            for info, seat in zip(infos, self._table.seats[rows].tolist(), strict=True):
+                info["seat"] = seat
+        return infos
+
+    def _add_endings(self, infos: list[dict[str, Any]], seen: SeatStep, rows: Array) -> None:
+        seconds = time.time() - self._started
+        for index in rows.tolist():
+            total, length = self._returns.item(index), self._lengths.item(index)
+            infos[index] |= {
+                "terminal_observation": seen.observation[index].copy(),
+                "episode": {"r": total, "l": length, "t": seconds},
+                "is_success": seen.won.item(index),
+            }

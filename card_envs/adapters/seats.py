@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import itertools
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -10,9 +11,10 @@ import numpy as np
 
 from card_envs.compiled import Array
 from card_envs.engine import inputs
+from card_envs.engine.arguments import refuse_batch_arguments
 from card_envs.engine.batch import Batch, Step
-from card_envs.engine.single import refuse_batch_arguments
-from card_envs.errors import InputError
+from card_envs.engine.transcript import Transcript
+from card_envs.errors import InputError, ResetNeededError
 
 
 class SeatStep(NamedTuple):
@@ -59,6 +61,7 @@ class OneSeat:
     """
 
     _own_agents: Sequence[Any] = ()  # Those that were loaded here, and so follow our seed.
+    _transcript: Transcript | None = None  # Kept only for a batch of one.
 
     def __init__(self, game: str, num_envs: int, opponents: Any, **options: Any) -> None:
         refuse_batch_arguments(options, allowed=("num_threads",))
@@ -94,17 +97,30 @@ class OneSeat:
         """It leaves the generator's own stream as it is."""
         return int(self._random.spawn(1)[0].integers(2**32))
 
-    def reset(self, seed: Any = None, deals: Any = None, where: Array | None = None) -> SeatStep:
-        """Deal, and play on to the learner's turn. A game that ends before it is dealt again."""
+    def reset(
+        self,
+        seed: Any = None,
+        deals: Sequence[Any] | None = None,
+        where: Array | None = None,
+        carry_on: bool = False,
+    ) -> SeatStep:
+        """Deal, and play on to the learner's turn. A game that ends before it is dealt again.
+
+        A seed also starts the seats and the opponents anew, unless they are to `carry_on`.
+        """
         fresh = np.ones(len(self._games), bool) if where is None else where
+        is_first = not self.batch._dealt  # Chance is drawn only now, so that copies differ.
         step = self.batch.reset(seed, deals, where)
-        if seed is not None:
+        if seed is not None or is_first:
             self._random = np.random.default_rng(seed)
-            self._restart_rotation()
-            for agent in self._own_agents:
-                agent.reseed(self._new_seed())
+            if not carry_on:
+                self._restart_rotation()
+                for agent in self._own_agents:
+                    agent.reseed(self._new_seed())
         self.seats[fresh] = (self.seats[fresh] + 1) % self.batch.num_players
         while True:
+            if len(self._games) == 1 and fresh[0]:
+                self._transcript = Transcript(self.batch, step)
             self._owed[fresh] = 0
             shape = int(fresh.sum()), self.batch.num_players
             self._playing[fresh] = self._random.integers(len(self._opponents), size=shape)
@@ -112,17 +128,29 @@ class OneSeat:
             fresh = fresh & (step.terminated | step.truncated)
             if not fresh.any():
                 return self._seat_step(step, np.zeros(len(fresh)), step.illegal.copy())
-            if deals is not None:
+            if deals and any(deal is not None for deal in itertools.compress(deals, fresh)):
                 raise InputError("the given deal ended before the learner's first turn")
             step = self.batch.reset(where=fresh)
 
     def step(self, actions: Any) -> SeatStep:
-        step = self.batch.step(actions)
+        step = self._move(actions)
         illegal = step.illegal.copy()
         self._owed += step.rewards[self._games, self.seats]
         step = self._play_opponents(step)
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
         return self._seat_step(step, rewards, illegal)
+
+    def seen_by(self, seat: int) -> list[str]:
+        """All that a seat has seen of the game of a batch of one."""
+        if self._transcript is None:
+            raise ResetNeededError("no game has been followed from its deal: call reset() first")
+        return self._transcript.seen_by(seat)
+
+    def _move(self, actions: Any, where: Array | None = None) -> Step:
+        step = self.batch.step(actions, where)
+        if self._transcript is not None:
+            self._transcript.add(int(actions[0]), step)
+        return step
 
     def _restart_rotation(self) -> None:
         self.seats[:] = (self._games - 1) % self.batch.num_players
@@ -135,7 +163,7 @@ class OneSeat:
                 if (opponent := self._opponents[number]) is not None:
                     rows = np.flatnonzero(waiting & (to_act == number))
                     actions[rows] = self._ask(opponent, step, rows)
-            step = self.batch.step(actions, where=waiting)
+            step = self._move(actions, waiting)
             self._owed += step.rewards[self._games, self.seats]
         return step
 

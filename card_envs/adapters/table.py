@@ -47,6 +47,12 @@ class TableAdapter(SingleGame):
         """All that a seat, given by number or by name, has seen in this game, in order."""
         return super().information_state(self._seat_of(seat) if isinstance(seat, str) else seat)
 
+    def picture(
+        self, mode: str = "svg", seat: int | str | None = None, reveal: bool = False
+    ) -> Any:
+        """The table as a seat, given by number or by name, sees it. By default it is to act."""
+        return super().picture(mode, self._seat_of(seat) if isinstance(seat, str) else seat, reveal)
+
     def state(self) -> Array:
         """The whole table, hidden cards too, for a centralized critic. Never for a policy."""
         state: Array = self.batch.state()[0]

@@ -1,6 +1,7 @@
 """Many games of one kind, stepped together."""
 
 import secrets
+import threading
 import warnings
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from card_envs.cards import members
 from card_envs.compiled import Array, aligned, entry_point
 from card_envs.compiled.records import converted, taken
 from card_envs.engine import history, inputs, loops, slots
+from card_envs.engine.locks import give_lock, locked
 from card_envs.engine.sim import LIVE
 from card_envs.engine.snapshot import Snapshot, read_only
 from card_envs.engine.threads import MOST_THREADS, NO_GATE, share
@@ -22,13 +24,15 @@ from card_envs.errors import (
     ResetNeededError,
 )
 from card_envs.games import find_preset
+from card_envs.games.shared.base import MOST_KINDS
 from card_envs.options import Flag, OneOf, Whole
 
 __all__ = ["NUM_ENVS", "Batch", "NextStepBatch", "Snapshot", "Step", "make_batch"]
 
 NUM_ENVS = Whole(1, 2**20)
 _NO_DEALS = np.zeros((0, slots.GIVEN_SIZE), np.int64)
-_FIRST_HISTORY = 1024
+# A history starts with room for so many positions, and with fewer in a large batch.
+_FIRST_HISTORY, _LEAST_HISTORY, _FIRST_POSITIONS_IN_ALL = 1024, 16, 2**17
 
 
 class Step(NamedTuple):
@@ -47,6 +51,10 @@ class Step(NamedTuple):
 
 class Batch:
     """`num_envs` games with the same options. docs/batch.md describes every argument."""
+
+    _lock: "threading.RLock"
+    # The games that nobody has seeded. They wait for the first reset, so that copies differ.
+    _unseeded: Array | None = None
 
     def __init__(
         self,
@@ -80,14 +88,17 @@ class Batch:
         self._states = aligned(blank.repeat(self.num_envs))
         self._slots = aligned(np.zeros(self.num_envs, slots.SLOT))
         self._remembers = bool(blank["no_repeat"][0])
-        positions = min(int(blank["max_steps"][0]) + 1, _FIRST_HISTORY)
         self._histories = np.zeros((self.num_envs, 0), np.int64)
         if self._remembers:
+            fair_share = max(_FIRST_POSITIONS_IN_ALL // self.num_envs, _LEAST_HISTORY)
+            positions = min(int(blank["max_steps"][0]) + 1, _FIRST_HISTORY, fair_share)
             self._histories = history.new_histories(self.num_envs, positions)
         self._room = 0  # Steps for which every history is known to have room.
         self._resets = np.zeros(self.num_envs, np.int64)
         self._prepare()
-        self._seed(secrets.randbits(63) if seed is None else seed, self._everyone)
+        self._unseeded = self._everyone
+        if seed is not None:
+            self._reseed(seed)
 
     def _prepare(self) -> None:
         """Make all that can be made again, and so is not pickled."""
@@ -95,10 +106,14 @@ class Batch:
         self._no_actions = np.zeros(self.num_envs, np.int64)
         self._threads = min(self.num_threads, self.num_envs)
         self._blank = aligned(self.game.blank(self.options))
+        # What was legal at each game's last ending, if the last observations are kept.
+        self._final_legal = np.zeros((self.num_envs * self._keeps_final, MOST_KINDS), np.int64)
         self._outputs, self._step = self._new_outputs()
         self._entry_points: dict[Any, Any] = {}
         self._advance = loops.loops_for(self.game).advance
+        give_lock(self)
 
+    @locked
     def __getstate__(self) -> dict[str, Any]:
         remade = (
             "_everyone",
@@ -108,8 +123,13 @@ class Batch:
             "_step",
             "_advance",
             "_entry_points",
+            "_final_legal",
+            "_lock",
         )
-        return {name: value for name, value in vars(self).items() if name not in remade}
+        state = {name: value for name, value in vars(self).items() if name not in remade}
+        # Copies, since they are written out when another thread may be stepping again.
+        games = {"_states": taken(self._states), "_slots": taken(self._slots)}
+        return state | games | {"_histories": self._histories.copy()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"_resets": np.zeros(state["num_envs"], np.int64)} | state)
@@ -119,12 +139,14 @@ class Batch:
         self._prepare()
 
     @property
+    @locked
     def finished(self) -> Array:
         """Which games are over and wait for a reset."""
         over: Array = self._slots["ending"] != LIVE
         return over
 
     @property
+    @locked
     def steps(self) -> Array:
         """How many steps each game has had: 0 in one that was just dealt."""
         return self._states["steps"].astype(np.int64)
@@ -134,11 +156,13 @@ class Batch:
         """A read-only view of the true records: for measuring, and never for choosing a move."""
         return read_only(self._states)
 
+    @locked
     def episodes(self, rows: Array) -> Array:
         """For each of these games, a number that changes whenever it is dealt anew."""
         numbers: Array = self._states["key"][rows] + self._resets[rows]
         return numbers
 
+    @locked
     def reset(self, seed: Any = None, deals: Any = None, where: Any = None) -> Step:
         """Start new games, everywhere or where the booleans `where` are true."""
         chosen = self._chosen(where)
@@ -146,8 +170,10 @@ class Batch:
             raise ResetNeededError("the first reset must deal every game")
         given = _NO_DEALS
         if deals is not None:
-            given = inputs.read_deals(self.game, self.options, deals, chosen)
+            given = self._read_deals(deals, chosen)
             before, was_dealt = self._save(), self._dealt
+        if self._unseeded is not None:
+            self._seed(secrets.randbits(63), self._unseeded)
         if seed is not None:
             self._seed(seed, chosen)
         step = self._run(loops.DEAL, chosen, self._no_actions, given)
@@ -160,8 +186,10 @@ class Batch:
             culprit = f" of game {over[0]}" if self.num_envs > 1 else ""
             raise DealOverError(f"the deal{culprit} is over before its first move", over.tolist())
         self._resets += chosen
+        self._unseeded = None
         return step
 
+    @locked
     def step(self, actions: Any, where: Any = None) -> Step:
         """Play one action in each game, or in those where the booleans `where` are true."""
         self._require_deal()
@@ -180,6 +208,7 @@ class Batch:
             raise ResetNeededError("every game is over: call reset() before the next step")
         return self._run(self._step_task, chosen, actions)
 
+    @locked
     def sample_actions(self) -> Array:
         """A uniformly random legal action for each game, and 0 for a finished one."""
         self._require_deal()
@@ -187,11 +216,13 @@ class Batch:
         self._share(slots.sample_actions, self._slots, actions)
         return actions
 
+    @locked
     def current(self) -> Step:
         """The games as they stand, with no rewards, in arrays of its own."""
         self._require_deal()
         return self._run(loops.LOOK, self._everyone, self._no_actions)
 
+    @locked
     def observe(self, seat: Any) -> Array:
         """What one seat, or one for each game, sees now, whoever is to act."""
         self._require_deal()
@@ -200,6 +231,7 @@ class Batch:
         loops.loops_for(self.game).observe(self._states, seats, observations)
         return observations
 
+    @locked
     def state(self) -> Array:
         """Each whole table, hidden cards too, for a centralized critic. Never for a policy."""
         self._require_deal()
@@ -208,6 +240,7 @@ class Batch:
         loops.loops_for(self.game).reveal(self._states, states)
         return states
 
+    @locked
     def state_of(self, index: int) -> Any:
         """A copy of one game's record, for the game's own notation and scene."""
         self._require_deal()
@@ -217,22 +250,26 @@ class Batch:
         """One game's whole position, hidden cards too, ready for JSON."""
         return self.game.notation.position(self.state_of(index))
 
+    @locked
     def legal_moves(self, index: int) -> dict[str, int]:
         """Each legal move of one game by name, with its action."""
         state, words = self.state_of(index), self._slots["legal"][index].tolist()
         actions = [52 * kind + card for kind, cards in enumerate(words) for card in members(cards)]
         return {self.game.notation.move_name(state, action): action for action in actions}
 
+    @locked
     def snapshot(self) -> Snapshot:
         """Save every game, with its hidden cards and random streams."""
         self._require_deal()
         return self._save()
 
+    @locked
     def snapshot_of(self, rows: Array) -> Snapshot:
         """Like `snapshot()[rows]`, without saving the other games first."""
         self._require_deal()
         return self._save(rows)
 
+    @locked
     def restore(self, snapshot: Snapshot) -> Step:
         """Go back to saved games. A snapshot of one game fills the whole batch."""
         if not isinstance(snapshot, Snapshot):
@@ -249,9 +286,10 @@ class Batch:
         self._load(snapshot)
         if len(snapshot) == 1:  # Or every copy would sample the same actions.
             self._slots["sampler"] ^= np.arange(self.num_envs)
-        self._dealt = True
+        self._dealt, self._unseeded = True, None
         return self.current()
 
+    @locked
     def resample_hidden(self, seat: Any, seed: int) -> Step:
         """Replace all that the seat cannot know, later shuffles too, anew in each game."""
         self._require_deal()
@@ -267,9 +305,42 @@ class Batch:
     def _chosen(self, where: Any) -> Array:
         return self._everyone if where is None else inputs.read_choice(where, self.num_envs)
 
-    def _seed(self, seed: Any, chosen: Array) -> None:
-        seeds, places, seeded = inputs.read_seeds(seed, self.num_envs)
-        slots.seed_slots(self._slots, seeds, places, seeded & chosen)
+    def _read_deals(self, deals: Any, chosen: Array) -> Array:
+        """The rows to deal from: one for all games, or one for each, where None is a shuffle."""
+        if isinstance(deals, np.ndarray):
+            deals = deals.tolist()
+        if not isinstance(deals, list | tuple | range):
+            return inputs.read_deals(self.game, self.options, deals, chosen[:1])
+        shuffled = ~self._everyone
+        if len(deals) == self.num_envs:  # Any other number is refused below.
+            shuffled = np.array([deal is None for deal in deals])
+        given = inputs.read_deals(self.game, self.options, deals, chosen & ~shuffled)
+        given[shuffled, slots.DEALER] = slots.SHUFFLED
+        return given
+
+    @property
+    def _has_no_seed(self) -> bool:
+        return self._unseeded is not None and bool(self._unseeded.all())
+
+    @locked
+    def _reseed(self, seed: Any) -> None:
+        """Seed the deals to come, and leave the games that are under way."""
+        seeded = self._seed(seed, self._everyone)
+        if self._unseeded is not None:
+            self._unseeded = self._unseeded & ~seeded
+
+    def _seed(self, seed: Any, chosen: Array) -> Array:
+        """Start the streams of those chosen games that are given a seed, and say which they are."""
+        seeds, places, has_seed = inputs.read_seeds(seed, self.num_envs)
+        seeded: Array = has_seed & chosen
+        slots.seed_slots(self._slots, seeds, places, seeded)
+        return seeded
+
+    def _final_masks(self, rows: Array) -> Array:
+        """The last masks of these games, which have just been dealt anew."""
+        words = self._final_legal[rows].astype("<i8").view(np.uint8).reshape(len(rows), -1, 8)
+        bits = np.unpackbits(words, axis=2, count=52, bitorder="little")
+        return bits.reshape(len(rows), -1)[:, : self.num_actions]
 
     def meet_masked(self, action: int, index: int) -> None:
         """Warn of a masked action, or refuse it, as `illegal` says."""
@@ -279,7 +350,7 @@ class Batch:
         if not self._warned:
             outcome = "nothing moves" if self.game.solitaire else "the lowest legal one is played"
             advice = "This warning is given once; illegal='raise' makes it an error"
-            warnings.warn(f"{fault}, so {outcome}. {advice}", IllegalActionWarning, stacklevel=3)
+            warnings.warn(f"{fault}, so {outcome}. {advice}", IllegalActionWarning, stacklevel=4)
             self._warned = True
 
     def _save(self, rows: Array | slice = slice(None)) -> Snapshot:
@@ -301,9 +372,11 @@ class Batch:
 
     def _make_room(self) -> None:
         """A step adds at most one position to a history, so they are seldom measured."""
-        used = history.HEADER + history.longest(self._histories)
-        if used == self._histories.shape[1]:
-            self._widen_histories(2 * used)
+        longest = history.longest(self._histories)
+        used = history.HEADER + longest
+        if self._histories.shape[1] - used <= longest // 8:
+            steps_left = int(self._blank["max_steps"][0]) + 1 - longest
+            self._widen_histories(used + max(min(longest, steps_left), 1))
         self._room = self._histories.shape[1] - used
 
     def _new_outputs(self) -> tuple[tuple[Array, ...], Step]:
@@ -326,7 +399,7 @@ class Batch:
             illegal=flags[loops.IS_ILLEGAL],
             final_observation=final if self._keeps_final else None,
         )
-        return (observation, mask, player, rewards, flags, won, final), step
+        return (observation, mask, player, rewards, flags, won, final, self._final_legal), step
 
     def _run(self, task: int, chosen: Array, actions: Array, given: Array = _NO_DEALS) -> Step:
         if self._remembers and task != loops.LOOK:

@@ -8,7 +8,7 @@ from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.primitives import first, scratch
-from card_envs.engine.actions import is_legal, nth_legal, write_mask
+from card_envs.engine.actions import count_legal, is_legal, nth_legal, write_mask
 from card_envs.engine.sim import (
     HIDDEN,
     LIVE,
@@ -20,9 +20,10 @@ from card_envs.engine.sim import (
     sim_for,
     to_act,
 )
-from card_envs.engine.slots import DEALER, NUMBER, next_key, start_streams
+from card_envs.engine.slots import DEALER, NUMBER, SHUFFLED, next_key, start_streams
 from card_envs.engine.threads import open_gate
 from card_envs.games import Game
+from card_envs.games.shared.base import MOST_KINDS
 
 # What `advance` does to each chosen game. The first three step it, and differ at its end.
 STEP, STEP_AND_RESTART, STEP_OR_RESTART, DEAL, LOOK = range(5)
@@ -56,13 +57,13 @@ def loops_for(definition: Game) -> Loops:
         chosen: Array,
         actions: Array,
         given: Array,
-        outputs: tuple[Array, Array, Array, Array, Array, Array, Array],
+        outputs: tuple[Array, Array, Array, Array, Array, Array, Array, Array],
         gate: Array,
         start: int,
         stop: int,
     ) -> None:
         open_gate(gate)
-        observations, masks, players, rewards, flags, won, final_observations = outputs
+        observations, masks, players, rewards, flags, won, final_observations, final_legal = outputs
         seats, deck = 1 if solitaire else rewards.shape[1], scratch()
         deals_unmoved = (task == DEAL) | (task == STEP_OR_RESTART)
         for block in range(start, stop, _BLOCK):
@@ -78,11 +79,13 @@ def loops_for(definition: Game) -> Loops:
                     if illegal:
                         action = NO_MOVE if solitaire else nth_legal(slot.legal, 0)
                     sim.step(game, action, histories[index], rewards[index])
-                    slot.ending = sim.legal_actions(game, histories[index], slot.legal)
+                    slot.ending = sim._shown_actions(game, histories[index], slot.legal)
                     ending = slot.ending
                     to_deal |= int((ending != LIVE) & (task == STEP_AND_RESTART)) << (index - block)
                     if len(final_observations) and ending != LIVE:
                         sim.observe(game, to_act(game), final_observations[index])
+                        for kind in range(MOST_KINDS):
+                            final_legal[index, kind] = slot.legal[kind]
                 else:
                     ending = slot.ending
                     if chosen[index] and deals_unmoved:
@@ -100,17 +103,19 @@ def loops_for(definition: Game) -> Loops:
                 index = block + first(to_deal)
                 game, slot = games[index], slots[index]
                 key = next_key(slot)
-                if len(given):
+                row = min(index, len(given) - 1)  # A single row serves every game.
+                is_given = row >= 0 and given[row, DEALER] != SHUFFLED
+                if is_given:
                     for place in range(52):
-                        deck[place] = given[index, place]
-                    dealer = given[index, DEALER]
-                    if given[index, NUMBER]:
-                        key = branch(scramble(given[index, NUMBER]), NUMBERED)
+                        deck[place] = given[row, place]
+                    dealer = given[row, DEALER]
+                    if given[row, NUMBER]:
+                        key = branch(scramble(given[row, NUMBER]), NUMBERED)
                 else:
                     dealer = shuffle_for_deal(deck, key, seats)
                 sim.deal_deck(game, blank[0], key, deck, dealer, histories[index])
-                slot.ending = sim.legal_actions(game, histories[index], slot.legal)
-                if slot.ending == LIVE or len(given):
+                slot.ending = sim._shown_actions(game, histories[index], slot.legal)
+                if slot.ending == LIVE or is_given:
                     to_deal = without_first(to_deal)
 
             for index in rows:  # Show.
@@ -118,8 +123,9 @@ def loops_for(definition: Game) -> Loops:
                 players[index] = game.player
                 sim.observe(game, to_act(game), observations[index])
                 write_mask(slot.legal, masks[index])
-                if task == STEP_OR_RESTART:  # An empty mask would turn a masked softmax into NaN.
-                    masks[index, 0] |= slot.ending != LIVE
+                # An empty mask would turn a masked softmax into NaN.
+                if task == STEP_OR_RESTART and slot.ending != LIVE:
+                    masks[index, 0] |= count_legal(slot.legal) == 0
 
     @kernel
     def observe(games: Array, seats: Array, observations: Array) -> None:
@@ -142,7 +148,7 @@ def loops_for(definition: Game) -> Loops:
             # never depend on a hidden card, and `no_repeat` has already been through them.
             if not solitaire:  # noqa: SIM102 (Numba prunes only a test that stands alone)
                 if slot.ending == LIVE:
-                    sim.legal_actions(game, scratch()[:0], slot.legal)
+                    sim._shown_actions(game, scratch()[:0], slot.legal)
 
     @kernel
     def replay(games: Array, legal_action: int) -> None:

@@ -33,7 +33,13 @@ class Sim(Protocol):
         """Like `deal` for a given deck. The key makes only the later shuffles."""
 
     def legal_actions(self, game: Any, history: Array, legal: Array) -> int:
-        """Write the legal actions as five words, and say LIVE, TERMINATED or TRUNCATED."""
+        """Write the legal actions as five words, and say LIVE, TERMINATED or TRUNCATED.
+
+        A game that has ended has none, so a loop that plays only these stops at `max_steps`.
+        """
+
+    def _shown_actions(self, game: Any, history: Array, legal: Array) -> int:
+        """Like `legal_actions`, but a truncated game keeps its own, for a learner to bootstrap."""
 
     def step(self, game: Any, action: int, history: Array, rewards: Array) -> None:
         """Play a legal action, count the step, and write each seat's reward."""
@@ -115,7 +121,7 @@ def _sim_for(definition: Game) -> Sim:
         deal_deck(game, blank, key, deck, dealer, history)
 
     @rule
-    def legal_actions(game: Any, history: Array, legal: Array) -> int:
+    def shown_actions(game: Any, history: Array, legal: Array) -> int:
         moves = rules.legal_moves(game)
         for kind in range(len(moves)):
             legal[kind] = moves[kind]
@@ -128,10 +134,16 @@ def _sim_for(definition: Game) -> Sim:
         for kind in range(len(moves)):
             any_move |= legal[kind]
         if any_move and 0 < game.max_steps <= game.steps:
-            for kind in range(len(moves)):
-                legal[kind] = 0
             return TRUNCATED
         return LIVE if any_move else TERMINATED
+
+    @rule
+    def legal_actions(game: Any, history: Array, legal: Array) -> int:
+        ending = shown_actions(game, history, legal)
+        if ending == TRUNCATED:
+            for kind in range(MOST_KINDS):
+                legal[kind] = 0
+        return ending
 
     @rule
     def step(game: Any, action: int, history: Array, rewards: Array) -> None:
@@ -158,6 +170,7 @@ def _sim_for(definition: Game) -> Sim:
         deal=deal,
         deal_deck=deal_deck,
         legal_actions=legal_actions,
+        _shown_actions=shown_actions,
         step=step,
         observe=view.observe,
         resample=resample,

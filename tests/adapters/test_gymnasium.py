@@ -71,7 +71,6 @@ def ended_golf(**arguments):
 def test_next_step_mode_allows_and_ignores_the_action_after_an_ending():
     envs, (*_, truncated, info) = ended_golf()
     assert truncated.all()
-    assert info["action_mask"].nonzero()[1].tolist() == [0, 0]
     _, rewards, _, truncated, info = envs.step(np.array([-5, 9999]))
     assert not (rewards.any() or truncated.any() or info["illegal"].any())
 
@@ -79,7 +78,6 @@ def test_next_step_mode_allows_and_ignores_the_action_after_an_ending():
 def test_same_step_mode_gives_the_final_info():
     _, (*_, info) = ended_golf(autoreset_mode="SameStep")
     assert info["_final_info"].all() and info["final_info"]["_won"].all()
-    assert not info["final_info"]["action_mask"].any()
     assert info["action_mask"].any(axis=1).all()
 
 

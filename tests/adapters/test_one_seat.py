@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -5,7 +7,7 @@ from stable_baselines3.common.env_checker import check_env as check_for_sb3
 
 import card_agents
 import card_envs
-from tests.cases import TABLES
+from tests.cases import TABLES, make
 
 pytestmark = pytest.mark.filterwarnings("ignore::card_envs.IllegalActionWarning")
 
@@ -87,3 +89,24 @@ def test_opponents_act_in_batches():
 def test_an_opponent_that_cannot_play_is_refused(opponents, message):
     with pytest.raises((ValueError, TypeError), match=message):
         card_envs.make_one_seat("fan_tan", opponents())
+
+
+@pytest.mark.parametrize("game", TABLES)
+def test_the_learner_is_told_and_shown_what_its_seat_would_be_at_the_table(game):
+    env, table = card_envs.make_one_seat(game, lowest), make(game)
+    with pytest.raises(card_envs.ResetNeededError):
+        env.information_state()
+    for seed in (0, None):
+        _, info = env.reset(seed=seed)
+        seat, over = info["seat"], False
+        while not over:  # A masked action, so that every seat plays its lowest legal one.
+            _, _, over, _, info = env.step(info["action_mask"].argmin())
+        table.reset(seed=seed)
+        while table.legal_moves():
+            table.step(min(table.legal_moves().values()))
+        assert env.position() == table.position()
+        assert env.information_state() == table.information_state(seat)
+        assert env.picture("ansi") == table.picture("ansi", f"player_{seat}")
+        assert env.information_state(1 - seat) == table.information_state(1 - seat)
+        assert env.information_state() != env.information_state(1 - seat)
+    assert copy.deepcopy(env).information_state() == env.information_state()

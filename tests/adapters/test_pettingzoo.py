@@ -14,6 +14,7 @@ from tests.cases import TABLES, id_of, make
 pytestmark = [
     pytest.mark.filterwarnings("ignore::card_envs.IllegalActionWarning"),
     pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo.test"),
+    pytest.mark.filterwarnings("ignore:reset ignores the unknown option 'options'"),
 ]
 
 
@@ -48,7 +49,7 @@ def test_pettingzoos_parallel_checkers_pass(players, options):
 def test_every_seat_collects_its_own_rewards_and_only_the_actor_has_a_mask(game):
     for seed in range(5):
         env, rng = make(game), random.Random(seed)
-        env.reset(seed=seed, options={"an unknown key": 1})
+        env.reset(seed=seed)
         batch = card_envs.make_batch(game, seed=seed, autoreset=False)
         step, expected = batch.reset(), 0
         assert not any(env.rewards.values())

@@ -220,6 +220,35 @@ def test_memory_does_not_grow_with_steps():
     assert kept < 20_000
 
 
+def test_a_large_batch_asks_for_little_memory_at_first():
+    make_batch("freecell", seed=0)
+    tracemalloc.start()
+    make_batch("freecell", 2**14, seed=0)
+    without_histories = tracemalloc.get_traced_memory()[1]
+    make_batch("freecell", 2**14, seed=0, no_repeat=True)
+    with_histories = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0 < with_histories - without_histories < 2**14 * 500
+
+
+def test_a_history_that_grows_forgets_nothing(monkeypatch):
+    options = {"no_repeat": True, "max_steps": 70}
+    roomy = started("freecell", 32, **options)
+    monkeypatch.setattr(card_envs.engine.batch, "_FIRST_HISTORY", 1)
+    tight = started("freecell", 32, **options)
+    for _ in range(40):
+        assert np.array_equal(rollout(tight, 5), rollout(roomy, 5))
+        assert np.array_equal(*(batch.snapshot().histories[:, :35] for batch in (tight, roomy)))
+
+
+def test_a_game_whose_deal_is_none_is_shuffled():
+    batch = make_batch("golf", 2, seed=0)
+    batch.reset(deals=[None, 1])
+    assert batch.position(0) == started("golf").position(0)
+    batch.reset(deals=1, where=np.array([True, False]))
+    assert batch.position(0) == batch.position(1)
+
+
 def test_the_environments_import_nothing_heavy():
     script = (
         "import sys, gymnasium, card_envs; gymnasium.make('card_envs/Golf-v0').reset();"

@@ -45,6 +45,7 @@ def test_it_steps_a_record_as_a_batch_does(game, options):
         history = kit.new_histories(1, STEPS)[0]
         history[: start.histories.shape[1]] = start.histories[0]
         expected = [np.vstack([step[part] for step in steps]) for part in (0, 1, 3)]
+        expected[1][-1] = 0  # A batch shows a truncated game's moves, but `sim` allows none.
         found = [np.full_like(part, 9) for part in expected]
         status = follow(start.records, history, np.array(actions), *found)
         assert all(map(np.array_equal, found, expected))
