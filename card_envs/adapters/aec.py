@@ -34,30 +34,29 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
         self._skip_agent_selection: Any = None
         self._pass_turn(step)
 
-    @locked
     def step(self, action: Any) -> None:
-        if not self.agents:
-            raise ResetNeededError("no game is under way: call reset() before the next step")
-        agent = self.agent_selection
-        if self.terminations[agent]:
-            self._was_dead_step(action)
-            return
-        step = self.batch.play(action)
-        self.rewards = dict(zip(self.agents, step.rewards[0].tolist(), strict=True))
-        self._cumulative_rewards[agent] = 0.0
-        if any(self.rewards.values()):
-            self._accumulate_rewards()
-        self.infos[agent] = self._info(self._no_moves, illegal=step.illegal.item())
-        self._pass_turn(step)
+        with self.batch._lock:
+            if not self.agents:
+                raise ResetNeededError("no game is under way: call reset() before the next step")
+            agent = self.agent_selection
+            if self.terminations[agent]:
+                self._was_dead_step(action)
+                return
+            step = self.batch.play(action)
+            self.rewards = dict(zip(self.agents, step.rewards[0].tolist(), strict=True))
+            self._cumulative_rewards[agent] = 0.0
+            if any(self.rewards.values()):
+                self._accumulate_rewards()
+            self.infos[agent] = self._info(self._no_moves, illegal=step.illegal.item())
+            self._pass_turn(step)
 
-    @locked
     def observe(self, agent: str) -> dict[str, Array]:
-        if agent == self._to_act:
-            return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
-        observation = self.batch.observe(self._seat_of(agent))[0]
-        return {"observation": observation, "action_mask": self._no_moves.copy()}
+        with self.batch._lock:
+            if agent == self._to_act:
+                return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
+            observation = self.batch.observe(self._seat_of(agent))[0]
+            return {"observation": observation, "action_mask": self._no_moves.copy()}
 
-    @locked
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise ResetNeededError("no game is under way: call reset() first")

@@ -3,7 +3,7 @@
 import secrets
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
@@ -96,7 +96,7 @@ class BatchVecEnv(ManyGames, VecEnv):
         self._reset_options()
         self._masks = seen.action_mask.astype(bool)
         self._returns[:], self._lengths[:] = 0, 0
-        self.reset_infos = self._infos(seen, slice(None))
+        self._note_resets(seen, range(self.num_envs))
         if self.render_mode == "human":
             self.render()
         return seen.observation
@@ -116,15 +116,12 @@ class BatchVecEnv(ManyGames, VecEnv):
         ended = seen.terminated | seen.truncated
         self._returns += seen.rewards
         self._lengths += 1
-        infos = self._infos(seen, slice(None))
-        for info, truncated in zip(infos, seen.truncated.tolist(), strict=True):
-            info["TimeLimit.truncated"] = truncated
+        infos = self._step_infos(seen)
         if (rows := ended.nonzero()[0]).size:
             self._add_endings(infos, seen, rows)
             self._returns[rows], self._lengths[rows] = 0, 0
             following = self._table.reset(where=ended)
-            for index, info in zip(rows.tolist(), self._infos(following, rows), strict=True):
-                self.reset_infos[index] = info
+            self._note_resets(following, rows.tolist())
         self._masks = following.action_mask.astype(bool)
         return following.observation, seen.rewards.astype(np.float32), ended, infos
 
@@ -182,16 +179,26 @@ class BatchVecEnv(ManyGames, VecEnv):
     def _seat_in(self, index: int) -> int:
         return int(self._table.seats[index])
 
-    def _infos(self, seen: SeatStep, rows: Array | slice) -> list[dict[str, Any]]:
-        columns = seen.action_mask[rows], seen.won[rows].tolist(), seen.illegal[rows].tolist()
-        infos = [
-            {"action_mask": mask, "won": won, "illegal": illegal}
-            for mask, won, illegal in zip(*columns, strict=True)
-        ]
+    def _step_infos(self, seen: SeatStep) -> list[dict[str, Any]]:
+        # Most games have no flag set, and copying a dict is quicker than building one.
+        usual = {"action_mask": None, "won": False, "illegal": False, "TimeLimit.truncated": False}
+        infos: list[dict[str, Any]] = [usual.copy() for _ in range(self.num_envs)]
+        for info, mask in zip(infos, seen.action_mask, strict=True):
+            info["action_mask"] = mask
+        for index in seen.illegal.nonzero()[0].tolist():
+            infos[index]["illegal"] = True
         if not self.batch.game.solitaire:
-            for info, seat in zip(infos, self._table.seats[rows].tolist(), strict=True):
+            for info, seat in zip(infos, self._table.seats.tolist(), strict=True):
                 info["seat"] = seat
         return infos
+
+    def _note_resets(self, seen: SeatStep, games: Iterable[int]) -> None:
+        for index in games:
+            # A copy, or each row would keep the masks of all the games alive.
+            info = {"action_mask": seen.action_mask[index].copy(), "won": False, "illegal": False}
+            if not self.batch.game.solitaire:
+                info["seat"] = self._seat_in(index)
+            self.reset_infos[index] = info
 
     def _add_endings(self, infos: list[dict[str, Any]], seen: SeatStep, rows: Array) -> None:
         seconds = time.time() - self._started
@@ -199,6 +206,8 @@ class BatchVecEnv(ManyGames, VecEnv):
             total, length = self._returns.item(index), self._lengths.item(index)
             infos[index] |= {
                 "terminal_observation": seen.observation[index].copy(),
+                "TimeLimit.truncated": seen.truncated.item(index),
                 "episode": {"r": total, "l": length, "t": seconds},
+                "won": seen.won.item(index),
                 "is_success": seen.won.item(index),
             }

@@ -27,10 +27,10 @@ from card_envs.games import find_preset
 from card_envs.games.shared.base import MOST_KINDS
 from card_envs.options import Flag, OneOf, Whole
 
-__all__ = ["NUM_ENVS", "Batch", "NextStepBatch", "Snapshot", "Step", "make_batch"]
+__all__ = ["NO_DEALS", "NUM_ENVS", "Batch", "NextStepBatch", "Snapshot", "Step", "make_batch"]
 
 NUM_ENVS = Whole(1, 2**20)
-_NO_DEALS = np.zeros((0, slots.GIVEN_SIZE), np.int64)
+NO_DEALS = np.zeros((0, slots.GIVEN_SIZE), np.int64)
 # A history starts with room for so many positions, and with fewer in a large batch.
 _FIRST_HISTORY, _LEAST_HISTORY, _FIRST_POSITIONS_IN_ALL = 1024, 16, 2**17
 
@@ -168,7 +168,7 @@ class Batch:
         chosen = self._chosen(where)
         if not self._dealt and not chosen.all():
             raise ResetNeededError("the first reset must deal every game")
-        given = _NO_DEALS
+        given = NO_DEALS
         if deals is not None:
             given = self._read_deals(deals, chosen)
             before, was_dealt = self._save(), self._dealt
@@ -372,12 +372,14 @@ class Batch:
 
     def _make_room(self) -> None:
         """A step adds at most one position to a history, so they are seldom measured."""
-        longest = history.longest(self._histories)
-        used = history.HEADER + longest
-        if self._histories.shape[1] - used <= longest // 8:
-            steps_left = int(self._blank["max_steps"][0]) + 1 - longest
-            self._widen_histories(used + max(min(longest, steps_left), 1))
-        self._room = self._histories.shape[1] - used
+        if not self._room:
+            longest = history.longest(self._histories)
+            used = history.HEADER + longest
+            if self._histories.shape[1] - used <= longest // 8:  # Nearly full: twice the room.
+                steps_left = int(self._blank["max_steps"][0]) + 1 - longest
+                self._widen_histories(used + max(min(longest, steps_left), 1))
+            self._room = self._histories.shape[1] - used
+        self._room -= 1
 
     def _new_outputs(self) -> tuple[tuple[Array, ...], Step]:
         games, size = self.num_envs, self.observation_layout.size
@@ -401,11 +403,9 @@ class Batch:
         )
         return (observation, mask, player, rewards, flags, won, final, self._final_legal), step
 
-    def _run(self, task: int, chosen: Array, actions: Array, given: Array = _NO_DEALS) -> Step:
+    def _run(self, task: int, chosen: Array, actions: Array, given: Array = NO_DEALS) -> Step:
         if self._remembers and task != loops.LOOK:
-            if not self._room:
-                self._make_room()
-            self._room -= 1
+            self._make_room()
         fresh = self._copy or task == loops.LOOK
         outputs, step = self._new_outputs() if fresh else (self._outputs, self._step)
         state = self._states, self._slots, self._histories, self._blank

@@ -7,9 +7,10 @@ import numpy as np
 
 from card_envs.engine import inputs, loops
 from card_envs.engine.arguments import read_reset_options, refuse_batch_arguments
-from card_envs.engine.batch import Batch, Step
+from card_envs.engine.batch import NO_DEALS, Batch, Step
 from card_envs.engine.locks import locked
 from card_envs.engine.sim import LIVE
+from card_envs.engine.threads import NO_GATE
 from card_envs.engine.transcript import retell
 from card_envs.errors import ResetNeededError
 
@@ -52,7 +53,15 @@ class BatchOfOne(Batch):
                 if not self.game.solitaire:
                     self._played.append(min(self.legal_moves(0).values()))
             self._action[0] = action
-            return self._run(loops.STEP, self._everyone, self._action)
+            if (advance := self._entry_points.get(self._advance)) is None:
+                return self._run(loops.STEP, self._everyone, self._action)
+            # What `_run` would do, without the calls that slow a step of one game.
+            if self._remembers:
+                self._make_room()
+            state = self._states, self._slots, self._histories, self._blank
+            moves = self._everyone, self._action, NO_DEALS
+            advance(loops.STEP, *state, *moves, self._outputs, NO_GATE, 0, 1)
+            return self._step
 
     @locked
     def seen_by(self, seat: int) -> list[str]:

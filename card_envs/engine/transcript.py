@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from card_envs.compiled import Array
+from card_envs.compiled.records import taken
 from card_envs.engine import inputs, loops
 from card_envs.engine.batch import Batch, Step
 
@@ -25,7 +26,7 @@ class Transcript:
     """The moves of the one game of a batch, from the step that dealt it."""
 
     def __init__(self, batch: Batch, dealt: Step) -> None:
-        self._batch, self._start = batch, batch.records.copy()
+        self._batch, self._start = batch, taken(batch.records)
         self._played: list[int] = []
         self._lowest_legal = int(dealt.action_mask.argmax())
 
