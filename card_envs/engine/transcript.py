@@ -28,14 +28,14 @@ class Transcript:
     def __init__(self, batch: Batch, dealt: Step) -> None:
         self._batch, self._start = batch, taken(batch.records)
         self._played: list[int] = []
-        self._lowest_legal = int(dealt.action_mask.argmax())
+        self._mask = dealt.action_mask.tobytes()
 
     def add(self, action: int, result: Step) -> None:
         if not result.illegal.item():
             self._played.append(action)
-        elif not self._batch.game.solitaire:
-            self._played.append(self._lowest_legal)
-        self._lowest_legal = int(result.action_mask.argmax())
+        elif not self._batch.game.solitaire:  # A table has played the lowest legal action.
+            self._played.append(self._mask.index(1))
+        self._mask = result.action_mask.tobytes()
 
     def seen_by(self, seat: int) -> list[str]:
         return retell(self._batch, self._start, self._played, seat)

@@ -6,11 +6,12 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import gymnasium as gym
 import numpy as np
 import pytest
 
 import card_envs
+from card_envs.render import Viewer
+from tests.adapters.test_ignored_input import KINDS
 
 pytestmark = pytest.mark.filterwarnings("ignore::card_envs.IllegalActionWarning")
 
@@ -38,26 +39,48 @@ def test_their_steps_are_those_of_one_thread_in_some_order():
     assert sorted(in_three_threads(lambda: steps(shared, 60))) == sorted(steps(alone, 180))
 
 
-def test_sampled_actions_stay_in_the_space():
-    def highest_actions():
-        for _ in range(200):
-            actions = batch.sample_actions()
-            yield actions.max()
-            batch.step(actions)
+class CountingLock:
+    """Counts the times that it was free, and was taken."""
 
-    batch = card_envs.make_batch("go_fish", 512, seed=0)
-    batch.reset()
-    assert max(in_three_threads(lambda: list(highest_actions()))) < batch.num_actions
+    def __init__(self):
+        self.depth = self.turns = 0
+
+    def __enter__(self):
+        self.turns += not self.depth
+        self.depth += 1
+
+    def __exit__(self, *_):
+        self.depth -= 1
 
 
-def test_each_step_of_a_single_environment_is_seen_once():
-    def steps(env, count):
-        return [env.step(draw)[0].tobytes() for _ in range(count)]
+def turns_of(call, batch):
+    counter, usual = CountingLock(), batch._lock
+    batch._lock = counter
+    call()
+    batch._lock = usual
+    return counter.turns
 
-    shared = gym.make("card_envs/KlondikeUnlimited-v0", draw=1).unwrapped
-    shared.reset(seed=0)
-    alone, draw = copy.deepcopy(shared), shared.legal_moves()["draw"]
-    assert sorted(in_three_threads(lambda: steps(shared, 300))) == sorted(steps(alone, 900))
+
+def test_each_call_of_a_batch_is_one_turn():
+    batch = card_envs.make_batch("fan_tan", seed=0)
+    calls = [batch.reset, batch.sample_actions, batch.current, batch.state, batch.snapshot]
+    calls += [lambda: batch.step([0]), lambda: batch.observe(0), lambda: batch.legal_moves(0)]
+    calls += [lambda: batch.resample_hidden(0, 0), lambda: copy.deepcopy(batch)]
+    assert [turns_of(call, batch) for call in calls] == [1] * len(calls)
+    snapshot = batch.snapshot()
+    assert turns_of(lambda: batch.restore(snapshot), batch) == 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_adapters_reset_and_step_are_one_turn_each(kind, monkeypatch):
+    monkeypatch.setattr(Viewer, "render", lambda *_: None)
+    env = KINDS[kind]().unwrapped
+    env.render_mode = "human"  # So that the step has more to do after its move.
+    assert turns_of(env.reset, env.batch) == 1
+    actions = np.zeros(env.num_envs, int) if hasattr(env, "num_envs") else 0
+    if kind == "parallel":
+        actions = dict.fromkeys(env.agents, 0)
+    assert turns_of(lambda: env.step(actions), env.batch) == 1
 
 
 def play_after_a_reset(batch, results):
