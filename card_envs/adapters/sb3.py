@@ -26,7 +26,7 @@ class _NoSuchGameError(InputError, IndexError):
 
 
 class BatchVecEnv(ManyGames, VecEnv):
-    """Infos are a single environment's. An ending adds `is_success`, and a Monitor's `episode`."""
+    """An ending's info holds `episode` as from a Monitor, `won` and `is_success`."""
 
     metadata: dict[str, Any]
 
@@ -180,11 +180,10 @@ class BatchVecEnv(ManyGames, VecEnv):
         return int(self._table.seats[index])
 
     def _step_infos(self, seen: SeatStep) -> list[dict[str, Any]]:
-        # Most games have no flag set, and copying a dict is quicker than building one.
-        usual = {"action_mask": None, "won": False, "illegal": False, "TimeLimit.truncated": False}
-        infos: list[dict[str, Any]] = [usual.copy() for _ in range(self.num_envs)]
-        for info, mask in zip(infos, seen.action_mask, strict=True):
-            info["action_mask"] = mask
+        """Programs tell an ending by the key `won`, and a masked action by the key `illegal`."""
+        infos: list[dict[str, Any]] = [
+            {"action_mask": mask, "TimeLimit.truncated": False} for mask in seen.action_mask
+        ]
         for index in seen.illegal.nonzero()[0].tolist():
             infos[index]["illegal"] = True
         if not self.batch.game.solitaire:

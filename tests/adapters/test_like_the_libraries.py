@@ -191,6 +191,12 @@ def test_it_steps_as_the_dummy(game, games, options):
         for info in np.array(steps[0][3])[steps[0][2]]:
             del info["episode"], info["is_success"]
             endings += 1
+        for info, ended in zip(steps[1][3], steps[1][2], strict=True):
+            # Ours has these keys only where they have something to tell.
+            if not ended:
+                assert not info.pop("won")
+            if not info["illegal"]:
+                del info["illegal"]
         assert data_equivalence(*steps, exact=True)
     assert endings >= 3
 

@@ -121,7 +121,8 @@ def test_one_object_in_every_seat_has_one_memory():
     counter = Counter()
     result = card_agents.evaluate(counter, "fan_tan", 8, opponents=counter)
     assert len(counter.settings) == 1
-    assert counter.counts.sum() == result.steps.sum()
+    assert sum(len(turn.slots) for turn in counter.turns) == result.steps.sum()
+    assert sum(turn.first.sum() for turn in counter.turns) == 4 * result.steps.size
 
 
 def test_a_parallel_table_asks_each_seat_once():

@@ -222,7 +222,7 @@ class ReinforceTrainer:
 
 
 def _with_a_choice(step: Step) -> Array:
-    return np.flatnonzero(step.action_mask.sum(axis=1, dtype=np.int8) > 1)
+    return np.flatnonzero((step.action_mask.sum(axis=1, dtype=np.int8) > 1) & ~step.truncated)
 
 
 def train(session: TrainingSession) -> None:
