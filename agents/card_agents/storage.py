@@ -73,11 +73,12 @@ def read_typed(path: Path, most_bytes: int = 1 << 20) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_typed(path).translate(_STRAIGHT_QUOTES)
     try:
-        return tomllib.loads(read_typed(path).translate(_STRAIGHT_QUOTES))
+        return tomllib.loads(text)
     except RecursionError:
         raise InputError(f"{path} is nested too deeply to be a config") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:  # Also for a number of thousands of digits.
         raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
