@@ -8,6 +8,7 @@ from pettingzoo import AECEnv
 from card_envs.adapters.table import METADATA, TableAdapter
 from card_envs.compiled import Array
 from card_envs.engine.batch import Step
+from card_envs.engine.locks import locked
 from card_envs.errors import ResetNeededError
 
 
@@ -21,6 +22,7 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
         self._no_moves.flags.writeable = False  # The idle seats' infos share it.
         self._to_act: str | None = None
 
+    @locked
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         step = self.batch.begin(seed, options)
         self.agents = self.possible_agents.copy()
@@ -33,25 +35,27 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
         self._pass_turn(step)
 
     def step(self, action: Any) -> None:
-        if not self.agents:
-            raise ResetNeededError("no game is under way: call reset() before the next step")
-        agent = self.agent_selection
-        if self.terminations[agent]:
-            self._was_dead_step(action)
-            return
-        step = self.batch.play(action)
-        self.rewards = dict(zip(self.agents, step.rewards[0].tolist(), strict=True))
-        self._cumulative_rewards[agent] = 0.0
-        if any(self.rewards.values()):
-            self._accumulate_rewards()
-        self.infos[agent] = self._info(self._no_moves, illegal=step.illegal.item())
-        self._pass_turn(step)
+        with self.batch._lock:
+            if not self.agents:
+                raise ResetNeededError("no game is under way: call reset() before the next step")
+            agent = self.agent_selection
+            if self.terminations[agent]:
+                self._was_dead_step(action)
+                return
+            step = self.batch.play(action)
+            self.rewards = dict(zip(self.agents, step.rewards[0].tolist(), strict=True))
+            self._cumulative_rewards[agent] = 0.0
+            if any(self.rewards.values()):
+                self._accumulate_rewards()
+            self.infos[agent] = self._info(self._no_moves, illegal=step.illegal.item())
+            self._pass_turn(step)
 
     def observe(self, agent: str) -> dict[str, Array]:
-        if agent == self._to_act:
-            return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
-        observation = self.batch.observe(self._seat_of(agent))[0]
-        return {"observation": observation, "action_mask": self._no_moves.copy()}
+        with self.batch._lock:
+            if agent == self._to_act:
+                return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
+            observation = self.batch.observe(self._seat_of(agent))[0]
+            return {"observation": observation, "action_mask": self._no_moves.copy()}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
