@@ -7,7 +7,7 @@ says how close the chain comes.
 from card_envs.cards import holds, only, rank_of
 from card_envs.compiled import routine, rule
 from card_envs.compiled.chance import below, branch
-from card_envs.compiled.primitives import count, nth, scratch
+from card_envs.compiled.primitives import count, scratch
 from card_envs.games.go_fish.puzzle import Board, Puzzle, has_room
 
 _SWEEPS = 8
@@ -44,6 +44,15 @@ def _try_swap(puzzle: Puzzle, board: Board, card: int, there: int, key: int) -> 
     board.card_at[there] ^= swaps & (card ^ other)
 
 
+@rule
+def _nth(places: int, index: int) -> int:
+    """By bisection. The primitive `nth` would take half of all the time on some AMD processors."""
+    start = 0
+    for width in (32, 16, 8, 4, 2, 1):
+        start += width * (count(places & (only(start + width) - 1)) <= index)
+    return start
+
+
 @routine
 def mix(puzzle: Puzzle, board: Board, key: int) -> None:
     """In each sweep, each card that may move is offered one of its places."""
@@ -56,4 +65,4 @@ def mix(puzzle: Puzzle, board: Board, key: int) -> None:
         for index in range(size):
             card, chance = int(loose[index]) & 63, branch(key, 64 * sweep + index)
             places = puzzle.places[card] & free
-            _try_swap(puzzle, board, card, nth(places, below(chance, count(places))) & 63, chance)
+            _try_swap(puzzle, board, card, _nth(places, below(chance, count(places))), chance)
