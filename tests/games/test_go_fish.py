@@ -37,10 +37,11 @@ THREE = "AC 2C 3C", "AD 4C 5C", "2D 4D 6C"
 
 
 def test_openspiels_games_replay_turn_for_turn(shared_data):
-    games = [json.loads(line) for line in shared_data("go_fish_books.jsonl").open()]
+    games = [json.loads(line) for line in shared_data("go_fish_books.jsonl").open("rb")]
     assert len(games) == 107
     for game in games:
-        env = start("go_fish", game, num_players=len(game["hands"]), set_size=4)
+        deal = {key: game[key] for key in ("hands", "stock", "dealer")}
+        env = start("go_fish", deal, num_players=len(game["hands"]), set_size=4)
         turns = zip(game["moves"], game["players"], game["legal_counts"], strict=True)
         for move, player, legal in turns:
             moves = env.legal_moves()

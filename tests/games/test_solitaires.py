@@ -60,7 +60,7 @@ def test_numbered_freecell_deals_are_microsofts_and_their_lines_win(shared_data,
 def test_black_hole_solvers_golf_lines_win(shared_data):
     for row in rows(shared_data("golf.jsonl")):
         dealt = start("golf", row["number"]).position()
-        assert dealt == start("golf", row).position()
+        assert dealt == start("golf", {key: row[key] for key in dealt}).position()
         for rules, line in row["moves"].items():
             options = {} if rules == "plain" else {rules: True}
             assert_wins(start("golf", row["number"], must_play=False, **options), line)
@@ -70,7 +70,8 @@ def test_solvitaires_klondike_lines_win(shared_data):
     options = {"passes": None, "worry_back": True, "auto_foundation": "none", "max_steps": 10**5}
     for row in rows(shared_data("klondike.jsonl")):
         if row["solvable"]:
-            assert_wins(start("klondike", row, **options), row["moves"])
+            deal = {key: row[key] for key in ("columns", "stock")}
+            assert_wins(start("klondike", deal, **options), row["moves"])
 
 
 def test_microsofts_first_deal():

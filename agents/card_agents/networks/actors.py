@@ -46,7 +46,7 @@ class CardActor(nn.Module):
             + self.from_table(table).index_select(0, games)
             + self.from_rank.index_select(0, cards % RANKS)
         )
-        logits = table.new_zeros(masks.shape)
+        logits: Tensor = table.new_zeros(masks.shape)
         logits[:, self._tensor(self.features.other_actions)] = table @ self.other_head
         logits[games[:, None], card_actions] = self.card(hidden) @ self.card_head
         return logits
