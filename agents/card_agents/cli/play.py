@@ -12,6 +12,7 @@ from card_agents.cli.common import options_flag, options_for, read_game
 from card_agents.records import Record, Recorder
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
+from card_agents.solvers.implied_options import implied_options
 from card_agents.terminal.session import TerminalGame
 from card_envs.errors import InputError
 from card_envs.options import Whole
@@ -54,13 +55,13 @@ def command(
 ) -> None:
     """Play a game in the terminal."""
     game, given = read_game(game_name, typed_options)
+    cards = None if deal is None else read_deal(deal, game)
+    given |= implied_options(game_name, cards, given)
     options = game.options(**options_for([*opponents, hint], game, given))
     Whole(0, options.players - 1).check("--seat", seat)
     if seed is None:
         seed = secrets.randbelow(10**6) if deal is None else 0
-    start = Record(
-        game.name, options.as_dict(), seed, None if deal is None else read_deal(deal, game)
-    )
+    start = Record(game.name, options.as_dict(), seed, cards)
     usual = "heuristic" if "heuristic" in agent_names(game) else "random"
     if game.solitaire and opponents:
         raise InputError(f"{game.title} has one player, so it takes no opponent")

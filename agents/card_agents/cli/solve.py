@@ -8,6 +8,7 @@ from card_agents.cli.common import json_flag, options_flag, print_json, read_gam
 from card_agents.search.exact.solver import DEFAULT_MEMORY, DEFAULT_NODES, require_solitaire
 from card_agents.solvers.boards import read_deal
 from card_agents.solvers.deals import solve_each
+from card_agents.solvers.implied_options import implied_options
 
 
 @click.command("solve")
@@ -37,9 +38,12 @@ def command(
     """
     game, options = read_game(game_name, typed_options)
     require_solitaire(game)
-    deals = [read_deal(deal, game)]
+    given = read_deal(deal, game)
+    for name, value in implied_options(game_name, given, options).items():
+        click.echo(f"The deal implies {name}={value}.", err=True)
+        options[name] = value
     (solution,) = solve_each(
-        game.name, deals, nodes=nodes, memory=memory, seed=seed, progress=True, **options
+        game.name, [given], nodes=nodes, memory=memory, seed=seed, progress=True, **options
     )
     if as_json:
         print_json(solution._asdict())

@@ -1,11 +1,13 @@
 """Deals as people give them: a number, a JSON file, or a board of Freecell Solver or PySolFC."""
 
 import json
+import math
 import re
 from pathlib import Path
 from typing import Any
 
 from card_agents.games import knowledge_of
+from card_agents.solvers import solvitaire
 from card_agents.storage import read_typed
 from card_envs.cards import names_of, parse_card
 from card_envs.engine.inputs import DEAL_NUMBERS
@@ -14,6 +16,7 @@ from card_envs.games import Game
 
 _MOST_BYTES = 1 << 18  # Room for all that fc-solve prints on a deal.
 _NUMBER = re.compile(r"#?([-+]?\d[\d,_]{0,30})")
+_JSON = re.compile(rf'\A\s*[{{\[]|"columns"|"{solvitaire.COLUMNS}"')
 _LABELS = {
     "talon": "stock",
     "stock": "stock",
@@ -38,8 +41,8 @@ def read_deal(typed: str | int, game: Game) -> int | dict[str, Any]:
         return int(DEAL_NUMBERS.check("a deal's number", int(re.sub("[,_]", "", number[1]))))
     text = read_typed(Path(str(typed)), _MOST_BYTES)
     try:
-        if text.lstrip().startswith(("{", "[")) or '"columns"' in text or not game.solitaire:
-            return _parse_json(text)
+        if _JSON.search(text) or not game.solitaire:
+            return solvitaire.in_our_keys(_parse_json(text))
         return parse_board(text, game)
     except ValueError as error:
         raise InputError(f"{typed}: {error}") from error
@@ -54,12 +57,21 @@ def _parse_json(text: str) -> dict[str, Any]:
         return keyed
 
     try:
-        deal = json.loads(text, object_pairs_hook=without_repeats)
+        deal = json.loads(
+            text, object_pairs_hook=without_repeats, parse_float=_number, parse_constant=_number
+        )
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"this is not valid JSON: {error}") from error
     if not isinstance(deal, dict):
         raise InputError('a JSON deal is an object, such as {"columns": [...]}')
     return deal
+
+
+def _number(text: str) -> float:
+    """Some tools write every number with a point, as in 3.0."""
+    if not math.isfinite(number := float(text)):
+        raise InputError(f"{text:.20} is not a number that a deal can hold")
+    return int(number) if number.is_integer() else number
 
 
 def parse_board(text: str, game: Game) -> dict[str, Any]:

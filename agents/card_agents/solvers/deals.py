@@ -7,7 +7,15 @@ import numpy as np
 from tqdm import tqdm
 
 from card_agents.games import solver_for
-from card_agents.search.exact.solver import DEFAULT_MEMORY, DEFAULT_NODES, Line, Solver
+from card_agents.search.exact.solver import (
+    DEFAULT_MEMORY,
+    DEFAULT_NODES,
+    Line,
+    Solver,
+    require_solitaire,
+)
+from card_agents.solvers.implied_options import implied_options
+from card_agents.solvers.solvitaire import in_our_keys
 from card_envs import Batch, DealOverError
 from card_envs.engine.inputs import read_deals
 from card_envs.engine.single import BatchOfOne
@@ -33,8 +41,13 @@ def solve(
 ) -> Solution:
     """Decide a deal, which is a number or a dict, within `nodes` positions and `memory` MiB.
 
-    The redeals after a dict are those of an environment that is reset with `seed`.
+    A dict settles the options that its shape implies. The redeals after it are those of an
+    environment that is reset with `seed`.
     """
+    require_solitaire(find_preset(game)[0])
+    if isinstance(deal, Mapping):
+        deal = in_our_keys(deal)
+        options |= implied_options(game, deal, options)
     return next(solve_each(game, [deal], nodes=nodes, memory=memory, seed=seed, **options))
 
 
