@@ -28,6 +28,8 @@ from card_envs.games.shared.table import everyone, seats_with_best
 from card_envs.options import Flag, Whole
 from card_envs.poker import HAND_SIZE, evaluate_hands, hand_strength, read_hands, read_ranks
 
+_DEALS_A_CALL = 1 << 13  # Python hears Ctrl-C only between compiled calls.
+
 
 class Equity(NamedTuple):
     """One entry for each hand."""
@@ -63,25 +65,28 @@ def _sample(
     max_draw: int,
     samples: int,
     seed: int,
+    start: int,
+    stop: int,
     moments: Array,
 ) -> None:
+    """The deals are counted through all samples of one hand, and then of the next."""
     game, strengths = games[0], scratch()
-    for index in range(len(hands)):
-        for sample in range(samples):
-            key = branch(branch(scramble(seed), hands[index]), sample)
-            # The seat matters at a full table, where late drawers get the others' discards.
-            own_seat = below(branch(key, 0), game.num_players)
-            _deal_around(game, hands[index], own_seat, branch(key, 1))
-            for seat in range(game.num_players):
-                discard = discards[index]
-                if seat != own_seat:
-                    discard = best_discard(game.hands[seat], wild_ranks, chart, max_draw)
-                replace_cards(game, seat, discard, branch(key, 2))
-                strengths[seat] = hand_strength(game.hands[seat], wild_ranks)
-            takers = seats_with_best(strengths, everyone(game))
-            share = holds(takers, own_seat) / count(takers)
-            moments[0, index] += share
-            moments[1, index] += share * share
+    for deal in range(start, stop):
+        index, sample = divmod(deal, samples)
+        key = branch(branch(scramble(seed), hands[index]), sample)
+        # The seat matters at a full table, where late drawers get the others' discards.
+        own_seat = below(branch(key, 0), game.num_players)
+        _deal_around(game, hands[index], own_seat, branch(key, 1))
+        for seat in range(game.num_players):
+            discard = discards[index]
+            if seat != own_seat:
+                discard = best_discard(game.hands[seat], wild_ranks, chart, max_draw)
+            replace_cards(game, seat, discard, branch(key, 2))
+            strengths[seat] = hand_strength(game.hands[seat], wild_ranks)
+        takers = seats_with_best(strengths, everyone(game))
+        share = holds(takers, own_seat) / count(takers)
+        moments[0, index] += share
+        moments[1, index] += share * share
 
 
 @kernel
@@ -140,7 +145,9 @@ def hand_equity(
     else:
         moments, chart = np.zeros((2, len(sets))), opponents_chart(wild_ranks)
         table = GAME.blank(GAME.options(num_players=opponents + 1))
-        _sample(sets, discards, table, wild_ranks, chart, max_draw, samples, seed, moments)
+        about, deals = (table, wild_ranks, chart, max_draw, samples, seed), len(sets) * samples
+        for start in range(0, deals, _DEALS_A_CALL):
+            _sample(sets, discards, *about, start, min(start + _DEALS_A_CALL, deals), moments)
         chance, squares = moments / samples
         error = np.sqrt(np.maximum(squares - chance**2, 0)) / math.sqrt(samples - 1)
     thrown = (each_card & discards[:, None] != 0).reshape(cards.shape)

@@ -10,6 +10,7 @@ from card_envs.compiled.chance import branch
 from card_envs.games.klondike.view import resample_hidden
 
 _CREDIT = 0.5
+_PLAYOUTS_A_CALL = 1024  # Python hears Ctrl-C only between compiled calls.
 
 
 @kernel
@@ -20,22 +21,28 @@ def _add_playouts(
     stack: Stack,
     weights: Weights,
     worlds: int,
+    start: int,
+    stop: int,
     values: Array,
 ) -> None:
+    """The playouts are counted through all worlds of one move, and then of the next."""
     trial = stack.games[0]
-    for index in range(len(moves)):
+    for playout in range(start, stop):
+        index, world = divmod(playout, worlds)
         game = games[owners[index]]
-        for world in range(worlds):
-            key = branch(branch(game.key, game.steps), world)
-            stack.games[0] = game
-            resample_hidden(trial, 0, key)
-            make(trial, moves[index])
-            fewest, _ = play_out(stack, weights, 0, branch(key, index))
-            values[index] += value_of(fewest, _CREDIT) / worlds
+        key = branch(branch(game.key, game.steps), world)
+        stack.games[0] = game
+        resample_hidden(trial, 0, key)
+        make(trial, moves[index])
+        fewest, _ = play_out(stack, weights, 0, branch(key, index))
+        values[index] += value_of(fewest, _CREDIT) / worlds
 
 
 def values_of_moves(games: Array, owners: Array, moves: Array, worlds: int) -> Array:
     """The mean value of each move in its owner's record. A record's moves meet the same worlds."""
     values, weights = np.zeros(len(moves)), weights_for(int(games["passes"][0]))
-    _add_playouts(games, owners, moves, new_stack(), weights, worlds, values)
+    stack, playouts = new_stack(), len(moves) * worlds
+    for start in range(0, playouts, _PLAYOUTS_A_CALL):
+        stop = min(start + _PLAYOUTS_A_CALL, playouts)
+        _add_playouts(games, owners, moves, stack, weights, worlds, start, stop, values)
     return values
