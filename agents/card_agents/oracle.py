@@ -4,7 +4,9 @@ import functools
 from typing import ClassVar
 
 from card_agents.agent import Agent
+from card_agents.anywhere import RandomPlayer
 from card_agents.games import knowledge_of, solver_for
+from card_agents.search.exact.best_ending import BestEnding
 from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
 from card_agents.search.planner import Decision, Plan, Planner, winning_plan
 from card_envs import Batch, Snapshot
@@ -14,7 +16,7 @@ from card_envs.options import Kind, Options
 
 
 class Oracle(Planner):
-    """Follows a solver's winning line. Without one it plays as `heuristic` does."""
+    """Follows a solver's winning line. Without one it brings home the most cards it can."""
 
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
 
@@ -30,12 +32,14 @@ class Oracle(Planner):
         self.nodes, self.memory = nodes, memory
 
     def plan(self, decision: Decision) -> Plan:
-        return winning_plan(self._solver, decision)
+        plan, game = winning_plan(self._solver, decision), decision.records[0]
+        is_too_long = 0 < game.max_steps < game.steps + len(plan)
+        return [] if is_too_long else plan
 
     @functools.cached_property
     def fallback(self) -> Agent:
-        heuristic = knowledge_of(self.game).agents.get("heuristic")
-        return heuristic(self.game, self.options, self.seed) if heuristic else super().fallback
+        heuristic = knowledge_of(self.game).agents.get("heuristic", RandomPlayer)
+        return BestEnding(self.game, self.options, self.seed, self._solver, heuristic)
 
     @functools.cached_property
     def _solver(self) -> Solver:

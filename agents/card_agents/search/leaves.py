@@ -8,8 +8,17 @@ import numpy as np
 
 from card_agents.heuristics import BestMove, Heuristic
 from card_agents.search.exact.depth_first import DepthFirst, search_for
-from card_agents.search.exact.moves import PRUNED, UNKNOWN, WON
+from card_agents.search.exact.moves import PRUNED
 from card_agents.search.exact.table import table_size
+from card_agents.search.exact.workspace import (
+    MOVES_A_CALL,
+    PAUSED,
+    ROUND,
+    UNKNOWN,
+    WON,
+    Workspace,
+    begin,
+)
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import LANES, copy_record, scratch
@@ -38,10 +47,23 @@ class FinalValue(Hashable, Protocol):
     def __call__(self, game: Any, seat: int, /) -> float: ...
 
 
+# Values the first leaves, until it has spent some nodes. Gives how many it valued, and the nodes.
+SlicedLoop = Callable[..., tuple[int, int]]
+
+
+def in_slices(loop: SlicedLoop, leaves: Array, values: Array, *arguments: Any) -> int:
+    """Run a loop over all leaves, in calls so short that Ctrl-C is heard. Returns the nodes."""
+    done = nodes = 0
+    while done < len(leaves):
+        valued, spent = loop(leaves[done:], values[done:], MOVES_A_CALL, *arguments)
+        done, nodes = done + valued, nodes + spent
+    return nodes
+
+
 @functools.cache
 def _rollout_loop(
     definition: Game, best_move: BestMove | None, final_value: FinalValue | None
-) -> Callable[..., int]:
+) -> SlicedLoop:
     sim = sim_for(definition)
     policy: Any = best_move
     value: Any = final_value
@@ -51,13 +73,14 @@ def _rollout_loop(
     @kernel
     def roll_out(
         leaves: Array,
+        values: Array,
+        enough: int,
         seat: int,
         weights: Any,
         blank: Array,
         observation: Array,
         mask: Array,
-        values: Array,
-    ) -> int:
+    ) -> tuple[int, int]:
         legal, no_history, nodes = scratch(), scratch()[:0], 0
         for index in range(len(leaves)):
             game = leaves[index]
@@ -78,7 +101,9 @@ def _rollout_loop(
                 values[index] = value(game, seat)
             else:
                 values[index] = sim.score(game, seat) + win_bonus * sim.winners(game)
-        return nodes
+            if nodes >= enough:
+                return index + 1, nodes
+        return len(leaves), nodes
 
     return roll_out
 
@@ -106,39 +131,36 @@ class Rollouts:
 
     def __call__(self, leaves: Array, seat: int) -> tuple[Array, int]:
         values = np.empty(leaves.shape)
-        return values, self._loop(leaves.reshape(-1), seat, *self._arguments, values.reshape(-1))
+        flat = leaves.reshape(-1), values.reshape(-1)
+        return values, in_slices(self._loop, *flat, seat, *self._arguments)
 
 
 @functools.cache
-def _solving_loop(search: Any) -> Callable[..., int]:
+def _solving_loop(search: Any) -> SlicedLoop:
     @kernel
     def solve_leaves(
-        leaves: Array,
-        games: Array,
-        notes: Array,
-        table: Array,
-        history: Array,
-        line: Array,
-        limit: int,
-        values: Array,
-    ) -> int:
-        nodes = 0
+        leaves: Array, values: Array, enough: int, space: Workspace, limit: int
+    ) -> tuple[int, int]:
+        table, this, nodes = space.table, space.rounds[0], 0
         for world in range(len(leaves)):
             # The candidates share a table, since most positions are reached after several of them.
             for slot in range(len(table)):
                 table[slot] = 0
             left = limit
             for candidate in range(leaves.shape[1]):
-                copy_record(games[0], leaves[world, candidate])
-                verdict, used, _ = search.run(
-                    games, notes, table, history, line, np.int64(PRUNED), np.int64(0), left
-                )
-                left -= used
+                copy_record(space.games[0], leaves[world, candidate])
+                begin(this, PRUNED, 0, left)
+                verdict = PAUSED
+                while verdict == PAUSED:
+                    verdict = search.run(space, enough)
+                left -= this.nodes
                 if verdict == UNKNOWN or not left:
                     break
                 values[world, candidate] = verdict == WON
             nodes += limit - left + len(table) // _SLOTS_CLEARED_A_NODE
-        return nodes
+            if nodes >= enough:
+                return world + 1, nodes
+        return len(leaves), nodes
 
     return solve_leaves
 
@@ -151,17 +173,18 @@ class Solved:
 
     def __init__(self, game: Game, method: DepthFirst, limit: int, longest_game: int) -> None:
         self._loop, self._limit = _solving_loop(search_for(game, method.tactics)), limit
-        self._room = (
+        self._space = Workspace(
             np.empty(longest_game + 1, game.rules.STATE),
             np.empty((longest_game + 1, method.notes), np.int32),
             np.empty(table_size(limit), np.int64),
             NO_HISTORY,
             np.empty(0, np.int32),  # No line is wanted.
+            np.zeros(1, ROUND),
         )
 
     def __call__(self, leaves: Array, seat: int) -> tuple[Array, int]:
         values = np.full(leaves.shape, np.nan)
-        return values, self._loop(leaves, *self._room, self._limit, values)
+        return values, in_slices(self._loop, leaves, values, self._space, self._limit)
 
 
 @functools.cache

@@ -18,7 +18,7 @@ def can_narrow(game: FreeCell) -> bool:
 
 
 @routine
-def list_moves(game: FreeCell, level: int, moves: Array) -> int:
+def list_moves(game: FreeCell, level: int, for_score: bool, moves: Array) -> int:
     legal = rules.legal_moves(game)
     safe = legal[0] & needed_by_none(game.home)
     if safe:

@@ -1,6 +1,5 @@
 """Golf's tactics: suits don't matter, and each card needs one of its own to follow."""
 
-from card_agents.games.shared.tactics import progress
 from card_agents.search.exact.moves import move_after, promising
 from card_envs.cards import ACES, only, without_first
 from card_envs.compiled import Array, routine, rule
@@ -9,7 +8,7 @@ from card_envs.compiled.primitives import cards_at, count, first
 from card_envs.games.golf.rules import DRAW, Golf, playable_on, stock
 from card_envs.games.shared.solitaire import column, tops
 
-__all__ = ["can_narrow", "fingerprint", "identify", "list_moves", "progress"]
+__all__ = ["can_narrow", "fingerprint", "identify", "list_moves"]
 
 
 def can_narrow(game: Golf) -> bool:
@@ -22,7 +21,7 @@ def fingerprint(game: Golf) -> int:
 
 
 @rule
-def identify(game: Golf) -> tuple[int, int]:
+def identify(game: Golf, for_score: bool) -> tuple[int, int]:
     rank, stock_size = int(game.waste_top) % 13, count(stock(game))
     if game.must_play:
         return game.layout_hash ^ branch(stock_size, rank), 0
@@ -49,12 +48,12 @@ def lacks_leaders(game: Golf) -> bool:
 
 
 @routine
-def list_moves(game: Golf, level: int, moves: Array) -> int:
+def list_moves(game: Golf, level: int, for_score: bool, moves: Array) -> int:
     """Each top card, after the fewest draws that let it be played. Tall columns come first.
 
     A draw alone is no move: it could lead to its own position with less slack, and end there.
     """
-    if lacks_leaders(game):
+    if not for_score and lacks_leaders(game):
         return 0
     size, waiting, leader = 0, tops(game), int(game.waste_top)
     for draws in range(count(stock(game)) + 1):

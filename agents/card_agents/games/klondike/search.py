@@ -10,7 +10,7 @@ from card_agents.games.klondike.plans import MOST_NODES, PlanTree, find_plans, n
 from card_agents.games.klondike.playouts import Stack, new_stack, play_out, value_of
 from card_agents.games.klondike.weights import Weights, weights_for
 from card_agents.search.exact.depth_first import DepthFirst
-from card_agents.search.leaves import LeafValue
+from card_agents.search.leaves import LeafValue, in_slices
 from card_agents.search.planner import Decision, Plan
 from card_agents.search.search import SolvingSearch
 from card_envs.compiled import Array, kernel
@@ -38,8 +38,9 @@ def _write_plans(
 
 
 @kernel
-def _play_out_leaves(leaves: Array, stack: Stack, weights: Weights, values: Array) -> int:
-    stack.tried[:] = 0
+def _play_out_leaves(
+    leaves: Array, values: Array, enough: int, stack: Stack, weights: Weights
+) -> tuple[int, int]:
     nodes = 0
     for world in range(len(leaves)):
         for candidate in range(leaves.shape[1]):
@@ -48,7 +49,9 @@ def _play_out_leaves(leaves: Array, stack: Stack, weights: Weights, values: Arra
             fewest, made = play_out(stack, weights, _MOVES_TAKEN_BACK, salt)
             values[world, candidate] = value_of(fewest, _CREDIT_FOR_PROGRESS)
             nodes += made + _NODES_TO_SET_UP
-    return nodes
+        if nodes >= enough:
+            return world + 1, nodes
+    return len(leaves), nodes
 
 
 class Player(SolvingSearch):
@@ -66,7 +69,8 @@ class Player(SolvingSearch):
 
         def playouts(leaves: Array, seat: int) -> tuple[Array, int]:
             values = np.empty(leaves.shape)
-            return values, _play_out_leaves(leaves, self._stack, weights, values)
+            self._stack.tried[:] = 0
+            return values, in_slices(_play_out_leaves, leaves, values, self._stack, weights)
 
         return playouts
 

@@ -5,7 +5,7 @@ card beneath it home. So it does not matter on which of two twins a card lies.
 """
 
 from card_agents.games.klondike.macro_moves import building, draws_to, within_reach
-from card_agents.games.shared.tactics import needed_by_none, progress
+from card_agents.games.shared.tactics import needed_by_none
 from card_agents.search.exact.moves import NARROW, move_after, promising
 from card_envs.cards import (
     ACES,
@@ -49,7 +49,7 @@ from card_envs.games.shared.solitaire import (
     tops,
 )
 
-__all__ = ["can_narrow", "fingerprint", "identify", "list_moves", "progress"]
+__all__ = ["can_narrow", "fingerprint", "identify", "list_moves"]
 
 _NEVER = 99
 
@@ -59,7 +59,7 @@ def can_narrow(game: Klondike) -> bool:
 
 
 @rule
-def identify(game: Klondike) -> tuple[int, int]:
+def identify(game: Klondike, for_score: bool) -> tuple[int, int]:
     cards, place = talon(game), int(game.waste_size)
     # Each talon card costs at most one pass, so further passes are worth nothing.
     slack = 32 * min(int(game.passes_left), count(cards))
@@ -69,6 +69,8 @@ def identify(game: Klondike) -> tuple[int, int]:
         place = 0
     # Which cards are face down follows from which lie on them.
     key = branch(scramble(game.home) ^ cards, place)
+    if for_score:  # A king is in the set below also after it has left them for an empty column.
+        key = branch(key, game.on_face_down & KINGS)
     return scramble(key ^ (game.on_face_down | game.bottoms & ~game.face_down)), slack
 
 
@@ -85,11 +87,17 @@ def draws_to_automatic(game: Klondike, reached: CardSet) -> int:
 
 @rule
 def useful_moves(
-    game: Klondike, goals: CardSet, reserve: CardSet, returnable: CardSet, worry_back: bool
+    game: Klondike,
+    goals: CardSet,
+    reserve: CardSet,
+    returnable: CardSet,
+    worry_back: bool,
+    for_score: bool,
 ) -> tuple[CardSet, CardSet]:
     """The cards whose going home, and those whose going to a column, can help to move a goal.
 
     Any other move can wait. `reserve` is the talon if its cards can be had at any time.
+    With `for_score`, a card's going home is a goal in itself.
     """
     face_up = game.in_columns & ~game.face_down
     loose = face_up & ~game.on_face_down | reserve
@@ -100,7 +108,7 @@ def useful_moves(
     from_home = may_rise if worry_back else 0
     bottoms = game.bottoms & face_up
 
-    rising, laid = goals & in_line, goals
+    rising, laid = (goals | loose if for_score else goals) & in_line, goals
     while True:
         uncovering = rising & (face_up | may_rise)
         rise = previous_in_suit(rising) | fit_on(uncovering) | twins(laid)
@@ -166,7 +174,7 @@ def promise_of(game: Klondike, card: int, goes_home: bool, draws: int) -> int:
 
 
 @routine
-def list_moves(game: Klondike, level: int, moves: Array) -> int:
+def list_moves(game: Klondike, level: int, for_score: bool, moves: Array) -> int:
     worry_back = game.worry_back and level != NARROW
     safe = automatic(game.home, AUTO_SAFE) if worry_back else needed_by_none(game.home)
     uncovered, wanted_home, reached = tops(game), next_home(game), within_reach(game)
@@ -180,10 +188,10 @@ def list_moves(game: Klondike, level: int, moves: Array) -> int:
         rising, laid = only(first(forced & uncovered or forced)), 0
     else:
         returnable = game.home & ~safe if worry_back else 0
-        if is_locked(game, returnable):
+        if not for_score and is_locked(game, returnable):
             return 0
         goals = game.on_face_down | reached & ~reserve
-        rising, laid = useful_moves(game, goals, reserve, returnable, worry_back)
+        rising, laid = useful_moves(game, goals, reserve, returnable, worry_back, for_score)
         rising &= wanted_home & (reached | face_up & (uncovered | twins(uncovered)))
         laid &= (fit_minor | fit_major) & ~(wanted_home & safe)
         foundation_tops = returnable & ~previous_in_suit(game.home)

@@ -2,6 +2,7 @@
 
 from card_agents.games.la_belle_lucie import heuristic, tactics
 from card_agents.search.exact.depth_first import DepthFirst
+from card_agents.search.exact.solver import scoring_progress
 from card_agents.search.planner import Decision, Plan
 from card_agents.search.search import SolvingSearch
 
@@ -12,7 +13,7 @@ class Player(SolvingSearch):
     method = DepthFirst(tactics)
 
     def candidates(self, decision: Decision) -> list[Plan]:
-        this_cycle = decision.records.copy()[0]
+        this_cycle = scoring_progress(self.game, decision.records[0])
         if this_cycle.cycle < this_cycle.cycles:
             this_cycle.cycles, this_cycle.merci = this_cycle.cycle, False
         plan: Plan = self.solver.solve(this_cycle).actions.tolist()

@@ -1,6 +1,5 @@
 """La Belle Lucie's tactics: cards go home at once, and free moves are made without thought."""
 
-from card_agents.games.shared.tactics import progress
 from card_agents.search.exact.moves import NARROW
 from card_envs.cards import KINGS, holds, only, without_first
 from card_envs.compiled import Array, routine, rule
@@ -11,7 +10,7 @@ from card_envs.games.la_belle_lucie import rules
 from card_envs.games.la_belle_lucie.rules import ONTO_FAN, LaBelleLucie, merci_is_open
 from card_envs.games.shared.solitaire import beneath, tops
 
-__all__ = ["can_narrow", "fingerprint", "identify", "list_moves", "progress"]
+__all__ = ["can_narrow", "fingerprint", "identify", "list_moves"]
 
 
 def can_narrow(game: LaBelleLucie) -> bool:
@@ -24,7 +23,7 @@ def fingerprint(game: LaBelleLucie) -> int:
 
 
 @rule
-def identify(game: LaBelleLucie) -> tuple[int, int]:
+def identify(game: LaBelleLucie, for_score: bool) -> tuple[int, int]:
     return fingerprint(game), 0
 
 
@@ -35,7 +34,7 @@ def stays_put(game: LaBelleLucie, card: int) -> bool:
 
 
 @routine
-def list_moves(game: LaBelleLucie, level: int, moves: Array) -> int:
+def list_moves(game: LaBelleLucie, level: int, for_score: bool, moves: Array) -> int:
     legal = rules.legal_moves(game)
     going_home = legal[0] & tops(game)
     if going_home:

@@ -2,17 +2,10 @@
 
 from card_envs.cards import ACES, TWOS, CardSet, twins
 from card_envs.compiled import rule
-from card_envs.compiled.primitives import count
 from card_envs.games.shared.alternating import supports
-from card_envs.games.shared.solitaire import Solitaire
 
 
 @rule
 def needed_by_none(home: CardSet) -> CardSet:
     """The cards on which nothing need be built any more, if no card comes back from home."""
     return ACES | TWOS | supports(home & twins(home))
-
-
-@rule
-def progress(game: Solitaire) -> int:
-    return count(game.home)

@@ -1,20 +1,21 @@
 """Best-first search, which keeps every position and finds short lines."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from card_agents.search.exact.moves import (
-    LOST,
-    MOST_MOVES,
-    UNKNOWN,
-    UNPRUNED,
-    WON,
-    Tactics,
-)
+from card_agents.search.exact.moves import MOST_MOVES, UNPRUNED, Tactics
 from card_agents.search.exact.table import enter
-from card_envs.compiled import Array, kernel
+from card_agents.search.exact.workspace import (
+    PAUSED,
+    UNKNOWN,
+    WON,
+    Kernel,
+    Workspace,
+    exhausted,
+    spare_steps,
+)
+from card_envs.compiled import kernel, rule
 from card_envs.compiled.chance import below, branch
 from card_envs.engine.actions import list_actions
 from card_envs.engine.history import has_seen
@@ -41,54 +42,67 @@ class BestFirst:
     def rows_needed(self, nodes: int) -> int:
         return nodes + 1
 
-    def kernel_for(self, game: Game) -> Callable[..., tuple[int, int, int]]:
+    def kernel_for(self, game: Game) -> Kernel:
         return _kernel_for(game, self.tactics)
 
 
+@rule
+def _write_line(space: Workspace, row: int) -> None:
+    """The actions that lead to the position in this row."""
+    notes = space.notes
+    space.rounds[0].length = length = int(notes[row, _DEPTH])
+    for place in range(length - 1, -1, -1):
+        space.line[place] = notes[row, _ACTION]
+        row = int(notes[row, _PARENT])
+
+
 @functools.cache
-def _kernel_for(definition: Game, tactics: BestFirstTactics) -> Callable[..., tuple[int, int, int]]:
+def _kernel_for(definition: Game, tactics: BestFirstTactics) -> Kernel:
     sim = sim_for(definition)
 
     @kernel
-    def best_first(
-        games: Array,
-        notes: Array,
-        table: Array,
-        history: Array,
-        line: Array,
-        level: int,
-        seed: int,
-        limit: int,
-    ) -> tuple[int, int, int]:
-        """Search from `games[0]`, and return the verdict, the nodes and the length of `line`.
+    def best_first(space: Workspace, tries: int) -> int:
+        """Each move of the tactics must be a single action, and no move may lower the score.
 
-        Each move of the tactics must be a single action. The higher the seed, the less a
-        line's length counts.
+        The higher the seed, the less a line's length counts.
         """
+        games, notes, table, history, line, rounds = space
+        this = rounds[0]
+        level, seed, limit = this.level, this.seed, this.limit
         # The line is written last, so until then it lends its room.
         queues, moves = line[:_QUEUES], line[_QUEUES : _QUEUES + MOST_MOVES]
-        for queue in range(_QUEUES):
-            queues[queue] = -1
-        notes[0, _DEPTH] = 0
-        parent, nodes, best = 0, 1, _QUEUES
-        while not sim.winners(games[parent]):
+        if not this.nodes:
+            for queue in range(_QUEUES):
+                queues[queue] = -1
+            notes[0, _DEPTH], this.nodes, this.score = 0, 1, sim.score(games[0], 0)
+        parent, nodes, verdict = this.row, this.nodes, PAUSED
+        best = 0  # No queue before it holds a position.
+        while tries > 0:
+            if sim.winners(games[parent]):
+                verdict, this.best_row = WON, parent
+                break
             if level == UNPRUNED:
                 size = list_actions(sim.legal_moves(games[parent]), moves)
             else:
-                size = tactics.list_moves(games[parent], level, moves)
+                size = tactics.list_moves(games[parent], level, this.for_score, moves)
+            if size and games[parent].steps >= this.last_step:
+                this.is_cut, size = True, 0
+            tries -= max(size, 1)
             depth = int(notes[parent, _DEPTH]) + 1
             for index in range(size):
                 if nodes >= limit or depth > len(line):
-                    return UNKNOWN, nodes, 0
+                    verdict = UNKNOWN
+                    break
                 games[nodes] = games[parent]
                 game = games[nodes]
                 sim.play(game, int(moves[index]))
+                game.steps += 1
                 key = tactics.fingerprint(game)
                 if key == tactics.fingerprint(games[0]) or (
                     len(history) and has_seen(history, key)
                 ):
                     continue
-                if enter(table, key, 0):
+                if enter(table, key, spare_steps(this, game.steps) if level == UNPRUNED else 0):
                     queue = tactics.estimate(game, depth >> seed)
                     if seed:
                         queue += below(branch(key, seed), _JITTER)
@@ -96,18 +110,22 @@ def _kernel_for(definition: Game, tactics: BestFirstTactics) -> Callable[..., tu
                     notes[nodes, _PARENT], notes[nodes, _ACTION] = parent, moves[index]
                     notes[nodes, _DEPTH], notes[nodes, _BEHIND] = depth, queues[queue]
                     queues[queue], best = nodes, min(best, queue)
+                    if this.for_score and sim.score(game, 0) > this.score:
+                        this.score, this.best_row = sim.score(game, 0), nodes
                     nodes += 1
+            if verdict == UNKNOWN:
+                break
             while best < _QUEUES and queues[best] < 0:
                 best += 1
             if best == _QUEUES:
-                return LOST, nodes, 0
+                verdict = exhausted(this)
+                break
             parent = int(queues[best])
             queues[best] = notes[parent, _BEHIND]
 
-        length = int(notes[parent, _DEPTH])
-        for place in range(length - 1, -1, -1):
-            line[place] = notes[parent, _ACTION]
-            parent = int(notes[parent, _PARENT])
-        return WON, nodes, length
+        this.row, this.nodes = parent, nodes
+        if verdict != PAUSED:
+            _write_line(space, this.best_row)
+        return verdict
 
     return best_first

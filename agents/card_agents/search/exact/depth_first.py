@@ -1,16 +1,12 @@
 """Depth-first search, which keeps one table entry for each position and nothing else."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from card_agents.search.exact.moves import (
-    LOST,
     MOST_MOVES,
-    UNKNOWN,
     UNPRUNED,
-    WON,
     Tactics,
     action_of,
     length_of,
@@ -18,6 +14,15 @@ from card_agents.search.exact.moves import (
     write_actions,
 )
 from card_agents.search.exact.table import enter, withdraw
+from card_agents.search.exact.workspace import (
+    PAUSED,
+    UNKNOWN,
+    WON,
+    Kernel,
+    Workspace,
+    exhausted,
+    spare_steps,
+)
 from card_envs.compiled import Array, kernel, namespace, routine, rule
 from card_envs.compiled.chance import below, branch
 from card_envs.engine.actions import MOST_ACTIONS, list_actions
@@ -29,14 +34,11 @@ _JITTER = 24
 
 
 class DepthFirstTactics(Tactics, Protocol):
-    def identify(self, game: Any, /) -> tuple[int, int]:
+    def identify(self, game: Any, for_score: bool, /) -> tuple[int, int]:
         """A key and a slack.
 
-        Of two positions with one key, that with no less slack can be won whenever the other can.
+        Of two positions with one key, that with no less slack can reach all that the other can.
         """
-
-    def progress(self, game: Any, /) -> int:
-        """Highest in a won game. Without a win, the line leads to the most progress."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class DepthFirst:
     def rows_needed(self, nodes: int) -> int:
         return min(nodes + 1, 1 << 13)
 
-    def kernel_for(self, game: Game) -> Callable[..., tuple[int, int, int]]:
+    def kernel_for(self, game: Game) -> Kernel:
         return _kernel_for(search_for(game, self.tactics))
 
 
@@ -62,11 +64,11 @@ def plain_method(definition: Game) -> DepthFirst:
     sim = sim_for(definition)
 
     @rule
-    def list_moves(game: Any, level: int, moves: Array) -> int:
+    def list_moves(game: Any, level: int, for_score: bool, moves: Array) -> int:
         return list_actions(sim.legal_moves(game), moves)
 
     @rule
-    def identify(game: Any) -> tuple[int, int]:
+    def identify(game: Any, for_score: bool) -> tuple[int, int]:
         return sim.fingerprint(game), 0
 
     tactics = namespace(
@@ -75,7 +77,6 @@ def plain_method(definition: Game) -> DepthFirst:
         fingerprint=sim.fingerprint,
         can_narrow=lambda game: False,
         identify=identify,
-        progress=sim.winners,
     )
     return DepthFirst(tactics, MOST_ACTIONS)
 
@@ -94,90 +95,85 @@ def _sort(moves: Array, size: int, seed: int) -> None:
         moves[place] = move
 
 
+@rule
+def _write_path(notes: Array, depth: int, line: Array) -> int:
+    """Write the actions of the moves under way, and return how many there are."""
+    length, untried = 0, notes.shape[1] - 1
+    for row in range(depth):
+        length = write_actions(int(notes[row, notes[row, untried]]), line, length)
+    return length
+
+
 @functools.cache
 def search_for(definition: Game, tactics: DepthFirstTactics) -> Any:
     """A module whose `run` searches, for compiled callers."""
     sim = sim_for(definition)
 
     @routine
-    def depth_first(
-        games: Array,
-        notes: Array,
-        table: Array,
-        history: Array,
-        line: Array,
-        level: int,
-        seed: int,
-        limit: int,
-    ) -> tuple[int, int, int]:
-        """Search from `games[0]`, and return the verdict, the nodes and the length of `line`.
+    def depth_first(space: Workspace, tries: int) -> int:
+        """The rows of `games` hold the path to the position at hand.
 
         After a win the table keeps only positions that were searched to their end, so a game
         without cycles can use it again.
         """
-        depth, nodes, length, furthest = -1, 0, 0, -1
-        verdict, untried = LOST, notes.shape[1] - 1
-        while True:
+        games, notes, table, history, line, rounds = space
+        this, untried = rounds[0], notes.shape[1] - 1
+        level, seed = this.level, this.seed
+        depth = this.row if this.nodes else -1
+        for _ in range(tries):
             game = games[depth + 1]
-            repeats = False
+            is_barred = False
             if depth >= 0:
                 notes[depth, untried] -= 1
                 move = int(notes[depth, notes[depth, untried]])
                 games[depth + 1] = games[depth]
                 for place in range(length_of(move)):
                     sim.play(game, action_of(move, place))
+                    game.steps += 1
                     if len(history):
-                        repeats |= has_seen(history, tactics.fingerprint(game))
-            key, slack = tactics.identify(game)
+                        is_barred |= has_seen(history, tactics.fingerprint(game))
+                if game.steps > this.last_step:
+                    this.is_cut = is_barred = True
+            key, slack = tactics.identify(game, this.for_score)
             if level == UNPRUNED:
-                key, slack = tactics.fingerprint(game), 0
+                key, slack = tactics.fingerprint(game), spare_steps(this, game.steps)
 
-            if not repeats and enter(table, key, slack):
+            if not is_barred and enter(table, key, slack):
                 depth += 1
-                nodes += 1
-                if len(line) and tactics.progress(game) > furthest:
-                    furthest, length = tactics.progress(game), 0
-                    for row in range(depth):
-                        length = write_actions(int(notes[row, notes[row, untried]]), line, length)
-                if sim.winners(game):
-                    for row in range(0 if level == UNPRUNED else depth + 1):
-                        withdraw(table, tactics.identify(games[row])[0])
-                    return WON, nodes, length
-                if level == UNPRUNED:
+                this.nodes += 1
+                is_won, size = sim.winners(game) != 0, 0
+                if not is_won and level == UNPRUNED:
                     size = list_actions(sim.legal_moves(game), notes[depth])
-                else:
-                    size = tactics.list_moves(game, level, notes[depth])
-                if nodes >= limit:
-                    return UNKNOWN, nodes, length
+                elif not is_won:
+                    size = tactics.list_moves(game, level, this.for_score, notes[depth])
+                counts = not (this.endings_only and size and game.steps < this.last_step)
+                if len(line) and counts and (is_won or sim.score(game, 0) > this.score):
+                    this.score, this.length = sim.score(game, 0), _write_path(notes, depth, line)
+                if is_won:
+                    for row in range(0 if level == UNPRUNED else depth + 1):
+                        withdraw(table, tactics.identify(games[row], this.for_score)[0])
+                    return WON
+                if this.nodes >= this.limit:
+                    return UNKNOWN
                 if size and depth + 1 == len(games):
-                    verdict, size = UNKNOWN, 0
+                    this.is_cut, size = True, 0
                 _sort(notes[depth], size, key ^ seed if seed else 0)
                 notes[depth, untried] = size
 
             while depth >= 0 and not notes[depth, untried]:
                 depth -= 1
             if depth < 0:
-                return verdict, nodes, length
+                return exhausted(this)
+        this.row = depth
+        return PAUSED
 
     return namespace(f"depth_first_of_{definition.name}", run=depth_first)
 
 
 @functools.cache
-def _kernel_for(search: Any) -> Callable[..., tuple[int, int, int]]:
+def _kernel_for(search: Any) -> Kernel:
     @kernel
-    def solve(
-        games: Array,
-        notes: Array,
-        table: Array,
-        history: Array,
-        line: Array,
-        level: int,
-        seed: int,
-        limit: int,
-    ) -> tuple[int, int, int]:
-        found: tuple[int, int, int] = search.run(
-            games, notes, table, history, line, level, seed, limit
-        )
-        return found
+    def solve(space: Workspace, tries: int) -> int:
+        return int(search.run(space, tries))
 
     return solve

@@ -3,13 +3,13 @@
 A *macro move* is one action of the engine, after a lead-in: one other action, some number of times.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any, Protocol
 
+from card_agents.search.exact.workspace import Kernel
 from card_envs.compiled import Array, routine, rule
 from card_envs.games import Game
 
-WON, LOST, UNKNOWN = range(3)
 # Which moves are tried: all legal ones, enough to keep a win if there is one, or still fewer.
 UNPRUNED, PRUNED, NARROW = range(3)
 MOST_MOVES = 96
@@ -23,8 +23,11 @@ LONGEST_MOVE = 1 << _TIMES_BITS
 class Tactics(Hashable, Protocol):
     """What a game tells a solver. All but `can_narrow` are compiled rules."""
 
-    def list_moves(self, game: Any, level: int, moves: Array, /) -> int:
-        """Write the macro moves worth trying, and return how many there are."""
+    def list_moves(self, game: Any, level: int, for_score: bool, moves: Array, /) -> int:
+        """Write the macro moves worth trying, and return how many there are.
+
+        `for_score` keeps the most cards home within reach, also in a game that cannot be won.
+        """
 
     def fingerprint(self, game: Any, /) -> int:
         """Equal only for equal positions."""
@@ -45,7 +48,7 @@ class Method(Protocol):
 
     def rows_needed(self, nodes: int) -> int: ...
 
-    def kernel_for(self, game: Game) -> Callable[..., tuple[int, int, int]]: ...
+    def kernel_for(self, game: Game) -> Kernel: ...
 
 
 @rule

@@ -7,6 +7,7 @@ The low bits choose the slot, so nearly all 64 tell positions apart.
 from card_envs.compiled import Array, rule
 
 _SLACK = (1 << 10) - 1
+MOST_SLACK = _SLACK - 1
 
 
 def table_size(nodes: int) -> int:
