@@ -5,12 +5,12 @@ import pytest
 from card_agents import evaluate
 from tests.solvers.playing import one_game
 
-# A draw costs a card and a half, so the best line need not pass the highest score on the way.
+# A draw costs three cards, so the best line need not pass the highest score on the way.
 COSTLY_DRAWS = """
 
 @rule
 def score(game, seat):
-    return PEAKS - kit.count(game.in_peaks) - 1.5 * (game.next_draw - PEAKS - 1)
+    return PEAKS - kit.count(game.in_peaks) - 3.0 * (game.next_draw - PEAKS - 1)
 """
 
 
@@ -26,5 +26,5 @@ def every_return(batch):
 
 def test_a_score_that_can_fall_ends_as_high_as_it_can(register, tripeaks_source):
     game = register("costly_peaks", tripeaks_source + COSTLY_DRAWS)
-    best = [max(every_return(one_game(game, deal, max_steps=6))) for deal in range(1, 13)]
-    assert evaluate("oracle", game, 12, max_steps=6).returns[:, 0] == pytest.approx(best)
+    best = [max(every_return(one_game(game, deal, max_steps=6))) for deal in range(1, 25)]
+    assert evaluate("oracle", game, 24, max_steps=6).returns[:, 0] == pytest.approx(best)
