@@ -1,4 +1,4 @@
-"""The bluffing lab's time and memory.
+"""The bluffing lab's time and memory. It needs Linux, for the peak memory.
 
 python benchmarks/bluffing_speed.py
 """

@@ -30,7 +30,7 @@ def theirs(deals: range, flags: list[str]) -> tuple[int, float]:
     with tempfile.TemporaryDirectory() as folder:
         board, solved, seconds = Path(folder) / "board", 0, 0.0
         for text in boards(deals):
-            board.write_text(text)
+            board.write_text(text, encoding="ascii")
             for nodes, sign in ((1, -1), (MOST_NODES, 1)):
                 command, start = (
                     ["fc-solve", *flags, "-m", "-mi", str(nodes), board],

@@ -47,7 +47,7 @@ _MOST_SEATS, _MOVES_TRIED, _DECKS_TRIED = 16, 60, 200
 _RESERVED = {
     *("game", "num_envs", "seed", "num_threads", "autoreset", "copy", "final_observation"),
     *("illegal", "render_mode", "opponents", "autoreset_mode", "max_episode_steps"),
-    *("agent", "games", "first_deal", "progress", "nodes", "memory", "deal"),
+    *("agent", "games", "first_deal", "progress", "nodes", "memory", "deal", "loop_guard"),
     *("key", "steps", "player", "players"),
 }
 

@@ -43,10 +43,9 @@ def follow_model(game, options, steps):
             assert step.terminated[0] == (not model.legal_moves())
             out_of_steps = batch.steps[0] == settled.get("max_steps")
             assert step.truncated[0] == (out_of_steps and not step.terminated[0])
-            if step.terminated[0] or step.truncated[0]:
-                assert not moves
-                break
             assert set(moves) == model.legal_moves()
+            if step.terminated[0] or step.truncated[0]:
+                break
             assert step.player[0] == model.player
             if (steps := steps - 1) < -STEPS // 2:
                 return

@@ -4,9 +4,10 @@ import signal
 
 import numpy as np
 import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from card_agents.learning import train
+from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
 from card_agents.learning.session import TrainingSession
 from card_agents.networks import checkpoint
@@ -73,6 +74,28 @@ def test_a_run_that_is_killed_and_interrupted_ends_like_an_unbroken_one(
             curve.write("9")  # A row that was cut short.
     assert outcome(train(config, tmp_path / "broken", resume=True)) == unbroken
     assert outcome(train(config.replace(seed=1), tmp_path / "other"))[0] != unbroken[0]
+
+
+@pytest.mark.parametrize("method", ["ppo", "reinforce"])
+def test_ctrl_c_drops_the_update_under_way_and_loses_no_other(tmp_path, monkeypatch, method):
+    config = tiny("golf", 7)
+    if method == "reinforce":
+        config = load_config("golf_learned", steps=1500, reinforce={"deals": 2, "tries": 3})
+    unbroken = outcome(train(config, tmp_path / "unbroken"))
+    descend, went_on = torch.optim.Adam.step, []
+
+    def descend_and_press(optimizer):
+        descend(optimizer)
+        if len(Run(tmp_path / "broken").curve()) == 4:
+            signal.raise_signal(signal.SIGINT)
+            went_on.append(True)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(torch.optim.Adam, "step", descend_and_press)
+        train(config, tmp_path / "broken")
+    assert not went_on
+    assert Run(tmp_path / "broken").latest().facts["steps"] == unbroken[1][3]["steps"]
+    assert outcome(train(config, tmp_path / "broken", resume=True)) == unbroken
 
 
 def test_a_run_bounded_by_minutes_counts_the_time_of_earlier_sittings(tmp_path, monkeypatch):

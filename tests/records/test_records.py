@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import card_envs
 from card_agents.evaluation.protocol import plan
-from card_agents.records import Recorder, format, page, read_records
+from card_agents.records import Record, Recorder, format, page, read_records
 from card_agents.records.moves import find_move
 from card_agents.records.replay import Replay
 from card_envs.games import GAMES
@@ -166,3 +167,14 @@ def test_limits_are_kept_and_named(replay, monkeypatch):
     assert "too many for a page" in replay(five)[2]
     monkeypatch.setattr(format, "MOST_BYTES", 100)
     assert "larger than the limit" in replay(five)[2]
+
+
+def test_a_record_whose_deal_is_a_later_position_still_replays():
+    batch = card_envs.make_batch("fan_tan", 64, seed=0)
+    batch.reset()
+    batch.step(batch.sample_actions())
+    later = next(p for p in map(batch.position, range(64)) if p["pot"] == 5)
+    with pytest.warns(UserWarning, match="'pot' is 5.*began anew"):
+        replay = Replay(Record("fan_tan", {}, 0, later))
+    assert replay.batch.position(0)["hands"] == later["hands"]
+    assert replay.batch.position(0)["pot"] == 4

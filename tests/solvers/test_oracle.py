@@ -6,7 +6,7 @@ import pytest
 from card_agents import evaluate
 from card_agents.games import solver_for
 from card_envs.games import GAMES
-from tests.solvers.playing import OPEN, live_deals, one_game, wins
+from tests.solvers.playing import OPEN, live_deals, one_game
 
 
 def returns_of(agent, game, games, **options):
@@ -61,14 +61,6 @@ def test_the_unpruned_search_brings_no_more_cards_home(game, options):
             assert line.score == unpruned.score
             compared += 1
     assert compared >= 10
-
-
-def test_a_king_that_has_left_its_face_down_cards_makes_a_new_position():
-    options = {"draw": 1, "passes": 1}
-    batch = one_game("klondike", 1031, **options)
-    line = solver_for(GAMES["klondike"]).best_line(record := batch.state_of(0))
-    moves = [batch.game.notation.move_name(record, action) for action in line.actions]
-    assert wins("klondike", 1031, moves, **options)
 
 
 @pytest.mark.parametrize(

@@ -73,3 +73,9 @@ def test_golf_draws_on_past_a_card_of_the_wastes_own_rank(number):
     solution = solve("golf", number, must_play=False)
     assert solution.verdict == "won"
     assert wins("golf", number, solution.moves, must_play=False)
+
+
+@pytest.mark.parametrize("number", [1031, 1250])
+def test_a_king_that_has_left_its_face_down_cards_makes_a_new_position(number):
+    options = {"draw": 1, "passes": 1}
+    assert wins("klondike", number, solve("klondike", number, **options).moves, **options)

@@ -32,7 +32,7 @@ def level_of(row: Mapping[str, Any]) -> str:
     """The seat, position, pots or equities of a row in a `by_` table."""
     for split in ("pot", "equity"):
         if f"{split}_from" in row:
-            return f"{row[f'{split}_from']:,.10g}–{row[f'{split}_below']:,.10g}"
+            return f"{row[f'{split}_from']:,.10g} to {row[f'{split}_below']:,.10g}"
     return str(row.get("seat", row.get("position")))
 
 

@@ -1,5 +1,6 @@
 """The `card-envs` command."""
 
+import gc
 import io
 import pkgutil
 import sys
@@ -12,6 +13,7 @@ from typing import Any
 import click
 
 import card_envs
+from card_agents.cli.ctrl_c import INTERRUPTED, heard_while_compiling
 from card_agents.mistakes import is_a_mistake, one_line
 
 _AGENTS, _ENVIRONMENTS = Path(__file__).parents[1], Path(card_envs.__file__).parent
@@ -52,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
             stream.reconfigure(errors="backslashreplace")  # A name may be in any script.
     try:
-        with _short_warnings():
+        with _short_warnings(), heard_while_compiling():
             return group.main(arguments, "card-envs", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -60,7 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.Abort as error:
         if isinstance(error.__cause__, EOFError):  # Click takes any such error for Ctrl-D.
             raise error.__cause__ from None
-        return 130
+        if arguments is None:  # The process ends now, and collecting all it holds takes a second.
+            gc.freeze()
+        return INTERRUPTED
     except click.ClickException as error:
         message = " ".join(error.format_message().split())
     except Exception as error:

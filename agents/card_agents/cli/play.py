@@ -9,6 +9,7 @@ import click
 
 from card_agents.agent import Agent
 from card_agents.cli.common import options_flag, options_for, read_game
+from card_agents.cli.ctrl_c import at_any_end
 from card_agents.records import Record, Recorder
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
@@ -74,7 +75,8 @@ def command(
         importlib.import_module("readline")  # Gives input() its line editing and history.
     with contextlib.ExitStack() as stack:
         if record is not None:
-            stack.callback(_save, stack.enter_context(Recorder(record)), session)
+            recorder = stack.enter_context(Recorder(record))
+            stack.enter_context(at_any_end(lambda: _save(recorder, session)))
         session.run()
 
 

@@ -1,6 +1,8 @@
 """`card-envs train`."""
 
+import os
 import shlex
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -56,13 +58,17 @@ def command(
         run = train(config, folder, resume=resume, progress=True)
     except KeyboardInterrupt:
         again = ["card-envs", "train", config.game.name, "--out", str(folder), "--resume"]
-        click.echo(f"Stopped. To go on from the last checkpoint: {shlex.join(again)}", err=True)
+        click.echo(f"Stopped. To go on from the last checkpoint: {_as_typed(again)}", err=True)
         raise
     report = _report(run)
     if as_json:
         print_json(report)
     else:
         _print_report(report)
+
+
+def _as_typed(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _latest_run(config: Config) -> Path:

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import monotonic
 
 from tqdm import tqdm
@@ -18,7 +18,7 @@ with needs_extra("train"):
 
 
 class TrainingSession:
-    """A method restores `checkpoint`, then works and calls `count` until `over`, and `save`s."""
+    """A method restores `checkpoint`, then updates and calls `count` until `over`, and `save`s."""
 
     def __init__(
         self, run: Run, progress: bool, on_checkpoint: Callable[[], object] | None
@@ -28,6 +28,7 @@ class TrainingSession:
         self.steps: int = self.checkpoint.facts["steps"] if self.checkpoint else 0
         self.seconds: float = self.checkpoint.facts["seconds"] if self.checkpoint else 0.0
         self.interrupted = False
+        self._saved_steps, self._stops_at_once = self.steps, True
         self._tick = monotonic()
         self._shows_bar, self._on_checkpoint = progress, on_checkpoint
 
@@ -61,14 +62,39 @@ class TrainingSession:
         self._bar.update(round(1000 * self.share_done) - self._bar.n)
 
     def save(self, arrays: Mapping[str, Array]) -> None:
+        if self.steps == self._saved_steps:
+            return
         self.run.save(self.steps, arrays, {"seconds": self.seconds})
+        self._saved_steps = self.steps
         if self._on_checkpoint:
             self._board.flush()
             self._on_checkpoint()
 
     def start_clock(self) -> None:
         """Leave the time so far, such as that of compiling, out of the budget."""
-        self._tick = monotonic()
+        self._tick, self._stops_at_once = monotonic(), False
+
+    @contextmanager
+    def updating(
+        self,
+        arrays: Mapping[str, Array],
+        more: Callable[[], Mapping[str, Array]] = dict,
+    ) -> Iterator[None]:
+        """Ctrl-C drops the update in this block, and saves these arrays as they are now.
+
+        `more` gives those of now that cost too much to copy before every update.
+        """
+        before = {name: array.copy() for name, array in arrays.items()}
+        try:
+            self._stops_at_once = True
+            if self.interrupted:
+                raise KeyboardInterrupt
+            yield
+            self._stops_at_once = False
+        except KeyboardInterrupt:
+            self._stops_at_once = False
+            self.save({**before, **more()})
+            raise
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -85,14 +111,14 @@ class TrainingSession:
         threads = torch.get_num_threads()
         torch.set_num_threads(self.config.threads)
         try:
-            with self._board, self._bar, self._deferring_ctrl_c():
+            with self._board, self._bar, self._deferring_ctrl_c(), _on_the_cpu():
                 yield
         finally:
             torch.set_num_threads(threads)
 
     @contextmanager
     def _deferring_ctrl_c(self) -> Iterator[None]:
-        """Ctrl-C waits for the update under way, so that what is saved is whole."""
+        """Between updates Ctrl-C waits, so that what is saved is whole."""
         if threading.current_thread() is not threading.main_thread():
             yield
             return
@@ -104,9 +130,18 @@ class TrainingSession:
             if monotonic() > first_press + 1:
                 raise KeyboardInterrupt
             self.interrupted, first_press = True, min(first_press, monotonic())
+            if self._stops_at_once:
+                self._stops_at_once = False
+                raise KeyboardInterrupt
 
         before = signal.signal(signal.SIGINT, on_press)
         try:
             yield
         finally:
             signal.signal(signal.SIGINT, before)
+
+
+def _on_the_cpu() -> AbstractContextManager[object]:
+    """The games are on the CPU, and so is a run, whatever default the caller has given torch."""
+    is_there = torch.get_default_device().type == "cpu"
+    return nullcontext() if is_there else torch.device("cpu")  # The latter slows every call.

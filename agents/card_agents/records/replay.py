@@ -1,6 +1,7 @@
 """Playing a saved game again by the rules."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from card_envs import Step
 from card_envs.compiled import Array
 from card_envs.engine.single import BatchOfOne
 from card_envs.errors import InputError
+from card_envs.games.deals import NotAtStartError
 
 _MOVES_LISTED = 12
 
@@ -32,7 +34,11 @@ class Replay:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.batch = BatchOfOne(record.game, illegal="raise", **record.options)
-        self._step = self.batch.begin(record.seed, {"deal": record.deal})
+        try:
+            self._step = self.batch.begin(record.seed, {"deal": record.deal})
+        except NotAtStartError as error:  # Version 1 took such a position's cards alone.
+            warnings.warn(f"{error}. The saved game began anew with its cards", stacklevel=2)
+            self._step = self.batch.begin(record.seed, {"deal": error.deal})
         self._returns = np.zeros(self.batch.num_players)
 
     def turns(self) -> Iterator[ReplayedMove]:

@@ -21,7 +21,7 @@ def fingerprint(game: Golf) -> int:
 
 
 @rule
-def identify(game: Golf, for_score: bool) -> tuple[int, int]:
+def identify(game: Golf) -> tuple[int, int]:
     rank, stock_size = int(game.waste_top) % 13, count(stock(game))
     if game.must_play:
         return game.layout_hash ^ branch(stock_size, rank), 0

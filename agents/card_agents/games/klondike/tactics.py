@@ -59,7 +59,7 @@ def can_narrow(game: Klondike) -> bool:
 
 
 @rule
-def identify(game: Klondike, for_score: bool) -> tuple[int, int]:
+def identify(game: Klondike) -> tuple[int, int]:
     cards, place = talon(game), int(game.waste_size)
     # Each talon card costs at most one pass, so further passes are worth nothing.
     slack = 32 * min(int(game.passes_left), count(cards))
@@ -69,8 +69,8 @@ def identify(game: Klondike, for_score: bool) -> tuple[int, int]:
         place = 0
     # Which cards are face down follows from which lie on them.
     key = branch(scramble(game.home) ^ cards, place)
-    if for_score:  # A king is in the set below also after it has left them for an empty column.
-        key = branch(key, game.on_face_down & KINGS)
+    # A king is in the set below also after it has left them for an empty column.
+    key = branch(key, game.on_face_down & KINGS)
     return scramble(key ^ (game.on_face_down | game.bottoms & ~game.face_down)), slack
 
 

@@ -23,7 +23,7 @@ def fingerprint(game: LaBelleLucie) -> int:
 
 
 @rule
-def identify(game: LaBelleLucie, for_score: bool) -> tuple[int, int]:
+def identify(game: LaBelleLucie) -> tuple[int, int]:
     return fingerprint(game), 0
 
 

@@ -22,7 +22,8 @@ class _DecidingSeat(OneSeat):
         while True:
             if not self.batch.game.solitaire:
                 step = super()._play_opponents(step)
-            rows = rows[step.action_mask[rows].sum(axis=1, dtype=np.int16) == 1]
+            has_one_move = step.action_mask[rows].sum(axis=1, dtype=np.int16) == 1
+            rows = rows[has_one_move & ~step.truncated[rows]]
             if not rows.size:
                 return step
             forced = np.zeros(len(self._games), bool)

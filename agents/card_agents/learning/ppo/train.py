@@ -4,8 +4,8 @@ Training goes in periods of `checkpoint_steps`. Each deals new games and fixes i
 each update seeds itself from the run's seed and step count. So no generator's state is stored.
 """
 
-import contextlib
 import copy
+import functools
 import math
 from typing import Any
 
@@ -99,13 +99,20 @@ class PpoTrainer:
         return dict(self.model.logger.name_to_value)
 
     def arrays(self) -> dict[str, Array]:
+        return self.networks() | self.log(len(self.games.actions))
+
+    def log(self, steps: int) -> dict[str, Array]:
+        """The actions of the period's first so many steps."""
+        actions = np.array(self.games.actions[:steps], np.int16)
+        return {"actions": actions.reshape(-1, self.settings.num_envs)}
+
+    def networks(self) -> dict[str, Array]:
         arrays = weights_of(self.actor, "actor") | weights_of(self.critic, "critic")
         for number, frozen in enumerate(self.pool):
             arrays |= weights_of(frozen, f"pool.{number}")
         for number, moments in self.model.policy.optimizer.state_dict()["state"].items():
             arrays |= {f"optimizer.{number}.{k}": value.numpy() for k, value in moments.items()}
-        log = np.array(self.games.actions, np.int16).reshape(-1, self.settings.num_envs)
-        return arrays | {"actions": log}
+        return arrays
 
     def restore(self, checkpoint: Checkpoint) -> None:
         load_weights(self.actor, checkpoint, "actor")
@@ -139,13 +146,6 @@ class PpoTrainer:
 
 
 def train(session: TrainingSession) -> None:
-    # The games are on the CPU, and so is a run, whatever default the caller has given torch.
-    elsewhere = torch.get_default_device().type != "cpu"
-    with torch.device("cpu") if elsewhere else contextlib.nullcontext():  # It slows every call.
-        _train(session)
-
-
-def _train(session: TrainingSession) -> None:
     trainer = PpoTrainer(session.config)
     rollout = trainer.settings.rollout_steps
     period = rollout * math.ceil(trainer.settings.checkpoint_steps / rollout)
@@ -155,11 +155,12 @@ def _train(session: TrainingSession) -> None:
     session.start_clock()
     trainer.start_period(session.steps - session.steps % period)
     while not session.over:
-        details = trainer.update(session.steps, session.share_done)
+        log_so_far = functools.partial(trainer.log, len(trainer.games.actions))
+        with session.updating(trainer.networks(), log_so_far):
+            details = trainer.update(session.steps, session.share_done)
         session.count(rollout, trainer.games.take_tally(), details)
         if session.steps % period == 0:
             trainer.end_period()
             trainer.start_period(session.steps)
             session.save(trainer.arrays())
-    if session.steps % period:
-        session.save(trainer.arrays())
+    session.save(trainer.arrays())

@@ -234,9 +234,11 @@ def train(session: TrainingSession) -> None:
         trainer.restore(session.checkpoint)
     session.start_clock()
     while not session.over:
-        returns, won = trainer.round(session.steps, session.share_done)
+        with session.updating(trainer.arrays()):
+            returns, won = trainer.round(session.steps, session.share_done)
         row = {"games": len(won), "win_rate": won.mean(), "mean_return": returns.mean()}
         session.count(int(trainer.batch.steps.sum()), row)
         rounds += 1
-        if rounds % settings.checkpoint_rounds == 0 or session.over:
+        if rounds % settings.checkpoint_rounds == 0:
             session.save(trainer.arrays())
+    session.save(trainer.arrays())

@@ -34,7 +34,7 @@ _JITTER = 24
 
 
 class DepthFirstTactics(Tactics, Protocol):
-    def identify(self, game: Any, for_score: bool, /) -> tuple[int, int]:
+    def identify(self, game: Any, /) -> tuple[int, int]:
         """A key and a slack.
 
         Of two positions with one key, that with no less slack can reach all that the other can.
@@ -68,7 +68,7 @@ def plain_method(definition: Game) -> DepthFirst:
         return list_actions(sim.legal_moves(game), moves)
 
     @rule
-    def identify(game: Any, for_score: bool) -> tuple[int, int]:
+    def identify(game: Any) -> tuple[int, int]:
         return sim.fingerprint(game), 0
 
     tactics = namespace(
@@ -134,7 +134,7 @@ def search_for(definition: Game, tactics: DepthFirstTactics) -> Any:
                         is_barred |= has_seen(history, tactics.fingerprint(game))
                 if game.steps > this.last_step:
                     this.is_cut = is_barred = True
-            key, slack = tactics.identify(game, this.for_score)
+            key, slack = tactics.identify(game)
             if level == UNPRUNED:
                 key, slack = tactics.fingerprint(game), spare_steps(this, game.steps)
 
@@ -151,7 +151,7 @@ def search_for(definition: Game, tactics: DepthFirstTactics) -> Any:
                     this.score, this.length = sim.score(game, 0), _write_path(notes, depth, line)
                 if is_won:
                     for row in range(0 if level == UNPRUNED else depth + 1):
-                        withdraw(table, tactics.identify(games[row], this.for_score)[0])
+                        withdraw(table, tactics.identify(games[row])[0])
                     return WON
                 if this.nodes >= this.limit:
                     return UNKNOWN
