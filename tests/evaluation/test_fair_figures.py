@@ -90,6 +90,21 @@ def test_an_id_fixes_every_option_and_only_a_bare_name_takes_the_runs(pairs_run,
         assert reward_in("eval", "GoFish-v0", "--agent", "random", "--opponent", pairs_run) == "win"
 
 
+def lowest(observations, masks):
+    return masks.argmax(axis=1)
+
+
+READY_MADE = card_agents.load(lowest, "golf")
+
+
+@pytest.mark.parametrize(("game", "options"), [("GolfWrap-v0", {}), ("golf", {"wrap": True})])
+def test_a_ready_made_agent_plays_the_game_that_is_asked_for(game, options):
+    name = "tests.evaluation.test_fair_figures:READY_MADE"
+    expected = card_agents.evaluate(lowest, "golf", 20, wrap=True).returns
+    for agent in (READY_MADE, name):
+        assert np.array_equal(card_agents.evaluate(agent, game, 20, **options).returns, expected)
+
+
 @pytest.mark.parametrize(
     ("line", "shown"),
     [
@@ -118,6 +133,12 @@ def test_a_comparison_of_unlike_results_names_what_differs():
         measured("random", reward="pairs").against(usual)
     with pytest.warns(UserWarning, match="opponents.*heuristic.*random"):
         measured("random", opponents="heuristic").against(usual)
+    one, other = ((lambda seen, masks, at=at: masks.argmax(axis=at)) for at in (1, -1))
+    first = measured("random", opponents=one)
+    measured("heuristic", opponents=one).against(pickle.loads(pickle.dumps(first)))
+    measured("heuristic", opponents=one).against(first)
+    with pytest.warns(UserWarning, match="opponents are other objects"):
+        measured("heuristic", opponents=other).against(first)
 
 
 class Rows(Watcher):
@@ -150,7 +171,7 @@ def test_the_seatings_of_a_deal_share_no_batch_and_no_row(agent, game, players):
 
 
 def test_parts_cover_the_deals_and_none_has_fewer_than_there_are_seats():
-    for count in (*range(1, 40), 511, 512, 513, 515, 516, 1025):
+    for count in (*range(1, 40), *range(2047, 2053), 4097):
         for slow in (False, True):
             parts = split(range(5, 5 + count), 4, slow)
             assert [deal for part in parts for deal in part] == list(range(5, 5 + count))

@@ -178,13 +178,21 @@ def test_a_sweep_that_was_split_as_in_version_1_goes_on(run_cli, tmp_path, monke
     assert kept.stat().st_mtime_ns == written
 
 
-def test_stored_games_without_the_loop_guard_are_not_pooled_in_silence(run_cli, tmp_path):
-    agent = "tests.evaluation.test_protocol:first_legal"
-    line = "sweep", "freecell", "-o", "max_steps=2", "--agent", agent, "--games", 2049, "--serial"
-    run_cli(*line, "--out", tmp_path)
-    part = min(tmp_path.rglob("result.json"))
+@pytest.mark.parametrize(
+    ("game", "agent", "cause"),
+    [
+        ("freecell", "tests.evaluation.test_protocol:first_legal", "had the loop guard"),
+        ("fan_tan", "tests.evaluation.test_protocol:first_legal", "opponents' hands"),
+        ("fan_tan", "search,nodes=50", "wrong odds"),
+        ("golf", "oracle", "the most cards"),
+    ],
+)
+def test_games_that_version_1_played_wrongly_get_a_warning(run_cli, tmp_path, game, agent, cause):
+    line = "sweep", game, "--agent", agent, "--games", 2, "--serial", "--out", tmp_path
+    run_cli(*line)
+    (part,) = tmp_path.rglob("result.json")
     stored = json.loads(part.read_text())
-    assert stored.pop("loop_guard") is True
+    assert stored.pop("loop_guard") is True  # Version 1 stored none.
     part.write_text(json.dumps(stored))
-    with pytest.warns(UserWarning, match="loop guard in only some games"):
-        assert json.loads(run_cli(*line, "--out", tmp_path, "--json")[1])["loop_guard"] is None
+    with pytest.warns(UserWarning, match=cause):
+        assert run_cli(*line)[0] == 0

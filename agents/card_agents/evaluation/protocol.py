@@ -9,6 +9,7 @@ tuning uses `TUNING_DEALS` up.
 import dataclasses
 import math
 import os
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +20,7 @@ from card_agents.agent import Agent, with_loop_guard
 from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
-from card_agents.registry import AgentLike, load
+from card_agents.registry import IMPORT_NAME, AgentLike, fixed_by, load
 from card_agents.tails import warn_of_heavy_tails
 from card_envs import DealOverError, make_batch
 from card_envs.compiled import Array
@@ -66,7 +67,8 @@ class Evaluation:
         names = [agents[number].name for number in from_agent]
         about = self.game, self.options, names[0], names[1:], self.seed
         by_deal = np.array(deals), won, returns, steps, truncated
-        return Result(*about, *by_deal, loop_guard=agents[0].loop_guard)
+        marks = tuple(map(_mark_of, self.opponents))
+        return Result(*about, *by_deal, loop_guard=agents[0].loop_guard, _opponent_marks=marks)
 
     def run(self, watcher: Watcher | None = None, progress: bool = False) -> Result:
         results = []
@@ -103,6 +105,16 @@ class Evaluation:
         return numbers, None
 
 
+def _mark_of(agent: AgentLike) -> object:
+    """What tells a user's opponent from another of its name. Ours are told by their names."""
+    if isinstance(agent, str | os.PathLike) or getattr(agent, "_remake", None):
+        return None
+    try:
+        return weakref.ref(getattr(agent, "__self__", agent))  # The same one for the same object.
+    except TypeError:
+        return None
+
+
 def _place(agent: AgentLike, agents: Sequence[AgentLike]) -> int:
     """Names are compared as text. A user's object may have no hash, or an `==` of its own."""
     is_name = isinstance(agent, str | os.PathLike)
@@ -130,17 +142,15 @@ def plan(
 ) -> Evaluation:
     """Check an evaluation and split it into parts. The arguments are those of `evaluate`."""
     games, first_deal = GAMES.check("games", games), DEAL_NUMBERS.check("first_deal", first_deal)
-    if isinstance(agent, Agent):
-        player = agent
-        table = make_batch(
-            game, **(agent.options.as_dict() if agent.game.name == game else {}) | options
-        )
-        agent.check_fit(table)
-    else:
-        player = load(agent, game, seed, loop_guard=loop_guard, **options)
-        table = make_batch(player.game.name, **player.options.as_dict())
-        if isinstance(agent, str) and player.settings:
-            agent = player.name  # It now holds the settings that came among the options.
+    player = agent if isinstance(agent, Agent) else load(agent, game, seed, **options)
+    if isinstance(agent, str) and player.settings and not IMPORT_NAME.fullmatch(agent):
+        agent = player.name  # It now holds the settings that came among the options.
+        options = {key: value for key, value in options.items() if key not in player.settings}
+    # An agent that came ready-made may have other options than those that are asked for.
+    definition, fixed = fixed_by(game)
+    own = player.options.as_dict() if player.game == definition else {}
+    table = make_batch(definition.name, **own | fixed | options)
+    with_loop_guard(player, loop_guard).check_fit(table)
     name, settled, others = table.game.name, table.options.as_dict(), table.num_players - 1
 
     listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents or "random"]

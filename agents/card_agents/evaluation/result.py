@@ -42,16 +42,18 @@ class Result:
     steps: Array
     truncated: Array
     loop_guard: bool | None = None  # The agent's. None if its games differ in it.
+    _opponent_marks: tuple[object, ...] = dataclasses.field(default=(), repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The marks mean nothing in another process."""
+        return {name: value for name, value in vars(self).items() if name != "_opponent_marks"}
 
     @classmethod
     def join(cls, parts: Sequence["Result"]) -> "Result":
         arrays: Any = {n: np.concatenate([getattr(part, n) for part in parts]) for n in _BY_DEAL}
-        first = parts[0]
-        if any(part.loop_guard != first.loop_guard for part in parts):
-            if can_loop(first._options):
-                warnings.warn(f"{first.agent} had the loop guard in only some games", stacklevel=2)
+        if any(part.loop_guard != parts[0].loop_guard for part in parts):
             arrays["loop_guard"] = None
-        return dataclasses.replace(first, **arrays)
+        return dataclasses.replace(parts[0], **arrays)
 
     @property
     def _options(self) -> Options:
@@ -130,6 +132,11 @@ class Result:
             unlike.append(f"{spelt(mine, changed)} and {spelt(theirs, changed)}")
         if self.opponents != other.opponents:
             unlike.append(f"the opponents {self.opponents} and {other.opponents}")
+        elif any(
+            one and another and one is not another
+            for one, another in zip(self._opponent_marks, other._opponent_marks, strict=False)
+        ):
+            unlike.append(f"the opponents are other objects, though both are {self.opponents}")
         guards = {each.loop_guard for each in (self, other) if each.agent != "random"}
         if len(guards) > 1 and can_loop(mine):
             unlike.append(f"loop_guard={self.loop_guard} and loop_guard={other.loop_guard}")

@@ -107,7 +107,8 @@ class Run:
 
     def _curve_lines(self) -> list[str]:
         path = self.folder / CURVE
-        lines = path.read_text("utf-8-sig").splitlines(keepends=True) if path.exists() else []
+        text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
+        lines = text.splitlines(keepends=True)
         return [line for line in lines if line.endswith("\n")]  # A kill may cut the last short.
 
 

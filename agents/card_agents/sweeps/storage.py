@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from card_agents.evaluation.result import Result
+from card_agents.loop_guard import can_loop
 from card_agents.registry import IMPORT_NAME
 from card_agents.storage import SWEEP, replacing, write_text
 from card_envs.errors import InputError
+from card_envs.games import find_game
 
 MANIFEST, RESULT = "sweep.json", "result.json"
 Files = dict[str, bytes]
@@ -44,12 +47,13 @@ def is_finished(folder: Path) -> bool:
 
 
 def write_result(folder: Path, result: Result) -> None:
-    values = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in vars(result).items()}
+    fields = result.__getstate__().items()
+    values = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in fields}
     write_json(folder / RESULT, values)
 
 
 def read_result(folder: Path) -> Result:
-    needed = [field.name for field in dataclasses.fields(Result) if field.name != "loop_guard"]
+    needed = [f.name for f in dataclasses.fields(Result) if f.default is dataclasses.MISSING]
     stored = _read_json(folder / RESULT, *needed)
     values = {name: stored[name] for name in needed}
     # Where none is stored, our own agents had the guard, and those that were imported had not.
@@ -57,7 +61,30 @@ def read_result(folder: Path) -> Result:
     values["loop_guard"] = stored.get("loop_guard", was_guarded)
     for name in ("deals", "won", "returns", "steps", "truncated"):
         values[name] = np.array(values[name])
-    return Result(**values)
+    result = Result(**values)
+    if "loop_guard" not in stored and (cause := _why_outdated(result)):
+        warnings.warn(
+            f"this sweep holds games of {result.agent} from an earlier card-envs, in which "
+            f"{cause}. For right figures, run it in a new folder",
+            stacklevel=1,  # From one place, so that it is shown once.
+        )
+    return result
+
+
+def _why_outdated(result: Result) -> str | None:
+    """What was wrong in version 1 with games like these."""
+    names = [result.agent, *result.opponents]
+    ours = {name.split(",")[0] for name in names}
+    has_imported = any(map(IMPORT_NAME.fullmatch, names))
+    if "oracle" in ours:
+        return "the oracle did not bring home the most cards"
+    if result.opponents and "search" in ours:
+        return "a search's worlds had the wrong odds"
+    if result.opponents and has_imported:
+        return "an agent with memory could see its opponents' hands"
+    if has_imported and can_loop(find_game(result.game).options(**result.options)):
+        return "only our own agents had the loop guard"
+    return None
 
 
 def read_files(folder: Path) -> Files:
