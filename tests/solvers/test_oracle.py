@@ -15,6 +15,8 @@ def returns_of(agent, game, games, **options):
 
 def best_of_every_line(batch):
     """The highest return from here, by the environment's own steps and with no table."""
+    if batch.finished[0]:
+        return 0.0
     here, best = batch.snapshot(), 0.0
     for action in np.flatnonzero(batch.current().action_mask[0]):
         batch.restore(here)

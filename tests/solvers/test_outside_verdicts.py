@@ -43,4 +43,5 @@ def test_golf_agrees_with_black_hole_solver(shared_data):
 
 def test_klondike_agrees_with_solvitaire(shared_data):
     for row in rows_of(shared_data("klondike.jsonl"), 3):
-        check("klondike", row, row["solvable"], **OPEN)
+        deal = {key: value for key, value in row.items() if key not in ("solvable", "moves")}
+        check("klondike", deal, row["solvable"], **OPEN)

@@ -30,7 +30,8 @@ def implied_options(name: str, deal: object, given: Mapping[str, Any]) -> dict[s
         return implied
     needed = _only_remedy(game, options, deal, list(options))
     if clashing := [option for option in needed if option not in unset]:
-        is_typed = any(option in given and option not in preset for option in clashing)
+        of_the_id = game.options(**preset).as_dict()
+        is_typed = not is_id or any(options[option] != of_the_id[option] for option in clashing)
         setter = "you gave" if is_typed else f"{name} has"
         raise InputError(
             f"the deal needs {_spelled(needed, needed)}, but {setter} {_spelled(options, clashing)}"
