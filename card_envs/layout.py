@@ -22,6 +22,15 @@ class Part(NamedTuple):
     low: int = 0
 
 
+class Link(Part):
+    """A part that names another card for each card: its number plus 1, or 0 for none."""
+
+    def __new__(
+        cls, name: str, shape: tuple[int, ...], meaning: str, high: int = 52, low: int = 0
+    ) -> "Link":
+        return super().__new__(cls, name, shape, meaning, high, low)
+
+
 class Layout(Mapping[str, tuple[int, ...]]):
     """Maps each part's name to its shape, in the order in which the parts lie."""
 

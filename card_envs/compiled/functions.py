@@ -36,12 +36,17 @@ def routine(function: F) -> F:
 def primitive(result: Any, emit: Callable[..., Any]) -> Callable[[F], F]:
     """Give a Python function hand-written LLVM code for its compiled callers.
 
-    `result` is a Numba type, or None for that of the first argument.
+    `result` is a Numba type, a function from the arguments' types to one, or None for the first's.
     """
+
+    def result_of(*kinds: Any) -> Any:
+        if isinstance(result, FunctionType):
+            return result(*kinds)
+        return kinds[0] if result is None else result
 
     def register(function: F) -> F:
         # Numba binds arguments by the typer's signature, which wraps() takes from the function.
-        typer = functools.wraps(function)(lambda *kinds: kinds[0] if result is None else result)
+        typer = functools.wraps(function)(lambda *kinds: result_of(*kinds))
         type_callable(function)(lambda context: typer)
         lower_builtin(function, numba.types.VarArg(numba.types.Any))(emit)
         return function
@@ -66,7 +71,7 @@ def entry_point(loop: F, *arguments: Any) -> F:
     return cast(F, cast(Any, loop).compile(tuple(map(numba.typeof, arguments))))
 
 
-def namespace(name: str, **members: Any) -> Any:
+def namespace(name: str, /, **members: Any) -> Any:
     """A module that holds these rules and constants, so that a kernel can close over them."""
     module = ModuleType(f"{__name__}.{name}")
     vars(module).update(members)

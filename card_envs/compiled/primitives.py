@@ -26,7 +26,7 @@ _TABLE, _HALF = ir.VectorType(_BYTE, LANES), ir.VectorType(_BYTE, LANES // 2)
 _DECK = (1 << 52) - 1
 
 
-class _Emitter:
+class Emitter:
     """The arguments of one call, and the few vector instructions that the primitives share."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -200,13 +200,16 @@ class _Emitter:
         array = self.context.make_array(kind)(self.context, self.builder, value)
         return self.builder.gep(array.data, [self.word(1)])
 
+    def take_next(self) -> Any:
+        return self.builder.atomic_rmw("add", self.shared_word(), _WORD(1), "monotonic")
+
     def publish(self) -> Any:
         self.builder.store_atomic(self.word(2), self.shared_word(), "release", 8)
         return self.context.get_dummy_value()
 
 
-def lowered(result: Any, body: Callable[[_Emitter], Any]) -> Callable[[F], F]:
-    return primitive(result, lambda *call: body(_Emitter(*call)))
+def lowered(result: Any, body: Callable[[Emitter], Any]) -> Callable[[F], F]:
+    return primitive(result, lambda *call: body(Emitter(*call)))
 
 
 def members_of(cards: int, size: int = LANES) -> Array:
@@ -355,3 +358,10 @@ def read_shared(words: Array, index: int) -> int:
 @lowered(types.none, lambda e: e.publish())
 def write_shared(words: Array, index: int, value: int) -> None:
     words[index] = value
+
+
+@lowered(types.int64, lambda e: e.take_next())
+def take_number(words: Array, index: int) -> int:
+    """Read a counter and raise it by 1, so that no two threads get the same number."""
+    words[index] += 1
+    return int(words[index]) - 1

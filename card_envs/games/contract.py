@@ -101,6 +101,14 @@ class Simultaneous(Protocol):
     def choosing_together(self, game: Any, /) -> int: ...
 
 
+class Declaration(NamedTuple):
+    """What a solitaire from another package tells the value network. Each part is optional."""
+
+    card_layout: Callable[[Any], Layout] | None = None
+    describe_cards: Callable[[Any, Array], None] | None = None
+    macro_moves: Callable[[Any, Array], int] | None = None
+
+
 class Parts(NamedTuple):
     rules: Rules
     view: View
@@ -113,3 +121,4 @@ class Parts(NamedTuple):
     derive: Callable[[Any], None] | None = None
     # Raises if the game breaks the contract under these options. Ours have their tests instead.
     try_out: Callable[[Any], None] | None = None
+    declared: Declaration = Declaration()  # Ours declare theirs among the agents.

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from card_agents.agent import Agent
 from card_agents.networks.move_features import MoveFeatures
+from card_agents.networks.value.graph import CardGraph
 from card_agents.search.exact.moves import Method
 from card_envs.compiled import Array
 
@@ -21,6 +22,9 @@ class Knowledge:
     agents: Mapping[str, type[Agent]] = field(default_factory=dict)
     networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
     solver: Method | None = None
+    card_graph: CardGraph | None = None
+    # What `[td]` holds where a config is silent.
+    td_settings: Mapping[str, float] = field(default_factory=dict)
     move_features: MoveFeatures | None = None  # For the method `reinforce`,
     teacher: Teacher | None = None  # and for its `playout_steps`.
     # Our name for a pile, where other programs' boards have another.

@@ -10,7 +10,7 @@ from typing import Any
 import tomli_w
 
 from card_agents.games import knowledge_of
-from card_agents.learning.settings import PPO, Reinforce, SelfPlay
+from card_agents.learning.settings import PPO, TD, Reinforce, SelfPlay
 from card_agents.networks.design import METHODS, Design, Network, read_table
 from card_agents.registry import agent_names
 from card_agents.storage import CONFIG, read_toml
@@ -59,7 +59,11 @@ class Config:
                 raise unknown("key", key, keys)
         if (scalars["steps"] is None) == (scalars["minutes"] is None):
             raise InputError("give either steps or minutes")
-        tables: Any = {name: read_table(name, of, values, {}) for name, of in classes.items()}
+        presets = {"td": knowledge_of(game).td_settings} if "td" in classes else {}
+        tables: Any = {
+            name: read_table(name, of, values, presets.get(name, {}))
+            for name, of in classes.items()
+        }
         # Only names: a config must not be able to import code.
         for name in tables["self_play"].opponents if "self_play" in tables else ():
             if name not in agent_names(game):
@@ -164,7 +168,9 @@ def _table_classes(game: Game, method: str) -> dict[str, type[Options]]:
             {} if game.solitaire else {"self_play": SelfPlay}
         )
     if not game.solitaire:
-        raise InputError(f"the method 'reinforce' is for solitaires, not {game.name}")
+        raise InputError(f"the method {method!r} is for solitaires, not {game.name}")
+    if method == "td":
+        return {"td": TD}
     if not knowledge_of(game).move_features:
         raise InputError(f"the method 'reinforce' has no features for {game.name}: use 'ppo'")
     return {"reinforce": Reinforce}

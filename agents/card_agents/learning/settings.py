@@ -92,3 +92,16 @@ class Reinforce(Options):
     progress: float = option(0.5, Number(0, 100), "the value of all cards home, where a win is 1")
     step_cost: float = option(0.0, Number(0, 1), "what each step takes off a try's value")
     checkpoint_rounds: int = option(100, Whole(1, 10**6), "rounds between checkpoints")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TD(Options):
+    width: int = option(32, Whole(32, 512, step=32), "numbers in each card's embedding")
+    games: int = option(32, Whole(1, 1024), "games between two updates")
+    learning_rate: float = option(6e-3, Number(0, 1), "Adam's step size, which falls to 0")
+    gamma: float = option(0.99, Number(0, 1), "the discount of a macro move")
+    td_lambda: float = option(0.6, Number(0, 1), "the lambda of the returns")
+    credit: float = option(0.2, Number(0, 1), "the value of all cards home, where a win is 1")
+    exploration: float = option(0.02, Number(0, 1), "the share of random moves, which falls to 0")
+    max_steps: int = option(400, Whole(1, 10**4), "a game in training ends there")
+    checkpoint_steps: int = option(2**22, Whole(1, 2**32), "steps between checkpoints")

@@ -14,7 +14,7 @@ from card_envs.options import Flag, OneOf, Options, Whole, meant, option, unknow
 T = TypeVar("T", bound=Options)
 
 CONFIG_FILE = "config.toml"
-METHODS = OneOf("ppo", "reinforce")
+METHODS = OneOf("ppo", "td", "reinforce")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """What the agents know of FreeCell."""
 
-from card_agents.games.freecell import features, heuristic, search
+from card_agents.games.freecell import card_graph, features, heuristic, search
 from card_agents.games.knowledge import Knowledge, networks_beside
 from card_agents.networks.move_features import MoveFeatures
 
@@ -8,5 +8,6 @@ KNOWLEDGE = Knowledge(
     agents={"heuristic": heuristic.Player, "search": search.Player},
     networks=networks_beside(__file__),
     solver=search.Player.method,
+    card_graph=card_graph.GRAPH,
     move_features=MoveFeatures(features.WIDTH, features.survey, features.describe),
 )

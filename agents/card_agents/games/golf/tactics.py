@@ -1,11 +1,12 @@
 """Golf's tactics: suits don't matter, and each card needs one of its own to follow."""
 
-from card_agents.search.exact.moves import move_after, promising
+from card_agents.search.exact.moves import promising
 from card_envs.cards import ACES, only, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import cards_at, count, first
 from card_envs.games.golf.rules import DRAW, Golf, playable_on, stock
+from card_envs.games.shared.macro_moves import macro_move
 from card_envs.games.shared.solitaire import column, tops
 
 __all__ = ["can_narrow", "fingerprint", "identify", "list_moves"]
@@ -64,7 +65,7 @@ def list_moves(game: Golf, level: int, for_score: bool, moves: Array) -> int:
         while cards:
             height = count(column(game, game.pile[first(cards)]))
             moves[size] = promising(
-                move_after(DRAW, draws, first(cards)), 8 * (height + 16 - draws)
+                macro_move(DRAW, draws, first(cards)), 8 * (height + 16 - draws)
             )
             size, cards = size + 1, without_first(cards)
         if not waiting or (size and game.must_play):

@@ -4,9 +4,15 @@ Draws are made only on the way to a card that is then played, and a run is split
 card beneath it home. So it does not matter on which of two twins a card lies.
 """
 
-from card_agents.games.klondike.macro_moves import building, draws_to, within_reach
+from card_agents.games.klondike.macro_moves import (
+    NEVER,
+    draws_to,
+    draws_to_automatic,
+    move_of,
+    within_reach,
+)
 from card_agents.games.shared.tactics import needed_by_none
-from card_agents.search.exact.moves import NARROW, move_after, promising
+from card_agents.search.exact.moves import NARROW, promising
 from card_envs.cards import (
     ACES,
     KINGS,
@@ -22,7 +28,7 @@ from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.primitives import cards_at, count, first
 from card_envs.games.klondike.repeats import fingerprint
-from card_envs.games.klondike.rules import DRAW, goes_home_unasked, places_to_build
+from card_envs.games.klondike.rules import DRAW, places_to_build
 from card_envs.games.klondike.state import (
     COLUMNS,
     Klondike,
@@ -33,15 +39,14 @@ from card_envs.games.klondike.state import (
     waste_top,
 )
 from card_envs.games.shared.alternating import (
-    MINOR,
     automatic,
     fit_on,
     supports,
 )
+from card_envs.games.shared.macro_moves import macro_move
 from card_envs.games.shared.solitaire import (
     AUTO_ACES,
     AUTO_SAFE,
-    above,
     beneath,
     column,
     next_home,
@@ -50,8 +55,6 @@ from card_envs.games.shared.solitaire import (
 )
 
 __all__ = ["can_narrow", "fingerprint", "identify", "list_moves"]
-
-_NEVER = 99
 
 
 def can_narrow(game: Klondike) -> bool:
@@ -72,17 +75,6 @@ def identify(game: Klondike) -> tuple[int, int]:
     # A king is in the set below also after it has left them for an empty column.
     key = branch(key, game.on_face_down & KINGS)
     return scramble(key ^ (game.on_face_down | game.bottoms & ~game.face_down)), slack
-
-
-@rule
-def draws_to_automatic(game: Klondike, reached: CardSet) -> int:
-    """After how many draws a card goes home unasked."""
-    cards = reached & goes_home_unasked(game)
-    draws = _NEVER
-    while cards:
-        draws = min(draws, draws_to(game, first(cards)))
-        cards = without_first(cards)
-    return draws
 
 
 @rule
@@ -202,19 +194,15 @@ def list_moves(game: Klondike, level: int, for_score: bool, moves: Array) -> int
         goes_home = rising != 0
         card = first(rising or laid)
         if goes_home:
-            action, rising = card, without_first(rising)
+            rising = without_first(rising)
         else:
-            action = building(card, holds(fit_minor, card))
             laid = without_first(laid)
         draws = draws_to(game, card) if holds(reached, card) else 0
-        move = move_after(DRAW, draws, action)
-        if goes_home and holds(face_up & ~uncovered, card):
-            onto_twin = building(first(above(game, card)), not holds(MINOR, card))
-            move = move_after(onto_twin, 1, action)
+        move = move_of(game, card, goes_home, fit_minor, reached)
         if draws < last_draw:
             moves[size] = promising(move, promise_of(game, card, goes_home, draws))
             size += 1
-    if last_draw != _NEVER and not (forced and size):
-        moves[size] = promising(move_after(DRAW, last_draw - 1, DRAW), 130 - last_draw)
+    if last_draw != NEVER and not (forced and size):
+        moves[size] = promising(macro_move(DRAW, last_draw - 1, DRAW), 130 - last_draw)
         size += 1
     return size

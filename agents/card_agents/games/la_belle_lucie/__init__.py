@@ -1,12 +1,14 @@
 """What the agents know of La Belle Lucie."""
 
 from card_agents.games.knowledge import Knowledge, networks_beside
-from card_agents.games.la_belle_lucie import features, heuristic, search
+from card_agents.games.la_belle_lucie import card_graph, features, heuristic, search
 from card_agents.networks.move_features import MoveFeatures
 
 KNOWLEDGE = Knowledge(
     agents={"heuristic": heuristic.Player, "search": search.Player},
     networks=networks_beside(__file__),
     solver=search.Player.method,
+    card_graph=card_graph.GRAPH,
+    td_settings={"gamma": 1.0},
     move_features=MoveFeatures(features.WIDTH, features.survey, features.describe),
 )

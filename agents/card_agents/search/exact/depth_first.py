@@ -4,15 +4,7 @@ import functools
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from card_agents.search.exact.moves import (
-    MOST_MOVES,
-    UNPRUNED,
-    Tactics,
-    action_of,
-    length_of,
-    promising,
-    write_actions,
-)
+from card_agents.search.exact.moves import MOST_MOVES, UNPRUNED, Tactics, promising
 from card_agents.search.exact.table import enter, withdraw
 from card_agents.search.exact.workspace import (
     PAUSED,
@@ -29,6 +21,7 @@ from card_envs.engine.actions import MOST_ACTIONS, list_actions
 from card_envs.engine.history import has_seen
 from card_envs.engine.sim import sim_for
 from card_envs.games import Game
+from card_envs.games.shared.macro_moves import action_of, length_of, write_actions
 
 _JITTER = 24
 

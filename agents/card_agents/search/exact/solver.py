@@ -5,13 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_agents.search.exact.moves import (
-    LONGEST_MOVE,
-    NARROW,
-    PRUNED,
-    UNPRUNED,
-    Method,
-)
+from card_agents.search.exact.moves import NARROW, PRUNED, UNPRUNED, Method
 from card_agents.search.exact.table import table_size
 from card_agents.search.exact.workspace import (
     LOST,
@@ -28,6 +22,7 @@ from card_envs.compiled import Array
 from card_envs.engine.history import NO_HISTORY
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game
+from card_envs.games.shared.macro_moves import LONGEST_MOVE
 from card_envs.games.shared.solitaire import PROGRESS, SolitaireOptions
 from card_envs.options import Whole
 

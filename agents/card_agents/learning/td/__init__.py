@@ -1,0 +1,1 @@
+"""The method `td`: temporal differences on afterstates, for any solitaire, with no torch."""

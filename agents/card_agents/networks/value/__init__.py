@@ -1,0 +1,1 @@
+"""The value network that serves every solitaire, and the afterstates that it rates."""
