@@ -34,7 +34,7 @@ class _Entry(NamedTuple):
 
 def _learned(game: Game, options: Options, seed: int) -> Agent:
     known = knowledge_of(game)
-    return nearest_network(known.networks, game, options, seed, known.move_features)
+    return nearest_network(known.networks, game, options, seed, known)
 
 
 def _entries(game: Game) -> dict[str, _Entry]:
@@ -83,8 +83,7 @@ def load(
     read_seed(seed)
     options = fixed | options
     if (folder := run_folder(agent, definition)) is not None:
-        features = knowledge_of(definition).move_features
-        player = load_run(folder, definition, options, seed, features)
+        player = load_run(folder, definition, options, seed, knowledge_of(definition))
         player.name = str(agent)
     elif not isinstance(agent, str):
         player = _load_given(agent, definition, seed, options)

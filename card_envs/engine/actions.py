@@ -70,3 +70,12 @@ def write_mask(legal: Array, mask: Array) -> None:
     else:
         for action in range(size):
             mask[action] = holds(legal[0], action)
+
+
+@rule
+def read_mask(mask: Array, legal: Array) -> None:
+    for kind in range(MOST_KINDS):
+        cards = 0
+        for card in range(min(len(mask) - 52 * kind, 52)):
+            cards |= int(mask[52 * kind + card] != 0) << card
+        legal[kind] = cards

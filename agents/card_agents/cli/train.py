@@ -15,6 +15,7 @@ from card_agents.evaluation.report import unusual_settings, with_column
 from card_agents.learning.config import BUDGETS, Config, is_file_name, load_config
 from card_agents.learning.run import CONFIG, Run, new_folder
 from card_agents.learning.training import method_of, train
+from card_agents.networks.design import METHODS
 from card_envs.errors import InputError
 
 RUNS = Path("runs")
@@ -22,6 +23,7 @@ RUNS = Path("runs")
 
 @click.command()
 @click.argument("source", metavar="GAME|FILE.toml")
+@click.option("--method", type=click.Choice(METHODS.words), help="[default: the config's]")
 @click.option("--minutes", type=float, help="Train for this long.")
 @click.option("--steps", type=int, help="Train for this many steps, which can be repeated exactly.")
 @click.option("--seed", type=int, help="The run's seed.  [default: the config's]")

@@ -81,6 +81,10 @@ class Config:
     def design(self) -> Design:
         return Design(self.game, self.options, self.method, self.tables.get("network", Network()))
 
+    @property
+    def uses_torch(self) -> bool:
+        return self.method != "td"
+
     def as_dict(self) -> dict[str, Any]:
         """All values, as a file holds them. TOML has no null, so None is `"none"`."""
         values = {**CONFIG.label, "game": self.game.name}
@@ -96,10 +100,14 @@ class Config:
         """A copy with other values, as in `replace(seed=1, steps=10**6, ppo={"gamma": 0.99})`.
 
         A key may also be dotted, as in `flat()`, and a value may be text as someone typed it.
+        Another `method` starts from its own defaults.
         """
         values = self.as_dict()
         if any(budget in changes for budget in BUDGETS):
             values = {key: value for key, value in values.items() if key not in BUDGETS}
+        method = METHODS.check("method", meant(METHODS, changes.get("method", self.method)))
+        for name in self.tables.keys() - _table_classes(self.game, method).keys():
+            del values[name]
         for key, value in changes.items():
             if "." in key:
                 key, inner = key.split(".", 1)

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from card_agents import storage
 from card_agents.evaluation.result import versions
 from card_agents.learning.config import BUDGETS, Config, load_config
@@ -21,11 +23,12 @@ from card_agents.networks.design import (
 )
 from card_agents.storage import naming, write_text
 from card_envs.compiled import Array
-from card_envs.errors import InputError, needs_extra
+from card_envs.errors import InputError
 
 CONFIG, CURVE = CONFIG_FILE, "curve.csv"
 _VERSION = storage.CURVE.key
 KEPT_CHECKPOINTS = 3
+_WITH_TORCH = ("torch", "stable-baselines3", "sb3-contrib")
 _MAY_CHANGE = (*BUDGETS, "threads", "eval_games")
 
 
@@ -40,8 +43,6 @@ class Run:
     @contextmanager
     def claim(cls, folder: Path, config: Config, resume: bool) -> Iterator["Run"]:
         """Start a run in a new or empty folder or, with `resume`, go on with the one in it."""
-        with needs_extra("train"):
-            from filelock import FileLock, Timeout
         _check_folder(folder, config, resume)
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -52,7 +53,7 @@ class Run:
             _check_folder(folder, config, resume)  # Another process may have been quicker.
             write_text(folder / CONFIG, config.as_toml())
             if not (folder / "versions.json").exists():
-                packages = versions("gymnasium", "torch", "stable-baselines3", "sb3-contrib")
+                packages = versions("gymnasium", *(_WITH_TORCH if config.uses_torch else ()))
                 about = {**storage.CONFIG.label, **packages}
                 write_text(folder / "versions.json", json.dumps(about, indent=2) + "\n")
             yield cls(folder)

@@ -2,19 +2,17 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from time import monotonic
 
+import numpy as np
 from tqdm import tqdm
 
+from card_agents.learning.board import Board
 from card_agents.learning.run import Run
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
-
-with needs_extra("train"):
-    import torch
-    from torch.utils.tensorboard import SummaryWriter
+from card_envs.errors import InputError
 
 
 class TrainingSession:
@@ -51,8 +49,7 @@ class TrainingSession:
         self._tick = now
         self.run.extend_curve(self.steps, {"seconds": self.seconds, **row})
         scalars = {f"rollout/{name}": value for name, value in row.items() if value is not None}
-        for name, value in (scalars | dict(details)).items():
-            self._board.add_scalar(name, value, self.steps)
+        self._board.add(self.steps, scalars | dict(details))
         shown = [
             f"{name.replace('_', ' ')} {row[name]:.3f}"
             for name in ("win_rate", "mean_return")
@@ -69,6 +66,16 @@ class TrainingSession:
         if self._on_checkpoint:
             self._board.flush()
             self._on_checkpoint()
+
+    def check_finite(self, values: Iterable[Array | float], advice: str) -> None:
+        """Stop the run if a loss or a weight is no longer a finite number."""
+        if not all(np.isfinite(each).all() for each in values):
+            saved = self._saved_steps
+            kept = f"The checkpoint of {saved:,} steps is kept" if saved else "Nothing was saved"
+            raise InputError(
+                f"training diverged after {self.steps:,} steps, with a loss that is no longer "
+                f"finite: {advice}. {kept}"
+            )
 
     def start_clock(self) -> None:
         """Leave the time so far, such as that of compiling, out of the budget."""
@@ -99,7 +106,7 @@ class TrainingSession:
     @contextmanager
     def running(self) -> Iterator[None]:
         self.run.rewind_curve(self.steps)
-        self._board = SummaryWriter(str(self.run.folder / "tensorboard"), purge_step=self.steps + 1)
+        self._board = Board(self.run.folder / "tensorboard", self.steps + 1)
         self._bar = tqdm(
             desc=self.config.game.name,
             total=1000,
@@ -108,13 +115,8 @@ class TrainingSession:
             mininterval=1,
             disable=not self._shows_bar,
         )
-        threads = torch.get_num_threads()
-        torch.set_num_threads(self.config.threads)
-        try:
-            with self._board, self._bar, self._deferring_ctrl_c(), _on_the_cpu():
-                yield
-        finally:
-            torch.set_num_threads(threads)
+        with closing(self._board), self._bar, self._deferring_ctrl_c():
+            yield
 
     @contextmanager
     def _deferring_ctrl_c(self) -> Iterator[None]:
@@ -139,9 +141,3 @@ class TrainingSession:
             yield
         finally:
             signal.signal(signal.SIGINT, before)
-
-
-def _on_the_cpu() -> AbstractContextManager[object]:
-    """The games are on the CPU, and so is a run, whatever default the caller has given torch."""
-    is_there = torch.get_default_device().type == "cpu"
-    return nullcontext() if is_there else torch.device("cpu")  # The latter slows every call.

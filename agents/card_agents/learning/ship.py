@@ -13,7 +13,7 @@ from card_agents.networks.checkpoint import write_checkpoint
 def ship(run: Run, path: Path) -> None:
     """Write the weights that play, with the config that trained it."""
     latest = run.latest()
-    playing = {k: v for k, v in latest.arrays.items() if k.startswith(("actor.", "scorer."))}
+    playing = {k: v for k, v in latest.arrays.items() if k.startswith(("actor.", "value."))}
     write_checkpoint(path, playing, latest.facts | {"config": run.config.as_dict()})
 
 

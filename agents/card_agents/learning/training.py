@@ -2,24 +2,27 @@
 
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from card_agents.learning.config import Config
 from card_agents.learning.run import Run
+from card_agents.learning.session import TrainingSession
 from card_envs.errors import InputTypeError
-
-if TYPE_CHECKING:
-    from card_agents.learning.session import TrainingSession
 
 
 class Method(Protocol):
-    def __call__(self, session: "TrainingSession", /) -> None:
+    def __call__(self, session: TrainingSession, /) -> None:
         """Restore the session's checkpoint, train until it is over, and save."""
 
 
 def method_of(config: Config) -> Method:
     """It is imported only now, since it may need an extra."""
+    if config.method == "td":
+        from card_agents.learning.td.train import train as td
+
+        return td
     if config.method == "reinforce":
         from card_agents.learning.reinforce.train import train as reinforce
 
@@ -27,6 +30,14 @@ def method_of(config: Config) -> Method:
     from card_agents.learning.ppo.train import train as ppo
 
     return ppo
+
+
+def _libraries_set_for(config: Config) -> AbstractContextManager[None]:
+    if not config.uses_torch:
+        return nullcontext()
+    from card_agents.learning.with_torch import torch_on_the_cpu
+
+    return torch_on_the_cpu(config.threads)
 
 
 def train(
@@ -45,12 +56,10 @@ def train(
     if not isinstance(config, Config):
         raise InputTypeError(f"train takes what load_config gives, not {config!r:.60}")
     method = method_of(config)
-    from card_agents.learning.session import TrainingSession
-
     with Run.claim(Path(folder), config, resume) as run:
         session = TrainingSession(run, progress, on_checkpoint)
         if not session.over:
-            with session.running():
+            with session.running(), _libraries_set_for(config):
                 method(session)
     if session.interrupted:
         raise KeyboardInterrupt

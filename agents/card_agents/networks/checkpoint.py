@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
 
 from card_agents.storage import CHECKPOINT, replacing
 from card_envs.compiled import Array
-from card_envs.errors import InputError, needs_extra
+from card_envs.errors import InputError
 
 
 class Checkpoint(NamedTuple):
@@ -25,8 +27,6 @@ class Checkpoint(NamedTuple):
 
 
 def write_checkpoint(path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
-    with needs_extra("train"):
-        from safetensors.numpy import save
     packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     about = {**CHECKPOINT.label, "facts": facts, "sha256": _digest(packed, facts)}
     with replacing(path) as draft:
@@ -34,8 +34,6 @@ def write_checkpoint(path: Path, arrays: Mapping[str, Array], facts: Mapping[str
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    with needs_extra("train"):
-        from safetensors import SafetensorError, safe_open
     try:
         with safe_open(path, "numpy") as file:
             about = json.loads((file.metadata() or {})["card-envs"])

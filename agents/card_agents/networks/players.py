@@ -1,8 +1,9 @@
 """Trained networks as agents: those of runs, and the shipped ones."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from card_agents.networks.checkpoint import Checkpoint, read_checkpoint
 from card_agents.networks.design import Design, design_of_run, latest_checkpoint
 from card_agents.networks.move_features import MoveFeatures
 from card_agents.networks.scorer import Choices, read_weights, score
+from card_agents.networks.value.graph import CardGraph
+from card_agents.networks.value.greedy import Greedy
+from card_agents.networks.value.valuer import Valuer
+from card_agents.turn import Turn
 from card_envs.compiled import Array
 from card_envs.engine.inputs import sample
 from card_envs.errors import InputError
@@ -22,7 +27,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 
-class _Trained(Policy):
+class _Trained(Agent):
     trained_with: Options | None = None  # If those are not the options that it was loaded with.
 
     def _meet(self, options: Options) -> None:
@@ -30,7 +35,7 @@ class _Trained(Policy):
         warn_of_other_rules(f"{self.name} was trained with", own, options)
 
 
-class NetworkPlayer(_Trained):
+class NetworkPlayer(_Trained, Policy):
     def __init__(
         self, game: Game, options: Options, seed: int, actor: "nn.Module", greedy: bool
     ) -> None:
@@ -56,7 +61,7 @@ class NetworkPlayer(_Trained):
         return probabilities(self.actor, observations, masks)
 
 
-class ScorerPlayer(_Trained):
+class ScorerPlayer(_Trained, Policy):
     """Plays the move of the highest score."""
 
     def __init__(
@@ -86,8 +91,43 @@ class ScorerPlayer(_Trained):
         return probabilities
 
 
+class ValuePlayer(_Trained):
+    """Plays the macro move whose afterstate its network rates highest."""
+
+    has_memory = False  # A macro move can always be chosen again.
+
+    def __init__(self, game: Game, options: Options, seed: int, valuer: Valuer) -> None:
+        super().__init__(game, options, seed)
+        self.valuer = valuer
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_greedy"}
+
+    def play(self, turn: Turn) -> Array:
+        return self._greedy.actions(turn, self.valuer.as_in_training(turn.snapshot.records))
+
+    @functools.cached_property
+    def _greedy(self) -> Greedy:
+        return Greedy(self.valuer.model, self.valuer.network)
+
+
+class Sight(Protocol):
+    """How a game's networks see it."""
+
+    @property
+    def move_features(self) -> MoveFeatures | None: ...
+
+    @property
+    def card_graph(self) -> CardGraph | None: ...
+
+
 def nearest_network(
-    files: Sequence[Path], game: Game, options: Options, seed: int, features: MoveFeatures | None
+    files: Sequence[Path],
+    game: Game,
+    options: Options,
+    seed: int,
+    sight: Sight,
+    name: str = "learned",
 ) -> Agent:
     """Of these shipped networks, the one that was trained nearest to these options."""
 
@@ -95,42 +135,41 @@ def nearest_network(
         own = Design.of(checkpoint.facts["config"]).options
         return own.players != options.players, len(differences(own, options))
 
-    nearest = min(map(read_checkpoint, files), key=distance)
+    nearest = min(map(_read_shipped, files), key=distance)
     design = Design.of(nearest.facts["config"])
-    check_same_spaces("learned", game, design.options, options)
+    check_same_spaces(name, game, design.options, options)
     # The shipped networks stand for a game's usual rules, whatever helped to train them.
     usual = set(options.kinds()) - set(differences(options, game.options()))
-    warn_of_other_rules("learned was trained with", design.options, options, {"reward", *usual})
-    return _playing(nearest, design, options, seed, features)
+    warn_of_other_rules(f"{name} was trained with", design.options, options, {"reward", *usual})
+    return _playing(nearest, design, options, seed, sight)
 
 
-def load_run(
-    folder: Path, game: Game, options: dict[str, Any], seed: int, features: MoveFeatures | None
-) -> Agent:
+_read_shipped = functools.cache(read_checkpoint)
+
+
+def load_run(folder: Path, game: Game, options: dict[str, Any], seed: int, sight: Sight) -> Agent:
     """A run's latest network, under the run's own options but for those given."""
     design = design_of_run(folder)
     if design.game != game:
         raise InputError(f"{folder} was trained for {design.game.name}, not for {game.name}")
     settled = game.options(**design.options.as_dict() | options)
     check_same_spaces(str(folder), game, design.options, settled)
-    player = _playing(latest_checkpoint(folder), design, settled, seed, features)
+    player = _playing(latest_checkpoint(folder), design, settled, seed, sight)
     player.name, player.trained_with = str(folder), design.options
     player._meet(settled)
     return player
 
 
 def _playing(
-    checkpoint: Checkpoint,
-    design: Design,
-    options: Options,
-    seed: int,
-    features: MoveFeatures | None,
+    checkpoint: Checkpoint, design: Design, options: Options, seed: int, sight: Sight
 ) -> _Trained:
     game = design.game
+    if design.method == "td":
+        return ValuePlayer(game, options, seed, Valuer.of(checkpoint, design, sight.card_graph))
     if design.method == "reinforce":
-        if features is None:
+        if sight.move_features is None:
             raise InputError(f"the method 'reinforce' has no features for {game.name}")
-        return ScorerPlayer(game, options, seed, checkpoint, features)
+        return ScorerPlayer(game, options, seed, checkpoint, sight.move_features)
     from card_agents.networks.actors import load_weights, new_actor
 
     actor = new_actor(design)

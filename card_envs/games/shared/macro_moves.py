@@ -1,4 +1,4 @@
-"""A *macro move* is one action of the engine, after a lead-in: another action, some number of times.
+"""A *macro move* is one action of the engine, after a lead-in: one action, some number of times.
 
 It is held as one number. An action's own number is the macro move of that action alone.
 """

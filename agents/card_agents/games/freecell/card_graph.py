@@ -97,7 +97,8 @@ def describe(game: FreeCell, turned: CardSet, out: Array) -> None:
 def worth_rating(game: FreeCell, moves: Array) -> int:
     """Every legal action, but a card that nothing needs goes home at once."""
     legal = legal_moves(game)
-    if safe := legal[0] & needed_by_none(game.home):
+    safe = legal[0] & needed_by_none(game.home)
+    if safe:
         moves[0] = first(safe)
         return 1
     return list_actions(legal, moves)

@@ -21,7 +21,7 @@ from card_agents.networks.checkpoint import Checkpoint
 from card_agents.networks.players import NetworkPlayer
 from card_agents.registry import load
 from card_envs.compiled import Array
-from card_envs.errors import InputError, needs_extra
+from card_envs.errors import needs_extra
 
 with needs_extra("train"):
     import torch
@@ -92,10 +92,6 @@ class PpoTrainer:
         rate = self.settings.learning_rate * (1 - share_done if self.settings.anneal else 1)
         self.model.lr_schedule = ConstantSchedule(rate)
         self.model.learn(self.settings.rollout_steps, reset_num_timesteps=False, log_interval=2)
-        if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
-            raise InputError(
-                f"training diverged after {steps:,} steps: lower learning_rate or reward_scale"
-            )
         return dict(self.model.logger.name_to_value)
 
     def arrays(self) -> dict[str, Array]:
@@ -158,6 +154,7 @@ def train(session: TrainingSession) -> None:
         log_so_far = functools.partial(trainer.log, len(trainer.games.actions))
         with session.updating(trainer.networks(), log_so_far):
             details = trainer.update(session.steps, session.share_done)
+        session.check_finite(trainer.networks().values(), "lower learning_rate or reward_scale")
         session.count(rollout, trainer.games.take_tally(), details)
         if session.steps % period == 0:
             trainer.end_period()

@@ -236,6 +236,7 @@ def train(session: TrainingSession) -> None:
     while not session.over:
         with session.updating(trainer.arrays()):
             returns, won = trainer.round(session.steps, session.share_done)
+        session.check_finite(trainer.weights.values(), "lower learning_rate")
         row = {"games": len(won), "win_rate": won.mean(), "mean_return": returns.mean()}
         session.count(int(trainer.batch.steps.sum()), row)
         rounds += 1

@@ -18,9 +18,9 @@ from card_agents.networks.value.network import (
     sigmoid,
 )
 from card_envs.compiled import Array, namespace, routine, rule
-from card_envs.compiled.primitives import LANES, scratch
+from card_envs.compiled.primitives import LANES, scratch, scratch_copy
 from card_envs.compiled.records import aligned
-from card_envs.engine.actions import MOST_ACTIONS, is_legal
+from card_envs.engine.actions import MOST_ACTIONS, count_legal, is_legal, nth_legal
 from card_envs.engine.sim import LIVE, sim_for
 from card_envs.games import Game
 from card_envs.games.shared.macro_moves import action_of
@@ -48,7 +48,7 @@ class Model:
     game: Game
     inputs: Inputs
     afterstates: Any
-    rules: Any  # A module with `rate`, `final_value`, `forward` and `backward`.
+    rules: Any  # A module of compiled functions: see `_model_for`.
 
     def new_descriptions(self, number: int) -> Array:
         size = (self.afterstates.size // LANES + 2) * LANES
@@ -121,11 +121,23 @@ def _model_for(definition: Game, afterstates: Any) -> Model:
             size += 1
         return size
 
+    @routine
+    def last_resort(game: Any, legal: Array) -> int:
+        """Where no macro move is left but the game goes on: the last action that keeps most score."""
+        best, highest = 0, -np.inf
+        for index in range(count_legal(legal)):
+            after, action = scratch_copy(game), nth_legal(legal, index)
+            sim.play(after, action)
+            if not sim.score(after, 0) < highest:
+                best, highest = action, sim.score(after, 0)
+        return best
+
     name = f"model_of_{definition.name}_{inputs.name}"
     rules = namespace(
         name,
         name=name,
         rate=rate,
+        last_resort=last_resort,
         final_value=final_value,
         forward=layers.forward,
         backward=layers.backward,
