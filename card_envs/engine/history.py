@@ -76,3 +76,8 @@ def last_visit(history: Array, fingerprint: int) -> int:
 @rule
 def has_seen(history: Array, fingerprint: int) -> bool:
     return last_visit(history, fingerprint) != NEVER
+
+
+@rule
+def positions_in(history: Array) -> int:
+    return int(history[_COUNT]) if len(history) else 0

@@ -25,18 +25,19 @@ def best_candidate(
     sample: Callable[[Array, int], Sample],
     nodes: int,
     confidence: float = 0.0,
-    promising_value: float = -math.inf,
+    head_starts: Array | None = None,
 ) -> int:
     """The best of so many. `sample(alive, worlds)` tries some of them; ties go to the earlier.
 
     With a `confidence`, candidate 0 stays to the end, and wins unless a rival's advantage is so
-    many standard errors. It stops after a round if no value has yet reached `promising_value`.
+    many standard errors. `head_starts` are added to the sums of the candidates' values.
     """
     kept = 1 if confidence else 0
     alive = np.arange(candidates)
     rounds = (candidates - kept - 1).bit_length() + kept if candidates > 1 else 0
     totals, squares = np.zeros((2, candidates))
-    spent, worlds, leaves, highest, advantage = 0, 0, 0, -math.inf, 0.0
+    totals += 0 if head_starts is None else head_starts
+    spent, worlds, leaves, advantage = 0, 0, 0, 0.0
     for done in range(rounds):
         while (left := nodes * (done + 1) // rounds - spent) > 0:
             # What a leaf costs is known only from those before it, so samples grow step by step.
@@ -45,7 +46,6 @@ def best_candidate(
             values, weights, cost = sample(alive, size)
             spent, worlds, leaves = spent + max(cost, 1), worlds + size, leaves + values.size
             decided = ~np.isnan(values).any(axis=1)
-            highest = max(highest, values[decided].max(initial=-math.inf))
             differences = (weights[:, None] * (values - values[:, :1]))[decided]
             totals[alive] += differences.sum(axis=0)
             squares[alive] += (differences**2).sum(axis=0)
@@ -54,6 +54,6 @@ def best_candidate(
         alive = np.concatenate([alive[:kept], rivals[: (len(rivals) + 1) // 2]])
         if confidence:
             advantage = totals[alive[1]] / math.sqrt(squares[alive[1]] + 1e-12)
-        if advantage < _HOPELESS or highest < promising_value:
+        if advantage < _HOPELESS:
             break
     return int(alive[1] if advantage > confidence else alive[0])

@@ -5,7 +5,6 @@ value for the leaves, and weights for the worlds.
 """
 
 import functools
-import math
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,11 +12,10 @@ import numpy as np
 
 from card_agents.agent import Agent
 from card_agents.heuristics import Heuristic
-from card_agents.search.exact.moves import Method
-from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
+from card_agents.search.exact.solver import NODES
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, Rollouts
-from card_agents.search.planner import Decision, Plan, Planner, decision_of, winning_plan
+from card_agents.search.planner import Decision, Plan, Planner, decision_of
 from card_agents.turn import Turn
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
@@ -77,6 +75,26 @@ def _loops_for(definition: Game) -> _Loops:
     return _Loops(resample, follow)
 
 
+class Trials:
+    """Tries the candidates of one decision, in worlds that no earlier sample has used."""
+
+    def __init__(
+        self, game: Game, decision: Decision, candidates: list[Plan], source: WorldSource
+    ) -> None:
+        longest = max(map(len, candidates))
+        rows = [plan + [_END] * (longest - len(plan)) for plan in candidates]
+        self._plans, self._follow = np.array(rows, np.int64), _loops_for(game).follow
+        self._seat, self._source, self._drawn = int(decision.records[0].player), source, 0
+
+    def sample(self, leaf_value: LeafValue, alive: Array, size: int) -> Sample:
+        worlds = self._source(range(self._drawn, self._drawn + size))
+        self._drawn += size
+        leaves = np.empty((size, len(alive)), worlds.records.dtype)
+        self._follow(worlds.records, self._plans[alive], leaves)
+        values, nodes = leaf_value(leaves, self._seat)
+        return Sample(values, worlds.weights, worlds.nodes + leaves.size + nodes)
+
+
 class Search(Planner):
     """As it stands: every legal action, random rollouts, and all worlds alike."""
 
@@ -87,7 +105,6 @@ class Search(Planner):
     has_macro_moves: ClassVar[bool] = False
     # See `best_candidate`.
     confidence: ClassVar[float] = 0.0
-    promising_value: ClassVar[float] = -math.inf
 
     def __init__(self, game: Game, options: Options, seed: int, nodes: int | None = None) -> None:
         super().__init__(game, options, seed)
@@ -134,24 +151,15 @@ class Search(Planner):
         candidates = self.candidates(decision)
         if len(candidates) < 2:
             return candidates[0] if candidates else []
-        longest, root = max(map(len, candidates)), decision.records[0]
-        plans = np.array([plan + [_END] * (longest - len(plan)) for plan in candidates], np.int64)
-        key = branch(scramble(read_seed(self.seed)), int(root.steps))
-        draw_worlds, drawn = self.world_source(decision, key), 0
         if decision.options not in self._leaf_values:
             self._leaf_values[decision.options] = self.leaf_value(decision.options)
-        leaf_value = self._leaf_values[decision.options]
+        trials = self.trials(decision, candidates)
+        sample = functools.partial(trials.sample, self._leaf_values[decision.options])
+        return candidates[best_candidate(len(candidates), sample, self.nodes, self.confidence)]
 
-        def sample(alive: Array, size: int) -> Sample:
-            nonlocal drawn
-            worlds, drawn = draw_worlds(range(drawn, drawn + size)), drawn + size
-            leaves = np.empty((size, len(alive)), root.dtype)
-            _loops_for(self.game).follow(worlds.records, plans[alive], leaves)
-            values, nodes = leaf_value(leaves, int(root.player))
-            return Sample(values, worlds.weights, worlds.nodes + leaves.size + nodes)
-
-        about = self.nodes, self.confidence, self.promising_value
-        return candidates[best_candidate(len(candidates), sample, *about)]
+    def trials(self, decision: Decision, candidates: list[Plan]) -> Trials:
+        key = branch(scramble(read_seed(self.seed)), int(decision.records[0].steps))
+        return Trials(self.game, decision, candidates, self.world_source(decision, key))
 
     def _heuristic_for(self, options: Options) -> Heuristic | None:
         return self.heuristic_class(self.game, options, self.seed) if self.heuristic_class else None
@@ -159,31 +167,3 @@ class Search(Planner):
     @functools.cached_property
     def _leaf_values(self) -> dict[Any, LeafValue]:
         return {}
-
-
-class SolvingSearch(Search):
-    """For a solitaire in which a solver's line is the one macro move that needs no rival."""
-
-    settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
-    has_macro_moves = True
-    method: ClassVar[Method]
-
-    def __init__(
-        self,
-        game: Game,
-        options: Options,
-        seed: int,
-        nodes: int | None = None,
-        memory: int = DEFAULT_MEMORY,
-    ) -> None:
-        super().__init__(game, options, seed, nodes)
-        self.memory = memory
-
-    @functools.cached_property
-    def solver(self) -> Solver:
-        return Solver(self.game, self.method, self.nodes, self.memory)
-
-    def solved(self, decision: Decision) -> list[Plan]:
-        """The solver's winning line as the only candidate, or none."""
-        plan = winning_plan(self.solver, decision)
-        return [plan] if plan else []

@@ -46,5 +46,10 @@ def observe(game: Golf, seat: int, out: Array) -> None:
 
 
 @routine
+def deal_hidden(game: Golf, key: int, turns: int) -> None:
+    shuffle_hidden(game, hidden(game), key, turns)
+
+
+@routine
 def resample_hidden(game: Golf, seat: int, key: int) -> None:
-    shuffle_hidden(game, hidden(game), key)
+    deal_hidden(game, key, 0)

@@ -112,6 +112,11 @@ def observe(game: Klondike, seat: int, out: Array) -> None:
 
 
 @routine
-def resample_hidden(game: Klondike, seat: int, key: int) -> None:
-    shuffle_hidden(game, hidden(game), key)
+def deal_hidden(game: Klondike, key: int, turns: int) -> None:
+    shuffle_hidden(game, hidden(game), key, turns)
     game.face_down = game.in_columns & ~game.seen
+
+
+@routine
+def resample_hidden(game: Klondike, seat: int, key: int) -> None:
+    deal_hidden(game, key, 0)

@@ -213,8 +213,11 @@ def winners(game: Solitaire) -> int:
 
 
 @routine
-def shuffle_hidden(game: Solitaire, hidden: CardSet, key: int) -> None:
-    """Deal the hidden cards at random into the spots that they fill together."""
+def shuffle_hidden(game: Solitaire, hidden: CardSet, key: int, turns: int) -> None:
+    """Deal the hidden cards at random into the spots that they fill together.
+
+    Each of the `turns` then passes every card on to the next one's spot.
+    """
     spots = scratch()
     size = 0
     cards = hidden
@@ -233,9 +236,9 @@ def shuffle_hidden(game: Solitaire, hidden: CardSet, key: int) -> None:
     game.bottoms &= ~hidden
     cards = hidden
     for place in range(size):
-        card = first(cards)
-        game.pile[card] = spots[place] // 64
-        game.depth[card] = spots[place] % 64 // 2
-        game.bottoms |= (spots[place] % 2) << card
+        card, spot = first(cards), spots[(place + turns) % size if turns else place]
+        game.pile[card] = spot // 64
+        game.depth[card] = spot % 64 // 2
+        game.bottoms |= (spot % 2) << card
         cards = without_first(cards)
     game.in_columns = (game.in_columns & ~hidden) | (hidden & cards_under(game.pile, STOCK))

@@ -1,12 +1,12 @@
 """Golf by solving many shuffles of the unseen stock after each move."""
 
-from card_agents.games.golf import heuristic, tactics
+from card_agents.games.golf import tactics
+from card_agents.games.shared.stratified import StratifiedSearch
 from card_agents.search.exact.depth_first import DepthFirst
 from card_agents.search.leaves import LeafValue, Solved
-from card_agents.search.planner import Decision, Plan
-from card_agents.search.search import SolvingSearch
 from card_envs.compiled.primitives import count
-from card_envs.games.golf.view import hidden
+from card_envs.games.golf import view
+from card_envs.games.golf.rules import Golf
 from card_envs.options import Options
 
 _LONGEST_GAME = 52
@@ -15,15 +15,13 @@ _NODES_A_SHUFFLE, _WITH_FREE_DRAWS = 12_000, 190_000
 _METHOD = DepthFirst(tactics)
 
 
-class Player(SolvingSearch):
+class Player(StratifiedSearch):
     default_nodes = 200_000
-    heuristic_class = heuristic.Player
+    view = view
     method = _METHOD
 
-    def candidates(self, decision: Decision) -> list[Plan]:
-        if count(hidden(decision.records[0])) < 2:
-            return self.solved(decision)
-        return super().candidates(decision)
+    def hides_nothing(self, game: Golf) -> bool:
+        return count(view.hidden(game)) < 2
 
     def leaf_value(self, options: Options) -> LeafValue:
         limit = _NODES_A_SHUFFLE if options.as_dict()["must_play"] else _WITH_FREE_DRAWS

@@ -84,7 +84,7 @@ def _halves_for(sim: Any, model: Any) -> Any:
         sim.deal(game, this.blank[0], key, history)
         ending, made = sim.legal_actions(game, history, legal), 0
         while ending == LIVE:
-            size = model.rate(game, legal, network, ratings)
+            size = model.rate(game, legal, network, ratings, legal[:0])
             if not size:
                 break
             chance, chosen = branch(branch(key, _CHOICES), made), best_of(ratings, size)

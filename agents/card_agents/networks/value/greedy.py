@@ -37,7 +37,7 @@ def _loop_for(sim: Any, model: Any, size: int) -> Callable[..., None]:
             move = own[_MOVE]
             if own[_POSITION] != fingerprint_of_bytes(game, size) or not mask[action_of(move, 0)]:
                 read_mask(mask, legal)
-                rated = model.rate(game, legal, network, ratings)
+                rated = model.rate(game, legal, network, ratings, legal[:0])
                 move = (
                     ratings.moves[best_of(ratings, rated)]
                     if rated

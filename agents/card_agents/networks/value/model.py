@@ -18,6 +18,7 @@ from card_agents.networks.value.network import (
     sigmoid,
 )
 from card_envs.compiled import Array, namespace, routine, rule
+from card_envs.compiled.chance import scramble
 from card_envs.compiled.primitives import LANES, scratch, scratch_copy
 from card_envs.compiled.records import aligned
 from card_envs.engine.actions import MOST_ACTIONS, count_legal, is_legal, nth_legal
@@ -85,6 +86,18 @@ def best_of(ratings: Ratings, size: int) -> int:
     return best
 
 
+@rule
+def is_new(seen: Array, fingerprint: int) -> bool:
+    """Note a position in a table of 2**n + 1, where it may displace another.
+
+    The last entry salts the others, so changing it empties the table.
+    """
+    key = scramble(fingerprint ^ seen[len(seen) - 1])
+    slot = key & (len(seen) - 2)
+    was_there, seen[slot] = seen[slot] == key, key
+    return not was_there
+
+
 @functools.cache
 def _model_for(definition: Game, afterstates: Any) -> Model:
     sim, inputs = sim_for(definition), inputs_of(afterstates.layout)
@@ -101,8 +114,11 @@ def _model_for(definition: Game, afterstates: Any) -> Model:
         return network.credit * share
 
     @routine
-    def rate(game: Any, legal: Array, network: Network, ratings: Ratings) -> int:
-        """Rate the moves that start with one of these actions, and return how many there are."""
+    def rate(game: Any, legal: Array, network: Network, ratings: Ratings, seen: Array) -> int:
+        """Rate the moves that start with one of these actions, and return how many there are.
+
+        Unless `seen` is empty, a move to a position that it holds is left out, and others join it.
+        """
         later, size = scratch(), 0
         for listed in range(afterstates.list_moves(game, ratings.worlds, ratings.moves)):
             move, after = ratings.moves[listed], ratings.afters[size]
@@ -110,7 +126,7 @@ def _model_for(definition: Game, afterstates: Any) -> Model:
                 continue
             description = ratings.descriptions[size]
             move, shows = afterstates.make(game, move, ratings.worlds, after, description)
-            if move == NOT_LEGAL:
+            if move == NOT_LEGAL or (len(seen) and not is_new(seen, sim.fingerprint(after))):
                 continue
             if not shows and sim.legal_actions(after, later[:0], later) != LIVE:
                 outcome, value = ENDS, final_value(after, network)
@@ -121,9 +137,13 @@ def _model_for(definition: Game, afterstates: Any) -> Model:
             size += 1
         return size
 
+    @rule
+    def has_moves(game: Any, ratings: Ratings) -> bool:
+        return bool(afterstates.list_moves(game, ratings.worlds, ratings.moves))
+
     @routine
     def last_resort(game: Any, legal: Array) -> int:
-        """Where no macro move is left but the game goes on: the last action that keeps most score."""
+        """Where no macro move is left: the last of the actions that keep the most score."""
         best, highest = 0, -np.inf
         for index in range(count_legal(legal)):
             after, action = scratch_copy(game), nth_legal(legal, index)
@@ -138,6 +158,7 @@ def _model_for(definition: Game, afterstates: Any) -> Model:
         name=name,
         rate=rate,
         last_resort=last_resort,
+        has_moves=has_moves,
         final_value=final_value,
         forward=layers.forward,
         backward=layers.backward,

@@ -28,7 +28,7 @@ class Valuer:
         return model_for(self.design.game, self.design.options, self.graph)
 
     def as_in_training(self, records: Array) -> Array:
-        """Change these records so that they score their progress, and show no more than it knows."""
+        """Change these records to score their progress, and to show what it was trained on."""
         if isinstance(self.design.options, SolitaireOptions):
             records["reward"] = PROGRESS
         if self.graph and self.design.options.as_dict().get("thoughtful") is False:

@@ -1,0 +1,45 @@
+"""A search whose worlds come in sets, in which each hidden spot gets each hidden card once.
+
+Every world is still as likely as a shuffle, but a set's mean has no luck of the next card in it.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from card_agents.search.planner import Decision
+from card_agents.search.search import Worlds, WorldSource
+from card_agents.search.value_search import ValueSearch
+from card_envs.compiled import Array, kernel
+from card_envs.compiled.chance import branch
+from card_envs.compiled.primitives import copy_record, count
+
+
+@functools.cache
+def _dealing_loop(view: Any) -> Callable[..., None]:
+    @kernel
+    def deal_worlds(root: Array, key: int, first_number: int, worlds: Array) -> None:
+        size = max(count(view.hidden(root[0])), 1)
+        for index in range(len(worlds)):
+            number, turns = divmod(first_number + index, size)
+            copy_record(worlds[index], root[0])
+            view.deal_hidden(worlds[index], branch(key, number), turns)
+
+    return deal_worlds
+
+
+class StratifiedSearch(ValueSearch):
+    view: ClassVar[Any]  # A module with `hidden` and `deal_hidden`.
+
+    def worlds_in_a_set(self, game: Any) -> int:
+        return max(count(self.view.hidden(game)), 1)
+
+    def world_source(self, decision: Decision, key: int) -> WorldSource:
+        def dealt(numbers: range) -> Worlds:
+            records = np.empty(len(numbers), decision.records.dtype)
+            _dealing_loop(self.view)(decision.records, key, numbers.start, records)
+            return Worlds(records, np.ones(len(numbers)), 0)
+
+        return dealt
