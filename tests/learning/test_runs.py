@@ -11,13 +11,8 @@ from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
 from card_agents.learning.session import TrainingSession
 from card_agents.networks import checkpoint
-from tests.learning.tiny import ROLLOUT, contents, tiny
-
-
-def outcome(run):
-    """All that a run made, but for its times."""
-    arrays = {name: array.tobytes() for name, array in run.latest().arrays.items()}
-    return arrays, [row | {"seconds": 0} for row in run.curve()]
+from card_envs.errors import InputError
+from tests.learning.tiny import ROLLOUT, contents, outcome, tiny
 
 
 def after_update(monkeypatch, number, happening):
@@ -96,6 +91,29 @@ def test_ctrl_c_drops_the_update_under_way_and_loses_no_other(tmp_path, monkeypa
     assert not went_on
     assert Run(tmp_path / "broken").latest().facts["steps"] == unbroken[1][3]["steps"]
     assert outcome(train(config, tmp_path / "broken", resume=True)) == unbroken
+
+
+@pytest.mark.parametrize("method", ["ppo", "reinforce"])
+def test_a_run_that_diverges_stops_at_its_last_good_checkpoint(tmp_path, monkeypatch, method):
+    config = tiny("golf", 7)
+    if method == "reinforce":
+        settings = {"deals": 2, "tries": 3, "checkpoint_rounds": 3}
+        config = load_config("golf_learned", steps=1500, reinforce=settings)
+    descend = torch.optim.Adam.step
+
+    def descend_and_spoil(optimizer):
+        descend(optimizer)
+        if len(Run(tmp_path).curve()) == 5:  # The update that the next checkpoint would hold.
+            for weights in optimizer.param_groups[0]["params"]:
+                weights.data.fill_(np.nan)
+
+    monkeypatch.setattr(torch.optim.Adam, "step", descend_and_spoil)
+    with pytest.raises(InputError, match=r"diverged.*learning_rate") as error:
+        train(config, tmp_path)
+    kept = Run(tmp_path).latest()
+    assert kept.facts["steps"] == Run(tmp_path).curve()[2]["steps"]
+    assert f"checkpoint of {kept.facts['steps']:,} steps" in str(error.value)
+    assert all(np.isfinite(array).all() for array in kept.arrays.values())
 
 
 def test_a_run_bounded_by_minutes_counts_the_time_of_earlier_sittings(tmp_path, monkeypatch):

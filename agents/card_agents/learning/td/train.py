@@ -27,6 +27,7 @@ def _play_period(trainer: Trainer, session: TrainingSession) -> Array:
     rounds, made = [], 0
     while not made or (made < steps and monotonic() < end):
         rounds.append(trainer.play_round(left))
+        session.stop_if_interrupted()
         made += int(rounds[-1][:, STEPS].sum())
         if not made and len(rounds) == _IDLE_ROUNDS:
             raise InputError(f"no game of {config.game.name} has a first move to learn from")
@@ -41,7 +42,8 @@ def train(session: TrainingSession) -> None:
         interval = trainer.settings.checkpoint_steps
         session.start_clock()
         while not session.over:
-            with session.updating(trainer.arrays()):
+            # Within a round, Ctrl-C could leave a lock of the threads held for ever.
+            with session.updating(trainer.arrays(), at_once=False):
                 results = _play_period(trainer, session)
             totals, games, earlier = results.sum(axis=0), len(results), session.steps
             loss = totals[LOSS] / totals[MOVES]
