@@ -1,14 +1,21 @@
-"""Fills the tables of each game's page from the game's own declarations."""
+"""Fills the tables of each game's page and those of a config's keys, from their declarations."""
 
 import dataclasses
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from card_envs.games import GAMES, Game
+import tomli_w
+
+from card_agents.games import knowledge_of
+from card_agents.learning.settings import PPO, TD, SelfPlay
+from card_agents.networks.design import Network
+from card_envs.games import GAMES, OUR_GAMES, Game
 from card_envs.layout import Layout
 
 _MARKED = re.compile(r"<!-- (options|ids|actions|observation|state) -->\n.*?<!-- end -->", re.S)
+TRAINING = Path(__file__).parent / "training.md"
+KEYS = {"td": TD, "network": Network, "ppo": PPO, "self_play": SelfPlay}
 
 
 def page_of(game: Game) -> Path:
@@ -70,7 +77,36 @@ def filled(game: Game) -> str:
     return _MARKED.sub(lambda m: f"<!-- {m[1]} -->\n{table_for(game, m[1])}<!-- end -->", text)
 
 
+def _as_toml(value: object) -> str:
+    return f"`{tomli_w.dumps({'x': value}).removeprefix('x = ').strip()}`"
+
+
+def _default(table: str, key: str, usual: object) -> str:
+    """With the games that have a default of their own."""
+    titles: dict[object, list[str]] = {}
+    for game in OUR_GAMES if table == "td" else ():
+        titles.setdefault(knowledge_of(game).td_settings.get(key, usual), []).append(game.title)
+    own = [f"{_as_toml(v)} in {', '.join(names)}" for v, names in titles.items() if v != usual]
+    return "; ".join([_as_toml(usual), *own])
+
+
+def table_of_keys(table: str) -> str:
+    rows = [
+        [f"`{f.name}`", _default(table, f.name, f.default), f.metadata["meaning"]]
+        for f in dataclasses.fields(KEYS[table])
+    ]
+    return _table([f"`[{table}]`", "default", "meaning"], rows)
+
+
+def filled_training() -> str:
+    """The page on training as it should be. A table is known by its heading."""
+    tables = rf"^\| `\[({'|'.join(KEYS)})\]` .*\n(\|.*\n)*"
+    text = TRAINING.read_text(encoding="utf-8")
+    return re.sub(tables, lambda match: table_of_keys(match[1]), text, flags=re.M)
+
+
 if __name__ == "__main__":
+    TRAINING.write_text(filled_training(), encoding="utf-8")
     for each in GAMES.values():
         if page_of(each).exists() and filled(each) != page_of(each).read_text(encoding="utf-8"):
             page_of(each).write_text(filled(each), encoding="utf-8")

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -9,7 +10,9 @@ import pytest
 import card_agents
 from card_agents.learning.run import Run
 from tests.learning.test_runs import after_update
-from tests.learning.tiny import ROLLOUT, tiny_file
+from tests.learning.tiny import ROLLOUT, contents, tiny_file
+
+TD = "--method", "td"
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +47,48 @@ def test_ctrl_c_saves_and_resume_needs_no_other_flag(run_cli, tmp_path, monkeypa
         assert (Path(report["run"]), report["steps"]) == (Path("runs/golf-1"), 4 * ROLLOUT)
 
 
+def test_klondike_means_ppo_unless_a_method_is_given(run_cli, monkeypatch):
+    asked = []
+
+    def note_and_stop(config, *_, **__):
+        asked.append(config)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("card_agents.cli.train.train", note_and_stop)
+    run_cli("train", "klondike")
+    run_cli("train", "klondike", "--method", "td")
+    assert [(c.method, c.minutes, c.options.no_repeat) for c in asked] == [
+        ("ppo", 3, True),
+        ("td", 3, True),
+    ]
+
+
+def test_resume_keeps_a_runs_method_and_finds_the_latest_of_a_given_one(run_cli, tmp_path):
+    file = tiny_file(tmp_path, "golf")
+    assert run_cli("train", file)[0] == 0
+    assert "no run of golf by the method 'td'" in run_cli("train", "golf", "--resume", *TD)[2]
+    assert run_cli("train", file, *TD)[0] == 0
+    os.utime("runs/golf-2/config.toml", (0, 0))  # The other run is the latest.
+    for steps, asked in enumerate(
+        [("golf", *TD), (file, *TD), ("golf", "--out", "runs/golf-2")], start=2
+    ):
+        report = json.loads(
+            run_cli("train", *asked, "--resume", "--steps", steps * 3000, "--json")[1]
+        )
+        assert Path(report["run"]) == Path("runs/golf-2") and report["steps"] >= steps * 3000
+    assert Run("runs/golf-2").config.method == "td"
+
+    before = contents(tmp_path)
+    for asked, named in [
+        (("runs/golf-1", *TD), "started with method = 'ppo', so it cannot go on with 'td'"),
+        (("runs/golf-2", "--method", "ppo"), "started with method = 'td'"),
+        (("runs/golf-2", "--policy", "mlp"), "--policy is for the method 'ppo'"),
+    ]:
+        status, _, err = run_cli("train", "golf", "--resume", "--out", *asked)
+        assert status == 2 and named in err
+    assert contents(tmp_path) == before
+
+
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
@@ -53,6 +98,10 @@ def test_ctrl_c_saves_and_resume_needs_no_other_flag(run_cli, tmp_path, monkeypa
         ("golf --minutes nan", "minutes must be"),
         ("golf --seed -1", "seed must be"),
         ("golf -o wrp=true", "option 'wrp'"),
+        ("golf --method dt", "'dt' is not one of"),
+        ("fan_tan --method td", "'td' is for solitaires, not fan_tan"),
+        ("golf --method td --policy mlp", "--policy is for the method 'ppo', not 'td'"),
+        ("golf_learned --policy mlp", "--policy is for the method 'ppo', not 'reinforce'"),
         ("golf --resume", "no run of golf"),
         ("golf --resume --out nowhere", "no such folder"),
     ],

@@ -1,18 +1,20 @@
 import dataclasses
 import pickle
+import runpy
 import tomllib
 from pathlib import Path
 
 import pytest
-import tomli_w
 
+from card_agents.games import knowledge_of
 from card_agents.learning import Config, load_config
 from card_agents.learning.config import packaged_configs
-from card_agents.learning.settings import PPO, SelfPlay
-from card_agents.networks.design import Network
+from card_agents.learning.settings import PPO, TD
 from card_envs.games import GAMES, find_preset
 
+TABLE_GAMES = [name for name, game in GAMES.items() if not game.solitaire]
 CLEAN = 'game = "klondike"\nsteps = 1000000\n[options]\npasses = "none"\n[ppo]\ngamma = 0.9\n'
+CLEAN_TD = 'game = "golf"\nmethod = "td"\nsteps = 1000\n[td]\n'
 
 
 def read(tmp_path, text):
@@ -49,6 +51,18 @@ def test_changes_merge_into_tables_and_one_budget_replaces_the_other():
     assert config.tables["ppo"].gamma == 0.5
 
 
+def test_another_method_starts_from_its_defaults_for_the_game_and_keeps_the_rest():
+    ppo = load_config("klondike", seed=3, ppo={"gamma": 0.5})
+    td, usual = ppo.replace(method=" TD "), knowledge_of(ppo.game).td_settings
+    assert td == dataclasses.replace(ppo, method="td", tables={"td": TD(**usual)})
+    assert td.replace(method="ppo").tables["ppo"] == PPO()
+    changed = ppo.replace(method="td", **{"td.gamma": "0.25"})
+    assert changed.replace(method="td").tables["td"].gamma == 0.25
+    assert Config.of(tomllib.loads(changed.as_toml())) == changed
+    with pytest.raises(ValueError, match="method must be 'ppo' or 'td'"):
+        ppo.replace(method="dt")
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -81,6 +95,17 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
         ("seed = 4294967296\n" + CLEAN, "seed must be"),
         ("network = 3\n" + CLEAN, "network must be a table"),
         ("format_version = 2\nnovelty = 1\n" + CLEAN, "format_version 2"),
+        (CLEAN + "[td]", r"\[td\] is for method = 'td', not 'ppo'"),
+        (CLEAN_TD + "[network]", r"\[network\] is for method = 'ppo', not 'td'"),
+        (CLEAN_TD + "lambda = 0.5", r"\[td\] key 'lambda' \(did you mean 'td_lambda'"),
+        (CLEAN_TD + "width = 48", "width must be 32 or 64"),
+        (CLEAN_TD + "games = 0", "games must be"),
+        (CLEAN_TD + "learning_rate = nan", "learning_rate must be"),
+        (CLEAN_TD + "td_lambda = 1.5", "td_lambda must be"),
+        (CLEAN_TD + "exploration = true", "exploration must be"),
+        (CLEAN_TD + 'max_steps = "none"', "max_steps must be"),
+        (CLEAN_TD + "checkpoint_steps = 0", "checkpoint_steps must be"),
+        *((CLEAN_TD.replace("golf", game), f"for solitaires, not {game}") for game in TABLE_GAMES),
         ("", "'game' is missing"),
         ('game = "fan_tan"\nsteps = 1\n[self_play]\nopponents = ["os:abort"]', "opponent 'os:"),
     ],
@@ -90,9 +115,9 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, named):
         read(tmp_path, text)
 
 
-@pytest.mark.parametrize("table", [Network, PPO, SelfPlay])
-def test_the_docs_give_each_key_with_its_default(table):
-    page = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
-    for field in dataclasses.fields(table):
-        default = tomli_w.dumps({"x": field.default}).removeprefix("x = ").strip()
-        assert f"| `{field.name}` | `{default}` | {field.metadata['meaning']} |" in page
+def test_the_docs_give_each_key_with_its_default():
+    tables = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "fill_tables.py"))
+    page = tables["TRAINING"].read_text(encoding="utf-8")
+    assert all(tables["table_of_keys"](name) in page for name in tables["KEYS"]), (
+        "run docs/fill_tables.py"
+    )

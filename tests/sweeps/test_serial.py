@@ -9,10 +9,11 @@ import pytest
 import card_agents
 from card_agents.evaluation.parts import split_of_version_1
 from card_agents.evaluation.protocol import TUNING_DEALS
-from card_agents.learning import load_config
+from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
 from card_agents.stats import over_seeds
 from card_agents.sweeps import grid, storage
+from tests.learning.tiny import outcome
 from tests.sweeps.helpers import tiny_config
 
 summary = pytest.importorskip("card_agents.sweeps.summary", exc_type=ImportError)
@@ -45,6 +46,18 @@ def test_a_grid_ends_with_a_row_and_a_curve_for_each_setting(sweep, tmp_path):
     own = [card_agents.evaluate(run.folder, "golf", 200, first_deal=TUNING_DEALS) for run in runs]
     assert float(rows[1]["mean_return"]) == pytest.approx(np.mean([r.mean_return for r in own]))
     assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_sweep_over_the_keys_of_td_gives_the_runs_that_train_does(sweep, tmp_path):
+    asked = "golf", "--method", "td", "--steps", 3000, "--seeds", 2, "--games", 50, "--json"
+    report = json.loads(sweep(*asked, "--grid", "td_lambda=0,0.9", "--grid", "td.games=8")[1])
+    assert [each["values"] for each in report["settings"]] == [
+        {"td.td_lambda": value, "td.games": 8} for value in (0, 0.9)
+    ]
+    first, second = (Run(tmp_path / "out" / s["runs"][1]["run"]) for s in report["settings"])
+    config = load_config("golf", method="td", steps=3000, seed=1, td={"td_lambda": 0.9, "games": 8})
+    assert outcome(first) != outcome(second) == outcome(train(config, tmp_path / "alone"))
+    assert (tmp_path / "out" / "curves.png").exists()
 
 
 def test_more_seeds_join_a_sweep_and_other_settings_are_refused(sweep, tmp_path):
@@ -117,6 +130,9 @@ def test_a_folder_with_other_files_is_left_alone(sweep, tmp_path):
         ("--games 0", "above 0"),
         ("--opponent random", "takes no opponent"),
         ("--agent random --seeds 2", "trains nothing"),
+        ("--agent random --method td", "trains nothing"),
+        ("--method td --grid ppo.gamma=1", "unknown grid key"),
+        ("--method td --grid width=32,48", "width must be"),
         ("--cpus 2", "at most one"),
     ],
 )

@@ -22,6 +22,7 @@ from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
 from card_agents.learning import load_config
+from card_agents.networks.design import METHODS
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
 from card_agents.sweeps.running import Place, complete
@@ -39,6 +40,7 @@ _SEEDS, _GAMES = 3, 10_000
     required=True,
     help="A new folder, or that of a sweep to go on with.",
 )
+@click.option("--method", type=click.Choice(METHODS.words), help="[default: the config's]")
 @click.option("--steps", type=int, help="Train each run for this many steps.")
 @click.option(
     "--seeds",
@@ -63,6 +65,7 @@ _SEEDS, _GAMES = 3, 10_000
 @json_flag
 def command(
     out: Path,
+    method: str | None,
     steps: int | None,
     seeds: int | None,
     grid: Sequence[str],
@@ -81,9 +84,11 @@ def command(
     if not agents and loop_guard is not None:
         raise InputError("the loop guard's switch is for a sweep with --agent")
     if not agents:
-        figures, tables = _train(out, place, steps, seeds or _SEEDS, grid, **shared)
-    elif steps is not None or seeds or grid:
-        raise InputError("--agent trains nothing, so it takes no --steps, --seeds or --grid")
+        figures, tables = _train(out, place, method, steps, seeds or _SEEDS, grid, **shared)
+    elif method or steps is not None or seeds or grid:
+        raise InputError(
+            "--agent trains nothing, so it takes no --method, --steps, --seeds or --grid"
+        )
     else:
         figures, tables = _evaluate(out, place, agents, loop_guard, **shared)
     click.echo(f"The results are in {out}", err=True)
@@ -96,6 +101,7 @@ def command(
 def _train(
     out: Path,
     place: Place,
+    method: str | None,
     steps: int | None,
     seeds: int,
     grid: Sequence[str],
@@ -110,7 +116,7 @@ def _train(
     from card_agents.sweeps import summary
 
     config = load_config(source)
-    given = {"steps": steps, "eval_games": games}
+    given = {"method": method, "steps": steps, "eval_games": games}
     options = read_options(config.game, typed_options)
     config = config.replace(options=options, **{k: v for k, v in given.items() if v is not None})
     first_deal = TUNING_DEALS if first_deal is None else first_deal

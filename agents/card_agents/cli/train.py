@@ -46,12 +46,14 @@ def command(
     config = load_config(source)
     changes = {name: value for name, value in flags.items() if value is not None}
     changes["options"] = read_options(config.game, typed_options)
-    if policy:
-        changes["network"] = {"policy": policy}
     if resume:
-        out = out or _latest_run(config)
+        out = out or _latest_run(config, flags["method"])
         config = _as_started(source, config, Run(out).config)
     config = config.replace(**changes)
+    if policy:
+        if config.method != "ppo":
+            raise InputError(f"--policy is for the method 'ppo', not {config.method!r}")
+        config = config.replace(network={"policy": policy})
     method_of(config)  # A missing extra is named before a folder is made.
     folder = out or new_folder(RUNS, config.game.name)
     _warn_of_hard_options(config)
@@ -73,11 +75,13 @@ def _as_typed(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _latest_run(config: Config) -> Path:
-    started = list(RUNS.glob(f"{config.game.name}-*/{CONFIG}"))
-    if not started:
-        raise InputError(f"{RUNS}/ holds no run of {config.game.name} to resume: give --out")
-    return max(started, key=lambda path: path.stat().st_mtime).parent
+def _latest_run(config: Config, method: str | None) -> Path:
+    started = RUNS.glob(f"{config.game.name}-*/{CONFIG}")
+    for path in sorted(started, key=lambda path: path.stat().st_mtime, reverse=True):
+        if not method or Run(path.parent).config.method == method:
+            return path.parent
+    wanted = config.game.name + (f" by the method {method!r}" if method else "")
+    raise InputError(f"{RUNS}/ holds no run of {wanted} to resume: give --out")
 
 
 def _as_started(source: str, asked: Config, started: Config) -> Config:

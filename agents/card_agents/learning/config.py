@@ -20,6 +20,7 @@ from card_envs.options import Kind, Number, Options, Whole, meant, unknown
 
 BUDGETS = ("steps", "minutes")
 _USUAL_MINUTES = 3  # For a game with no config of its own.
+_METHOD_OF_TABLE = {"network": "ppo", "self_play": "ppo"} | {name: name for name in METHODS.words}
 _SCALARS: dict[str, tuple[Kind, Any]] = {
     "method": (METHODS, "ppo"),
     "seed": (Whole(0, 2**32 - 1), 0),
@@ -52,9 +53,12 @@ class Config:
             name: kind.check(name, meant(kind, values[name])) if name in values else default
             for name, (kind, default) in _SCALARS.items()
         }
-        classes = _table_classes(game, scalars["method"])
+        method = scalars["method"]
+        classes = _table_classes(game, method)
         keys = ["format_version", "game", *_SCALARS, "options", *classes]
         for key in values:
+            if (owner := _METHOD_OF_TABLE.get(key, method)) != method:
+                raise InputError(f"[{key}] is for method = {owner!r}, not {method!r}")
             if key not in keys:
                 raise unknown("key", key, keys)
         if (scalars["steps"] is None) == (scalars["minutes"] is None):
@@ -180,5 +184,5 @@ def _table_classes(game: Game, method: str) -> dict[str, type[Options]]:
     if method == "td":
         return {"td": TD}
     if not knowledge_of(game).move_features:
-        raise InputError(f"the method 'reinforce' has no features for {game.name}: use 'ppo'")
+        raise InputError(f"the method 'reinforce' has no features for {game.name}: use 'td'")
     return {"reinforce": Reinforce}
