@@ -69,7 +69,8 @@ class Trainer:
 
     def restore(self, checkpoint: Checkpoint) -> None:
         stored, own = read_network(checkpoint, self.model.inputs), self.arrays()
-        if any(np.shape(checkpoint.arrays.get(name)) != array.shape for name, array in own.items()):
+        shapes = {name: array.shape for name, array in checkpoint.arrays.items()}
+        if any(shapes.get(name) != array.shape for name, array in own.items()):
             raise InputError(f"the checkpoint {checkpoint.path} does not hold its config's network")
         for name, array in own.items():
             array[...] = checkpoint.arrays[name]
