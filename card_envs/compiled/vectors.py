@@ -199,17 +199,17 @@ def filled(number: float, dtype: Any) -> Vector:
 
 @_lowered(None, lambda e: e.extreme(">"))
 def at_least(vector: Vector, low: Vector) -> Vector:
-    return np.where(vector > low, vector, low).astype(vector.dtype)
+    return np.asarray(np.where(vector > low, vector, low), vector.dtype)
 
 
 @_lowered(None, lambda e: e.extreme("<"))
 def at_most(vector: Vector, high: Vector) -> Vector:
-    return np.where(vector < high, vector, high).astype(vector.dtype)
+    return np.asarray(np.where(vector < high, vector, high), vector.dtype)
 
 
 @_lowered(lambda gate, inside, outside: inside, lambda e: e.gated())
 def where_positive(gate: Vector, inside: Vector, outside: Vector) -> Vector:
-    return np.where(gate > 0, inside, outside).astype(inside.dtype)
+    return np.asarray(np.where(gate > 0, inside, outside), inside.dtype)
 
 
 @_lowered(None, lambda e: e.of_floats("sqrt", e.vector(0)))
@@ -234,7 +234,7 @@ def total(vector: Vector) -> float:
 @_lowered(_CARD_ROW, lambda e: e.joined(e.by_set))
 def choose(cards: int, inside: Vector, outside: Vector) -> Vector:
     """A card row with `inside` for the cards of a set, and `outside` for the others."""
-    return np.where(members_of(cards), inside, outside).astype(np.int8)
+    return np.asarray(np.where(members_of(cards), inside, outside), np.int8)
 
 
 @_lowered(_CARD_ROW, lambda e: e.joined(e.gathered))

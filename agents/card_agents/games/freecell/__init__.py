@@ -9,5 +9,6 @@ KNOWLEDGE = Knowledge(
     networks=networks_beside(__file__),
     solver=search.Player.method,
     card_graph=card_graph.GRAPH,
+    td_settings={"games": 4, "max_steps": 200},
     move_features=MoveFeatures(features.WIDTH, features.survey, features.describe),
 )

@@ -72,7 +72,8 @@ def _copy(target: Array, source: Array) -> None:
 
 
 def loop_for(model: Model) -> Callable[[Round, Network, Desk], None]:
-    return _loop_for(sim_for(model.game), _halves_for(sim_for(model.game), model.rules))
+    sim: Any = sim_for(model.game)
+    return _loop_for(sim, _halves_for(sim, model.rules))
 
 
 @functools.cache

@@ -56,7 +56,8 @@ class Greedy:
     """Takes the macro move whose afterstate is worth most, and plays it to its end."""
 
     def __init__(self, model: Model, network: Network) -> None:
-        self._loop = _loop_for(sim_for(model.game), model.rules, model.game.rules.STATE.itemsize)
+        sim: Any = sim_for(model.game)
+        self._loop = _loop_for(sim, model.rules, model.game.rules.STATE.itemsize)
         self._network, self._ratings = network, model.new_ratings(network)
         self._under_way = np.zeros((0, 2), np.int64)
 
