@@ -13,9 +13,10 @@ from card_agents.agent import Agent, adapted, with_loop_guard
 from card_agents.anywhere import RandomPlayer, as_agent
 from card_agents.fit import check_same_spaces
 from card_agents.games import knowledge_of
-from card_agents.networks.players import load_run, nearest_network
+from card_agents.networks.players import ValuePlayer, load_run, nearest_network, nearest_valuer
 from card_agents.oracle import Oracle
 from card_agents.search.search import Search
+from card_agents.search.value_search import ValueSearch
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
@@ -37,12 +38,45 @@ def _learned(game: Game, options: Options, seed: int) -> Agent:
     return nearest_network(known.networks, game, options, seed, known)
 
 
+class _Folder:
+    def __str__(self) -> str:
+        return "the folder of a run, with no comma in its path"
+
+    def check(self, name: str, value: Any) -> str:
+        if not isinstance(value, str | os.PathLike) or not str(value) or "," in str(value):
+            raise InputError(f"{name} must be {self}, not {value!r:.60}")
+        return str(value)
+
+    def read(self, text: str) -> str:
+        return text
+
+    def code(self, value: str) -> int:
+        return 0
+
+
+def _solitaire_search(
+    game: Game, options: Options, seed: int, run: str | None = None, **settings: int
+) -> Agent:
+    """On the value network of a run, or else on a shipped one. Without either, by rollouts."""
+    known = knowledge_of(game)
+    if run is not None:
+        player = load_run(Path(run), game, options.as_dict(), seed, known)
+        if not isinstance(player, ValuePlayer):
+            raise InputError(f"search needs a value network, and {run} is no run of the method td")
+        return known.value_search(game, options, seed, player.valuer, **settings)
+    if not known.networks:
+        return Search(game, options, seed, settings.get("nodes"))
+    valuer = nearest_valuer(known.networks, options, known)
+    return known.value_search(game, options, seed, valuer, **settings)
+
+
 def _entries(game: Game) -> dict[str, _Entry]:
     known = knowledge_of(game)
     classes: dict[str, type[Agent]] = {"random": RandomPlayer, "search": Search, **known.agents}
-    if game.solitaire:
-        classes["oracle"] = Oracle
     entries = {name: _Entry(kind, kind.settings) for name, kind in classes.items()}
+    if game.solitaire:
+        entries["search"] = _Entry(_solitaire_search, {**ValueSearch.settings, "run": _Folder()})
+        entries["oracle"] = _Entry(Oracle, Oracle.settings)
     return entries | ({"learned": _Entry(_learned, {})} if known.networks else {})
 
 
@@ -50,6 +84,12 @@ def agent_names(game: Game) -> list[str]:
     """The names that `load` knows for a game, in the order of the ladder."""
     names = _entries(game)
     return [name for name in _LADDER if name in names] + sorted(set(names) - set(_LADDER))
+
+
+def settings_of(agent: str, game: Game) -> Mapping[str, Kind]:
+    """The settings that an agent of this name takes. A folder or a user's agent takes none."""
+    entry = _entries(game).get(agent.split(",")[0])
+    return entry.settings if entry else {}
 
 
 def run_folder(agent: AgentLike, game: Game) -> Path | None:

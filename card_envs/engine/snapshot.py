@@ -54,6 +54,10 @@ class Snapshot:
         """A copy of each game's `no_repeat` history, for `sim`. Its rows have no room to spare."""
         return self._histories.copy()
 
+    def copy_of_one(self, row: int) -> tuple[Array, Array]:
+        """An array of one game's record, and its history."""
+        return taken(self._states, slice(row, row + 1)), self._histories[row].copy()
+
 
 def joined(snapshots: Sequence[Snapshot]) -> Snapshot:
     """One snapshot of all these games, which have the same options and no histories."""

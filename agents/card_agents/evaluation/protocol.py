@@ -20,7 +20,7 @@ from card_agents.agent import Agent, with_loop_guard
 from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
-from card_agents.registry import IMPORT_NAME, AgentLike, fixed_by, load
+from card_agents.registry import AgentLike, fixed_by, load, settings_of
 from card_agents.tails import warn_of_heavy_tails
 from card_envs import DealOverError, make_batch
 from card_envs.compiled import Array
@@ -143,9 +143,9 @@ def plan(
     """Check an evaluation and split it into parts. The arguments are those of `evaluate`."""
     games, first_deal = GAMES.check("games", games), DEAL_NUMBERS.check("first_deal", first_deal)
     player = agent if isinstance(agent, Agent) else load(agent, game, seed, **options)
-    if isinstance(agent, str) and player.settings and not IMPORT_NAME.fullmatch(agent):
+    if isinstance(agent, str) and (settings := settings_of(agent, player.game)):
         agent = player.name  # It now holds the settings that came among the options.
-        options = {key: value for key, value in options.items() if key not in player.settings}
+        options = {key: value for key, value in options.items() if key not in settings}
     # An agent that came ready-made may have other options than those that are asked for.
     definition, fixed = fixed_by(game)
     own = player.options.as_dict() if player.game == definition else {}

@@ -9,6 +9,7 @@ from card_agents.agent import Agent
 from card_agents.networks.move_features import MoveFeatures
 from card_agents.networks.value.graph import CardGraph
 from card_agents.search.exact.moves import Method
+from card_agents.search.value_search import ValueSearch
 from card_envs.compiled import Array
 
 
@@ -23,6 +24,7 @@ class Knowledge:
     networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
     solver: Method | None = None
     card_graph: CardGraph | None = None
+    value_search: type[ValueSearch] = ValueSearch
     # What `[td]` holds where a config is silent.
     td_settings: Mapping[str, float] = field(default_factory=dict)
     move_features: MoveFeatures | None = None  # For the method `reinforce`,

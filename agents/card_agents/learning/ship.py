@@ -8,13 +8,14 @@ from card_agents import games
 from card_agents.learning.config import load_config
 from card_agents.learning.run import Run
 from card_agents.networks.checkpoint import write_checkpoint
+from card_agents.networks.value.weights import for_play_alone
 
 
 def ship(run: Run, path: Path) -> None:
     """Write the weights that play, with the config that trained it."""
     latest = run.latest()
     playing = {k: v for k, v in latest.arrays.items() if k.startswith(("actor.", "value."))}
-    write_checkpoint(path, playing, latest.facts | {"config": run.config.as_dict()})
+    write_checkpoint(path, for_play_alone(playing), latest.facts | {"config": run.config.as_dict()})
 
 
 @click.command()

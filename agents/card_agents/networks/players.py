@@ -106,6 +106,9 @@ class ValuePlayer(_Trained):
     def play(self, turn: Turn) -> Array:
         return self._greedy.actions(turn, self.valuer.as_in_training(turn.snapshot.records))
 
+    def probabilities_in(self, turn: Turn) -> Array:
+        return np.eye(turn.masks.shape[1])[self.play(turn)]
+
     @functools.cached_property
     def _greedy(self) -> Greedy:
         return Greedy(self.valuer.model, self.valuer.network)
@@ -121,30 +124,33 @@ class Sight(Protocol):
     def card_graph(self) -> CardGraph | None: ...
 
 
-def nearest_network(
-    files: Sequence[Path],
-    game: Game,
-    options: Options,
-    seed: int,
-    sight: Sight,
-    name: str = "learned",
-) -> Agent:
-    """Of these shipped networks, the one that was trained nearest to these options."""
+_read_shipped = functools.cache(read_checkpoint)
 
-    def distance(checkpoint: Checkpoint) -> tuple[bool, int]:
-        own = Design.of(checkpoint.facts["config"]).options
+
+def _nearest(files: Sequence[Path], options: Options) -> tuple[Checkpoint, Design]:
+    """Of these shipped networks, the first that was trained nearest to these options."""
+
+    def distance(pair: tuple[Checkpoint, Design]) -> tuple[bool, int]:
+        own = pair[1].options
         return own.players != options.players, len(differences(own, options))
 
-    nearest = min(map(_read_shipped, files), key=distance)
-    design = Design.of(nearest.facts["config"])
-    check_same_spaces(name, game, design.options, options)
+    shipped = [(each, Design.of(each.facts["config"])) for each in map(_read_shipped, files)]
+    return min(shipped, key=distance)
+
+
+def nearest_network(
+    files: Sequence[Path], game: Game, options: Options, seed: int, sight: Sight
+) -> Agent:
+    nearest, design = _nearest(files, options)
+    check_same_spaces("learned", game, design.options, options)
     # The shipped networks stand for a game's usual rules, whatever helped to train them.
     usual = set(options.kinds()) - set(differences(options, game.options()))
-    warn_of_other_rules(f"{name} was trained with", design.options, options, {"reward", *usual})
+    warn_of_other_rules("learned was trained with", design.options, options, {"reward", *usual})
     return _playing(nearest, design, options, seed, sight)
 
 
-_read_shipped = functools.cache(read_checkpoint)
+def nearest_valuer(files: Sequence[Path], options: Options, sight: Sight) -> Valuer:
+    return Valuer.of(*_nearest(files, options), sight.card_graph)
 
 
 def load_run(folder: Path, game: Game, options: dict[str, Any], seed: int, sight: Sight) -> Agent:

@@ -15,6 +15,7 @@ from card_envs.compiled import Array, namespace, routine, rule
 from card_envs.compiled.primitives import copy_record, scratch
 from card_envs.engine.history import HEADER, positions_in
 from card_envs.engine.sim import sim_for
+from card_envs.games.shared.macro_moves import action_of, length_of
 
 ROOT = 0
 _MOST_NODES, _TABLE = 1 << 15, 1 << 16
@@ -49,13 +50,18 @@ def new_beam(model: Model, network: Network, width: int, lines: int) -> Beam:
     return Beam(model.new_records(_MOST_NODES), *numbers, *lists, model.new_ratings(network))
 
 
-def line_to(beam: Beam, node: int) -> list[int]:
-    """The macro moves from the root."""
-    moves = []
+@routine
+def write_line(beam: Beam, end: int, line: Array) -> None:
+    """Write how many actions lead from the root to a node, and then as many of them as fit."""
+    node, length = end, 0
     while node != ROOT:
-        moves.append(int(beam.moves[node]))
-        node = int(beam.parents[node])
-    return moves[::-1]
+        node, length = beam.parents[node], length + length_of(beam.moves[node])
+    node, line[0] = end, min(length, len(line) - 1)
+    while node != ROOT:
+        length -= length_of(beam.moves[node])
+        for place in range(min(length_of(beam.moves[node]), len(line) - 1 - length)):
+            line[1 + length + place] = action_of(beam.moves[node], place)
+        node = beam.parents[node]
 
 
 @rule

@@ -3,7 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -64,10 +64,11 @@ class Planner(Agent, ABC):
 
     slow = True
     has_memory = False  # A plan can always be made again.
+    _also_pickled: ClassVar[tuple[str, ...]] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"game": self.game, "options": self.options, "seed": self.seed, "name": self.name}
-        state |= {name: getattr(self, name) for name in self.settings}
+        state |= {name: getattr(self, name) for name in (*self.settings, *self._also_pickled)}
         state |= {"loop_guard": self.loop_guard, "_remake": self._remake}
         return object.__new__, (type(self),), state | {"random": self.random}
 
@@ -114,6 +115,5 @@ class Planner(Agent, ABC):
 
 
 def decision_of(turn: Turn, row: int) -> Decision:
-    known = turn.snapshot[row]
-    seen = turn.observations[row], turn.masks[row]
-    return Decision(known.options, known.records, known.histories[0], *seen)
+    known, seen = turn.snapshot, (turn.observations[row], turn.masks[row])
+    return Decision(known.options, *known.copy_of_one(row), *seen)

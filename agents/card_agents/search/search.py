@@ -151,11 +151,15 @@ class Search(Planner):
         candidates = self.candidates(decision)
         if len(candidates) < 2:
             return candidates[0] if candidates else []
-        if decision.options not in self._leaf_values:
-            self._leaf_values[decision.options] = self.leaf_value(decision.options)
         trials = self.trials(decision, candidates)
-        sample = functools.partial(trials.sample, self._leaf_values[decision.options])
+        sample = functools.partial(trials.sample, self.leaf_value_under(decision.options))
         return candidates[best_candidate(len(candidates), sample, self.nodes, self.confidence)]
+
+    def leaf_value_under(self, options: Options) -> LeafValue:
+        """`leaf_value`, made once for any options."""
+        if options not in self._leaf_values:
+            self._leaf_values[options] = self.leaf_value(options)
+        return self._leaf_values[options]
 
     def trials(self, decision: Decision, candidates: list[Plan]) -> Trials:
         key = branch(scramble(read_seed(self.seed)), int(decision.records[0].steps))

@@ -13,29 +13,32 @@ import numpy as np
 
 from card_agents.agent import Agent
 from card_agents.networks.players import ValuePlayer
+from card_agents.networks.value.model import Model
 from card_agents.networks.value.network import Network
 from card_agents.networks.value.valuer import Valuer
-from card_agents.search.beam import ROOT, Beam, Shape, beam_for, line_to, new_beam
+from card_agents.search.beam import ROOT, Beam, Shape, beam_for, new_beam, write_line
 from card_agents.search.exact.moves import Method
 from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
-from card_agents.search.halving import best_candidate
+from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, in_slices
-from card_agents.search.planner import Decision, Plan, winning_plan
-from card_agents.search.search import Search, Trials
+from card_agents.search.planner import Decision, Plan
+from card_agents.search.search import Search
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch
 from card_envs.engine.actions import read_mask
 from card_envs.games import Game
-from card_envs.games.shared.macro_moves import action_of, length_of
 from card_envs.options import Kind, Options
 
 _SURE = 0.99  # In a world, a position of this value is not searched any further.
-_LONGEST_BEAM = 1 << 17  # In nodes, so that Ctrl-C is heard.
+_LONGEST_BEAM, _LONGEST_BEAM_IN_A_WORLD = 1 << 17, 4000  # In nodes, so that Ctrl-C is heard.
+_NODES_FOR_WIDTH, _NODES_IN_A_WORLD = 125, 50  # About what a beam costs.
+_LONGEST_LINE = 1 << 14  # In actions.
 
 
 class Line(NamedTuple):
     plan: Plan
     value: float
+    shows: bool  # It ends by turning a card up.
 
 
 class _Loops(NamedTuple):
@@ -47,11 +50,13 @@ class _Loops(NamedTuple):
 def _loops_for(beams: Any) -> _Loops:
     @kernel
     def find_lines(
-        beam: Beam, network: Network, shape: Shape, mask: Array, history: Array
+        beam: Beam, network: Network, shape: Shape, mask: Array, history: Array, lines: Array
     ) -> tuple[int, int]:
         legal = scratch()
         read_mask(mask, legal)
         ends, rated = beams.search(beam, network, shape, legal, history)
+        for end in range(ends):
+            write_line(beam, beam.ends[end], lines[end])
         return ends, rated
 
     @kernel
@@ -76,13 +81,17 @@ def _loops_for(beams: Any) -> _Loops:
 
 
 class ValueSearch(Search):
-    """As it stands it serves any solitaire. A game may add a solver, and better worlds."""
+    """As it stands it serves any solitaire. A game may add a solver, other worlds and leaves."""
 
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
+    _also_pickled = ("valuer",)
     has_macro_moves = True
-    method: ClassVar[Method | None] = None
-    solver_nodes: ClassVar[int] = 500_000  # The least that its solver gets.
-    width, lines, inner_width, margin, depth, head_start, second_margin = 32, 8, 4, 0.25, 3, 64, 0.1
+    widest, lines, width_in_a_world = 64, 8, 4
+    # How far behind the best a line may be, to be tried in worlds and then to be tried further.
+    margins = 0.25, 0.1
+    least_doubt = 0.15
+    depth = 3  # How many cards further that goes.
+    head_start = 64  # The first look counts as so many of those worlds.
 
     def __init__(
         self,
@@ -96,90 +105,66 @@ class ValueSearch(Search):
         super().__init__(game, options, seed, nodes)
         self.valuer, self.memory = valuer, memory
 
-    def hides_nothing(self, game: Any) -> bool:
-        """Whether the solver's line in this record holds in every world."""
-        return False
+    def solved(self, decision: Decision) -> Plan | None:
+        """A solver's plan, where one holds in every world."""
+        return None
 
-    def worlds_in_a_set(self, game: Any) -> int:
-        """How many worlds the first look takes."""
+    def worlds_at_first(self, game: Any) -> int:
         return 16
 
     def leaf_value(self, options: Options) -> LeafValue:
-        return self._looking_ahead(self.depth)
+        return self.looking_ahead(self.depth)
 
     @functools.cached_property
     def fallback(self) -> Agent:
         return ValuePlayer(self.game, self.options, self.seed, self.valuer)
 
-    @functools.cached_property
-    def solver(self) -> Solver:
-        assert self.method is not None  # Only a game with one says that it hides nothing.
-        return Solver(self.game, self.method, max(self.nodes, self.solver_nodes), self.memory)
-
     def plan(self, decision: Decision) -> Plan:
-        if self.hides_nothing(decision.records[0]) and (won := winning_plan(self.solver, decision)):
-            return won
-        decision = decision._replace(records=self.valuer.as_in_training(decision.records.copy()))
+        if (solved := self.solved(decision)) is not None:
+            return solved
+        self.valuer.as_in_training(decision.records)
         lines, spent = self.best_lines(decision)
         if not lines:
             return []
-        best = lines[0].value
-        # What a decision can win or lose shrinks as the game's result becomes clear.
-        doubt = 2 * math.sqrt(best * (1 - best))
-        rivals = [line for line in lines if line.value > best - self.margin * doubt]
-        if (
-            len(rivals) < 2
-            or doubt < self.least_doubt
-            or not self._beam.shows[self._beam.ends[: len(rivals)]].any()
-        ):
+        # What a choice can win or lose shrinks as the game's result becomes clear.
+        best, worlds = lines[0].value, self.worlds_at_first(decision.records[0])
+        doubt, left = 2 * math.sqrt(best * (1 - best)), max(self.nodes - spent, 0)
+        affordable = lines[: left // (worlds * _NODES_IN_A_WORLD)]
+        rivals = [line for line in affordable if line.value > best - self.margins[0] * doubt]
+        if len(rivals) < 2 or doubt < self.least_doubt or not any(line.shows for line in rivals):
             return lines[0].plan
-        trials = self.trials(decision, [line.plan for line in rivals])
-        return rivals[
-            self._best_in_worlds(decision, trials, rivals, doubt, self.nodes - spent)
-        ].plan
 
-    least_doubt = 0.15
-    first_look = 1.0
+        trials = self.trials(decision, [line.plan for line in rivals])
+        first = trials.sample(self.looking_ahead(1), np.arange(len(rivals)), worlds)
+        values, left = first.values.mean(axis=0), int((left - first.nodes) * doubt)
+        close = np.argsort(-values, kind="stable")
+        close = close[values[close] >= values.max() - self.margins[1] * doubt]
+        if left < first.nodes:
+            return rivals[close[0]].plan
+
+        def sample(alive: Array, size: int) -> Sample:
+            return trials.sample(self.leaf_value_under(decision.options), close[alive], size)
+
+        head_starts = self.head_start * values[close]
+        return rivals[close[best_candidate(len(close), sample, left, 0.0, head_starts)]].plan
 
     def best_lines(self, decision: Decision) -> tuple[list[Line], int]:
         """The best first, and the nodes that it took to find them."""
-        beam, network = self._beam, self.valuer.network
+        beam, rows = self._beam, self._rows_of_actions
         beam.games[ROOT] = decision.records[0]
-        shape = Shape(self.width, self.lines, 1.0, _LONGEST_BEAM)
-        mask = np.ascontiguousarray(decision.mask, np.int8)
-        ends, spent = self._loops.find_lines(beam, network, shape, mask, decision.history)
-        lines = []
-        for end in beam.ends[:ends].tolist():
-            moves = line_to(beam, end)
-            plan = [action_of(move, place) for move in moves for place in range(length_of(move))]
-            lines.append(Line(plan, float(beam.values[end])))
+        width = min(max(self.nodes // _NODES_FOR_WIDTH, 1), self.widest)
+        shape = Shape(width, self.lines, 1.0, _LONGEST_BEAM)
+        position = np.ascontiguousarray(decision.mask, np.int8), decision.history
+        ends, spent = self._loops.find_lines(beam, self.valuer.network, shape, *position, rows)
+        lines = [
+            Line(row[1 : 1 + row[0]].tolist(), float(beam.values[end]), bool(beam.shows[end]))
+            for end, row in zip(beam.ends[:ends], rows, strict=False)
+        ]
         return lines, spent
 
-    def _best_in_worlds(
-        self, decision: Decision, trials: Trials, rivals: list[Line], doubt: float, nodes: int
-    ) -> int:
-        if self.nodes < 2000:
-            return 0
-        worlds, alive = self.worlds_in_a_set(decision.records[0]), np.arange(len(rivals))
-        first = trials.sample(self._looking_ahead(1), alive, worlds)
-        values = self.first_look * first.values.mean(axis=0) + (1 - self.first_look) * np.array(
-            [line.value for line in rivals]
-        )
-        alive = np.argsort(-values, kind="stable")
-        alive = alive[values[alive] >= values.max() - self.second_margin * doubt]
-        left = int((nodes - first.nodes) * doubt)
-        if left <= 0 or len(alive) < 2:
-            return int(alive[0])
-        if decision.options not in self._leaf_values:
-            self._leaf_values[decision.options] = self.leaf_value(decision.options)
-        leaf_value = self._leaf_values[decision.options]
-        sample = lambda some, size: trials.sample(leaf_value, alive[some], size)
-        return int(
-            alive[best_candidate(len(alive), sample, left, 0.0, self.head_start * values[alive])]
-        )
-
-    def _looking_ahead(self, depth: int) -> LeafValue:
-        shape = Shape(self.inner_width, 1, _SURE, 4000)
+    def looking_ahead(self, depth: int) -> LeafValue:
+        """A leaf is worth the best line from there, after `depth - 1` such lines have been played."""
+        shape = Shape(self.width_in_a_world, 1, _SURE, _LONGEST_BEAM_IN_A_WORLD)
         about = self._beam, self.valuer.network, shape, depth
 
         def values_of(leaves: Array, seat: int) -> tuple[Array, int]:
@@ -189,10 +174,31 @@ class ValueSearch(Search):
 
         return values_of
 
+    @property
+    def model(self) -> Model:
+        return self.valuer.model
+
     @functools.cached_property
     def _loops(self) -> _Loops:
-        return _loops_for(beam_for(self.valuer.model))
+        return _loops_for(beam_for(self.model))
 
     @functools.cached_property
     def _beam(self) -> Beam:
-        return new_beam(self.valuer.model, self.valuer.network, self.width, self.lines)
+        width = max(self.widest, self.width_in_a_world)
+        return new_beam(self.model, self.valuer.network, width, self.lines)
+
+    @functools.cached_property
+    def _rows_of_actions(self) -> Array:
+        return np.zeros((self.lines, _LONGEST_LINE), np.int16)
+
+
+class SolvingSearch(ValueSearch):
+    """For a solitaire whose solver does better once nothing is hidden."""
+
+    method: ClassVar[Method]
+    solver_nodes_a_node = 1  # A solver's nodes cost far less than the network's.
+
+    @functools.cached_property
+    def solver(self) -> Solver:
+        nodes = min(self.nodes * self.solver_nodes_a_node, int(NODES.high))
+        return Solver(self.game, self.method, nodes, self.memory)

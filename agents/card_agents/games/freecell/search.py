@@ -1,14 +1,14 @@
-"""FreeCell hides nothing, so the solver's line is the only candidate."""
+"""FreeCell hides nothing, so the solver's line is the plan. Without one, the network plays on."""
 
 from card_agents.games.freecell import tactics
 from card_agents.search.exact.best_first import BestFirst
-from card_agents.search.value_search import ValueSearch
-from card_envs.games.freecell.rules import FreeCell
+from card_agents.search.planner import Decision, Plan, winning_plan
+from card_agents.search.value_search import SolvingSearch
 
 
-class Player(ValueSearch):
+class Player(SolvingSearch):
     default_nodes = 5_000_000
     method = BestFirst(tactics)
 
-    def hides_nothing(self, game: FreeCell) -> bool:
-        return True
+    def solved(self, decision: Decision) -> Plan:
+        return winning_plan(self.solver, decision)

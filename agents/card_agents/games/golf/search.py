@@ -4,9 +4,9 @@ from card_agents.games.golf import tactics
 from card_agents.games.shared.stratified import StratifiedSearch
 from card_agents.search.exact.depth_first import DepthFirst
 from card_agents.search.leaves import LeafValue, Solved
+from card_agents.search.planner import Decision, Plan, winning_plan
 from card_envs.compiled.primitives import count
 from card_envs.games.golf import view
-from card_envs.games.golf.rules import Golf
 from card_envs.options import Options
 
 _LONGEST_GAME = 52
@@ -20,8 +20,9 @@ class Player(StratifiedSearch):
     view = view
     method = _METHOD
 
-    def hides_nothing(self, game: Golf) -> bool:
-        return count(view.hidden(game)) < 2
+    def solved(self, decision: Decision) -> Plan | None:
+        is_open = count(view.hidden(decision.records[0])) < 2
+        return (winning_plan(self.solver, decision) or None) if is_open else None
 
     def leaf_value(self, options: Options) -> LeafValue:
         limit = _NODES_A_SHUFFLE if options.as_dict()["must_play"] else _WITH_FREE_DRAWS

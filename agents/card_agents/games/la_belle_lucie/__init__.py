@@ -5,9 +5,10 @@ from card_agents.games.la_belle_lucie import card_graph, features, heuristic, se
 from card_agents.networks.move_features import MoveFeatures
 
 KNOWLEDGE = Knowledge(
-    agents={"heuristic": heuristic.Player, "search": search.Player},
+    agents={"heuristic": heuristic.Player},
     networks=networks_beside(__file__),
     solver=search.Player.method,
+    value_search=search.Player,
     card_graph=card_graph.GRAPH,
     td_settings={"gamma": 1.0},
     move_features=MoveFeatures(features.WIDTH, features.survey, features.describe),

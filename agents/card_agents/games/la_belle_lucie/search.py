@@ -1,14 +1,46 @@
-"""Brings the most cards home that each cycle allows, and never looks past a redeal."""
+"""La Belle Lucie by the solver in the last cycle, and by the worth of the redeal before it.
 
-from card_agents.games.la_belle_lucie import tactics
+The most cards home are not always best: one card more may make for one fan more.
+"""
+
+import dataclasses
+
+import numpy as np
+
+from card_agents.games.la_belle_lucie import card_graph, tactics
+from card_agents.networks.value.model import Model, model_for
 from card_agents.search.exact.depth_first import DepthFirst
-from card_agents.search.value_search import ValueSearch
-from card_envs.games.la_belle_lucie.rules import LaBelleLucie
+from card_agents.search.planner import Decision, Plan
+from card_agents.search.value_search import SolvingSearch
+
+# To keep a card from home, the beam must be free to put off what the network does at once.
+_EVERY_ACTION = dataclasses.replace(card_graph.GRAPH, macro_moves=None)
 
 
-class Player(ValueSearch):
+class Player(SolvingSearch):
     default_nodes = 5_000_000
     method = DepthFirst(tactics)
+    widest, lines = 128, 1
 
-    def hides_nothing(self, game: LaBelleLucie) -> bool:
-        return bool(game.cycle == game.cycles)
+    @property
+    def model(self) -> Model:
+        return model_for(self.game, self.options, _EVERY_ACTION)
+
+    def plan(self, decision: Decision) -> Plan:
+        game = self.valuer.as_in_training(decision.records)[0]
+        is_last, this_cycle = game.cycle == game.cycles, game.copy()
+        if not is_last:
+            this_cycle.cycles, this_cycle.merci = game.cycle, False
+        solution = self.solver.solve(this_cycle)
+        most_home: Plan = solution.actions.tolist()
+        if is_last or solution.verdict == "won":
+            return most_home
+        lines, _ = self.best_lines(decision)
+        if not most_home or not lines:
+            return lines[0].plan if lines else most_home
+        trial = self.trials(decision, [most_home]).sample(self.looking_ahead(1), np.arange(1), 1)
+        GAIN.append(max(lines[0].value - trial.values.item(), 0))
+        return lines[0].plan if lines[0].value > trial.values.item() else most_home
+
+
+GAIN = []

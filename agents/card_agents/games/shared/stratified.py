@@ -11,7 +11,7 @@ import numpy as np
 
 from card_agents.search.planner import Decision
 from card_agents.search.search import Worlds, WorldSource
-from card_agents.search.value_search import ValueSearch
+from card_agents.search.value_search import SolvingSearch
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import copy_record, count
@@ -30,10 +30,10 @@ def _dealing_loop(view: Any) -> Callable[..., None]:
     return deal_worlds
 
 
-class StratifiedSearch(ValueSearch):
+class StratifiedSearch(SolvingSearch):
     view: ClassVar[Any]  # A module with `hidden` and `deal_hidden`.
 
-    def worlds_in_a_set(self, game: Any) -> int:
+    def worlds_at_first(self, game: Any) -> int:
         return max(count(self.view.hidden(game)), 1)
 
     def world_source(self, decision: Decision, key: int) -> WorldSource:

@@ -67,7 +67,7 @@ def afterstates_of_graph(definition: Game, graph: CardGraph) -> Any:
         return move, shows
 
     return namespace(
-        f"afterstates_of_{definition.name}",
+        f"afterstates_of_{definition.name}_{'moves' if has_macro_moves else 'actions'}",
         layout=graph.layout,
         size=graph.layout.size,
         list_moves=list_moves,

@@ -1,7 +1,7 @@
 """How a game describes its cards to the value network."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,12 @@ from card_envs.compiled import Array
 from card_envs.layout import Layout, Link
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class CardGraph:
     """For a game of ours, which can tell what a move turns up. All but `layout` are rules."""
 
     # Its first part is each card's state, which is 0 for a card that is out of play.
-    layout: Layout
+    layout: Layout = field(compare=False)
     # Writes a position in which the given cards, just turned up, still count as unseen.
     describe: Callable[[Any, CardSet, Array], None]
     # The cards that were shown between two positions.

@@ -15,7 +15,8 @@ from card_envs.engine.actions import read_mask
 from card_envs.engine.sim import fingerprint_of_bytes, sim_for
 from card_envs.games.shared.macro_moves import action_of, length_of, rest_of
 
-_MOVE, _POSITION = range(2)  # What is left of a slot's macro move, and where it goes on.
+# What is left of a slot's macro move, its latest position, and that after its next action.
+_MOVE, _HERE, _NEXT = range(3)
 _ROWS_A_CALL = 4096  # Python hears Ctrl-C only between compiled calls.
 
 
@@ -34,20 +35,18 @@ def _loop_for(sim: Any, model: Any, size: int) -> Callable[..., None]:
         legal = scratch()
         for row in range(len(games)):
             game, mask, own = games[row], masks[row], under_way[slots[row]]
-            move = own[_MOVE]
-            if own[_POSITION] != fingerprint_of_bytes(game, size) or not mask[action_of(move, 0)]:
+            position = fingerprint_of_bytes(game, size)
+            if length_of(own[_MOVE]) > 1 and position == own[_NEXT]:
+                own[_MOVE], own[_HERE] = rest_of(own[_MOVE]), position
+            if position != own[_HERE] or not mask[action_of(own[_MOVE], 0)]:
                 read_mask(mask, legal)
                 rated = model.rate(game, legal, network, ratings, legal[:0])
-                move = (
-                    ratings.moves[best_of(ratings, rated)]
-                    if rated
-                    else model.last_resort(game, legal)
-                )
-            actions[row], own[_POSITION] = action_of(move, 0), 0
-            if length_of(move) > 1:
-                after = scratch_copy(game)
-                sim.play(after, actions[row])
-                own[_MOVE], own[_POSITION] = rest_of(move), fingerprint_of_bytes(after, size)
+                best = ratings.moves[best_of(ratings, rated)]
+                own[_MOVE] = best if rated else model.last_resort(game, legal)
+                own[_HERE] = position
+            actions[row], after = action_of(own[_MOVE], 0), scratch_copy(game)
+            sim.play(after, actions[row])
+            own[_NEXT] = fingerprint_of_bytes(after, size)
 
     return choose
 
@@ -59,7 +58,7 @@ class Greedy:
         sim: Any = sim_for(model.game)
         self._loop = _loop_for(sim, model.rules, model.game.rules.STATE.itemsize)
         self._network, self._ratings = network, model.new_ratings(network)
-        self._under_way = np.zeros((0, 2), np.int64)
+        self._under_way = np.zeros((0, _NEXT + 1), np.int64)
 
     def actions(self, turn: Turn, records: Array) -> Array:
         missing = int(turn.slots.max(initial=-1)) + 1 - len(self._under_way)

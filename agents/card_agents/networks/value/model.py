@@ -143,16 +143,18 @@ def _model_for(definition: Game, afterstates: Any) -> Model:
 
     @routine
     def last_resort(game: Any, legal: Array) -> int:
-        """Where no macro move is left: the last of the actions that keep the most score."""
-        best, highest = 0, -np.inf
+        """Where no macro move is left: the action that keeps most score, and leaves fewest."""
+        later, best, highest, fewest = scratch(), nth_legal(legal, 0), -np.inf, 0
         for index in range(count_legal(legal)):
             after, action = scratch_copy(game), nth_legal(legal, index)
             sim.play(after, action)
-            if not sim.score(after, 0) < highest:
-                best, highest = action, sim.score(after, 0)
+            sim.legal_actions(after, later[:0], later)
+            score, left = sim.score(after, 0), count_legal(later)
+            if score > highest or (score == highest and left < fewest):
+                best, highest, fewest = action, score, left
         return best
 
-    name = f"model_of_{definition.name}_{inputs.name}"
+    name = f"model_on_{afterstates.__name__.rpartition('.')[2]}"
     rules = namespace(
         name,
         name=name,

@@ -31,6 +31,6 @@ class Valuer:
         """Change these records to score their progress, and to show what it was trained on."""
         if isinstance(self.design.options, SolitaireOptions):
             records["reward"] = PROGRESS
-        if self.graph and self.design.options.as_dict().get("thoughtful") is False:
+        if self.graph and not getattr(self.design.options, "thoughtful", True):
             records["thoughtful"] = False
         return records
