@@ -32,8 +32,9 @@ from card_envs.engine.actions import is_legal, random_legal, write_mask
 from card_envs.engine.history import new_histories
 from card_envs.engine.sim import LIVE, TERMINATED, TRUNCATED, sim_for
 from card_envs.games.shared.base import State
+from card_envs.games.shared.macro_moves import macro_move
 from card_envs.games.shared.solitaire import SolitaireOptions, solitaire_score
-from card_envs.layout import CARDS, ONE, Layout, Part
+from card_envs.layout import CARDS, ONE, Layout, Link, Part
 from card_envs.options import Flag, Number, OneOf, Options, Whole, option
 from card_envs.scene import Pile, Scene, Spread, face_down, face_up
 
@@ -56,6 +57,7 @@ __all__ = [
     "Int32",
     "Int64",
     "Layout",
+    "Link",
     "Number",
     "OneOf",
     "Options",
@@ -76,6 +78,7 @@ __all__ = [
     "holds",
     "is_legal",
     "kernel",
+    "macro_move",
     "members",
     "new_histories",
     "only",

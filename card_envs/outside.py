@@ -17,6 +17,7 @@ from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, breaches, plain
 from card_envs.games.breaches import NOTATION, RULES, VIEW, WHOLE_TABLE, Breach, checked_layout
 from card_envs.games.contract import Parts
+from card_envs.games.declaration import check_declaration, declaration_of, look_at_declaration
 from card_envs.options import Options
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
@@ -54,7 +55,7 @@ def register_game(
 
         def try_out(options: Options) -> None:
             with _naming(name):
-                breaches.try_out(parts, options)
+                breaches.try_out(parts, options, lambda at: look_at_declaration(at, parts, options))
 
         widened = {"legal_moves": plain.in_whole_words(rules.legal_moves)}
         compiled = namespace(f"rules_of_{name}", **vars(parts.rules) | widened)
@@ -121,6 +122,7 @@ def _check(rules: Any, view: Any, notation: Any, scene: Any, solitaire: bool) ->
         breaches.check_functions("rules", rules, {"fingerprint": "game"}, compiled=True)
     if _given(view, WHOLE_TABLE):
         breaches.check_functions("view", view, WHOLE_TABLE, compiled=True)
+    check_declaration(rules, view, solitaire)
     breaches.check_functions("notation", notation, _given(notation, NOTATION), compiled=False)
     if scene is not rules or hasattr(scene, "scene"):
         breaches.check_functions("scene", scene, {"scene": "game, seat"}, compiled=False)
@@ -151,4 +153,7 @@ def _parts_of(game: Game, rules: Any, view: Any, notation: Any, scene: Any) -> P
         repeats = plain.repeats(game.name, rules, rules.fingerprint)
     picture = scene if hasattr(scene, "scene") else plain.PlainPicture(game)
     checked_rules: Any = SimpleNamespace(**own_rules)
-    return Parts(checked_rules, own_view, own_notation, picture, whole_table, repeats)
+    declared = declaration_of(rules, view, named)
+    return Parts(
+        checked_rules, own_view, own_notation, picture, whole_table, repeats, declared=declared
+    )

@@ -16,6 +16,9 @@ from card_envs.engine.batch import Batch, Step, make_batch
 from card_envs.engine.sim import LIVE, sim_for, to_act
 from card_envs.engine.single import BatchOfOne
 from card_envs.games import Game, find_preset
+from card_envs.games.breaches import Breach
+from card_envs.games.contract import Declaration
+from card_envs.games.declaration import look_at_declaration
 from card_envs.render import draw
 
 __all__ = ["check_game"]
@@ -172,6 +175,34 @@ def _worlds_owe_nothing_to_the_true_cards(make: Maker) -> None:
         )
 
 
+def _the_declaration_is_sound_and_honest(make: Maker) -> None:
+    batch, copies = make(4, seed=5, autoreset=False), make(4, autoreset=False)
+    parts = batch.game.parts
+    if parts.declared == Declaration():
+        return
+    batch.reset()
+    for turn in range(300):
+        live = np.flatnonzero(~batch.finished).tolist()
+        if not live:
+            return
+        batch.step(batch.sample_actions())
+        copies.restore(batch.snapshot())
+        copies.resample_hidden(0, turn)
+        for row in live:
+            try:
+                (description, moves), (in_world, moves_in_world) = (
+                    look_at_declaration(each.state_of(row), parts, batch.options)
+                    for each in (batch, copies)
+                )
+            except Breach as breach:
+                raise AssertionError(str(breach)) from None
+            if parts.declared.card_layout:
+                changed = parts.declared.card_layout(batch.options).split(description != in_world)
+                for name, flags in changed.items():
+                    _require(not flags.any(), f"describe_cards shows a hidden card in {name}")
+            _require(moves == moves_in_world, "macro_moves depends on a hidden card")
+
+
 @functools.cache
 def _loop_for(definition: Game) -> Callable[..., None]:
     sim = sim_for(definition)
@@ -220,6 +251,7 @@ _CHECKS = (
     _games_are_sound,
     _no_seat_can_tell_a_world_from_the_game,
     _worlds_owe_nothing_to_the_true_cards,
+    _the_declaration_is_sound_and_honest,
     _every_hidden_card_is_resampled,
     _every_way_to_play_agrees,
 )

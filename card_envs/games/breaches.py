@@ -160,7 +160,7 @@ def checked_layout(name: str, make: Callable[[Any], Layout], most: int) -> Calla
 
 
 @contextlib.contextmanager
-def _running(name: str) -> Iterator[None]:
+def running(name: str) -> Iterator[None]:
     try:
         with np.errstate(over="raise"):
             yield
@@ -175,15 +175,19 @@ def _running(name: str) -> Iterator[None]:
         raise Breach(f"{name}, run as plain Python, raised {error!r:.200}") from error
 
 
-def try_out(parts: Parts, options: Options) -> None:
-    """Play the start of a game as plain Python, where every index is checked."""
+def try_out(parts: Parts, options: Options, look_further: Callable[[Any], object]) -> None:
+    """Play the start of a game as plain Python, where every index is checked.
+
+    `look_further` is called for each position that has a move.
+    """
     blank, random = blank_record(parts.rules, options), np.random.default_rng(0)
     for _ in range(_DECKS_TRIED):
         game = blank.copy()[0]
-        with _running("deal"):
+        with running("deal"):
             parts.rules.deal(game, random.permutation(52), options.players - 1)
         while game.steps < _MOVES_TRIED and (legal := _look_at(game, parts, options)):
-            with _running("play"):
+            look_further(game)
+            with running("play"):
                 parts.rules.play(game, legal[random.integers(len(legal))])
             game.steps += 1
             if changed := [name for name in options.kinds() if game[name] != blank[0][name]]:
@@ -200,23 +204,27 @@ def _look_at(game: Any, parts: Parts, options: Options) -> list[int]:
         raise Breach(f"deal and play must leave a real seat in game.player, not {game.player}")
     observation = np.zeros(view.observation_layout(options).size, np.int8)
     for seat in range(options.players):
-        with _running("observe"):
+        with running("observe"):
             view.observe(game, seat, observation)
-        with _running("score"):
+        with running("score"):
             _require(rules.score(game, seat), numbers.Real, "score must give a number")
-    with _running("resample_hidden"):
+    with running("resample_hidden"):
         view.resample_hidden(np.array([game])[0], int(game.player), int(game.steps))
-    with _running("winners"):
+    with running("winners"):
         _require(rules.winners(game), numbers.Integral, "winners must give seats as bits")
     if table := parts.whole_table:
-        with _running("observe_state"):
+        with running("observe_state"):
             table.observe_state(game, np.zeros(table.state_layout(options).size, np.int8))
     if parts.repeats:
-        with _running("fingerprint"):
+        with running("fingerprint"):
             _require(parts.repeats.fingerprint(game), numbers.Integral, "fingerprint must be whole")
-    actions = rules.action_layout(options).size
-    with _running("legal_moves"):
-        return _actions_of(rules.legal_moves(game), actions)
+    return legal_actions(game, parts, options)
+
+
+def legal_actions(game: Any, parts: Parts, options: Options) -> list[int]:
+    actions = parts.rules.action_layout(options).size
+    with running("legal_moves"):
+        return _actions_of(parts.rules.legal_moves(game), actions)
 
 
 def _require(value: Any, kind: type, rule: str) -> None:

@@ -101,6 +101,10 @@ class Simultaneous(Protocol):
     def choosing_together(self, game: Any, /) -> int: ...
 
 
+# The value network adds a part of this name to a game's `card_layout`.
+TURNS_UP = "turns_up_a_card"
+
+
 class Declaration(NamedTuple):
     """What a solitaire from another package tells the value network. Each part is optional."""
 

@@ -32,7 +32,7 @@ class Inputs(NamedTuple):
 
 
 def is_about_cards(part: Part) -> bool:
-    return part.shape[-1:] == CARDS
+    return tuple(part.shape[-1:]) == CARDS
 
 
 def inputs_of(layout: Layout) -> Inputs:
@@ -49,7 +49,7 @@ def inputs_of(layout: Layout) -> Inputs:
     if len(sources[True]) > MOST_CARD_ROWS:
         raise InputError(
             f"the value network takes {MOST_CARD_ROWS} values for each card, not "
-            f"{len(sources[True])}: give the game a shorter card_layout"
+            f"{len(sources[True])}: give the game a card_layout with fewer"
         )
     links = Layout(*(part for part in layout.parts if isinstance(part, Link))).size // 52
     cards, others = tuple(sources[True]), tuple(sources[False])

@@ -144,3 +144,39 @@ def resample_hidden(game: TriPeaks, seat: int, key: int) -> None:
         if is_hidden(game, place):
             size -= 1
             game.deck[place] = cards[size]
+
+
+# The rest is optional. It tells the method `td` what matters of each card, which no suit does.
+DESCRIPTION = Layout(
+    Part("state", CARDS, "0 in the waste, 1 on top of it, 2 hidden, 3 face up", high=3),
+    kit.Link("lower", (4, 52), "the cards of the rank below"),
+    kit.Link("higher", (4, 52), "the cards of the rank above"),
+    Part("place", CARDS, "the place of a face-up card, from 1", high=PEAKS),
+    Part("places", (PEAKS,), "each place that still holds a card, from 1", high=PEAKS),
+    Part("draws", ONE, "cards left to draw", 23),
+)
+IN = DESCRIPTION.starts()
+
+
+def card_layout(options: Options) -> Layout:
+    return DESCRIPTION
+
+
+@rule
+def describe_cards(game: TriPeaks, out: Array) -> None:
+    for place in range(52):
+        own = int(game.deck[place])
+        if is_hidden(game, place):
+            out[IN.state + own] = 2
+        elif is_face_up(game, place):
+            out[IN.state + own], out[IN.place + own] = 3, place + 1
+        if holds(game.in_peaks, place):
+            out[IN.places + place] = place + 1
+    out[IN.state + int(game.waste_top)], out[IN.draws] = 1, 52 - game.next_draw
+    for suit in range(4):
+        for card in range(52):
+            rank, row = kit.rank_of(card), 52 * suit
+            if rank > 0 or game.wrap:
+                out[IN.lower + row + card] = 1 + 13 * suit + (rank - 1) % 13
+            if rank < 12 or game.wrap:
+                out[IN.higher + row + card] = 1 + 13 * suit + (rank + 1) % 13

@@ -1,0 +1,143 @@
+"""Checking what a solitaire from another package declares for the value network."""
+
+import numbers
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from card_envs.compiled import Array
+from card_envs.compiled.chance import branch
+from card_envs.compiled.primitives import scratch_copy
+from card_envs.engine.actions import MOST_ACTIONS
+from card_envs.games.breaches import Breach, check_functions, checked_layout, legal_actions, running
+from card_envs.games.contract import TURNS_UP, Declaration, Parts
+from card_envs.games.shared.macro_moves import MOVE_BITS, action_of, length_of
+from card_envs.layout import CARDS, Layout, Link
+from card_envs.options import Options
+
+_OF_VIEW = {"card_layout": "options", "describe_cards": "game, out"}
+_OF_RULES = {"macro_moves": "game, moves"}
+_LONGEST_DESCRIPTION, _WORLDS_TRIED = 1 << 16, 16
+
+
+def check_declaration(rules: Any, view: Any, solitaire: bool) -> None:
+    for part, holder, functions in ("view", view, _OF_VIEW), ("rules", rules, _OF_RULES):
+        if given := [name for name in functions if hasattr(holder, name)]:
+            if not solitaire:
+                raise Breach(f"only a solitaire can have {given[0]}")
+            check_functions(part, holder, functions, compiled=True)
+
+
+def declaration_of(rules: Any, view: Any, named: Callable[[Any], Any]) -> Declaration:
+    """`named` wraps the layout's function, so that its errors say which game is at fault."""
+    macro_moves = getattr(rules, "macro_moves", None)
+    if not hasattr(view, "card_layout"):
+        return Declaration(macro_moves=macro_moves)
+    sound_layout = checked_layout("card_layout", view.card_layout, _LONGEST_DESCRIPTION)
+
+    def card_layout(options: Options) -> Layout:
+        layout = sound_layout(options)
+        _check_card_parts(layout)
+        return layout
+
+    return Declaration(named(card_layout), view.describe_cards, macro_moves)
+
+
+def _check_card_parts(layout: Layout) -> None:
+    state = layout.parts[0]
+    if isinstance(state, Link) or tuple(state.shape) != CARDS or not state.low == 0 < state.high:
+        raise Breach(
+            "the first part of card_layout must be each card's state, a Part of the shape CARDS "
+            f"with values from 0 to at least 1, which {state.name} is not"
+        )
+    if TURNS_UP in layout:
+        raise Breach(f"{TURNS_UP} in card_layout needs another name: card-envs uses that one")
+    for part in layout.parts:
+        is_about_cards = tuple(part.shape[-1:]) == CARDS
+        if isinstance(part, Link) and not (is_about_cards and (part.low, part.high) == (0, 52)):
+            raise Breach(f"the Link {part.name} must have rows of 52 values, each from 0 to 52")
+
+
+def look_at_declaration(game: Any, parts: Parts, options: Options) -> tuple[Array, list[int]]:
+    """A position's description and macro moves, found and checked as plain Python."""
+    return _description(game, parts.declared, options), _macro_moves(game, parts, options)
+
+
+def _read_only(name: str, function: Callable[[Any, Array], Any], game: Any, out: Array) -> Any:
+    copy = scratch_copy(game)
+    with running(name):
+        result = function(copy, out)
+    if any(copy[field].tobytes() != game[field].tobytes() for field in game.dtype.names):
+        raise Breach(f"{name} must not change the game: try moves on a scratch_copy")
+    return result
+
+
+def _description(game: Any, declared: Declaration, options: Options) -> Array:
+    if not declared.card_layout or not declared.describe_cards:
+        return np.zeros(0, np.int8)
+    layout = declared.card_layout(options)
+    description, (low, high) = np.zeros(layout.size, np.int8), layout.bounds()
+    _read_only("describe_cards", declared.describe_cards, game, description)
+    outside = (description < low) | (description > high)
+    for name, place in layout.slices.items():
+        if len(wrong := description[place][outside[place]]):
+            raise Breach(f"describe_cards writes {wrong[0]}, which is outside the bounds of {name}")
+    return description
+
+
+def _macro_moves(game: Any, parts: Parts, options: Options) -> list[int]:
+    if not parts.declared.macro_moves or not legal_actions(game, parts, options):
+        return []
+    room = np.full(MOST_ACTIONS, -1, np.int64)
+    size = _read_only("macro_moves", parts.declared.macro_moves, game, room)
+    if not isinstance(size, numbers.Integral) or not 0 <= int(size) <= MOST_ACTIONS:
+        rule = f"macro_moves must give the number of its moves, from 0 to {MOST_ACTIONS}"
+        raise Breach(f"{rule}, not {size!r:.40}")
+    moves: list[int] = room[: int(size)].tolist()
+    for move in moves:
+        if move >> MOVE_BITS:
+            raise Breach("each move that macro_moves counts must be an action or a macro_move")
+        _check_legal([action_of(move, at) for at in range(length_of(move))], game, parts, options)
+    return moves
+
+
+def _check_legal(actions: list[int], game: Any, parts: Parts, options: Options) -> None:
+    """A macro move ends where it turns a card up, so what follows there need not be legal."""
+    trial = scratch_copy(game)
+    for place, action in enumerate(actions):
+        if action not in legal_actions(trial, parts, options):
+            if _turn_a_card_up(actions[:place], game, parts, options):
+                return
+            after = f" after {actions[:place]}" if place else ""
+            raise Breach(f"macro_moves gives action {action}{after}, which is not legal there")
+        _play(trial, action, parts)
+
+
+def _turn_a_card_up(actions: list[int], game: Any, parts: Parts, options: Options) -> bool:
+    worlds = list(_worlds_of(game, parts))
+    size = parts.view.observation_layout(options).size
+    for action in actions:
+        observations = np.zeros((len(worlds), size), np.int8)
+        for world, observation in zip(worlds, observations, strict=True):
+            _play(world, action, parts)
+            with running("observe"):
+                parts.view.observe(world, 0, observation)
+        if (observations != observations[0]).any():
+            return True
+    return False
+
+
+def _worlds_of(game: Any, parts: Parts) -> Iterator[Any]:
+    for number in range(_WORLDS_TRIED):
+        world = scratch_copy(game)
+        world.key = branch(1, number)
+        with running("resample_hidden"):
+            parts.view.resample_hidden(world, 0, branch(0, number))
+        yield world
+
+
+def _play(game: Any, action: int, parts: Parts) -> None:
+    with running("play"):
+        parts.rules.play(game, action)
+    game.steps += 1
