@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.networks.value.afterstates import NOT_LEGAL, Worlds
-from card_agents.networks.value.inputs import is_about_cards
+from card_agents.networks.value.inputs import card_rows
 from card_agents.networks.value.plain import apart, plain_describe, plain_layout
 from card_envs.cards import only
 from card_envs.compiled import Array, namespace, routine, rule
@@ -38,11 +38,6 @@ def afterstates_by_worlds(game: Game, options: Options) -> Any:
 
 def _hashable(layout: Layout) -> tuple[Part, ...]:
     return tuple(part._replace(shape=tuple(part.shape)) for part in layout.parts)
-
-
-def _card_rows(layout: Layout, start: int) -> list[int]:
-    places = [layout.slices[part.name] for part in layout.parts if is_about_cards(part)]
-    return [start + row for place in places for row in range(place.start, place.stop, 52)]
 
 
 @rule
@@ -87,8 +82,8 @@ def _afterstates(definition: Game, seen: tuple[Part, ...], declared: tuple[Part,
     describe_cards: Any = own_describe or plain_describe(observation, flag + 1)
     in_reach = flag if declared else size  # The plain description reads the observation.
     layout = Layout(*own.parts, _SHOWS, *(() if declared else apart(observation)))
-    observed = np.array(_card_rows(observation, flag + 1), np.int64)
-    rows = np.array([*_card_rows(own, 0), *observed], np.int64)
+    observed = card_rows(observation, flag + 1)
+    rows = np.concatenate([card_rows(own, 0), observed])
 
     @routine
     def describe(game: Any, out: Array) -> None:

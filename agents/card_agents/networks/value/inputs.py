@@ -3,6 +3,9 @@
 import hashlib
 from typing import NamedTuple
 
+import numpy as np
+
+from card_envs.compiled import Array
 from card_envs.errors import InputError
 from card_envs.layout import CARDS, Layout, Link, Part
 
@@ -33,6 +36,13 @@ class Inputs(NamedTuple):
 
 def is_about_cards(part: Part) -> bool:
     return tuple(part.shape[-1:]) == CARDS
+
+
+def card_rows(layout: Layout, start: int) -> Array:
+    """Where each row about cards starts, if the layout does so at `start`."""
+    places = [layout.slices[part.name] for part in layout.parts if is_about_cards(part)]
+    rows = [start + row for place in places for row in range(place.start, place.stop, 52)]
+    return np.array(rows, np.int64)
 
 
 def inputs_of(layout: Layout) -> Inputs:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.networks.value.graph import BY_COLOUR, BY_COLOUR_LINKS, relatives
-from card_agents.networks.value.inputs import is_about_cards
+from card_agents.networks.value.inputs import card_rows, is_about_cards
 from card_envs.cards import CardSet, next_in_suit, previous_in_suit, twins
 from card_envs.compiled import Array, rule
 from card_envs.layout import CARDS, Layout, Link, Part
@@ -47,7 +47,15 @@ def _flag_rows(observation: Layout) -> list[int]:
 def plain_layout(observation: Layout) -> Layout:
     """What comes before the observation: its flags as one state, and each card's neighbours."""
     states = 1 << len(_flag_rows(observation))
-    return Layout(Part("state", CARDS, "its flags, from 1", states), *_FIXED_PARTS)
+    return Layout(
+        Part(
+            "state",
+            CARDS,
+            "its flags, from 1, or 0 if the observation has only zeros for it",
+            states,
+        ),
+        *_FIXED_PARTS,
+    )
 
 
 def apart(observation: Layout) -> list[Part]:
@@ -64,11 +72,13 @@ def apart(observation: Layout) -> list[Part]:
 def plain_describe(observation: Layout, start: int) -> Any:
     """A rule like a game's `describe_cards`, for an `out` with the observation at `start`."""
     flags = start + np.array(_flag_rows(observation), np.int64)
+    rows = card_rows(observation, start)
 
     @rule
     def describe_cards(game: Any, out: Array) -> None:
-        for card in range(52):
-            out[card] = 1
+        for place in rows:
+            for card in range(52):
+                out[card] |= out[place + card] != 0
         for bit in range(len(flags)):
             row = out[flags[bit] :]
             for card in range(52):
