@@ -9,16 +9,16 @@ import numpy as np
 from card_envs.compiled import Array
 from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import scratch_copy
-from card_envs.engine.actions import MOST_ACTIONS
 from card_envs.games.breaches import Breach, check_functions, checked_layout, legal_actions, running
 from card_envs.games.contract import TURNS_UP, Declaration, Parts
+from card_envs.games.shared.base import MOST_KINDS
 from card_envs.games.shared.macro_moves import MOVE_BITS, action_of, length_of
 from card_envs.layout import CARDS, Layout, Link
 from card_envs.options import Options
 
 _OF_VIEW = {"card_layout": "options", "describe_cards": "game, out"}
 _OF_RULES = {"macro_moves": "game, moves"}
-_LONGEST_DESCRIPTION, _WORLDS_TRIED = 1 << 16, 16
+_LONGEST_DESCRIPTION, _MOST_MOVES, _WORLDS_TRIED = 1 << 16, 52 * MOST_KINDS, 16
 
 
 def check_declaration(rules: Any, view: Any, solitaire: bool) -> None:
@@ -89,10 +89,10 @@ def _description(game: Any, declared: Declaration, options: Options) -> Array:
 def _macro_moves(game: Any, parts: Parts, options: Options) -> list[int]:
     if not parts.declared.macro_moves or not legal_actions(game, parts, options):
         return []
-    room = np.full(MOST_ACTIONS, -1, np.int64)
+    room = np.full(_MOST_MOVES, -1, np.int64)
     size = _read_only("macro_moves", parts.declared.macro_moves, game, room)
-    if not isinstance(size, numbers.Integral) or not 0 <= int(size) <= MOST_ACTIONS:
-        rule = f"macro_moves must give the number of its moves, from 0 to {MOST_ACTIONS}"
+    if not isinstance(size, numbers.Integral) or not 0 <= int(size) <= _MOST_MOVES:
+        rule = f"macro_moves must give the number of its moves, from 0 to {_MOST_MOVES}"
         raise Breach(f"{rule}, not {size!r:.40}")
     moves: list[int] = room[: int(size)].tolist()
     for move in moves:

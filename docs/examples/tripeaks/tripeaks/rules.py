@@ -146,7 +146,7 @@ def resample_hidden(game: TriPeaks, seat: int, key: int) -> None:
             game.deck[place] = cards[size]
 
 
-# The rest is optional. It tells the method `td` what matters of each card, which no suit does.
+# The rest is optional. It describes the cards to the method `td`, and leaves out their suits.
 DESCRIPTION = Layout(
     Part("state", CARDS, "0 in the waste, 1 on top of it, 2 hidden, 3 face up", high=3),
     kit.Link("lower", (4, 52), "the cards of the rank below"),
