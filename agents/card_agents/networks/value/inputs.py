@@ -3,6 +3,9 @@
 import hashlib
 from typing import NamedTuple
 
+import numpy as np
+
+from card_envs.compiled import Array
 from card_envs.errors import InputError
 from card_envs.layout import CARDS, Layout, Link, Part
 
@@ -32,7 +35,14 @@ class Inputs(NamedTuple):
 
 
 def is_about_cards(part: Part) -> bool:
-    return part.shape[-1:] == CARDS
+    return tuple(part.shape[-1:]) == CARDS
+
+
+def card_rows(layout: Layout, start: int) -> Array:
+    """Where each row about cards starts, if the layout does so at `start`."""
+    places = [layout.slices[part.name] for part in layout.parts if is_about_cards(part)]
+    rows = [start + row for place in places for row in range(place.start, place.stop, 52)]
+    return np.array(rows, np.int64)
 
 
 def inputs_of(layout: Layout) -> Inputs:
@@ -49,7 +59,7 @@ def inputs_of(layout: Layout) -> Inputs:
     if len(sources[True]) > MOST_CARD_ROWS:
         raise InputError(
             f"the value network takes {MOST_CARD_ROWS} values for each card, not "
-            f"{len(sources[True])}: give the game a shorter card_layout"
+            f"{len(sources[True])}: give the game a card_layout with fewer"
         )
     links = Layout(*(part for part in layout.parts if isinstance(part, Link))).size // 52
     cards, others = tuple(sources[True]), tuple(sources[False])
