@@ -28,8 +28,8 @@ def non_defaults(options: Options) -> str:
 
 def check_same_spaces(name: str, game: Game, own: Options, other: Options) -> None:
     """Refuse options under which an agent's observations or actions would be laid out anew."""
-    layouts = game.observation_layout, game.action_layout
-    if any(layout(own) != layout(other) for layout in layouts):
+    layouts = game.observation_layout, game.action_layout, game.parts.declared.card_layout
+    if any(layout(own) != layout(other) for layout in layouts if layout):
         changed = differences(own, other)
         raise InputError(
             f"{name} was made for {game.name} with {spelt(own, changed)}, and cannot play with "

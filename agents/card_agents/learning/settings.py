@@ -98,7 +98,7 @@ class Reinforce(Options):
 class TD(Options):
     width: int = option(32, Whole(32, 512, step=32), "numbers in each card's embedding")
     games: int = option(16, Whole(1, 1024), "games between two updates")
-    learning_rate: float = option(3e-3, Number(0, 1), "Adam's step size, which falls to 0")
+    learning_rate: float = option(2e-3, Number(0, 1), "Adam's step size, which falls to 0")
     gamma: float = option(0.99, Number(0, 1), "the discount of a macro move")
     td_lambda: float = option(0.5, Number(0, 1), "the lambda of the returns")
     credit: float = option(0.05, Number(0, 1), "the value of all cards home, where a win is 1")

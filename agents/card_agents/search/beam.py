@@ -14,7 +14,6 @@ from card_agents.networks.value.network import Network
 from card_envs.compiled import Array, namespace, routine, rule
 from card_envs.compiled.primitives import copy_record, scratch
 from card_envs.engine.history import HEADER, positions_in
-from card_envs.engine.sim import sim_for
 from card_envs.games.shared.macro_moves import action_of, length_of
 
 ROOT = 0
@@ -45,9 +44,18 @@ class Shape(NamedTuple):
 
 
 def new_beam(model: Model, network: Network, width: int, lines: int) -> Beam:
-    numbers = (np.zeros(_MOST_NODES, kind) for kind in (np.int64, np.int64, np.float64, bool))
-    lists = (np.zeros(size, np.int64) for size in (width, width, lines, _TABLE + 1))
-    return Beam(model.new_records(_MOST_NODES), *numbers, *lists, model.new_ratings(network))
+    return Beam(
+        games=model.new_records(_MOST_NODES),
+        parents=np.zeros(_MOST_NODES, np.int64),
+        moves=np.zeros(_MOST_NODES, np.int64),
+        values=np.zeros(_MOST_NODES),
+        shows=np.zeros(_MOST_NODES, bool),
+        level=np.zeros(width, np.int64),
+        next_level=np.zeros(width, np.int64),
+        ends=np.zeros(lines, np.int64),
+        seen=np.zeros(_TABLE + 1, np.int64),
+        ratings=model.new_ratings(network),
+    )
 
 
 @routine
@@ -81,7 +89,7 @@ def _insert(nodes: Array, size: int, most: int, node: int, values: Array) -> int
 
 
 def beam_for(model: Model) -> Any:
-    return _beam_for(sim_for(model.game), model.rules)
+    return _beam_for(model.sim, model.rules)
 
 
 @functools.cache
@@ -143,7 +151,7 @@ def _beam_for(sim: Any, model: Any) -> Any:
     def look_ahead(
         game: Any, beam: Beam, network: Network, shape: Shape, depth: int
     ) -> tuple[float, int]:
-        """Play the best line so many times in this world. Gives the last one's value, and the cost."""
+        """Play the best line so many times in this world. Gives the last value, and the cost."""
         legal, value, rated = scratch(), 0.0, 0
         copy_record(beam.games[ROOT], game)
         for _ in range(depth):

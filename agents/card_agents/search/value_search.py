@@ -140,13 +140,13 @@ class ValueSearch(Search):
         close = np.argsort(-values, kind="stable")
         close = close[values[close] >= values.max() - self.margins[1] * doubt]
         if left < first.nodes:
-            return rivals[close[0]].plan
+            return rivals[int(close[0])].plan
 
         def sample(alive: Array, size: int) -> Sample:
             return trials.sample(self.leaf_value_under(decision.options), close[alive], size)
 
         head_starts = self.head_start * values[close]
-        return rivals[close[best_candidate(len(close), sample, left, 0.0, head_starts)]].plan
+        return rivals[int(close[best_candidate(len(close), sample, left, 0.0, head_starts)])].plan
 
     def best_lines(self, decision: Decision) -> tuple[list[Line], int]:
         """The best first, and the nodes that it took to find them."""
@@ -163,7 +163,7 @@ class ValueSearch(Search):
         return lines, spent
 
     def looking_ahead(self, depth: int) -> LeafValue:
-        """A leaf is worth the best line from there, after `depth - 1` such lines have been played."""
+        """A leaf is worth its best line, after `depth - 1` such lines have been played."""
         shape = Shape(self.width_in_a_world, 1, _SURE, _LONGEST_BEAM_IN_A_WORLD)
         about = self._beam, self.valuer.network, shape, depth
 

@@ -10,6 +10,6 @@ KNOWLEDGE = Knowledge(
     solver=search.Player.method,
     value_search=search.Player,
     card_graph=card_graph.GRAPH,
-    td_settings={"games": 4, "max_steps": 200},
+    td_settings={"games": 4, "learning_rate": 3e-3, "max_steps": 200},
     move_features=MoveFeatures(features.WIDTH, features.survey, features.describe),
 )

@@ -10,7 +10,7 @@ KNOWLEDGE = Knowledge(
     solver=search.Player.method,
     value_search=search.Player,
     card_graph=card_graph.GRAPH,
-    td_settings={"gamma": 1.0},
+    td_settings={"gamma": 1.0, "learning_rate": 3e-3},
     move_features=MoveFeatures(features.WIDTH, features.survey, features.describe),
     board_piles={"foundations": "waste"},
 )

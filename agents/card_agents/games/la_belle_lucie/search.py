@@ -20,7 +20,7 @@ _EVERY_ACTION = dataclasses.replace(card_graph.GRAPH, macro_moves=None)
 class Player(SolvingSearch):
     default_nodes = 5_000_000
     method = DepthFirst(tactics)
-    widest, lines = 128, 1
+    widest, lines = 128, 2
 
     @property
     def model(self) -> Model:
@@ -35,12 +35,8 @@ class Player(SolvingSearch):
         most_home: Plan = solution.actions.tolist()
         if is_last or solution.verdict == "won":
             return most_home
-        lines, _ = self.best_lines(decision)
-        if not most_home or not lines:
-            return lines[0].plan if lines else most_home
+        redeals = [line for line in self.best_lines(decision)[0] if line.shows]
+        if not most_home or not redeals:
+            return redeals[0].plan if redeals else most_home
         trial = self.trials(decision, [most_home]).sample(self.looking_ahead(1), np.arange(1), 1)
-        GAIN.append(max(lines[0].value - trial.values.item(), 0))
-        return lines[0].plan if lines[0].value > trial.values.item() else most_home
-
-
-GAIN = []
+        return redeals[0].plan if redeals[0].value > trial.values.item() else most_home

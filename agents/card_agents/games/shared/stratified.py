@@ -5,7 +5,7 @@ Every world is still as likely as a shuffle, but a set's mean has no luck of the
 
 import functools
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def _dealing_loop(view: Any) -> Callable[..., None]:
 
 
 class StratifiedSearch(SolvingSearch):
-    view: ClassVar[Any]  # A module with `hidden` and `deal_hidden`.
+    view: Any  # A module with `hidden` and `deal_hidden`.
 
     def worlds_at_first(self, game: Any) -> int:
         return max(count(self.view.hidden(game)), 1)

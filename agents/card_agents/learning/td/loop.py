@@ -15,7 +15,7 @@ from card_envs.compiled.primitives import LANES, scratch, take_number
 from card_envs.compiled.vectors import card_row, store
 from card_envs.engine.actions import is_legal
 from card_envs.engine.history import new_histories
-from card_envs.engine.sim import LIVE, sim_for
+from card_envs.engine.sim import LIVE
 from card_envs.games.shared.macro_moves import action_of, length_of
 
 STEPS, WON, RETURN, MOVES, LOSS = range(5)  # What is noted of each game.
@@ -72,8 +72,7 @@ def _copy(target: Array, source: Array) -> None:
 
 
 def loop_for(model: Model) -> Callable[[Round, Network, Desk], None]:
-    sim: Any = sim_for(model.game)
-    return _loop_for(sim, _halves_for(sim, model.rules))
+    return _loop_for(model.sim, _halves_for(model.sim, model.rules))
 
 
 @functools.cache

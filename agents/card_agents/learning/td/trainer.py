@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from card_agents.fit import check_same_spaces
 from card_agents.games import knowledge_of
 from card_agents.learning.config import Config
 from card_agents.learning.settings import TD
@@ -37,7 +38,9 @@ def _options_in_training(config: Config) -> Options:
         options["no_repeat"] = True
     if isinstance(config.options, SolitaireOptions):
         options["reward"] = "progress"
-    return config.game.options(**options)
+    settled = config.game.options(**options)
+    check_same_spaces("the run", config.game, config.options, settled)
+    return settled
 
 
 class Trainer:

@@ -12,7 +12,7 @@ from card_agents.turn import Turn
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch, scratch_copy
 from card_envs.engine.actions import read_mask
-from card_envs.engine.sim import fingerprint_of_bytes, sim_for
+from card_envs.engine.sim import fingerprint_of_bytes
 from card_envs.games.shared.macro_moves import action_of, length_of, rest_of
 
 # What is left of a slot's macro move, its latest position, and that after its next action.
@@ -55,8 +55,7 @@ class Greedy:
     """Takes the macro move whose afterstate is worth most, and plays it to its end."""
 
     def __init__(self, model: Model, network: Network) -> None:
-        sim: Any = sim_for(model.game)
-        self._loop = _loop_for(sim, model.rules, model.game.rules.STATE.itemsize)
+        self._loop = _loop_for(model.sim, model.rules, model.game.rules.STATE.itemsize)
         self._network, self._ratings = network, model.new_ratings(network)
         self._under_way = np.zeros((0, _NEXT + 1), np.int64)
 

@@ -47,6 +47,7 @@ class Ratings(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Model:
     game: Game
+    sim: Any
     inputs: Inputs
     afterstates: Any
     rules: Any  # A module of compiled functions: see `_model_for`.
@@ -165,4 +166,4 @@ def _model_for(definition: Game, afterstates: Any) -> Model:
         forward=layers.forward,
         backward=layers.backward,
     )
-    return Model(definition, inputs, afterstates, rules)
+    return Model(definition, sim, inputs, afterstates, rules)
