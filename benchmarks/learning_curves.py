@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from plotting import save
 
 import card_agents
 from card_agents.learning import load_config, train
@@ -43,13 +43,13 @@ def table_row(run: Run, name: str, agent: str | Path) -> str:
     return f"| {' | '.join(cells)} | " + "{:.3f} ({:.3f} to {:.3f}) |".format(*returns)
 
 
-def smoothed(run: Run) -> tuple[list[float], list[float]]:
-    """Millions of steps, and the mean return of the games that ended in each stretch of them."""
+def smoothed(run: Run, across: str, unit: float, column: str) -> tuple[list[float], list[float]]:
+    """The ends of some stretches of the run, and a column's mean over the games of each."""
     ended = [row for row in run.curve() if row["games"]]
-    rows = np.array([(row["steps"] / 1e6, row["mean_return"], row["games"]) for row in ended])
+    rows = np.array([(row[across] / unit, row[column], row["games"]) for row in ended])
     stretches = np.array_split(rows, min(POINTS, len(rows)))
-    returns = [float(np.average(each[:, 1], weights=each[:, 2])) for each in stretches]
-    return [each[-1, 0] for each in stretches], returns
+    means = [float(np.average(each[:, 1], weights=each[:, 2])) for each in stretches]
+    return [each[-1, 0] for each in stretches], means
 
 
 def plot(runs: dict[tuple[str, str], list[Run]], path: Path) -> None:
@@ -59,13 +59,12 @@ def plot(runs: dict[tuple[str, str], list[Run]], path: Path) -> None:
     for axes, game in zip(figure.subplots(1, len(games)), games, strict=True):
         for colour, (policy, label) in zip(("C1", "C0"), POLICIES.items(), strict=True):
             for run in runs[game.name, policy]:
-                axes.plot(*smoothed(run), colour, label="" if run.config.seed else label, lw=1.2)
+                curve = smoothed(run, "steps", 1e6, "mean_return")
+                axes.plot(*curve, colour, label="" if run.config.seed else label, lw=1.2)
         axes.set(title=game.title, xlabel="million steps")
-        axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("share of cards home")
     figure.axes[0].legend(frameon=False)
-    with matplotlib.rc_context({"svg.hashsalt": "card-envs", "svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None})
+    save(figure, path)
 
 
 @click.command()

@@ -9,7 +9,6 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import closing
 from typing import Any
 
 import click
@@ -50,9 +49,8 @@ def compare_methods() -> None:
         None,
     )
     click.echo(f"\nWon after a minute: {trained('td', 60)['win_rate'] / ppo[60]:.2f} times as many")
-    click.echo(
-        f"Time to win more than 180 s of MaskablePPO: {f'1/{180 / reached:.0f}' if reached else 'not reached'}"
-    )
+    share = f"1/{180 / reached:.0f} of it" if reached else "not reached"
+    click.echo(f"Time to win more than MaskablePPO does after 180 s: {share}")
 
 
 def median_seconds(*tasks: Callable[[], float]) -> list[float]:
@@ -118,8 +116,7 @@ def compare_with_steps() -> None:
     click.echo("| --- | --- | --- | --- |")
     for name in ("klondike", "klondike_td"):
         config = load_config(name, method="td")
-        with closing(Trainer(config)) as trainer:
-            valuer = Valuer(config.design, player.valuer.graph, trainer.network)
+        valuer = Valuer(config.design, player.valuer.graph, Trainer(config).network)
         step, *costs = median_seconds(steps, *evaluations(valuer, positions))
         cells = [f"{cost / step:.1f} steps ({1e6 * cost:.2f} µs)" for cost in costs]
         click.echo(f"| `{name}` | {config.tables['td'].width} | {' | '.join(cells)} |")
@@ -133,9 +130,7 @@ def compare_threads() -> None:
     click.echo("\n| config | steps a second | with two threads |\n| --- | --- | --- |")
     for name in ("klondike", "klondike_td", "freecell_td", "golf_td"):
         configs = (load_config(name, method="td", threads=threads) for threads in (1, 2))
-        one, two = map(Trainer, configs)
-        with closing(one), closing(two):
-            alone, shared = median_seconds(rounds_of(one), rounds_of(two))
+        alone, shared = median_seconds(*(rounds_of(Trainer(config)) for config in configs))
         click.echo(f"| `{name}` | {1 / alone:,.0f} | {alone / shared:.2f} times |")
 
 

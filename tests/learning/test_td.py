@@ -117,21 +117,6 @@ def test_a_run_that_is_stopped_and_changes_its_threads_ends_like_an_unbroken_one
     assert outcome(train(tiny_td(threads=2), tmp_path, resume=True)) == unbroken
 
 
-def test_ctrl_c_waits_for_the_threads_to_end_their_round(tmp_path, monkeypatch):
-    """An exception at any other moment could leave one of their locks held."""
-    play, ended = Trainer.play_round, []
-
-    def press_and_play(trainer, *arguments):
-        press_ctrl_c()
-        ended.append(play(trainer, *arguments))
-        return ended[-1]
-
-    monkeypatch.setattr(Trainer, "play_round", press_and_play)
-    with pytest.raises(KeyboardInterrupt):
-        train(tiny_td(threads=2), tmp_path)
-    assert len(ended) == 1
-
-
 def test_a_kill_in_the_middle_of_a_checkpoint_loses_only_that_one(tmp_path, unbroken):
     script = """
 import os, sys

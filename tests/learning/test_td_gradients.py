@@ -23,6 +23,7 @@ from card_envs import make_batch
 from card_envs.compiled import kernel
 from card_envs.compiled.primitives import LANES
 from card_envs.compiled.vectors import BLOCK
+from card_envs.engine.threads import NO_GATE
 from card_envs.games import GAMES
 
 GRAPH = knowledge_of(GAMES["klondike"]).card_graph
@@ -127,8 +128,8 @@ def test_the_updates_are_those_of_torchs_adam():
         optimizer.step()
         weights[:embeddings].clamp_(-limit, limit)
 
-        for share in ((0, 5 * BLOCK), (5 * BLOCK, size)):
-            descend(network, moments, gradients, step_size(rate, update), limit, share)
+        for share in ((0, 5), (5, size // BLOCK)):
+            descend(network, moments, gradients, step_size(rate, update), limit, NO_GATE, *share)
         assert not gradients.any()
         np.testing.assert_allclose(network.weights, weights, rtol=2e-6, atol=1e-6)
         assert np.array_equal(network.rounded, np.rint(network.weights[:embeddings] * UNIT))

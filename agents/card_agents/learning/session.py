@@ -81,27 +81,21 @@ class TrainingSession:
         """Leave the time so far, such as that of compiling, out of the budget."""
         self._tick, self._stops_at_once = monotonic(), False
 
-    def stop_if_interrupted(self) -> None:
-        if self.interrupted:
-            raise KeyboardInterrupt
-
     @contextmanager
     def updating(
         self,
         arrays: Mapping[str, Array],
         more: Callable[[], Mapping[str, Array]] = dict,
-        *,
-        at_once: bool = True,
     ) -> Iterator[None]:
         """Ctrl-C drops the update in this block, and saves these arrays as they are now.
 
-        `more` gives those of now that cost too much to copy before every update. Without
-        `at_once`, Ctrl-C waits for the block's next call of `stop_if_interrupted`.
+        `more` gives those of now that cost too much to copy before every update.
         """
         before = {name: array.copy() for name, array in arrays.items()}
         try:
-            self._stops_at_once = at_once
-            self.stop_if_interrupted()
+            self._stops_at_once = True
+            if self.interrupted:
+                raise KeyboardInterrupt
             yield
             self._stops_at_once = False
         except KeyboardInterrupt:

@@ -17,6 +17,7 @@ from card_envs.compiled.vectors import (
     square_root,
     store,
 )
+from card_envs.engine.threads import open_gate
 
 BETAS, EPSILON = (0.9, 0.999), 0.01  # The gradient is a sum over the afterstates, not a mean.
 _TINY = 1e-20  # Moments stay above it, since some processors are slow with denormal numbers.
@@ -39,10 +40,13 @@ def descend(
     gradients: Array,
     size: float,
     largest_embedding: float,
-    share: tuple[int, int],
+    gate: Array,
+    first_block: int,
+    end_block: int,
 ) -> None:
-    """Update a share of the weights by the sum of the threads' gradients, and clear those."""
-    for start in range(share[0], share[1], BLOCK):
+    """Update some blocks of weights by the sum of the threads' gradients, and clear those."""
+    open_gate(gate)
+    for start in range(first_block * BLOCK, end_block * BLOCK, BLOCK):
         summed = filled(0, np.int32)
         for thread in range(len(gradients)):
             summed = summed + load(gradients[thread], start)

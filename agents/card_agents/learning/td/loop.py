@@ -16,6 +16,7 @@ from card_envs.compiled.vectors import card_row, store
 from card_envs.engine.actions import is_legal
 from card_envs.engine.history import new_histories
 from card_envs.engine.sim import LIVE
+from card_envs.engine.threads import open_gate
 from card_envs.games.shared.macro_moves import action_of, length_of
 
 STEPS, WON, RETURN, MOVES, LOSS = range(5)  # What is noted of each game.
@@ -71,7 +72,7 @@ def _copy(target: Array, source: Array) -> None:
         store(target, start, card_row(source, start))
 
 
-def loop_for(model: Model) -> Callable[[Round, Network, Desk], None]:
+def loop_for(model: Model) -> Callable[..., None]:
     return _loop_for(model.sim, _halves_for(model.sim, model.rules))
 
 
@@ -119,9 +120,10 @@ def _halves_for(sim: Any, model: Any) -> Any:
 
 
 @functools.cache
-def _loop_for(sim: Any, halves: Any) -> Callable[[Round, Network, Desk], None]:
+def _loop_for(sim: Any, halves: Any) -> Callable[..., None]:
     @kernel
-    def play_and_learn(this: Round, network: Network, desk: Desk) -> None:
+    def play_and_learn(this: Round, network: Network, desk: Desk, gate: Array) -> None:
+        open_gate(gate)
         while True:
             number = take_number(this.next_game, 0)
             if number >= len(this.results):

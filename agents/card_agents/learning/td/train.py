@@ -1,6 +1,5 @@
 """A session of the method `td`."""
 
-from contextlib import closing
 from time import monotonic
 
 import numpy as np
@@ -27,7 +26,6 @@ def _play_period(trainer: Trainer, session: TrainingSession) -> Array:
     rounds, made = [], 0
     while not made or (made < steps and monotonic() < end):
         rounds.append(trainer.play_round(left))
-        session.stop_if_interrupted()
         made += int(rounds[-1][:, STEPS].sum())
         if not made and len(rounds) == _IDLE_ROUNDS:
             raise InputError(f"no game of {config.game.name} has a first move to learn from")
@@ -35,22 +33,21 @@ def _play_period(trainer: Trainer, session: TrainingSession) -> Array:
 
 
 def train(session: TrainingSession) -> None:
-    with closing(Trainer(session.config)) as trainer:
-        trainer.compile()
-        if session.checkpoint:
-            trainer.restore(session.checkpoint)
-        interval = trainer.settings.checkpoint_steps
-        session.start_clock()
-        while not session.over:
-            # Within a round, Ctrl-C could leave a lock of the threads held for ever.
-            with session.updating(trainer.arrays(), at_once=False):
-                results = _play_period(trainer, session)
-            totals, games, earlier = results.sum(axis=0), len(results), session.steps
-            loss = totals[LOSS] / totals[MOVES]
-            advice = "lower learning_rate, and see that the game's score is a number"
-            session.check_finite([loss, trainer.network.weights], advice)
-            row = {"win_rate": totals[WON] / games, "mean_return": totals[RETURN] / games}
-            session.count(int(totals[STEPS]), {"games": games, **row, "loss": loss})
-            if session.steps // interval > earlier // interval:
-                session.save(trainer.arrays())
-        session.save(trainer.arrays())
+    trainer = Trainer(session.config)
+    trainer.compile()
+    if session.checkpoint:
+        trainer.restore(session.checkpoint)
+    interval = trainer.settings.checkpoint_steps
+    session.start_clock()
+    while not session.over:
+        with session.updating(trainer.arrays()):
+            results = _play_period(trainer, session)
+        totals, games, earlier = results.sum(axis=0), len(results), session.steps
+        loss = totals[LOSS] / totals[MOVES]
+        advice = "lower learning_rate, and see that the game's score is a number"
+        session.check_finite([loss, trainer.network.weights], advice)
+        row = {"win_rate": totals[WON] / games, "mean_return": totals[RETURN] / games}
+        session.count(int(totals[STEPS]), {"games": games, **row, "loss": loss})
+        if session.steps // interval > earlier // interval:
+            session.save(trainer.arrays())
+    session.save(trainer.arrays())

@@ -1,9 +1,5 @@
 """One round after another: the threads play and learn, and then update the weights."""
 
-import itertools
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from card_agents.fit import check_same_spaces
@@ -24,6 +20,7 @@ from card_envs.compiled import Array
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.records import aligned
 from card_envs.compiled.vectors import BLOCK
+from card_envs.engine.threads import NO_GATE, share
 from card_envs.errors import InputError
 from card_envs.games.shared.solitaire import SolitaireOptions
 from card_envs.options import Options
@@ -58,13 +55,7 @@ class Trainer:
         self._blank["max_steps"] = longest = min(limit, settings.max_steps)
         self._gradients = aligned(np.zeros(threads * size, np.int32)).reshape(threads, size)
         self._desks = [new_desk(self.model, self.network, longest, row) for row in self._gradients]
-        ends = [size // BLOCK * thread // threads * BLOCK for thread in range(threads + 1)]
-        self._shares = list(itertools.pairwise(ends))
         self._loop = loop_for(self.model)
-        self._pool = ThreadPoolExecutor(max(threads - 1, 1))
-
-    def close(self) -> None:
-        self._pool.shutdown()
 
     def arrays(self) -> dict[str, Array]:
         moments = {f"adam.{name}": array for name, array in self._moments._asdict().items()}
@@ -80,13 +71,16 @@ class Trainer:
         self.network.rounded[:] = stored.rounded
 
     def compile(self) -> None:
-        self._loop(self._round(0, 0.0), self.network, self._desks[0])
-        descend(self.network, self._moments, self._gradients, 0.0, 0.0, (0, 0))
+        self._play(self._round(0, 0.0), NO_GATE, 0, 1)
+        descend(self.network, self._moments, self._gradients, 0.0, 0.0, NO_GATE, 0, 0)
 
     def play_round(self, left: float) -> Array:
         """What `loop` notes of each game. `left` is the share of the run that is still to come."""
-        this = self._round(self.settings.games, self.settings.exploration * left)
-        self._on_each_thread(lambda thread: self._loop(this, self.network, self._desks[thread]))
+        this, threads = (
+            self._round(self.settings.games, self.settings.exploration * left),
+            len(self._desks),
+        )
+        share(self._play, (this,), threads, threads)
         self._rounds += 1
         size = step_size(self.settings.learning_rate * left, int(self._rounds[0]))
         update = (
@@ -96,17 +90,14 @@ class Trainer:
             size,
             largest_embedding(self.model.inputs),
         )
-        self._on_each_thread(lambda thread: descend(*update, self._shares[thread]))
+        share(descend, update, len(self.network.weights) // BLOCK, threads)
         return this.results
+
+    def _play(self, this: Round, gate: Array, thread: int, _: int) -> None:
+        self._loop(this, self.network, self._desks[thread], gate)
 
     def _round(self, games: int, exploration: float) -> Round:
         returns = float(self.settings.gamma), float(self.settings.td_lambda)
         counter, results = np.zeros(1, np.int64), np.zeros((games, LOSS + 1))
         key = branch(self._key, int(self._rounds[0]))
         return Round(self._blank, key, float(exploration), *returns, counter, results)
-
-    def _on_each_thread(self, work: Callable[[int], None]) -> None:
-        helpers = [self._pool.submit(work, thread) for thread in range(1, len(self._desks))]
-        work(0)
-        for helper in helpers:
-            helper.result()

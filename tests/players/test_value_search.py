@@ -1,0 +1,136 @@
+"""The solitaires' search: a beam on the value network, and then worlds."""
+
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import card_agents
+import card_envs
+from card_agents.learning import load_config, train
+from card_agents.search.planner import Decision
+from card_envs.cards import members
+from card_envs.games.klondike.view import hidden
+from tests.learning.tiny import tiny
+
+TUNING = {"first_deal": 10**9}
+
+
+def decisions(game, agent, steps):
+    batch = card_envs.make_batch(game, 1, seed=2, illegal="raise")
+    step = batch.reset()
+    for _ in range(steps):
+        known = batch.snapshot()
+        seen = step.observation[0], step.action_mask[0]
+        yield batch, Decision(known.options, *known.copy_of_one(0), *seen)
+        step = batch.step(agent.act(batch))
+
+
+@pytest.mark.parametrize("game", ["KlondikeNoRepeat-v0", "KlondikeOpenNoRepeat-v0"])
+def test_a_line_is_legal_in_every_world_and_shows_a_card_only_at_its_end(game):
+    agent, longest = card_agents.load("search,nodes=1000", game), 0
+    world = card_envs.make_batch(game, 1, autoreset=False, illegal="raise")
+    for number, (batch, decision) in enumerate(decisions(game, agent, 120)):
+        lines, _ = agent.best_lines(decision)
+        assert [line.value for line in lines] == sorted(
+            (line.value for line in lines), reverse=True
+        )
+        for line in lines:
+            world.restore(batch.snapshot())
+            world.resample_hidden(0, seed=number)
+            unseen = hidden(world.state_of(0))
+            for action in line.plan:
+                assert hidden(world.state_of(0)) == unseen
+                world.step([action])
+            assert (hidden(world.state_of(0)) != unseen) == line.shows
+            longest = max(longest, len(line.plan))
+    assert longest > 5
+
+
+def test_a_wide_beam_finds_every_way_to_the_next_card():
+    agent, most = card_agents.load("search,nodes=8000", "golf"), 0
+    guide, trial = (
+        card_agents.load("heuristic", "golf"),
+        card_envs.make_batch("golf", 1, autoreset=False),
+    )
+
+    def endings(snapshot):
+        """What is left of the columns where the next card must be drawn."""
+        playable = np.flatnonzero(trial.restore(snapshot).action_mask[0, :52])
+        found = set() if playable.size else {int(trial.state_of(0).in_columns)}
+        for card in playable:
+            trial.restore(snapshot)
+            trial.step([card])
+            found |= endings(trial.snapshot())
+        return found
+
+    for batch, decision in decisions("golf", guide, 150):
+        expected, found = endings(batch.snapshot()), set()
+        for line in agent.best_lines(decision)[0]:
+            trial.restore(batch.snapshot())
+            for action in line.plan:
+                trial.step([action])
+            found.add(int(trial.state_of(0).in_columns))
+        if len(expected) < agent.lines:
+            assert found == expected
+            most = max(most, len(expected))
+    assert most > 4
+
+
+@pytest.mark.parametrize("game", ["klondike", "golf"])
+def test_in_a_set_of_worlds_each_hidden_spot_gets_each_hidden_card_once(game):
+    agent = card_agents.load("search", game)
+    _, decision = next(decisions(game, agent, 1))
+    cards = members(agent.view.hidden(decision.records[0]))
+    worlds = agent.world_source(decision, 7)(range(2 * len(cards))).records
+    spots = (worlds["pile"].astype(int) * 64 + worlds["depth"])[:, cards]
+    assert agent.worlds_at_first(decision.records[0]) == len(cards) > 15
+    for one_set in np.split(spots, 2):
+        assert all(set(own) == set(one_set[0]) for own in one_set.T)
+    assert len(np.unique(spots, axis=0)) == len(spots)
+
+
+def test_search_takes_the_network_of_a_run(tmp_path):
+    folder = train(load_config("golf", method="td", steps=1), tmp_path / "run").folder
+    own = card_agents.evaluate("search", "golf", 300, nodes=500, run=folder, **TUNING)
+    shipped = card_agents.evaluate("search,nodes=500", "golf", 300, **TUNING)
+    assert own.agent == f"search,nodes=500,run={folder}"
+    assert shipped.against(own)["mean_return_lead_interval"][0] > 0
+
+
+def test_a_run_that_search_cannot_use_is_refused(tmp_path):
+    folder = train(tiny("golf"), tmp_path / "run").folder
+    for run, cause in [
+        (folder, "no run of the method td"),
+        (tmp_path / "none", "no such folder"),
+        (tmp_path / "a,b", "no comma"),
+        (3, "the folder of a run"),
+    ]:
+        with pytest.raises(card_envs.InputError, match=cause):
+            card_agents.load("search", "golf", run=run)
+    with pytest.raises(card_envs.InputError, match="trained for golf"):
+        card_agents.load(f"search,run={folder}", "klondike")
+
+
+@pytest.mark.parametrize("name", ["learned", "search,nodes=5000"])
+def test_a_pickled_agent_plays_the_same(name):
+    agent = card_agents.load(name, "golf")
+    first = card_agents.evaluate(agent, "golf", 16, **TUNING)
+    copy = card_agents.evaluate(pickle.loads(pickle.dumps(agent)), "golf", 16, **TUNING)
+    assert np.array_equal(first.returns, copy.returns)
+
+
+def test_learned_and_search_need_no_extra():
+    script = """
+import sys
+for name in ("torch", "stable_baselines3", "sb3_contrib", "scipy", "pyarrow", "matplotlib"):
+    sys.modules[name] = None
+import card_agents
+for game in ("klondike", "freecell", "golf", "la_belle_lucie"):
+    card_agents.load("learned", game), card_agents.load("search", game)
+for agent in ("learned", "search,nodes=5000"):
+    assert card_agents.evaluate(agent, "golf", 8).mean_return > 0.7
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
