@@ -24,6 +24,7 @@ ROWS = {
     "klondike": ("KlondikeNoRepeat-v0", 500),
     "klondike-one-pass": ("KlondikeDrawOneOnePassNoRepeat-v0", 400),
     "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 240),
+    "klondike-open": ("KlondikeOpenNoRepeat-v0", 2000),
     "freecell": ("FreeCellSupermoveNoRepeat-v0", 10_000),
     "golf": ("Golf-v0", 2000),
     "la_belle_lucie": ("LaBelleLucie-v0", 10_000),
@@ -32,6 +33,7 @@ ROWS = {
     "fifty_two": ("FiftyTwoBluff-v0", 4000),
 }
 QUICK_GAMES, ORACLE_GAMES = 100_000, 2000
+VEGAS_ROWS, DOLLARS_A_CARD = ("klondike", "klondike-one-pass"), 5
 
 
 def measured(out: Path, row: str, agent: str, opponent: str | None) -> dict[str, Any]:
@@ -39,8 +41,8 @@ def measured(out: Path, row: str, agent: str, opponent: str | None) -> dict[str,
     if not path.exists():
         game, searched = ROWS[row]
         quick = QUICK_GAMES // 10 if row == "freecell" else QUICK_GAMES
-        games = {"search": searched, "oracle": ORACLE_GAMES}.get(agent, quick)
-        evaluate(agent, game, 1, opponents=opponent, first_deal=TUNING_DEALS)  # Compiles.
+        games = {"search": searched, "oracle": ORACLE_GAMES}.get(agent.split(",")[0], quick)
+        evaluate(agent, game, 8, opponents=opponent, first_deal=TUNING_DEALS)  # Compiles.
         start = time.process_time()
         result = evaluate(agent, game, games, opponents=opponent, progress=True)
         seconds = {"seconds_a_game": (time.process_time() - start) / games}
@@ -67,6 +69,21 @@ def _digits(figures: dict[str, Any]) -> int:
     return 2 if figures["seconds_a_game"] < 0.01 else 0
 
 
+def vegas_cell(figures: dict[str, Any]) -> str:
+    """The mean return is the share of the 52 cards that came home."""
+    shares = figures["mean_return"], *figures["mean_return_interval"]
+    mean, low, high = (52 * DOLLARS_A_CARD * share for share in shares)
+    return f"${mean:.2f} ({low:.2f} to {high:.2f})"
+
+
+def print_vegas(out: Path, rows: list[str], agents: tuple[str, ...]) -> None:
+    games = " | ".join(f"`{ROWS[row][0]}`" for row in rows)
+    click.echo(f"\n| back from $52 | {games} |\n" + "| --- " * (1 + len(rows)) + "|")
+    for agent in agents:
+        dollars = (vegas_cell(measured(out, row, agent, None)) for row in rows)
+        click.echo(f"| `{agent}` | {' | '.join(dollars)} |")
+
+
 @click.command(help=__doc__)
 @click.argument("rows", nargs=-1, type=click.Choice([*ROWS]))
 @click.option("--agent", "agents", multiple=True, type=click.Choice(AGENTS), default=AGENTS)
@@ -82,6 +99,8 @@ def main(rows: tuple[str, ...], agents: tuple[str, ...], out: Path) -> None:
             if solitaire or agent != "oracle":
                 rival = None if solitaire else "random" if agent == "heuristic" else "heuristic"
                 click.echo(f"| {' | '.join(cells(measured(out, row, agent, rival)))} |")
+    if vegas_rows := [row for row in rows or ROWS if row in VEGAS_ROWS]:
+        print_vegas(out, vegas_rows, agents)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-import matplotlib
 from matplotlib.figure import Figure
 from peers import leduc_burst, open_spiel_burst
+from plotting import save
 
 from card_agents import speed
 from card_envs import make_batch
@@ -86,10 +86,8 @@ def plot(found: dict[Game, Rates], path: Path) -> None:
             axes.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.5))
         axes.set(xlabel="games in the batch")
         axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
-        axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("steps a second, one core")
-    with matplotlib.rc_context({"svg.hashsalt": "card-envs", "svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None})
+    save(figure, path)
 
 
 @click.command(help=__doc__)
