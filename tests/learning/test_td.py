@@ -88,12 +88,16 @@ def test_a_run_shows_progress_and_leaves_its_config_curve_log_and_checkpoints(tm
 
 
 @pytest.mark.parametrize("threads", [2, 3])
-def test_the_number_of_threads_changes_nothing(tmp_path, unbroken, threads):
-    before, during = set(threading.enumerate()), set()
-    with after_round(50, lambda _: during.update(threading.enumerate())):
-        assert outcome(train(tiny_td(threads=threads), tmp_path)) == unbroken
-    assert any(thread.name.startswith("ThreadPool") for thread in during - before)
-    assert set(threading.enumerate()) <= before
+def test_the_number_of_threads_changes_nothing(tmp_path, unbroken, threads, monkeypatch):
+    play, playing = Trainer._play, set()
+
+    def note_the_thread(*arguments):
+        playing.add(threading.get_ident())
+        play(*arguments)
+
+    monkeypatch.setattr(Trainer, "_play", note_the_thread)
+    assert outcome(train(tiny_td(threads=threads), tmp_path)) == unbroken
+    assert len(playing) == threads
 
 
 def test_another_seed_gives_other_games(tmp_path, unbroken):

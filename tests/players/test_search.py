@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 import card_agents
-import card_envs
 from card_agents.search.halving import Sample, best_candidate
-from card_agents.search.leaves import Estimated
 from card_agents.search.search import Search
 
 
@@ -50,21 +48,3 @@ def test_a_game_with_no_help_gets_a_search_that_beats_random_play():
     plain.nodes = 1000
     found, base = (card_agents.evaluate(each, "golf", 100) for each in (plain, "random"))
     assert found.against(base)["mean_return_lead_interval"][0] > 0
-
-
-@pytest.mark.parametrize("sign", [1, -1])
-def test_a_network_at_the_leaves_decides_the_move(sign):
-    batch = card_envs.make_batch("golf", 40, seed=0)
-    step, place = batch.reset(), batch.observation_layout.slices["waste_top"]
-
-    class HighestCard(Search):
-        def leaf_value(self, options):
-            def network(observations):
-                return sign * observations[:, place].argmax(axis=1)
-
-            return Estimated(self.game, options, network)
-
-    legal = [np.flatnonzero(mask) for mask in step.action_mask]
-    agent = HighestCard(batch.game, batch.options, 0, nodes=50)
-    assert agent.act(batch).tolist() == [each[-1 if sign > 0 else 0] for each in legal]
-    assert max(map(len, legal)) > 2

@@ -1,4 +1,4 @@
-"""What a position at a search's leaf is worth: by a rollout, a solver or a network."""
+"""What a position at a search's leaf is worth: by a rollout or by a solver."""
 
 import functools
 from collections.abc import Callable, Hashable
@@ -185,36 +185,3 @@ class Solved:
     def __call__(self, leaves: Array, seat: int) -> tuple[Array, int]:
         values = np.full(leaves.shape, np.nan)
         return values, in_slices(self._loop, leaves, values, self._space, self._limit)
-
-
-@functools.cache
-def _observing_loop(definition: Game) -> Callable[..., None]:
-    sim = sim_for(definition)
-
-    @kernel
-    def observe_leaves(
-        leaves: Array, seat: int, observations: Array, scores: Array, live: Array
-    ) -> None:
-        legal, no_history = scratch(), scratch()[:0]
-        for index in range(len(leaves)):
-            live[index] = sim.legal_actions(leaves[index], no_history, legal) == LIVE
-            scores[index] = sim.score(leaves[index], seat)
-            sim.observe(leaves[index], seat, observations[index])
-
-    return observe_leaves
-
-
-class Estimated:
-    """The return so far, and what a network expects to come from the seat's observation."""
-
-    def __init__(self, game: Game, options: Options, network: Callable[[Array], Any]) -> None:
-        self._loop, self._network = _observing_loop(game), network
-        self._size = game.observation_layout(options).size
-
-    def __call__(self, leaves: Array, seat: int) -> tuple[Array, int]:
-        observations = np.empty((leaves.size, self._size), np.int8)
-        values, live = np.empty(leaves.size), np.empty(leaves.size, bool)
-        self._loop(leaves.reshape(-1), seat, observations, values, live)
-        if live.any():
-            values[live] += np.asarray(self._network(observations[live])).reshape(live.sum())
-        return values.reshape(leaves.shape), leaves.size
