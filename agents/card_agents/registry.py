@@ -102,6 +102,22 @@ def run_folder(agent: AgentLike, game: Game) -> Path | None:
     return Path(agent) if looks_like_one else None
 
 
+def runs_in(agent: AgentLike, game: Game) -> list[Any]:
+    """The folders that an agent needs, as given: itself if it is one, or its setting `run`."""
+    if run_folder(agent, game):
+        return [agent]
+    settings = agent.split(",")[1:] if isinstance(agent, str) else []
+    return [each.removeprefix("run=") for each in settings if each.startswith("run=")]
+
+
+def with_runs_at(agent: Any, places: Mapping[Any, str]) -> Any:
+    """The same agent, for folders that have moved to these places."""
+    if agent in places or not isinstance(agent, str):
+        return places.get(agent, agent)
+    moved = {f"run={folder}": f"run={place}" for folder, place in places.items()}
+    return ",".join(moved.get(each, each) for each in agent.split(","))
+
+
 def fixed_by(name: str) -> tuple[Game, dict[str, Any]]:
     """A game, and the options that its name fixes: all of them for an id, and else none."""
     game, preset = find_preset(name)

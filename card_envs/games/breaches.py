@@ -48,7 +48,7 @@ _RESERVED = {
     *("game", "num_envs", "seed", "num_threads", "autoreset", "copy", "final_observation"),
     *("illegal", "render_mode", "opponents", "autoreset_mode", "max_episode_steps"),
     *("agent", "games", "first_deal", "progress", "nodes", "memory", "deal", "loop_guard"),
-    *("key", "steps", "player", "players"),
+    *("key", "steps", "player", "players", "run"),
 }
 
 

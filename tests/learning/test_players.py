@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 import torch
+from click.testing import CliRunner
 
 import card_agents
 import card_envs
 from card_agents.games import Knowledge, knowledge_of
 from card_agents.learning import Config, load_config, train
 from card_agents.learning.ppo.train import PpoTrainer
+from card_agents.learning.run import Run
+from card_agents.learning.ship import main as ship_command
 from card_agents.learning.ship import ship
 from card_agents.networks.checkpoint import read_checkpoint
 from card_envs.games import GAMES
@@ -75,6 +78,12 @@ def test_a_shipped_run_plays_as_its_folder_does(tmp_path, monkeypatch):
     own = card_agents.evaluate(run.folder, "go_fish", 40)
     shipped = card_agents.evaluate("learned", "go_fish", 40, **own.options)
     assert np.array_equal(own.returns, shipped.returns)
+
+
+def test_a_solitaire_ships_no_run_of_reinforce(tmp_path):
+    with Run.claim(tmp_path / "run", load_config("golf_learned"), resume=False) as run:
+        refusal = CliRunner().invoke(ship_command, [str(run.folder), "golf_learned"])
+    assert "only networks of the method td" in refusal.output
 
 
 @pytest.mark.parametrize("game", TABLE_GAMES)

@@ -1,4 +1,4 @@
-"""The method that made the solitaires' shipped networks."""
+"""The method `reinforce`."""
 
 import csv
 import signal

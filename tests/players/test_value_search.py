@@ -49,6 +49,31 @@ def test_a_line_is_legal_in_every_world_and_shows_a_card_only_at_its_end(game):
     assert longest > 5
 
 
+def test_a_beam_does_not_depend_on_those_before_it():
+    game = "KlondikeOpenNoRepeat-v0"
+    agent, guide = card_agents.load("search", game), card_agents.load("learned", game)
+    for _, decision in decisions(game, guide, 100):
+        assert agent.best_lines(decision) == agent.best_lines(decision)
+
+
+@pytest.mark.parametrize(
+    ("options", "network"),
+    [
+        ({}, "klondike_td"),
+        ({"draw": 1}, "klondike_td"),
+        ({"draw": 1, "passes": 2}, "klondike_td"),
+        ({"passes": 1}, "klondike_td"),
+        ({"draw": 1, "passes": 1}, "klondike_one_pass_td"),
+        ({"passes": None}, "klondike_unlimited_td"),
+        ({"draw": 1, "passes": None}, "klondike_unlimited_td"),
+        ({"passes": None, "worry_back": True, "auto_foundation": "none"}, "klondike_open_td"),
+    ],
+)
+def test_klondike_takes_the_network_of_its_kind_of_rules(options, network):
+    design = card_agents.load("search", "klondike", **options).valuer.design
+    assert design.options == load_config(network).options
+
+
 def test_a_wide_beam_finds_every_way_to_the_next_card():
     agent, most = card_agents.load("search,nodes=8000", "golf"), 0
     guide, trial = (

@@ -8,11 +8,12 @@ import pytest
 
 import card_agents
 from card_agents.evaluation.parts import split_of_version_1
-from card_agents.evaluation.protocol import TUNING_DEALS
+from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
 from card_agents.stats import over_seeds
 from card_agents.sweeps import grid, storage
+from card_agents.sweeps.jobs import EvaluationJob
 from tests.learning.tiny import outcome
 from tests.sweeps.helpers import tiny_config
 
@@ -58,6 +59,23 @@ def test_a_sweep_over_the_keys_of_td_gives_the_runs_that_train_does(sweep, tmp_p
     config = load_config("golf", method="td", steps=3000, seed=1, td={"td_lambda": 0.9, "games": 8})
     assert outcome(first) != outcome(second) == outcome(train(config, tmp_path / "alone"))
     assert (tmp_path / "out" / "curves.png").exists()
+
+
+def test_the_run_of_a_search_travels_with_its_jobs(sweep, run_cli, tmp_path):
+    folder = train(load_config("golf", method="td", steps=1), tmp_path / "run").folder
+    agent = f"search,run={folder},nodes=50"
+    asked = "golf", "--agent", agent, "--games", 16, "--json"
+    expected = json.loads(run_cli("eval", *asked)[1])
+    assert json.loads(sweep(*asked)[1]) == expected
+
+    train(load_config("golf", method="td", steps=5000), folder, resume=True)
+    assert "was started with the network of" in sweep(*asked)[2]
+
+    (job,) = EvaluationJob.split("job", plan(agent, "golf", 8))
+    folder.rename(tmp_path / "elsewhere")
+    (tmp_path / "job").mkdir()
+    job.run(tmp_path / "job", None)
+    assert storage.read_result(tmp_path / "job").agent == agent
 
 
 def test_more_seeds_join_a_sweep_and_other_settings_are_refused(sweep, tmp_path):
@@ -201,6 +219,8 @@ def test_a_sweep_that_was_split_as_in_version_1_goes_on(run_cli, tmp_path, monke
         ("fan_tan", "tests.evaluation.test_protocol:first_legal", "opponents' hands"),
         ("fan_tan", "search,nodes=50", "wrong odds"),
         ("golf", "oracle", "the most cards"),
+        ("golf", "learned", "a weaker one"),
+        ("golf", "search,nodes=50", "a weaker one"),
     ],
 )
 def test_games_that_version_1_played_wrongly_get_a_warning(run_cli, tmp_path, game, agent, cause):

@@ -1,9 +1,9 @@
 """What one game adds to the agents that play every game. All of it is optional."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from card_agents.agent import Agent
 from card_agents.networks.move_features import MoveFeatures
@@ -22,6 +22,8 @@ class Teacher(Protocol):
 class Knowledge:
     agents: Mapping[str, type[Agent]] = field(default_factory=dict)
     networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
+    # A network that was trained under rules of another kind is the last choice.
+    kind_of_rules: Callable[[Any], object] = lambda options: options.players
     solver: Method | None = None
     card_graph: CardGraph | None = None
     value_search: type[ValueSearch] = ValueSearch

@@ -97,7 +97,8 @@ class Reinforce(Options):
 @dataclass(frozen=True, kw_only=True)
 class TD(Options):
     width: int = option(32, Whole(32, 512, step=32), "numbers in each card's embedding")
-    games: int = option(16, Whole(1, 1024), "games between two updates")
+    # With many more, the sum of their gradients could overflow.
+    games: int = option(16, Whole(1, 256), "games between two updates")
     learning_rate: float = option(2e-3, Number(0, 1), "Adam's step size, which falls to 0")
     gamma: float = option(0.99, Number(0, 1), "the discount of a macro move")
     td_lambda: float = option(0.5, Number(0, 1), "the lambda of the returns")

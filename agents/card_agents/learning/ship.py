@@ -24,6 +24,8 @@ def ship(run: Run, path: Path) -> None:
 def main(folder: str, config_name: str) -> None:
     if (run := Run(folder)).config != load_config(config_name):
         raise click.UsageError(f"{folder} was not trained with the config {config_name}")
+    if run.config.game.solitaire and run.config.method != "td":
+        raise click.UsageError("a solitaire ships only networks of the method td")
     ship(run, Path(games.__file__).parent / run.config.game.name / f"{config_name}.safetensors")
 
 

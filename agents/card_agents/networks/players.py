@@ -1,7 +1,7 @@
 """Trained networks as agents: those of runs, and the shipped ones."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -123,16 +123,20 @@ class Sight(Protocol):
     @property
     def card_graph(self) -> CardGraph | None: ...
 
+    @property
+    def kind_of_rules(self) -> Callable[[Options], object]: ...
+
 
 _read_shipped = functools.cache(read_checkpoint)
 
 
-def _nearest(files: Sequence[Path], options: Options) -> tuple[Checkpoint, Design]:
+def _nearest(files: Sequence[Path], options: Options, sight: Sight) -> tuple[Checkpoint, Design]:
     """Of these shipped networks, the first that was trained nearest to these options."""
 
     def distance(pair: tuple[Checkpoint, Design]) -> tuple[bool, int]:
         own = pair[1].options
-        return own.players != options.players, len(differences(own, options))
+        is_other_kind = sight.kind_of_rules(own) != sight.kind_of_rules(options)
+        return is_other_kind, len(differences(own, options))
 
     shipped = [(each, Design.of(each.facts["config"])) for each in map(_read_shipped, files)]
     return min(shipped, key=distance)
@@ -141,7 +145,7 @@ def _nearest(files: Sequence[Path], options: Options) -> tuple[Checkpoint, Desig
 def nearest_network(
     files: Sequence[Path], game: Game, options: Options, seed: int, sight: Sight
 ) -> Agent:
-    nearest, design = _nearest(files, options)
+    nearest, design = _nearest(files, options, sight)
     check_same_spaces("learned", game, design.options, options)
     # The shipped networks stand for a game's usual rules, whatever helped to train them.
     usual = set(options.kinds()) - set(differences(options, game.options()))
@@ -150,7 +154,7 @@ def nearest_network(
 
 
 def nearest_valuer(files: Sequence[Path], options: Options, sight: Sight) -> Valuer:
-    return Valuer.of(*_nearest(files, options), sight.card_graph)
+    return Valuer.of(*_nearest(files, options, sight), sight.card_graph)
 
 
 def load_run(folder: Path, game: Game, options: dict[str, Any], seed: int, sight: Sight) -> Agent:

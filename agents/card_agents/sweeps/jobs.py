@@ -16,7 +16,7 @@ from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.evaluation.result import Result
 from card_agents.learning import Config, train
 from card_agents.learning.run import CONFIG, Run
-from card_agents.registry import run_folder
+from card_agents.registry import runs_in, with_runs_at
 from card_agents.sweeps.storage import Files, is_finished, write_files, write_result
 from card_envs.games import Game, find_game
 
@@ -48,9 +48,10 @@ class PackedRuns:
     def pack(cls, agents: list[Any], game: Game) -> "PackedRuns":
         runs = {}
         for agent in agents:
-            if folder := run_folder(agent, game):
+            for given in runs_in(agent, game):
+                folder = Path(given)
                 paths = [folder / CONFIG, *Run(folder).checkpoints()[-1:]]
-                runs[agent] = {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}
+                runs[given] = {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}
         return cls(runs)
 
     def describe(self) -> dict[str, str]:
@@ -110,7 +111,9 @@ class EvaluationJob:
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         some = self.evaluation
         with self.packed_runs.unpacked() as places:
-            agent, *opponents = (places.get(each, each) for each in (some.agent, *some.opponents))
+            agent, *opponents = (
+                with_runs_at(each, places) for each in (some.agent, *some.opponents)
+            )
             here = dataclasses.replace(some, agent=agent, opponents=tuple(opponents))
             write_result(folder, _play(here, places))
 
@@ -162,7 +165,7 @@ def _play(evaluation: Evaluation, places: Mapping[Any, str]) -> Result:
     with _one_torch_thread():
         result = evaluation.run()
     names = {place: str(name) for name, place in places.items()}
-    agent, *opponents = (names.get(each, each) for each in (result.agent, *result.opponents))
+    agent, *opponents = (with_runs_at(each, names) for each in (result.agent, *result.opponents))
     return dataclasses.replace(result, agent=agent, opponents=opponents)
 
 

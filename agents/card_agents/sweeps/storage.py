@@ -80,6 +80,8 @@ def _why_outdated(result: Result) -> str | None:
         return "the oracle did not bring home the most cards"
     if result.opponents and "search" in ours:
         return "a search's worlds had the wrong odds"
+    if not result.opponents and ours & {"learned", "search"}:
+        return "a solitaire's agent of that name was a weaker one"
     if result.opponents and has_imported:
         return "an agent with memory could see its opponents' hands"
     if has_imported and can_loop(find_game(result.game).options(**result.options)):

@@ -7,6 +7,8 @@ from card_agents.networks.move_features import MoveFeatures
 KNOWLEDGE = Knowledge(
     agents={"heuristic": heuristic.Player},
     networks=networks_beside(__file__),
+    # Endless passes, and a single one through single cards, each call for play of their own.
+    kind_of_rules=lambda options: (options.passes is None, options.passes == options.draw == 1),
     solver=search.Player.method,
     value_search=search.Player,
     card_graph=card_graph.GRAPH,

@@ -7,7 +7,7 @@ waste; or it is a draw that shows new cards. It is written as its last action.
 from card_agents.games.shared.tactics import needed_by_none
 from card_envs.cards import ACES, KINGS, TWOS, CardSet, holds, only, twins, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.primitives import count, first, scratch
+from card_envs.compiled.primitives import count, first
 from card_envs.engine.sim import sim_for
 from card_envs.games.klondike.rules import DRAW, goes_home_unasked, may_come_back, places_to_build
 from card_envs.games.klondike.state import (
@@ -26,7 +26,6 @@ from card_envs.games.shared.macro_moves import macro_move
 from card_envs.games.shared.solitaire import AUTO_NONE, above, next_home, tops
 
 sim = sim_for("klondike")
-MOST_ACTIONS_IN_ONE = 25  # A draw for each card of the talon, and the move.
 NEVER = 99
 
 
@@ -70,23 +69,12 @@ def next_action(move: int, buried: CardSet) -> int:
 
 
 @routine
-def make_and_write(game: Klondike, move: int, actions: Array) -> int:
-    """Make a macro move, write its actions, and return how many there are.
-
-    It ends early if a draw sends a card home, since that may put its own card out of reach.
-    """
-    home, size = game.home, 0
-    while True:
-        actions[size] = action = next_action(move, talon(game) & ~waste_top(game))
-        sim.play(game, action)
-        size += 1
-        if action == move or game.home != home:
-            return size
-
-
-@rule
 def make(game: Klondike, move: int) -> None:
-    make_and_write(game, move, scratch())
+    """It ends early if a draw sends a card home, since that may put its own card out of reach."""
+    home, action = game.home, -1
+    while action != move and game.home == home:
+        action = next_action(move, talon(game) & ~waste_top(game))
+        sim.play(game, action)
 
 
 @rule

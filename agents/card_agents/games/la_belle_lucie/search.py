@@ -20,7 +20,7 @@ _EVERY_ACTION = dataclasses.replace(card_graph.GRAPH, macro_moves=None)
 class Player(SolvingSearch):
     default_nodes = 5_000_000
     method = DepthFirst(tactics)
-    widest, lines = 128, 2
+    widest, lines = 32, 2  # A wider beam finds no better redeals.
 
     @property
     def model(self) -> Model:

@@ -91,10 +91,11 @@ def best_of(ratings: Ratings, size: int) -> int:
 def is_new(seen: Array, fingerprint: int) -> bool:
     """Note a position in a table of 2**n + 1, where it may displace another.
 
-    The last entry salts the others, so changing it empties the table.
+    The last entry salts the others, so changing it empties the table. It has no say in the slots,
+    so that a search does not depend on those before it.
     """
-    key = scramble(fingerprint ^ seen[len(seen) - 1])
-    slot = key & (len(seen) - 2)
+    mixed = scramble(fingerprint)
+    slot, key = mixed & (len(seen) - 2), mixed ^ seen[len(seen) - 1]
     was_there, seen[slot] = seen[slot] == key, key
     return not was_there
 
