@@ -2,7 +2,7 @@
 
 python benchmarks/record.py --out runs/record
 
-It takes about an hour of one core. Started again, it goes on where it stopped.
+It takes about half an hour of one core. Started again, it goes on where it stopped.
 """
 
 import time
@@ -34,7 +34,7 @@ def played(out: Path, first_deal: int) -> Path:
 
 @click.command(help=__doc__)
 @click.option("--out", type=Path, default="runs/record", show_default=True)
-@click.option("--files", default=50, show_default=True, help=f"Of {GAMES_A_FILE} games each.")
+@click.option("--files", default=25, show_default=True, help=f"Of {GAMES_A_FILE} games each.")
 def main(out: Path, files: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
     evaluate("search", GAME, 8, first_deal=TUNING_DEALS)  # Compiles.

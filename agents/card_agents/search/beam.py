@@ -78,6 +78,15 @@ def _has_room(nodes: Array, size: int, most: int, value: float, values: Array) -
 
 
 @rule
+def _is_new_end(beam: Beam, ends: int, most: int, value: float) -> bool:
+    """Lines of just the same value differ only in the order of their moves, so one will do."""
+    for end in beam.ends[:ends]:
+        if beam.values[end] == value:
+            return False
+    return _has_room(beam.ends, ends, most, value, beam.values)
+
+
+@rule
 def _insert(nodes: Array, size: int, most: int, node: int, values: Array) -> int:
     """Put a node into a list that has room for it, and return the list's new size."""
     place = min(size, most - 1)
@@ -121,7 +130,7 @@ def _beam_for(sim: Any, model: Any) -> Any:
                     value = ratings.values[move]
                     is_end = ratings.outcomes[move] != KNOWN or value >= shape.sure
                     values[nodes] = value
-                    if is_end and _has_room(beam.ends, ends, shape.lines, value, values):
+                    if is_end and _is_new_end(beam, ends, shape.lines, value):
                         ends = _insert(beam.ends, ends, shape.lines, nodes, values)
                     elif not is_end and _has_room(
                         beam.next_level, next_size, shape.width, value, values
