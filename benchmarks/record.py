@@ -18,7 +18,7 @@ from card_agents.storage import replacing
 
 GAME = "KlondikeOpenNoRepeat-v0"
 RECORD, RECORD_MARGIN = 0.4758, 0.008  # github.com/vuonghy2442/lonelybot, of 15,024 games.
-FIRST_DEAL = 5_000_001  # No other figure, and no tuning, has used these deals.
+FIRST_DEAL = 6_000_001  # No other figure, and no tuning, has used these deals.
 GAMES_A_FILE = 200
 
 

@@ -1,5 +1,7 @@
 """What the value network is shown of our solitaires, and the macro moves that it chooses among."""
 
+import functools
+
 import numpy as np
 import pytest
 
@@ -18,26 +20,31 @@ from card_envs.games.shared.solitaire import above, beneath
 from tests.cases import SOLITAIRES, cases
 
 
+@functools.cache
+def untrained(game, options):
+    model = model_for(game, options, knowledge_of(game).card_graph)
+    return Greedy(model, new_network(model.inputs, 32, 0.1, seed=0))
+
+
 def rate(batch):
     """The ratings of the batch's one game, from its true record, as in training."""
-    model = model_for(batch.game, batch.options, knowledge_of(batch.game).card_graph)
-    greedy = Greedy(model, new_network(model.inputs, 32, 0.1, seed=0))
+    greedy = untrained(batch.game, batch.options)
     step, ratings = batch.current(), greedy._ratings
-    ratings.outcomes[:] = -1
+    ratings.outcomes[:], greedy._under_way[:] = -1, 0
     turn = Turn(step.observation, step.action_mask, np.zeros(1, int), np.ones(1, bool), None)
     greedy.actions(turn, batch.snapshot().records)
     size = (ratings.outcomes >= 0).sum()
-    return ratings._replace(**{name: getattr(ratings, name)[:size] for name in ratings._fields[:5]})
+    parts = {name: getattr(ratings, name)[:size].copy() for name in ratings._fields[:5]}
+    return ratings._replace(**parts)
 
 
 def positions(game, steps=150, **options):
-    """One batch, at every third position of some games that `heuristic` plays."""
+    """One batch, at each position of some games that `heuristic` plays."""
     batch = card_envs.make_batch(game, 1, seed=5, illegal="raise", **options)
     batch.reset()
     guide = card_agents.load("heuristic", game, **options)
-    for step in range(steps):
-        if step % 3 == 0:
-            yield batch
+    for _ in range(steps):
+        yield batch
         batch.step(guide.act(batch))
 
 
@@ -71,6 +78,28 @@ def test_hidden_cards_change_no_afterstate_and_each_macro_move_is_legal(game, op
                 if not twin.current().truncated[0]:
                     twin.step([action_of(move, place)])
     assert rated
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("klondike", {}),
+        ("klondike", {"draw": 1, "passes": 1}),
+        ("klondike", {"passes": None, "auto_foundation": "safe"}),
+        ("klondike", {"passes": None, "worry_back": True, "auto_foundation": "none"}),
+        ("golf", {}),
+        ("la_belle_lucie", {}),
+    ],
+)
+def test_no_afterstate_of_many_games_changes_with_the_hidden_cards(game, options):
+    """It takes many, since a leak may be as rare as a face-down king beside an empty column."""
+    twin = card_envs.make_batch(game, 1, autoreset=False, **options)
+    for number, batch in enumerate(positions(game, 3000, **options)):
+        twin.restore(batch.snapshot())
+        twin.resample_hidden(0, seed=number)
+        ratings, others = rate(batch), rate(twin)
+        assert np.array_equal(ratings.moves, others.moves)
+        assert np.array_equal(ratings.descriptions, others.descriptions)
 
 
 @pytest.mark.parametrize("auto_foundation", ["none", "aces", "safe"])

@@ -75,7 +75,7 @@ def test_klondike_takes_the_network_of_its_kind_of_rules(options, network):
 
 
 def test_a_wide_beam_finds_the_ways_to_the_next_card():
-    agent, most, missed = card_agents.load("search,nodes=8000", "golf"), 0, 0
+    agent, counts = card_agents.load("search,nodes=8000", "golf"), []
     guide, trial = (
         card_agents.load("heuristic", "golf"),
         card_envs.make_batch("golf", 1, autoreset=False),
@@ -100,9 +100,10 @@ def test_a_wide_beam_finds_the_ways_to_the_next_card():
             found.add(int(trial.state_of(0).in_columns))
         assert found <= expected
         if len(expected) <= agent.lines:
-            most, missed = max(most, len(found)), missed + len(expected - found)
-    assert most > 4
-    assert missed <= 2  # Of two ways that rate just the same, it keeps one.
+            counts.append((len(found), len(expected)))
+    found, expected = np.array(counts).T
+    assert found.max() > 4
+    assert found.sum() > 0.95 * expected.sum()  # Of two ways that rate just the same, it keeps one.
 
 
 @pytest.mark.parametrize("game", ["klondike", "golf"])

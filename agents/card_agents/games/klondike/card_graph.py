@@ -124,7 +124,8 @@ def describe(game: Klondike, turned: CardSet, out: Array) -> None:
     ):
         wasted = passed = top = 0  # Another pass costs nothing, and goes the same way.
     reached, depth = reached_by_drawing(game, wasted), card_row(game.depth, 0)
-    onto_minor, onto_major = places_to_build(uncovered, game.bottoms, has_empty_column(game))
+    bottoms = game.bottoms & shown  # Else a face-down king would show that it is one.
+    onto_minor, onto_major = places_to_build(uncovered, bottoms, has_empty_column(game))
     fits, goes_home = onto_minor | onto_major, next_home(game)
 
     buried = _face_down_beneath(game)
