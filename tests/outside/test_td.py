@@ -113,10 +113,12 @@ def hidden_cards(plain):
     return lambda game: {int(game.deck[place]) for place in range(52) if is_hidden(game, place)}
 
 
-def test_tripeaks_learns_with_no_declaration(plain, tmp_path):
-    train(load_config(plain, method="td", steps=60_000), tmp_path)
+def test_tripeaks_learns_and_searches_with_no_declaration(plain, tmp_path):
+    train(load_config(plain, method="td", steps=300_000), tmp_path)
     assert evaluate("random", plain, 500).win_rate < 0.01
-    assert evaluate(tmp_path, plain, 500).win_rate > 0.12
+    assert evaluate(tmp_path, plain, 500).win_rate > 0.3
+    searched = evaluate(f"search,nodes=500,run={tmp_path}", plain, 200)
+    assert searched.against(evaluate(tmp_path, plain, 200))["win_rate_lead_interval"][0] > 0
 
 
 def test_tripeaks_learns_with_its_declaration_and_macro_moves(declared, tmp_path):

@@ -120,9 +120,23 @@ def test_a_stopped_sweep_goes_on_from_its_checkpoint(run_cli):
     assert (row["seeds"], row["games"]) == (2, 40)
 
 
-@pytest.mark.parametrize("line", COMMANDS["results"], ids=lambda line: outs(line)[0])
+@pytest.mark.parametrize("line", COMMANDS["results"][1:], ids=lambda line: outs(line)[0])
 def test_an_evaluation_writes_the_figures_that_the_release_wrote(run_cli, line):
     assert_written_again(run_cli, line, outs(line))
+
+
+def test_an_evaluation_with_a_newer_network_writes_all_else_as_the_release_did(run_cli):
+    """Golf's `heuristic` comes first, and `learned` second."""
+    line = COMMANDS["results"][0]
+    for path in outs(line):
+        Path(path).unlink()
+    assert run_cli(*line.split())[0] == 0
+    new, old = (content(folder / "results/golf.json") for folder in (Path(), STORED))
+    new["rows"], old["rows"] = (content(each / "results/golf.csv") for each in (Path(), STORED))
+    for part in ("results", "by_deal", "rows"):
+        assert_holds(new[part][0], old[part][0], part)
+    for part in ("results", "by_deal", "rows", "leads"):
+        assert new[part][-1].keys() >= old[part][-1].keys()
 
 
 def test_a_log_gives_the_report_that_the_release_wrote(run_cli):
