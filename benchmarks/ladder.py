@@ -21,13 +21,13 @@ from card_envs.games import find_preset
 AGENTS = ("random", "heuristic", "learned", "search", "oracle")
 # Each row's game, and how many games its search plays.
 ROWS = {
-    "klondike": ("KlondikeNoRepeat-v0", 500),
-    "klondike-one-pass": ("KlondikeDrawOneOnePassNoRepeat-v0", 400),
-    "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 240),
-    "klondike-open": ("KlondikeOpenNoRepeat-v0", 2000),
+    "klondike": ("KlondikeNoRepeat-v0", 2000),
+    "klondike-one-pass": ("KlondikeDrawOneOnePassNoRepeat-v0", 1000),
+    "klondike-unlimited": ("KlondikeUnlimitedNoRepeat-v0", 1000),
+    "klondike-open": ("KlondikeOpenNoRepeat-v0", 1000),
     "freecell": ("FreeCellSupermoveNoRepeat-v0", 10_000),
-    "golf": ("Golf-v0", 2000),
-    "la_belle_lucie": ("LaBelleLucie-v0", 10_000),
+    "golf": ("Golf-v0", 10_000),
+    "la_belle_lucie": ("LaBelleLucie-v0", 40_000),
     "go_fish": ("GoFish-v0", 4000),
     "fan_tan": ("FanTan-v0", 4000),
     "fifty_two": ("FiftyTwoBluff-v0", 4000),
