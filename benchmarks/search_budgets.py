@@ -20,7 +20,7 @@ AGENTS = {
     "learned": "learned",
     "search,nodes=1000": "search, small",
     "search": "search, default",
-    "search,nodes=150000": "search, large",
+    "search,nodes=100000": "search, large",
 }
 
 
