@@ -2,7 +2,7 @@
 
 python benchmarks/learning_minutes.py --plot docs/pictures/learning-minutes.svg
 
-It takes about a quarter of an hour of one core. Started again, it goes on where it stopped.
+It takes about ten minutes of one core. Started again, it goes on where it stopped.
 """
 
 from pathlib import Path
@@ -21,7 +21,7 @@ METHODS = {"td": "td", "ppo": "MaskablePPO"}
 
 @click.command(help=__doc__)
 @click.option("--out", type=Path, default="runs/minutes", show_default=True)
-@click.option("--minutes", default=1.5, show_default=True)
+@click.option("--minutes", default=1.0, show_default=True)
 @click.option("--plot", "picture", type=Path, help="[default: learning-minutes.svg in --out]")
 def main(out: Path, minutes: float, picture: Path | None) -> None:
     games = [game for game in GAMES.values() if game.solitaire]

@@ -2,7 +2,7 @@
 
 python benchmarks/record.py --out runs/record
 
-It takes about half an hour of one core. Started again, it goes on where it stopped.
+It takes about twenty minutes of one core. Started again, it goes on where it stopped.
 """
 
 import time

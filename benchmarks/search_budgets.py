@@ -2,7 +2,7 @@
 
 python benchmarks/search_budgets.py --plot docs/pictures/search-budgets.svg
 
-It takes about half an hour of one core, and shares its stored results with ladder.py.
+It takes about twenty minutes of one core, and shares its stored results with ladder.py.
 """
 
 from pathlib import Path

@@ -8,6 +8,7 @@ import pytest
 import card_agents
 
 KLONDIKE, UNLIMITED = "KlondikeNoRepeat-v0", "KlondikeUnlimitedNoRepeat-v0"
+OPEN, ONE_PASS = "KlondikeOpenNoRepeat-v0", "KlondikeDrawOneOnePassNoRepeat-v0"
 FREECELL, BLUFF = "FreeCellSupermoveNoRepeat-v0", "FiftyTwoBluff-v0"
 
 # These always make the same moves, so a floor is one standard error under what was measured.
@@ -22,11 +23,13 @@ FIXED = [
     ("heuristic", "go_fish",        "random",    20_000, 0.3797,   0.0032),
     ("heuristic", "fan_tan",        "random",    20_000, 4.392,    0.042),
     ("heuristic", BLUFF,            "random",    20_000, 6.045,    0.160),
-    ("learned",   KLONDIKE,         None,        4000,   0.1025,   0.0048),
-    ("learned",   UNLIMITED,        None,        2000,   0.3325,   0.0105),
-    ("learned",   FREECELL,         None,        400,    0.7875,   0.0205),
-    ("learned",   "golf",           None,        6000,   0.0625,   0.0031),
-    ("learned",   "la_belle_lucie", None,        2000,   0.1685,   0.0084),
+    ("learned",   KLONDIKE,         None,        6000,   0.1185,   0.0042),
+    ("learned",   ONE_PASS,         None,        6000,   0.0545,   0.0029),
+    ("learned",   UNLIMITED,        None,        2000,   0.4205,   0.0110),
+    ("learned",   OPEN,             None,        2000,   0.4435,   0.0111),
+    ("learned",   FREECELL,         None,        1000,   0.9590,   0.0063),
+    ("learned",   "golf",           None,        10_000, 0.0796,   0.0027),
+    ("learned",   "la_belle_lucie", None,        2000,   0.1950,   0.0089),
     ("learned",   "go_fish",        "heuristic", 20_000, 0.0118,   0.0025),
     ("learned",   "fan_tan",        "heuristic", 12_000, 0.140,    0.033),
     ("learned",   BLUFF,            "heuristic", 3000,   1.574,    0.136),
@@ -37,13 +40,14 @@ FIXED = [
 # FreeCell's search is the solver, and may lose five more of its deals.
 SEARCHES = [
     # game             opponents    nodes   games measured error   heuristic
-    (UNLIMITED,        None,        4000,   280,  0.425,   0.029,  0.289),
+    (KLONDIKE,         None,        1000,   600,  0.1525,  0.0136, 0.087),
+    (UNLIMITED,        None,        1000,   280,  0.459,   0.028,  0.289),
+    (OPEN,             None,        4000,   200,  0.6075,  0.035,  0.300),
     (FREECELL,         None,        20_000, 200,  0.995,   0.010,  0.675),
-    ("golf",           None,        3000,   1000, 0.1037,  0.0083, 0.048),
-    ("la_belle_lucie", None,        5000,   1500, 0.2107,  0.0084, 0.157),
+    ("golf",           None,        3000,   1000, 0.130,   0.0097, 0.048),
+    ("la_belle_lucie", None,        5000,   1000, 0.214,   0.0105, 0.158),
     (BLUFF,            "heuristic", 2000,   1200, 1.298,   0.215,  0.0),
     # Here the lead is too small to show quickly. The floors catch a search that does harm.
-    (KLONDIKE,         None,        8000,   300,  0.126,   0.021,  0.087),
     ("go_fish",        "heuristic", 4000,   1600, 0.0035,  0.0065, 0.0),
     ("fan_tan",        "heuristic", 8000,   1200, 0.048,   0.097,  0.0),
 ]
