@@ -36,12 +36,14 @@ QUICK_GAMES, ORACLE_GAMES = 100_000, 2000
 VEGAS_ROWS, DOLLARS_A_CARD = ("klondike", "klondike-one-pass"), 5
 
 
-def measured(out: Path, row: str, agent: str, opponent: str | None) -> dict[str, Any]:
+def measured(
+    out: Path, row: str, agent: str, opponent: str | None, games: int = 0
+) -> dict[str, Any]:
     path = out / f"{row}-{agent}-{opponent or 'alone'}.json"
     if not path.exists():
         game, searched = ROWS[row]
         quick = QUICK_GAMES // 10 if row == "freecell" else QUICK_GAMES
-        games = {"search": searched, "oracle": ORACLE_GAMES}.get(agent.split(",")[0], quick)
+        games = games or {"search": searched, "oracle": ORACLE_GAMES}.get(agent, quick)
         evaluate(agent, game, 8, opponents=opponent, first_deal=TUNING_DEALS)  # Compiles.
         start = time.process_time()
         result = evaluate(agent, game, games, opponents=opponent, progress=True)

@@ -2,7 +2,7 @@
 
 python benchmarks/search_budgets.py --plot docs/pictures/search-budgets.svg
 
-It takes about twenty minutes of one core, and shares its stored results with ladder.py.
+It takes about a quarter of an hour of one core, and shares its stored results with ladder.py.
 """
 
 from pathlib import Path
@@ -22,6 +22,7 @@ AGENTS = {
     "search": "search, default",
     "search,nodes=100000": "search, large",
 }
+GAMES = {"search,nodes=1000": 1000, "search,nodes=100000": 500}  # The others' are the ladder's.
 
 
 def plot(results: dict[str, dict[str, Any]], path: Path) -> None:
@@ -47,7 +48,7 @@ def plot(results: dict[str, dict[str, Any]], path: Path) -> None:
 @click.option("--plot", "picture", type=Path, help="[default: search-budgets.svg in --out]")
 def main(out: Path, picture: Path | None) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    results = {agent: measured(out, ROW, agent, None) for agent in AGENTS}
+    results = {agent: measured(out, ROW, agent, None, GAMES.get(agent, 0)) for agent in AGENTS}
     for figures in results.values():
         click.echo(f"| {' | '.join(cells(figures))} |")
     plot(results, picture or out / "search-budgets.svg")

@@ -36,7 +36,7 @@ def macro_moves(game, moves):
 
 @pytest.fixture(scope="module")
 def plain(register, tripeaks_source):
-    return register("plain_peaks", tripeaks_source.partition("# The rest is optional")[0])
+    return register("undeclared_peaks", tripeaks_source.partition("# The rest is optional")[0])
 
 
 @pytest.fixture(scope="module")
