@@ -36,7 +36,7 @@ def main(out: Path, minutes: float, picture: Path | None) -> None:
         axes.set(title=game.title, xlabel="minutes of one core", xlim=0, ylim=0)
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.axes[0].set_ylabel("games won in training")
-    figure.axes[0].legend(frameon=False)
+    figure.axes[-1].legend(frameon=False, loc="lower right")
     save(figure, picture or out / "learning-minutes.svg")
 
 

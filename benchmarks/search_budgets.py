@@ -18,9 +18,9 @@ from record import RECORD, RECORD_MARGIN
 ROW = "klondike-open"
 AGENTS = {
     "learned": "learned",
-    "search,nodes=1000": "search, small",
-    "search": "search, default",
-    "search,nodes=100000": "search, large",
+    "search,nodes=1000": "small",
+    "search": "default",
+    "search,nodes=100000": "large",
 }
 GAMES = {"search,nodes=1000": 1000, "search,nodes=100000": 500}  # The others' are the ladder's.
 
@@ -34,9 +34,9 @@ def plot(results: dict[str, dict[str, Any]], path: Path) -> None:
         point = 1000 * figures["seconds_a_game"], figures["win_rate"]
         errors = [[abs(end - figures["win_rate"])] for end in figures["win_rate_interval"]]
         axes.errorbar(*point, errors, fmt="o", color="C0", capsize=3)
-        axes.annotate(AGENTS[agent], point, xytext=(7, -3), textcoords="offset points")
+        axes.annotate(AGENTS[agent], point, xytext=(-7, 4), textcoords="offset points", ha="right")
     axes.set(xscale="log", xlabel="milliseconds of one core a game", ylabel="games won")
-    axes.set_xlim(right=5 * axes.get_xlim()[1])  # Room for the last label.
+    axes.set_xlim(left=axes.get_xlim()[0] / 3)  # Room for the first label.
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.legend(frameon=False, loc="upper left")
