@@ -2,6 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+
+from card_envs.adapters import no_masks
 from card_envs.adapters.ids import register_ids
 from card_envs.adapters.mask_wrappers import MaskInObservation, VectorMaskInObservation
 from card_envs.engine.batch import Batch, Snapshot, Step, make_batch
@@ -10,6 +13,7 @@ from card_envs.errors import (
     IllegalActionError,
     IllegalActionWarning,
     InputError,
+    InputTypeError,
     ResetNeededError,
     needs_extra,
 )
@@ -34,8 +38,10 @@ __all__ = [
     "VectorMaskInObservation",
     "make_batch",
     "make_one_seat",
+    "make_open_spiel",
     "make_sb3",
     "register_game",
+    "without_masks",
 ]
 
 
@@ -54,6 +60,35 @@ def make_one_seat(game: str, opponents: Any = None, **arguments: Any) -> "OneSea
     from card_envs.adapters.one_seat import OneSeatEnv
 
     return OneSeatEnv(game, opponents, **arguments)
+
+
+def make_open_spiel(game: str, **options: Any) -> Any:
+    """A `pyspiel.Game`, with information states, cloning and resampling."""
+    with needs_extra("openspiel"):
+        from card_envs.adapters.open_spiel import make_game
+    return make_game(game, options)
+
+
+def without_masks(env: Any) -> Any:
+    """An environment in which a masked action plays the next legal one, for a maskless learner.
+
+    It takes a Gymnasium environment or vector environment, or a Stable-Baselines3 VecEnv. Given a
+    function from observations to actions, it gives an agent that plays in the same way.
+    """
+    if isinstance(env, gymnasium.Env):
+        return no_masks.WithoutMasks(env)
+    if isinstance(env, gymnasium.vector.VectorEnv):
+        return no_masks.VectorWithoutMasks(env)
+    if hasattr(env, "env_method"):
+        from card_envs.adapters.sb3 import VecWithoutMasks
+
+        return VecWithoutMasks(env)
+    if callable(env):
+        return no_masks.PolicyWithoutMasks(env)
+    raise InputTypeError(
+        "without_masks takes a Gymnasium environment, a vector environment or a function of the "
+        f"observations, not {env!r:.60}"
+    )
 
 
 for _game in OUR_GAMES:

@@ -55,6 +55,10 @@ class Layout(Mapping[str, tuple[int, ...]]):
     def __repr__(self) -> str:
         return f"Layout({self._shapes})"
 
+    def pick(self, *names: str) -> list[Part]:
+        by_name = {part.name: part for part in self.parts}
+        return [by_name[name] for name in names]
+
     def split(self, values: Array) -> dict[str, Array]:
         """Views of each part of one flat row, or of a batch of rows."""
         if values.shape[-1:] != (self.size,):

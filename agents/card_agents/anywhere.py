@@ -11,6 +11,7 @@ import numpy as np
 from card_agents.agent import Agent, Policy
 from card_agents.turn import Setting, Slots, Turn
 from card_envs import Batch, IllegalActionWarning, Snapshot
+from card_envs.adapters.no_masks import is_marked, next_legal
 from card_envs.adapters.seats import plays_turns
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_whole_numbers, sample
@@ -136,11 +137,14 @@ class ModelPlayer(_ForAnyOptions):
         actions = read_whole_numbers(f"the actions of {self.name}", reply, len(masks))
         if "action_masks" in self._keywords:
             return actions
+        if is_marked(getattr(self.model, "action_space", None)):
+            return next_legal(actions, masks)
         masked = ~(masks.astype(bool) & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
         if masked.any() and not self._warned:
             warnings.warn(
                 f"{self.name} takes no masks and has chosen a masked action, so the lowest legal "
-                "one is played in its place. This warning is given once",
+                "one is played in its place: train it on without_masks(env). "
+                "This warning is given once",
                 IllegalActionWarning,
                 stacklevel=2,
             )

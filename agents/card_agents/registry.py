@@ -14,6 +14,7 @@ from card_agents.anywhere import RandomPlayer, as_agent
 from card_agents.fit import check_same_spaces
 from card_agents.games import knowledge_of
 from card_agents.networks.players import ValuePlayer, load_run, nearest_network, nearest_valuer
+from card_agents.on_features import reading_features
 from card_agents.oracle import Oracle
 from card_agents.search.search import Search
 from card_agents.search.value_search import ValueSearch
@@ -144,7 +145,7 @@ def load(
     elif not isinstance(agent, str):
         player = _load_given(agent, definition, seed, options)
     elif IMPORT_NAME.fullmatch(agent):
-        given = _imported(agent)
+        given = imported(agent)
         player = _load_given(given, definition, seed, options)
         if not isinstance(given, Agent):
             player.name = agent
@@ -183,6 +184,8 @@ def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Ag
             raise unknown(f"setting of {name}", key, kinds)
         settings[key] = kinds[key].read(value)
     settings = {key: kinds[key].check(key, value) for key, value in settings.items()}
+    if make is not RandomPlayer:
+        make = functools.partial(reading_features, make)
     remake = functools.partial(make, game, **settings)
     player = remake(game.options(**options), seed)
     player._remake = remake
@@ -190,7 +193,7 @@ def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Ag
     return player
 
 
-def _imported(text: str) -> object:
+def imported(text: str, what: str = "agent") -> object:
     """What `module:name` names. The module may lie in the working folder."""
     module_name, name = text.split(":")
     if os.getcwd() not in sys.path:
@@ -200,7 +203,7 @@ def _imported(text: str) -> object:
     except ModuleNotFoundError as error:
         if not f"{module_name}.".startswith(f"{error.name}."):
             raise  # It is there, and one of its own imports has failed.
-        raise InputError(f"cannot import the agent {text}: {error}") from error
+        raise InputError(f"cannot import the {what} {text}: {error}") from error
     if not hasattr(module, name):
         raise InputError(f"the module {module_name} has no function, class or agent {name!r}")
     return getattr(module, name)

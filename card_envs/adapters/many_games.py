@@ -11,6 +11,7 @@ from card_envs.adapters.chance import ASSIGNED, draw_seed
 from card_envs.adapters.one_game import Adapter, OneGame
 from card_envs.compiled import Array
 from card_envs.engine.locks import locked
+from card_envs.errors import InputError
 
 _GAME_METHODS = ("action_masks", "legal_moves", "position", "picture", "render", "close")
 _SHARED_ATTRIBUTES = (
@@ -96,6 +97,11 @@ class ManyGames(Adapter):
         if name == "action_masks" and is_ours:  # A learner asks at every step.
             masks = self.action_masks()
             return list(masks if indices == range(len(masks)) else masks[list(indices)])
+        if name == "set_starts":
+            if len(set(indices)) < self.batch.num_envs:
+                raise InputError("all games of a batch share one pool of starts: leave out indices")
+            self.set_starts(*arguments, **keywords)
+            return [None] * len(indices)
         found = [self._attribute(name, index) for index in indices]
         return [each(*arguments, **keywords) if callable(each) else each for each in found]
 
@@ -106,7 +112,13 @@ class ManyGames(Adapter):
             self._generators.update(values)
             self._game_seeds[list(values)] = ASSIGNED
             return
-        if name in (*self.batch.options.as_dict(), "illegal", "opponents", "np_random_seed"):
+        if name in (
+            *self.batch.options.as_dict(),
+            "illegal",
+            "opponents",
+            "starts",
+            "np_random_seed",
+        ):
             fault = f"setting the attribute {name!r} changes no game"
             warnings.warn(f"{fault}: give it when the games are made or reset", stacklevel=4)
         self._own_attributes.setdefault(name, {}).update(values)

@@ -14,6 +14,13 @@ def _joined(observation: Any, info: dict[str, Any]) -> dict[str, Any]:
     return {"observation": observation, "action_mask": info["action_mask"].copy()}
 
 
+def masks_after_reset(info: dict[str, Any], last_masks: Any) -> Any:
+    """After a `reset_mask`, Gymnasium's own vector environments tell only of the new games."""
+    if last_masks is None or "_action_mask" not in info:
+        return info["action_mask"]
+    return np.where(info["_action_mask"][:, None], info["action_mask"], last_masks)
+
+
 class MaskInObservation(
     gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs
 ):
@@ -56,10 +63,7 @@ class VectorMaskInObservation(VectorWrapper):
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        masks = info["action_mask"]
-        if self._last_masks is not None and "_action_mask" in info:
-            # After a `reset_mask`, Gymnasium's own vector environments tell only of the new games.
-            masks = np.where(info["_action_mask"][:, None], masks, self._last_masks)
+        masks = masks_after_reset(info, self._last_masks)
         self._last_masks = masks.copy()
         return _joined(observation, {"action_mask": masks}), info
 

@@ -24,6 +24,10 @@ class Adapter:
     def _lock(self) -> "threading.RLock":
         return self.batch._lock
 
+    def set_starts(self, starts: Any) -> None:
+        """From now on each new game draws its start from this pool. None is a shuffled deck."""
+        self.batch.set_starts(starts)
+
     def _show(self, batch: Batch, render_mode: str | None) -> None:
         self.batch = batch
         self.observation_layout = batch.observation_layout

@@ -12,7 +12,7 @@ from card_envs.adapters.one_game import OneGame
 from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
 from card_envs.engine import inputs
-from card_envs.engine.arguments import read_reset_options
+from card_envs.engine.arguments import read_reset_options, starts_in
 from card_envs.engine.locks import locked
 from card_envs.render import RENDER_FPS, RENDER_MODES
 
@@ -36,12 +36,13 @@ class OneSeatEnv(OneGame, gymnasium.Env[Array, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        deal = read_reset_options(options).get("deal")
+        deals, positions = starts_in([read_reset_options(options)])
         # An assigned generator seeds every game, but only its first starts the seats anew.
         is_assigned = seed is None and self._np_random_seed == ASSIGNED
         seen = self._table.reset(
             implied_seed(self) if seed is None else seed,
-            None if deal is None else [deal],
+            deals,
+            positions=positions,
             carry_on=is_assigned and self._np_random is self._last_generator,
         )
         super().reset(seed=None if seed is None else int(seed))

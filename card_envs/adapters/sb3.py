@@ -8,14 +8,15 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvWrapper
 
 from card_envs.adapters import spaces
 from card_envs.adapters.many_games import ManyGames
+from card_envs.adapters.no_masks import marked, next_legal
 from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
 from card_envs.engine import inputs
-from card_envs.engine.arguments import read_reset_options
+from card_envs.engine.arguments import read_reset_options, starts_in
 from card_envs.engine.locks import locked
 from card_envs.errors import InputError, ResetNeededError
 from card_envs.render import RENDER_FPS, RENDER_MODES
@@ -84,12 +85,13 @@ class BatchVecEnv(ManyGames, VecEnv):
 
     @locked
     def reset(self) -> Array:
-        deals, seed = [options.get("deal") for options in self._options], self._seed
+        deals, positions = starts_in(self._options)
+        seed = self._seed
         if seed is None and self.batch._has_no_seed:
             seed = secrets.randbits(63)
         if seed is None:
             self._draw_from_assigned()
-        seen = self._table.reset(seed, deals if any(d is not None for d in deals) else None)
+        seen = self._table.reset(seed, deals, positions=positions)
         if seed is not None:
             self._note_seed(seed)
         self._seed = None
@@ -210,3 +212,18 @@ class BatchVecEnv(ManyGames, VecEnv):
                 "won": seen.won.item(index),
                 "is_success": seen.won.item(index),
             }
+
+
+class VecWithoutMasks(VecEnvWrapper):
+    def __init__(self, venv: VecEnv) -> None:
+        super().__init__(venv, action_space=marked(venv.action_space))
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_async(self, actions: Array) -> None:
+        masks = np.stack(self.venv.env_method("action_masks"))
+        self.venv.step_async(next_legal(actions, masks))
+
+    def step_wait(self) -> Any:
+        return self.venv.step_wait()

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import itertools
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -15,6 +14,9 @@ from card_envs.engine.arguments import refuse_batch_arguments
 from card_envs.engine.batch import Batch, Step
 from card_envs.engine.transcript import Transcript
 from card_envs.errors import InputError, ResetNeededError
+
+# A pool may hold only deals that end before the learner's turn, so dealing again has a limit.
+_MOST_DEALS = 1000
 
 
 class SeatStep(NamedTuple):
@@ -44,6 +46,13 @@ def _is_ready(opponent: Any) -> bool:
         return False
     is_function = callable(opponent) and not hasattr(opponent, "predict")
     return opponent is None or is_function or hasattr(opponent, "choose")
+
+
+def _has_own(deals: Any) -> Any:
+    """Which games are given a deal, of one for all or one for each."""
+    if isinstance(deals, list | tuple | np.ndarray):
+        return np.array([each is not None for each in deals])
+    return deals is not None
 
 
 @functools.cache
@@ -100,25 +109,22 @@ class OneSeat:
     def reset(
         self,
         seed: Any = None,
-        deals: Sequence[Any] | None = None,
-        where: Array | None = None,
+        deals: Any = None,
+        where: Any = None,
         carry_on: bool = False,
+        positions: Any = None,
     ) -> SeatStep:
         """Deal, and play on to the learner's turn. A game that ends before it is dealt again.
 
         A seed also starts the seats and the opponents anew, unless they are to `carry_on`.
         """
-        fresh = np.ones(len(self._games), bool) if where is None else where
+        fresh = self.batch._chosen(where)
         is_first = not self.batch._dealt  # Chance is drawn only now, so that copies differ.
-        step = self.batch.reset(seed, deals, where)
+        step = self.batch.reset(seed, deals, where, positions=positions)
         if seed is not None or is_first:
-            self._random = np.random.default_rng(seed)
-            if not carry_on:
-                self._restart_rotation()
-                for agent in self._own_agents:
-                    agent.reseed(self._new_seed())
+            self._reseed(seed, fresh, carry_on)
         self.seats[fresh] = (self.seats[fresh] + 1) % self.batch.num_players
-        while True:
+        for _ in range(_MOST_DEALS):
             if len(self._games) == 1 and fresh[0]:
                 self._transcript = Transcript(self.batch, step)
             self._owed[fresh] = 0
@@ -128,12 +134,13 @@ class OneSeat:
             fresh = fresh & (step.terminated | step.truncated)
             if not fresh.any():
                 return self._seat_step(step, np.zeros(len(fresh)), step.illegal.copy())
-            if deals and any(deal is not None for deal in itertools.compress(deals, fresh)):
+            if (fresh & _has_own(deals)).any():
                 raise InputError("the given deal ended before the learner's first turn")
             step = self.batch.reset(where=fresh)
+        raise InputError(f"{_MOST_DEALS:,} starts in a row ended before the learner's first turn")
 
-    def step(self, actions: Any) -> SeatStep:
-        step = self._move(actions)
+    def step(self, actions: Any, where: Array | None = None) -> SeatStep:
+        step = self._move(actions, where)
         illegal = step.illegal.copy()
         self._owed += step.rewards[self._games, self.seats]
         step = self._play_opponents(step)
@@ -152,8 +159,19 @@ class OneSeat:
             self._transcript.add(int(actions[0]), step)
         return step
 
-    def _restart_rotation(self) -> None:
-        self.seats[:] = (self._games - 1) % self.batch.num_players
+    def _reseed(self, seed: Any, fresh: Array, carry_on: bool) -> None:
+        if np.ndim(seed):
+            seed = [each for each in seed if each is not None] or None
+        self._random = np.random.default_rng(seed)
+        if carry_on:
+            return
+        self._restart_rotation(fresh)
+        if fresh.all():  # Or they would forget the games that go on.
+            for agent in self._own_agents:
+                agent.reseed(self._new_seed())
+
+    def _restart_rotation(self, rows: Array | slice = slice(None)) -> None:
+        self.seats[rows] = (self._games[rows] - 1) % self.batch.num_players
 
     def _play_opponents(self, step: Step) -> Step:
         while (waiting := (step.player != self.seats) & ~step.terminated & ~step.truncated).any():

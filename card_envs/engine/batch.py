@@ -13,26 +13,27 @@ from card_envs.compiled.records import converted, taken
 from card_envs.engine import history, inputs, loops, slots
 from card_envs.engine.locks import give_lock, locked
 from card_envs.engine.sim import LIVE
-from card_envs.engine.snapshot import Snapshot, read_only
+from card_envs.engine.snapshot import Snapshot, fitted, read_only
+from card_envs.engine.starts import NO_ROWS, Starts, read_given, read_pool
 from card_envs.engine.threads import MOST_THREADS, NO_GATE, share
 from card_envs.errors import (
     DealOverError,
     IllegalActionError,
     IllegalActionWarning,
     InputError,
-    InputTypeError,
     ResetNeededError,
 )
 from card_envs.games import find_preset
 from card_envs.games.shared.base import MOST_KINDS
+from card_envs.layout import Layout
 from card_envs.options import Flag, OneOf, Whole
 
-__all__ = ["NO_DEALS", "NUM_ENVS", "Batch", "NextStepBatch", "Snapshot", "Step", "make_batch"]
+__all__ = ["NUM_ENVS", "Batch", "NextStepBatch", "Snapshot", "Step", "make_batch"]
 
 NUM_ENVS = Whole(1, 2**20)
-NO_DEALS = np.zeros((0, slots.GIVEN_SIZE), np.int64)
 # A history starts with room for so many positions, and with fewer in a large batch.
 _FIRST_HISTORY, _LEAST_HISTORY, _FIRST_POSITIONS_IN_ALL = 1024, 16, 2**17
+_TRIED_AT_ONCE = 4096
 
 
 class Step(NamedTuple):
@@ -55,6 +56,7 @@ class Batch:
     _lock: "threading.RLock"
     # The games that nobody has seeded. They wait for the first reset, so that copies differ.
     _unseeded: Array | None = None
+    _pool: Starts | None = None
 
     def __init__(
         self,
@@ -67,6 +69,7 @@ class Batch:
         copy: bool = False,
         final_observation: bool = False,
         illegal: str = "lenient",
+        starts: Any = None,
         **options: Any,
     ) -> None:
         self.game, preset = find_preset(game)
@@ -99,6 +102,7 @@ class Batch:
         self._unseeded = self._everyone
         if seed is not None:
             self._reseed(seed)
+        self.set_starts(starts)
 
     def _prepare(self) -> None:
         """Make all that can be made again, and so is not pickled."""
@@ -106,6 +110,7 @@ class Batch:
         self._no_actions = np.zeros(self.num_envs, np.int64)
         self._threads = min(self.num_threads, self.num_envs)
         self._blank = aligned(self.game.blank(self.options))
+        self._usual_starts = self._pool or Starts(NO_ROWS, self._blank)
         # What was legal at each game's last ending, if the last observations are kept.
         self._final_legal = np.zeros((self.num_envs * self._keeps_final, MOST_KINDS), np.int64)
         self._outputs, self._step = self._new_outputs()
@@ -119,6 +124,7 @@ class Batch:
             "_everyone",
             "_no_actions",
             "_blank",
+            "_usual_starts",
             "_outputs",
             "_step",
             "_advance",
@@ -136,6 +142,9 @@ class Batch:
         self._states = aligned(self.game.read_back(self._states))
         self._slots = aligned(converted(self._slots, slots.SLOT))
         self._histories = self._histories.copy()
+        if self._pool:
+            origins = aligned(self.game.read_back(self._pool.origins))
+            self._pool = Starts(self._pool.rows.copy(), origins)
         self._prepare()
 
     @property
@@ -163,31 +172,43 @@ class Batch:
         return numbers
 
     @locked
-    def reset(self, seed: Any = None, deals: Any = None, where: Any = None) -> Step:
+    def reset(
+        self, seed: Any = None, deals: Any = None, where: Any = None, *, positions: Any = None
+    ) -> Step:
         """Start new games, everywhere or where the booleans `where` are true."""
         chosen = self._chosen(where)
         if not self._dealt and not chosen.all():
             raise ResetNeededError("the first reset must deal every game")
-        given = NO_DEALS
-        if deals is not None:
-            given = self._read_deals(deals, chosen)
+        given, has_own = read_given(self.game, self.options, deals, positions, chosen)
+        if given:
             before, was_dealt = self._save(), self._dealt
         if self._unseeded is not None:
             self._seed(secrets.randbits(63), self._unseeded)
         if seed is not None:
             self._seed(seed, chosen)
-        step = self._run(loops.DEAL, chosen, self._no_actions, given)
+        if given:
+            self._run(loops.DEAL, has_own, self._no_actions, given)
+        step = self._run(loops.DEAL, chosen & ~has_own if given else chosen, self._no_actions)
         self._dealt = True
-        if deals is not None and (over := np.flatnonzero(self.finished & chosen)).size:
+        if given and (over := np.flatnonzero(self.finished & chosen)).size:
             self._load(before)
             self._dealt = was_dealt
             if was_dealt:  # The reused arrays go back too.
                 self._run(loops.DEAL, ~self._everyone, self._no_actions)
             culprit = f" of game {over[0]}" if self.num_envs > 1 else ""
-            raise DealOverError(f"the deal{culprit} is over before its first move", over.tolist())
+            what = "position" if given.rows[over[0], slots.ORIGIN] else "deal"
+            raise DealOverError(f"the {what}{culprit} is over before its first move", over.tolist())
         self._resets += chosen
         self._unseeded = None
         return step
+
+    @locked
+    def set_starts(self, starts: Any) -> None:
+        """From now on each new game draws its start from this pool. None is a shuffled deck."""
+        pool = None if starts is None else read_pool(self.game, self.options, starts)
+        if pool:
+            self._refuse_ended(pool)
+        self._pool, self._usual_starts = pool, pool or Starts(NO_ROWS, self._blank)
 
     @locked
     def step(self, actions: Any, where: Any = None) -> Step:
@@ -231,6 +252,24 @@ class Batch:
         loops.loops_for(self.game).observe(self._states, seats, observations)
         return observations
 
+    @property
+    def history_layout(self) -> Layout:
+        if (layout := self.game.history_layout(self.options)) is None:
+            raise InputError(
+                f"{self.game.title} with these options has no history as a tensor: that is for "
+                "Golf, Go Fish, Fan Tan without false_pass, and Fifty-Two with max_hands=1"
+            )
+        return layout
+
+    @locked
+    def history(self, seat: Any = 0) -> Array:
+        """All that one seat, or one for each game, has seen and done in its game."""
+        self._require_deal()
+        seats = inputs.read_seats(seat, self.num_envs, self.num_players)
+        histories = np.zeros((self.num_envs, self.history_layout.size), np.int8)
+        loops.loops_for(self.game).recall(self._states, seats, histories)
+        return histories
+
     @locked
     def state(self) -> Array:
         """Each whole table, hidden cards too, for a centralized critic. Never for a policy."""
@@ -270,22 +309,19 @@ class Batch:
         return self._save(rows)
 
     @locked
-    def restore(self, snapshot: Snapshot) -> Step:
-        """Go back to saved games. A snapshot of one game fills the whole batch."""
-        if not isinstance(snapshot, Snapshot):
-            raise InputTypeError(
-                f"restore takes what snapshot() gave, not {type(snapshot).__name__}"
-            )
-        if (snapshot.game, snapshot.options) != (self.game, self.options):
-            raise InputError(
-                f"the snapshot is of {snapshot.game.name} with {snapshot.options.as_dict()}, "
-                f"but this batch plays {self.game.name} with {self.options.as_dict()}"
-            )
-        if len(snapshot) not in (1, self.num_envs):
-            raise InputError(f"the snapshot holds {len(snapshot)} games, not 1 or {self.num_envs}")
-        self._load(snapshot)
-        if len(snapshot) == 1:  # Or every copy would sample the same actions.
-            self._slots["sampler"] ^= np.arange(self.num_envs)
+    def restore(self, snapshot: Snapshot, where: Any = None) -> Step:
+        """Go back to saved games, everywhere or where the booleans `where` are true.
+
+        The snapshot holds one game for all, one for each game, or one for each chosen game.
+        """
+        chosen = self._chosen(where)
+        snapshot = fitted(snapshot, self.game, self.options, chosen)
+        if not self._dealt and not chosen.all():
+            raise ResetNeededError("the first reset or restore must fill every game")
+        rows: Any = slice(None) if where is None else np.flatnonzero(chosen)
+        self._load(snapshot, rows)
+        if len(snapshot) == 1 and (copies := int(chosen.sum())) > 1:
+            self._slots["sampler"][rows] ^= np.arange(copies)  # Or all would sample alike.
         self._dealt, self._unseeded = True, None
         return self.current()
 
@@ -305,18 +341,17 @@ class Batch:
     def _chosen(self, where: Any) -> Array:
         return self._everyone if where is None else inputs.read_choice(where, self.num_envs)
 
-    def _read_deals(self, deals: Any, chosen: Array) -> Array:
-        """The rows to deal from: one for all games, or one for each, where None is a shuffle."""
-        if isinstance(deals, np.ndarray):
-            deals = deals.tolist()
-        if not isinstance(deals, list | tuple | range):
-            return inputs.read_deals(self.game, self.options, deals, chosen[:1])
-        shuffled = ~self._everyone
-        if len(deals) == self.num_envs:  # Any other number is refused below.
-            shuffled = np.array([deal is None for deal in deals])
-        given = inputs.read_deals(self.game, self.options, deals, chosen & ~shuffled)
-        given[shuffled, slots.DEALER] = slots.SHUFFLED
-        return given
+    def _refuse_ended(self, pool: Starts) -> None:
+        """A start that is over would be drawn again and again, so each is tried first."""
+        size = min(len(pool.rows), _TRIED_AT_ONCE)
+        trial = Batch(self.game.name, size, seed=0, **self.options.as_dict())
+        for first in range(0, len(pool.rows), size):
+            rows = pool.rows[first : first + size].copy()
+            rows[:, slots.IS_POOL] = False
+            trial._run(loops.DEAL, trial._everyone, trial._no_actions, Starts(rows, pool.origins))
+            if (over := first + np.flatnonzero(trial.finished[: len(rows)])).size:
+                fault = f"start {over[0]} of the pool is over before its first move"
+                raise DealOverError(fault, over.tolist())
 
     @property
     def _has_no_seed(self) -> bool:
@@ -358,12 +393,12 @@ class Batch:
         records = taken(self._states, rows), taken(self._slots, rows)
         return Snapshot(self.game, self.options, *records, self._histories[rows, :used].copy())
 
-    def _load(self, snapshot: Snapshot) -> None:
+    def _load(self, snapshot: Snapshot, rows: Array | slice = slice(None)) -> None:
         used = snapshot._histories.shape[1]
         self._widen_histories(used)
         for own, saved in ((self._states, snapshot._states), (self._slots, snapshot._slots)):
-            own.view(np.uint8).reshape(self.num_envs, -1)[:] = saved[:, None].view(np.uint8)
-        self._histories[:, :used] = snapshot._histories
+            own.view(np.uint8).reshape(self.num_envs, -1)[rows] = saved[:, None].view(np.uint8)
+        self._histories[rows, :used] = snapshot._histories
         self._room = 0
 
     def _widen_histories(self, width: int) -> None:
@@ -403,13 +438,14 @@ class Batch:
         )
         return (observation, mask, player, rewards, flags, won, final, self._final_legal), step
 
-    def _run(self, task: int, chosen: Array, actions: Array, given: Array = NO_DEALS) -> Step:
+    def _run(self, task: int, chosen: Array, actions: Array, given: Starts | None = None) -> Step:
         if self._remembers and task != loops.LOOK:
             self._make_room()
         fresh = self._copy or task == loops.LOOK
         outputs, step = self._new_outputs() if fresh else (self._outputs, self._step)
-        state = self._states, self._slots, self._histories, self._blank
-        self._share(self._advance, task, *state, chosen, actions, given, outputs)
+        starts = given or self._usual_starts
+        state = self._states, self._slots, self._histories, starts.origins
+        self._share(self._advance, task, *state, chosen, actions, starts.rows, outputs)
         return step
 
     def _share(self, loop: Any, *arguments: Any) -> list[Any]:

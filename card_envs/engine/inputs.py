@@ -2,17 +2,13 @@
 
 import hashlib
 import numbers
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from card_envs.compiled import Array
-from card_envs.engine.slots import DEALER, GIVEN_SIZE, NUMBER, shuffle_numbered
 from card_envs.errors import InputError, InputTypeError
-from card_envs.games import Game
-from card_envs.games.deals import read_whole_deal
-from card_envs.options import Options, Whole
+from card_envs.options import Whole
 
 DEAL_NUMBERS = Whole(1, 2**31 - 1)
 # What a softmax may be off by, in half precision too.
@@ -123,24 +119,3 @@ def read_choice(where: Any, games: int) -> Array:
     if chosen.shape != (games,):
         raise InputError(f"expected booleans of shape ({games},), not {chosen.shape}")
     return chosen
-
-
-def read_deals(game: Game, options: Options, deals: Any, chosen: Array) -> Array:
-    """One deal for all games, or one for each, as the rows that the engine deals from."""
-    if isinstance(deals, np.ndarray):
-        deals = deals.tolist()
-    one_each = isinstance(deals, list | tuple | range)
-    if one_each and len(deals) != len(chosen):
-        raise InputError(f"expected a deal for each of {len(chosen)} games, not {len(deals)}")
-    given = np.zeros((len(chosen) if one_each else 1, GIVEN_SIZE), np.int64)
-    for index in np.flatnonzero(chosen) if one_each else [0]:
-        deal = deals[index] if one_each else deals
-        if isinstance(deal, Mapping):
-            given[index, :52], given[index, DEALER] = read_whole_deal(game, options, deal)
-        elif game.solitaire:
-            given[index, NUMBER] = DEAL_NUMBERS.check("a deal that is not a dict", deal)
-        else:
-            raise InputTypeError(f"a deal of {game.title} is a dict, not {deal!r:.60}")
-    if given[:, NUMBER].any():
-        shuffle_numbered(given)
-    return given if one_each else given.repeat(len(chosen), axis=0)

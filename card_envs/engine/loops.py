@@ -7,20 +7,21 @@ from typing import Any, NamedTuple
 from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
-from card_envs.compiled.primitives import first, scratch
+from card_envs.compiled.primitives import first, scratch, unsigned_shift
 from card_envs.engine.actions import count_legal, is_legal, nth_legal, write_mask
 from card_envs.engine.sim import (
     HIDDEN,
     LIVE,
     NO_MOVE,
     NUMBERED,
+    POOL,
     TERMINATED,
     TRUNCATED,
     shuffle_for_deal,
     sim_for,
     to_act,
 )
-from card_envs.engine.slots import DEALER, NUMBER, SHUFFLED, next_key, start_streams
+from card_envs.engine.slots import DEALER, IS_POOL, NUMBER, ORIGIN, next_key, start_streams
 from card_envs.engine.threads import open_gate
 from card_envs.games import Game
 from card_envs.games.shared.base import MOST_KINDS
@@ -37,6 +38,7 @@ _BLOCK = 32
 class Loops(NamedTuple):
     advance: Callable[..., None]
     observe: Callable[..., None]
+    recall: Callable[..., None]
     reveal: Callable[..., None]
     resample: Callable[..., None]
     replay: Callable[..., None]
@@ -46,6 +48,7 @@ class Loops(NamedTuple):
 def loops_for(definition: Game) -> Loops:
     sim, solitaire = sim_for(definition), definition.solitaire
     whole_table: Any = definition.parts.whole_table
+    history: Any = definition.parts.history
 
     @kernel
     def advance(
@@ -53,7 +56,7 @@ def loops_for(definition: Game) -> Loops:
         games: Array,
         slots: Array,
         histories: Array,
-        blank: Array,
+        origins: Array,
         chosen: Array,
         actions: Array,
         given: Array,
@@ -103,17 +106,19 @@ def loops_for(definition: Game) -> Loops:
                 index = block + first(to_deal)
                 game, slot = games[index], slots[index]
                 key = next_key(slot)
-                row = min(index, len(given) - 1)  # A single row serves every game.
-                is_given = row >= 0 and given[row, DEALER] != SHUFFLED
+                row, origin = min(index, len(given) - 1), 0  # A single row serves every game.
+                if row >= 0 and given[0, IS_POOL]:
+                    row = unsigned_shift(branch(key, POOL), 1) % len(given)
+                is_given = row >= 0
                 if is_given:
                     for place in range(52):
                         deck[place] = given[row, place]
-                    dealer = given[row, DEALER]
+                    dealer, origin = given[row, DEALER], given[row, ORIGIN]
                     if given[row, NUMBER]:
                         key = branch(scramble(given[row, NUMBER]), NUMBERED)
                 else:
                     dealer = shuffle_for_deal(deck, key, seats)
-                sim.deal_deck(game, blank[0], key, deck, dealer, histories[index])
+                sim.deal_deck(game, origins[origin], key, deck, dealer, histories[index])
                 slot.ending = sim._shown_actions(game, histories[index], slot.legal)
                 if slot.ending == LIVE or is_given:
                     to_deal = without_first(to_deal)
@@ -131,6 +136,11 @@ def loops_for(definition: Game) -> Loops:
     def observe(games: Array, seats: Array, observations: Array) -> None:
         for index in range(len(games)):
             sim.observe(games[index], int(seats[index]), observations[index])
+
+    @kernel
+    def recall(games: Array, seats: Array, histories: Array) -> None:
+        for index in range(len(games)):
+            history.observe_history(games[index], int(seats[index]), histories[index])
 
     @kernel
     def reveal(games: Array, states: Array) -> None:
@@ -155,4 +165,4 @@ def loops_for(definition: Game) -> Loops:
         sim.play(games[0], legal_action)
         games[0].steps += 1
 
-    return Loops(advance, observe, reveal, resample, replay)
+    return Loops(advance, observe, recall, reveal, resample, replay)

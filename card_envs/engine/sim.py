@@ -16,9 +16,11 @@ from card_envs.games.contract import Repeats, Rules
 from card_envs.games.shared.base import MOST_KINDS, Moves
 
 LIVE, TERMINATED, TRUNCATED = range(3)
+LAID_OUT = -2  # In place of a dealer: the record to start from holds a position, and is not dealt.
 NO_MOVE = -1  # What a masked action comes to in a solitaire: a step in which nothing moves.
 # Branches of a key. A game's own shuffles use those from 0 up.
 _DECK, _DEALER, NUMBERED, _LATER, HIDDEN = range(-6, -1)
+POOL = -52
 
 
 class Sim(Protocol):
@@ -101,6 +103,8 @@ def _sim_for(definition: Game) -> Sim:
     has_repeats = repeats is not None
     if has_repeats:
         note_position, drop_repeats = _no_repeat(repeats)
+    raw: Any = definition.parts.raw
+    can_resume = definition.parts.read_position is not None
 
     @rule
     def deal_deck(
@@ -108,7 +112,8 @@ def _sim_for(definition: Game) -> Sim:
     ) -> None:
         copy_record(game, blank)
         game.key = key
-        rules.deal(game, deck, dealer)
+        if dealer != LAID_OUT:
+            rules.deal(game, deck, dealer)
         if has_repeats:  # noqa: SIM102 (Numba prunes only a test that stands alone)
             if game.no_repeat and len(history):
                 forget(history)
@@ -148,9 +153,12 @@ def _sim_for(definition: Game) -> Sim:
     @rule
     def step(game: Any, action: int, history: Array, rewards: Array) -> None:
         seats = 1 if solitaire else int(game.num_players)
+        is_under_way = game.steps != 0
+        if can_resume:
+            is_under_way |= game.resumed
         for seat in range(seats):
             # What was scored at the deal is paid with the first step.
-            rewards[seat] = rules.score(game, seat) if game.steps else 0.0
+            rewards[seat] = rules.score(game, seat) if is_under_way else 0.0
         if action != NO_MOVE:
             rules.play(game, action)
         game.steps += 1
@@ -159,6 +167,13 @@ def _sim_for(definition: Game) -> Sim:
         if has_repeats:  # noqa: SIM102
             if game.no_repeat and len(history):
                 note_position(game, history)
+
+    @rule
+    def observe(game: Any, seat: int, out: Array) -> None:
+        if game.observation:
+            raw.observe(game, seat, out)
+        else:
+            view.observe(game, seat, out)
 
     @rule
     def resample(game: Any, seat: int, key: int) -> None:
@@ -172,7 +187,7 @@ def _sim_for(definition: Game) -> Sim:
         legal_actions=legal_actions,
         _shown_actions=shown_actions,
         step=step,
-        observe=view.observe,
+        observe=observe if raw else view.observe,
         resample=resample,
         legal_moves=rules.legal_moves,
         play=rules.play,

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine import inputs, loops
-from card_envs.engine.arguments import read_reset_options, refuse_batch_arguments
-from card_envs.engine.batch import NO_DEALS, Batch, Step
+from card_envs.engine.arguments import read_reset_options, refuse_batch_arguments, starts_in
+from card_envs.engine.batch import Batch, Step
 from card_envs.engine.locks import locked
 from card_envs.engine.sim import LIVE
+from card_envs.engine.starts import NO_ROWS
 from card_envs.engine.threads import NO_GATE
 from card_envs.engine.transcript import retell
 from card_envs.errors import ResetNeededError
@@ -34,9 +35,9 @@ class BatchOfOne(Batch):
         return super().__getstate__() | {"_played": self._played.copy()}
 
     def begin(self, seed: Any, options: Mapping[str, Any] | None) -> Step:
-        deal = read_reset_options(options, stacklevel=5).get("deal")
+        deals, positions = starts_in([read_reset_options(options, stacklevel=5)])
         with self._lock:
-            step = self.reset(None if seed is None else [seed], None if deal is None else [deal])
+            step = self.reset(None if seed is None else [seed], deals, positions=positions)
             self._start, self._played = self._states.copy(), []
             return step
 
@@ -59,7 +60,7 @@ class BatchOfOne(Batch):
             if self._remembers:
                 self._make_room()
             state = self._states, self._slots, self._histories, self._blank
-            moves = self._everyone, self._action, NO_DEALS
+            moves = self._everyone, self._action, NO_ROWS
             advance(loops.STEP, *state, *moves, self._outputs, NO_GATE, 0, 1)
             return self._step
 

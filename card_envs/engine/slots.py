@@ -12,9 +12,9 @@ from card_envs.engine.sim import LIVE
 from card_envs.engine.threads import open_gate
 from card_envs.games.shared.base import MOST_KINDS
 
-# A given deal is a row of int64: the deck, the dealer, and the deal's number or 0.
-DEALER, NUMBER, GIVEN_SIZE = 52, 53, 54
-SHUFFLED = -1  # In place of the dealer, in the row of a game that is given no deal.
+# A given start is a row of int64: the deck, the dealer, the deal's number or 0, the record that it
+# starts from, and whether games draw among the rows or have one each.
+DEALER, NUMBER, ORIGIN, IS_POOL, GIVEN_SIZE = range(52, 57)
 # What is wrong with a batch's actions, the gravest first.
 OUT_OF_RANGE, MASKED, FINE, ALL_OVER = range(4)
 

@@ -1,7 +1,7 @@
 """Saved games."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from card_envs.compiled import Array
 from card_envs.compiled.records import converted, taken
 from card_envs.engine.loops import loops_for
 from card_envs.engine.slots import SLOT
+from card_envs.errors import InputError, InputTypeError
 from card_envs.games import Game
 from card_envs.options import Options
 
@@ -57,6 +58,42 @@ class Snapshot:
     def copy_of_one(self, row: int) -> tuple[Array, Array]:
         """An array of one game's record, and its history."""
         return taken(self._states, slice(row, row + 1)), self._histories[row].copy()
+
+
+def fitted(snapshot: Any, game: Game, options: Options, chosen: Array) -> Snapshot:
+    """A snapshot for the chosen games of a batch: of one game, or of one for each of them."""
+    if not isinstance(snapshot, Snapshot):
+        raise InputTypeError(f"restore takes what snapshot() gave, not {type(snapshot).__name__}")
+    if (snapshot.game, snapshot.options) != (game, options):
+        raise InputError(
+            f"the snapshot is of {snapshot.game.name} with {snapshot.options.as_dict()}, "
+            f"but this batch plays {game.name} with {options.as_dict()}"
+        )
+    if len(snapshot) in (1, wanted := np.count_nonzero(chosen)):
+        return snapshot
+    if len(snapshot) == len(chosen):
+        return snapshot[chosen]
+    sizes = " or ".join(map(str, dict.fromkeys([1, wanted, len(chosen)])))
+    raise InputError(f"the snapshot holds {len(snapshot)} games, not {sizes}")
+
+
+def with_features(snapshot: Snapshot) -> Snapshot:
+    """The same games, with the `features` observation."""
+    game, states = snapshot.game, snapshot.records
+    if not game.is_raw(snapshot.options):
+        return snapshot
+    options = game.with_features(snapshot.options)
+    states["observation"] = game.blank(options)["observation"]
+    return replace(snapshot, options=options, _states=states)
+
+
+def seen_by_players(snapshot: Snapshot) -> Array:
+    """Each game's observation for its player to act."""
+    size = snapshot.game.observation_layout(snapshot.options).size
+    observations = np.empty((len(snapshot), size), np.int8)
+    seats = snapshot._states["player"].astype(np.int64)
+    loops_for(snapshot.game).observe(snapshot._states, seats, observations)
+    return observations
 
 
 def joined(snapshots: Sequence[Snapshot]) -> Snapshot:

@@ -44,6 +44,31 @@ class View(Protocol):
     def resample_hidden(self, game: Any, seat: int, key: int, /) -> None: ...
 
 
+class RawView(Protocol):
+    """What `observation="raw"` shows."""
+
+    def observation_layout(self, options: Any, /) -> Layout: ...
+
+    def observe(self, game: Any, seat: int, out: Array, /) -> None: ...
+
+
+class History(Protocol):
+    """A seat's whole game so far, in a game whose length has a small bound."""
+
+    def history_layout(self, options: Any, /) -> Layout | None:
+        """None under options that lift the bound."""
+
+    def observe_history(self, game: Any, seat: int, out: Array, /) -> None:
+        """`out` holds zeros."""
+
+
+class Limits(NamedTuple):
+    """Bounds that no game passes. They need not be reached."""
+
+    moves: int
+    chips: float  # What a seat can win or lose.
+
+
 class Notation(Protocol):
     """One of ours may add `set_by_options(deal, first)`: the keys in which a deal may differ from
     the first position because it is the first under other options.
@@ -126,3 +151,8 @@ class Parts(NamedTuple):
     # Raises if the game breaks the contract under these options. Ours have their tests instead.
     try_out: Callable[[Any], None] | None = None
     declared: Declaration = Declaration()  # Ours declare theirs among the agents.
+    raw: RawView | None = None
+    history: History | None = None
+    # Lays a solitaire's position out in a blank record, or raises if no game could be in it.
+    read_position: Callable[[Any, Mapping[str, Any], Any], None] | None = None
+    limits: Callable[[Any], Limits] | None = None  # At a table.

@@ -5,7 +5,7 @@ A game's `read_deal` takes the cards. Each other key must say what the first pos
 
 import functools
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,13 @@ class _Watched(dict[Any, Any]):
         return {key: self[key] for key in self}.values()
 
 
-def read_whole_deal(game: Game, options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=2)
+
+
+def read_whole_deal(
+    game: Game, options: Options, deal: Mapping[str, Any], warn: Callable[[str], None] = _warn
+) -> tuple[list[int], int]:
     """The deck and the dealer, once every key of the deal is accounted for."""
     watched = _Watched(deal)
     deck, dealer = game.notation.read_deal(options, watched)
@@ -71,7 +77,7 @@ def read_whole_deal(game: Game, options: Options, deal: Mapping[str, Any]) -> tu
     for key in others:
         if key not in first and key not in watched.looked_up:
             choices = dict.fromkeys([*first, *sorted(taken & deal.keys(), key=str)])
-            _warn(f"a part of the deal is ignored: {unknown('key', key, map(str, choices))}")
+            warn(f"a part of the deal is ignored: {unknown('key', key, map(str, choices))}")
     differing = _differing(others, first)
     if differing and "auto_foundation" in options.kinds():
         # As the cards fell, before any went home, is a first position too.
@@ -88,12 +94,8 @@ def read_whole_deal(game: Game, options: Options, deal: Mapping[str, Any]) -> tu
             {key: value for key, value in deal.items() if key not in {*faults, *overruled}},
         )
     if ignored := [repr(key) for key in others if key in overruled]:
-        _warn(f"the options and the seed overrule the deal's {', '.join(ignored)}")
+        warn(f"the options and the seed overrule the deal's {', '.join(ignored)}")
     return deck, dealer
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
 
 
 def _first_position(

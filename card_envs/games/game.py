@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from card_envs.layout import Layout
 from card_envs.options import Options, unknown
 
 Presets = Mapping[str, Mapping[str, Any]]
+RAW = {"observation": "raw"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,22 @@ class Game:
         return self.options_class.of(values)
 
     def observation_layout(self, options: Options) -> Layout:
-        return self.view.observation_layout(options)
+        raw = self.parts.raw
+        return (raw if raw and self.is_raw(options) else self.view).observation_layout(options)
+
+    def is_raw(self, options: Any) -> bool:
+        """A game from another package may mean something else by an option of this name."""
+        return self.parts.raw is not None and options.observation == "raw"
+
+    def with_features(self, options: Any) -> Options:
+        """The same options, but for the observation."""
+        same: Options = (
+            replace(options, observation="features") if self.is_raw(options) else options
+        )
+        return same
+
+    def history_layout(self, options: Options) -> Layout | None:
+        return self.parts.history.history_layout(options) if self.parts.history else None
 
     def action_layout(self, options: Options) -> Layout:
         return self.rules.action_layout(options)

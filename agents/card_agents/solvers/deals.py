@@ -17,7 +17,6 @@ from card_agents.search.exact.solver import (
 from card_agents.solvers.implied_options import implied_options
 from card_agents.solvers.solvitaire import in_our_keys
 from card_envs import Batch, DealOverError
-from card_envs.engine.inputs import read_deals
 from card_envs.engine.single import BatchOfOne
 from card_envs.games import find_preset
 

@@ -14,7 +14,7 @@ from card_envs.options import Options
 
 PATH = Path(__file__).with_name("verdicts.json")
 LETTERS = {"w": "won", "l": "lost", "u": "unknown"}
-_CHANGE_NO_VERDICT = ("reward", "thoughtful", "max_steps", "no_repeat")
+_CHANGE_NO_VERDICT = ("reward", "thoughtful", "max_steps", "no_repeat", "observation")
 
 
 def deciding_options(options: Options) -> dict[str, Any]:

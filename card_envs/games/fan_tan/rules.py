@@ -9,7 +9,8 @@ from card_envs import options
 from card_envs.cards import SEVENS, CardSet, next_in_suit, only, previous_in_suit
 from card_envs.compiled import Array, Bool, Float64, Int16, Int32, Int64, record, routine, rule
 from card_envs.compiled.primitives import count, first
-from card_envs.games.shared.base import Moves
+from card_envs.games.contract import Limits
+from card_envs.games.shared.base import Moves, observation_option
 from card_envs.games.shared.table import ANTE, MOST_CHIPS, Table, players_option, to_the_left
 from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.options import Flag, Number, Whole, option
@@ -35,6 +36,7 @@ class Options(options.Options):
         Number(0, MOST_CHIPS, keeps_whole=True),
         "what each loser pays the winner for every card still in hand",
     )
+    observation: str = observation_option()
 
 
 class FanTan(Table):
@@ -49,6 +51,8 @@ class FanTan(Table):
     # With `false_pass`: each seat's passes, not yet found out, since the card at each end became
     # playable. It counts true passes too, so it is public and owes nothing to the hands.
     passes: Annotated[Array, (np.int32, (MOST_PLAYERS, ENDS))]
+    last_moves: Annotated[Array, (np.int8, MOST_PLAYERS)]  # Each seat's latest action, plus 1.
+    plays: Annotated[Array, (np.int16, 52)]  # The cards in the order played: see `note_move`.
     false_pass: Bool
     won_by: Int16  # Seat bits.
     over: Bool
@@ -64,6 +68,13 @@ PASS = ACTIONS.slices["pass"].start
 
 def action_layout(options: Options) -> Layout:
     return ACTIONS
+
+
+def limits(options: Options) -> Limits:
+    """Without `false_pass` a card is played in every round."""
+    turns = options.max_turns if options.false_pass else 52 * options.num_players
+    antes = 2 * ANTE * options.num_players
+    return Limits(turns, antes + turns * (PASS_COST + FALSE_PASS_FINE) + 52 * options.card_penalty)
 
 
 @routine
@@ -102,6 +113,13 @@ def legal_moves(game: FanTan) -> Moves:
 
 
 @rule
+def note_move(game: FanTan, seat: int, action: int) -> None:
+    """An entry of `plays` is 64 × seat + card + 1. A pass is overwritten by the next card."""
+    game.last_moves[seat] = action + 1
+    game.plays[count(game.played)] = 64 * seat + action + 1
+
+
+@rule
 def note_pass(game: FanTan, seat: int) -> None:
     cards = playable_after(game.played)
     while cards:
@@ -124,6 +142,7 @@ def find_out(game: FanTan, seat: int, card: int) -> None:
 def play(game: FanTan, action: int) -> None:
     seat, passing = int(game.player), action == PASS
     card = 0 if passing else only(action)
+    note_move(game, seat, action)
     game.hands[seat] &= ~card
     game.played |= card
     game.passed_on[seat] |= playable_after(game.played) if passing else 0

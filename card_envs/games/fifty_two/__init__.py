@@ -1,13 +1,23 @@
 """Fifty-Two."""
 
 from card_envs.games.contract import Parts
-from card_envs.games.game import Game, our_ids
+from card_envs.games.game import RAW, Game, our_ids
 
 
 def _parts() -> Parts:
-    from card_envs.games.fifty_two import notation, rules, scene, view
+    from card_envs.games.fifty_two import history, notation, raw, rules, scene, view
 
-    return Parts(rules, view, notation, scene, whole_table=view, simultaneous=rules)
+    return Parts(
+        rules,
+        view,
+        notation,
+        scene,
+        whole_table=view,
+        simultaneous=rules,
+        raw=raw,
+        history=history,
+        limits=rules.limits,
+    )
 
 
 _BLUFF = {"num_players": 4, "betting": "limit", "match_cap": 8, "max_hands": 20}
@@ -15,7 +25,7 @@ GAME = Game(
     "fifty_two",
     "Fifty-Two",
     solitaire=False,
-    ids=our_ids("FiftyTwo", Bluff=_BLUFF),
+    ids=our_ids("FiftyTwo", Bluff=_BLUFF, Raw=RAW),
     load_parts=_parts,
     parallel=True,
 )

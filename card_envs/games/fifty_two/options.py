@@ -7,6 +7,7 @@ from typing import Any
 from card_envs import options
 from card_envs.cards import RANKS, members
 from card_envs.errors import InputError, InputTypeError
+from card_envs.games.shared.base import observation_option
 from card_envs.games.shared.table import MOST_CHIPS, players_option
 from card_envs.options import Number, OneOf, Whole, option
 from card_envs.poker import read_ranks
@@ -80,3 +81,4 @@ class Options(options.Options):
     max_hands: int = option(
         100, Whole(1, 10_000_000), "after so many hands the game ends and the pot is shared out"
     )
+    observation: str = observation_option()

@@ -6,6 +6,7 @@ A hand goes: ante, deal, betting (only under `limit`), the coin, the draw, the s
 from card_envs.cards import ALL_RANKS, CardSet, holds, only, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, first, scratch
+from card_envs.games.contract import Limits
 from card_envs.games.fifty_two.actions import (
     ACTIONS,
     BET,
@@ -43,12 +44,22 @@ from card_envs.games.fifty_two.options import (
     SEQUENTIAL,
     Options,
 )
-from card_envs.games.fifty_two.state import BETTING, COIN, DRAW, NAMING, OVER, STATE, FiftyTwo
+from card_envs.games.fifty_two.state import (
+    BETTING,
+    COIN,
+    DRAW,
+    LONGEST_HAND,
+    NAMING,
+    OVER,
+    STATE,
+    FiftyTwo,
+)
 from card_envs.games.fifty_two.tally import (
     announce,
     clear_hand,
     note_check,
     note_coin,
+    note_decision,
     note_draw,
     note_hand_played,
     note_raise,
@@ -56,7 +67,7 @@ from card_envs.games.fifty_two.tally import (
     note_shown,
 )
 from card_envs.games.shared.base import Moves
-from card_envs.games.shared.table import everyone, next_among, seats_with_best, to_the_left
+from card_envs.games.shared.table import ANTE, everyone, next_among, seats_with_best, to_the_left
 from card_envs.layout import Layout
 from card_envs.poker import hand_strength
 
@@ -78,6 +89,15 @@ LARGEST_POT = 2**24
 
 def action_layout(options: Options) -> Layout:
     return ACTIONS
+
+
+def limits(options: Options) -> Limits:
+    """No hand starts with a larger pot than the largest, and its bets are each a pot at most."""
+    bets = options.players * (options.max_raises + 1) if options.betting == "limit" else 0
+    stake = min(LARGEST_POT, options.match_cap or LARGEST_POT)
+    paid_in_a_hand = 2 * ANTE + stake * (1 + 2 * bets)
+    chips = (options.players - 1) * options.max_hands * paid_in_a_hand
+    return Limits(MOST_WILDS + options.max_hands * LONGEST_HAND, chips)
 
 
 @routine
@@ -141,6 +161,7 @@ def _bets_allowed(game: FiftyTwo) -> int:
 @routine
 def play(game: FiftyTwo, action: int) -> None:
     seat, action = int(game.player), int(action)
+    note_decision(game, seat)
     if game.phase == NAMING:
         _name_wild(game, action - WILD)
         return

@@ -19,6 +19,8 @@ PUBLIC_MOVES = (
 )
 # With nine players: 8 checks, a bet, 4 raises after 7 calls each, 8 calls, 9 coins and 9 draws.
 LONGEST_HAND = 67
+# The news is the public moves and these two events. No seat misses as many as its ring holds.
+SHOWDOWN, NEW_HAND, RING = len(PUBLIC_MOVES), len(PUBLIC_MOVES) + 1, 128
 
 SeatSet = Int16
 SetBySeat = Annotated[Array, (np.int64, MOST_PLAYERS)]
@@ -63,6 +65,11 @@ class FiftyTwo(Table):
     coins: SeatSet  # Who has chosen to stay, shown or not.
     deck: Annotated[Array, (np.int8, 52)]
     top: Int8  # The stock is deck[top:].
+
+    # With the raw observation: the latest news, in a ring.
+    news: Annotated[Array, (np.int8, RING)]  # As `tally.tell` writes it.
+    news_end: Int8
+    news_heard: SeatRow  # `news_end` at the seat's latest decision.
 
     # The last showdown.
     last_showdown: Int32  # Its hand's number, from 1. 0 before the first.

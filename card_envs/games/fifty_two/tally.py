@@ -6,11 +6,11 @@ from card_envs.cards import DECK, CardSet, holds, only
 from card_envs.compiled import rule
 from card_envs.compiled.primitives import assign, last
 from card_envs.games.fifty_two.actions import FOLD, PAT, STAY
-from card_envs.games.fifty_two.state import PUBLIC_MOVES, FiftyTwo
+from card_envs.games.fifty_two.state import NEW_HAND, PUBLIC_MOVES, RING, SHOWDOWN, FiftyTwo
 from card_envs.poker import hand_class, leading_rank
 
 TOP_GRADE = 125
-MOVE_KINDS = len(PUBLIC_MOVES)
+MOVE_KINDS, EVENT_KINDS = len(PUBLIC_MOVES), NEW_HAND + 1
 
 
 @rule
@@ -29,7 +29,20 @@ def scale(chips: float) -> int:
 
 
 @rule
+def tell(game: FiftyTwo, seat: int, event: int) -> None:
+    if game.observation:
+        game.news[game.news_end] = EVENT_KINDS * seat + event
+        game.news_end = (int(game.news_end) + 1) & (RING - 1)
+
+
+@rule
+def note_decision(game: FiftyTwo, seat: int) -> None:
+    game.news_heard[seat] = game.news_end
+
+
+@rule
 def announce(game: FiftyTwo, seat: int, move: int) -> None:
+    tell(game, seat, move)
     game.public_moves[game.public_count] = MOVE_KINDS * seat + move
     game.public_count += 1
 
@@ -37,6 +50,7 @@ def announce(game: FiftyTwo, seat: int, move: int) -> None:
 @rule
 def clear_hand(game: FiftyTwo) -> None:
     """No move has been made in this hand."""
+    tell(game, int(game.dealer), NEW_HAND)
     game.coins = game.stayed = game.bets = game.public_count = 0
     game.checked[:] = game.raised_to[:] = game.bets_paid[:] = game.cards_drawn[:] = 0
 
@@ -70,6 +84,7 @@ def note_draw(game: FiftyTwo, seat: int, cards: int) -> None:
 
 @rule
 def note_showdown(game: FiftyTwo) -> None:
+    tell(game, int(game.dealer), SHOWDOWN)
     game.last_showdown = game.hands_played + 1
     assign(game.shown_by, DECK, 0)
     game.shown_grade[:] = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from card_envs.cards import CLUBS, DECK, cards_of_ranks, holds, only
+from card_envs.cards import CLUBS, DECK, CardSet, cards_of_ranks, holds, only
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import (
     count,
@@ -164,6 +164,30 @@ def _observe_hand(game: FiftyTwo, seat: int, out: Array) -> None:
 
 
 @rule
+def write_pot(game: FiftyTwo, out: Array, start: int) -> None:
+    """The parts `pot`, `pot_doublings` and `pot_fraction`."""
+    pot = game.pot
+    fine = int(128 * (1 + pot))
+    doublings = last(fine) - 7
+    out[start] = min(int(pot), _TOP)
+    out[start + 1] = doublings
+    out[start + 2] = fine >> doublings & 127
+
+
+@rule
+def hands_left(game: FiftyTwo) -> int:
+    return 0 if game.phase == OVER else int(game.max_hands - game.hands_played)
+
+
+@rule
+def write_showdown(game: FiftyTwo, seat: int, out: Array, start: int, cards: CardSet) -> None:
+    """Who showed each of these cards at the last showdown."""
+    showers = scratch_table()
+    look_up(showers, game.shown_by, _SHOWER_SEEN_FROM[int(game.num_players) & 15, seat])
+    write_table(out, start, showers, cards)
+
+
+@rule
 def _observe_table(game: FiftyTwo, seat: int, out: Array) -> None:
     players, pot, betting = int(game.num_players), game.pot, int(game.phase == BETTING)
     write_flags(out, AT.phase, 1 << int(game.phase))  # The wilds overwrite the last 12.
@@ -171,26 +195,22 @@ def _observe_table(game: FiftyTwo, seat: int, out: Array) -> None:
     out[AT.position] = to_the_left(game, seat, players - 1 - int(game.dealer))
     out[AT.opponents] = count(int(game.in_hand) & ~(1 << seat))
 
-    fine = int(128 * (1 + pot))
-    doublings = last(fine) - 7
-    out[AT.pot] = min(int(pot), _TOP)
-    out[AT.pot_doublings] = doublings
-    out[AT.pot_fraction] = fine >> doublings & 127
+    write_pot(game, out, AT.pot)
     percent = 100 / max(pot, 1e-300)
     out[AT.match_percent] = int(percent * min(pot, game.match_cap) + 0.5)
     out[AT.bet_percent] = int(percent * (betting * game.bet_size) + 0.5)
     out[AT.bets_owed] = betting * int(holds(game.in_hand, seat)) * owed(game, seat)
     out[AT.raises_left] = betting * (int(game.max_raises) - max(int(game.bets) - 1, 0))
 
-    hands_left = 0 if game.phase == OVER else int(game.max_hands - game.hands_played)
+    to_come = hands_left(game)
     out[AT.stock_size] = 52 - game.top
     out[AT.hands_played] = min(game.hands_played, _TOP)
-    out[AT.hands_left] = min(hands_left, _TOP)
-    out[AT.hands_left_scale] = scale(hands_left)
+    out[AT.hands_left] = min(to_come, _TOP)
+    out[AT.hands_left_scale] = scale(to_come)
 
 
 @rule
-def _seen_from(game: FiftyTwo, seat: int, seats: int) -> int:
+def seen_from(game: FiftyTwo, seat: int, seats: int) -> int:
     return (int(seats) | int(seats) << int(game.num_players)) >> seat
 
 
@@ -199,13 +219,13 @@ def _observe_seats(game: FiftyTwo, seat: int, out: Array) -> None:
     """Each write runs past its part, so they go in the order of the layout."""
     players, start = int(game.num_players) & 15, AT.dealer
     order = SEEN_FROM[players, seat]
-    write_flags(out, start + players * ROW.dealer, _seen_from(game, seat, only(game.dealer)))
-    write_flags(out, start + players * ROW.folded, ~_seen_from(game, seat, game.in_hand))
-    write_flags(out, start + players * ROW.stayed, _seen_from(game, seat, game.stayed))
+    write_flags(out, start + players * ROW.dealer, seen_from(game, seat, only(game.dealer)))
+    write_flags(out, start + players * ROW.folded, ~seen_from(game, seat, game.in_hand))
+    write_flags(out, start + players * ROW.stayed, seen_from(game, seat, game.stayed))
     write_seats(out, start + players * ROW.checked, game.checked, order)
     write_seats(out, start + players * ROW.raised_to, game.raised_to, order)
     write_seats(out, start + players * ROW.bets_paid, game.bets_paid, order)
-    write_flags(out, start + players * ROW.drew, _seen_from(game, seat, game.drew))
+    write_flags(out, start + players * ROW.drew, seen_from(game, seat, game.drew))
     write_seats(out, start + players * ROW.cards_drawn, game.cards_drawn, order)
     write_seats(out, start + players * ROW.chips, game.chips_scale, order)
     write_seats(out, start + players * ROW.shown_grade, game.shown_grade, order)
@@ -215,10 +235,7 @@ def _observe_seats(game: FiftyTwo, seat: int, out: Array) -> None:
     write_seats(out, start + players * ROW.pat_rate, game.pat_rate, order)
     write_seats(out, start + players * ROW.mean_drawn, game.mean_drawn, order)
     write_seats(out, start + players * ROW.mean_shown, game.mean_shown, order)
-
-    showers = scratch_table()
-    look_up(showers, game.shown_by, _SHOWER_SEEN_FROM[players, seat])
-    write_table(out, start + players * len(ROW), showers, DECK)
+    write_showdown(game, seat, out, start + players * len(ROW), DECK)
 
 
 @routine

@@ -17,7 +17,7 @@ from card_envs.games.shared.alternating import (
     fit_on,
     supports,
 )
-from card_envs.games.shared.base import Moves, kind_and_card
+from card_envs.games.shared.base import Moves, kind_and_card, observation_option
 from card_envs.games.shared.solitaire import (
     DealPattern,
     first_empty_column,
@@ -40,6 +40,7 @@ class Options(solitaire.SolitaireOptions):
     cells: int = option(4, Whole(0, 4), "how many cells there are")
     auto_foundation: str = solitaire.auto_foundation_option("none")
     no_repeat: bool = solitaire.no_repeat_option()
+    observation: str = observation_option()
 
 
 class FreeCell(solitaire.Solitaire):

@@ -9,7 +9,7 @@ from card_envs.cards import ALL_RANKS, CardSet, only, rank_of
 from card_envs.compiled import rule
 from card_envs.compiled.primitives import count, first
 from card_envs.compiled.rank_rows import assign_ranks, increase_ranks, ranks_under
-from card_envs.games.go_fish.state import GoFish, rank_asked, seat_asked
+from card_envs.games.go_fish.state import GoFish, answer, rank_asked, seat_asked
 
 
 @rule
@@ -66,7 +66,10 @@ def note_question(game: GoFish, action: int, given: CardSet, got: CardSet, made_
     """The player to act has asked, was `given` cards or none, and `got` those or a drawn one."""
     asker, wanted, rank = int(game.player), rank_asked(action), rank_of(first(got))
     game.questions[game.asked] = action
+    drew_it = (given == 0) & (rank == wanted)
+    game.answers[game.asked] = answer(count(given), drew_it, rank + 1 if made_set else 0)
     game.asked += 1
+    game.last_asked[asker] = game.asked
     note_held(game, asker, wanted, 1)
     note_gone(game, seat_asked(game, action), wanted, count(given))
     if made_set:

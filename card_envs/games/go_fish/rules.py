@@ -6,17 +6,19 @@ from card_envs import options
 from card_envs.cards import CardSet, holds, of_rank, only, rank_of, ranks_of
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, first, scratch
+from card_envs.games.contract import Limits
 from card_envs.games.go_fish.clues import note_deal, note_question
 from card_envs.games.go_fish.state import (
     FEWEST_PLAYERS,
     MOST_PLAYERS,
+    MOST_QUESTIONS,
     STATE,
     GoFish,
     questions,
     rank_asked,
     seat_asked,
 )
-from card_envs.games.shared.base import Moves
+from card_envs.games.shared.base import Moves, observation_option
 from card_envs.games.shared.table import everyone, players_option, seats_with_best, to_the_left
 from card_envs.layout import Layout, Part
 from card_envs.options import OneOf, Whole, option
@@ -39,11 +41,16 @@ class Options(options.Options):
         "`win`: the winners share 1, and everyone pays 1 / players. "
         "`pairs`: each set, less the table's mean",
     )
+    observation: str = observation_option()
 
 
 def action_layout(options: Options) -> Layout:
     meaning = "ask that player, counted from the one on your left, for that rank"
     return Layout(Part("ask", (options.num_players - 1, 13), meaning))
+
+
+def limits(options: Options) -> Limits:
+    return Limits(MOST_QUESTIONS, 1 if options.reward == "win" else 52 // options.set_size)
 
 
 @routine
@@ -64,6 +71,14 @@ def deal(game: GoFish, deck: Array, dealer: int) -> None:
     for seat in range(game.num_players):
         if game.hands[seat] == 0:
             end_game(game)
+
+
+def play_again(game: GoFish) -> None:
+    """Go through the game from its deal, to fill in what a stored record lacks."""
+    asked = game.questions[: game.asked].tolist()
+    deal(game, game.deck.astype(int), int(game.dealer))
+    for action in asked:
+        play(game, action)
 
 
 @rule

@@ -36,6 +36,8 @@ class GoFish(Table):
     # With the deck these are the whole game so far, which `resample_hidden` goes through again.
     questions: Annotated[Array, (np.int8, MOST_QUESTIONS)]
     asked: Int8
+    answers: Annotated[Array, (np.int8, MOST_QUESTIONS)]  # As `answer` writes them.
+    last_asked: Annotated[Array, (np.int8, MOST_PLAYERS)]  # Each seat's latest question, from 1.
 
 
 STATE = record(GoFish)
@@ -49,6 +51,17 @@ def seat_asked(game: GoFish, action: int) -> int:
 @rule
 def rank_asked(action: int) -> int:
     return (action & 127) % 13
+
+
+@rule
+def answer(cards_given: int, drew_it: bool, rank_laid: int) -> int:
+    """What came of a question, in a byte. `rank_laid` counts from 1, and is 0 for no set."""
+    return cards_given | (int(drew_it) << 2) | (rank_laid << 3)
+
+
+@rule
+def read_answer(code: int) -> tuple[int, int, int]:
+    return code & 3, (code >> 2) & 1, (code >> 3) & 15
 
 
 @rule

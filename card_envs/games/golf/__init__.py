@@ -1,14 +1,16 @@
 """Golf."""
 
 from card_envs.games.contract import Parts
-from card_envs.games.game import Game, our_ids
+from card_envs.games.game import RAW, Game, our_ids
 
 
 def _parts() -> Parts:
-    from card_envs.games.golf import notation, rules, scene, view
+    from card_envs.games.golf import history, notation, raw, rules, scene, view
 
-    return Parts(rules, view, notation, scene)
+    return Parts(rules, view, notation, scene, raw=raw, history=history)
 
 
-_IDS = our_ids("Golf", FreeDraw={"must_play": False}, Wrap={"must_play": False, "wrap": True})
+_IDS = our_ids(
+    "Golf", FreeDraw={"must_play": False}, Wrap={"must_play": False, "wrap": True}, Raw=RAW
+)
 GAME = Game("golf", "Golf", solitaire=True, ids=_IDS, load_parts=_parts)

@@ -7,7 +7,7 @@ from card_envs.compiled import Array, Bool, Int8, record, routine, rule
 from card_envs.compiled.primitives import assign, cards_at, count, first, increase
 from card_envs.errors import InputError
 from card_envs.games.shared import solitaire
-from card_envs.games.shared.base import Moves
+from card_envs.games.shared.base import Moves, observation_option
 from card_envs.games.shared.solitaire import (
     STOCK,
     WASTE,
@@ -27,6 +27,7 @@ class Options(solitaire.SolitaireOptions):
     wrap: bool = option(False, Flag(), "ace and king are neighbours")
     kings_block: bool = option(False, Flag(), "nothing may be played on a king")
     thoughtful: bool = solitaire.thoughtful_option()
+    observation: str = observation_option()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,13 +1,15 @@
 """Klondike."""
 
 from card_envs.games.contract import Parts
-from card_envs.games.game import Game, our_ids, with_no_repeat
+from card_envs.games.game import RAW, Game, our_ids, with_no_repeat
 
 
 def _parts() -> Parts:
-    from card_envs.games.klondike import notation, notes, repeats, rules, scene, view
+    from card_envs.games.klondike import notation, notes, raw, repeats, rules, scene, view
 
-    return Parts(rules, view, notation, scene, repeats=repeats, derive=notes.count_face_down)
+    return Parts(
+        rules, view, notation, scene, repeats=repeats, derive=notes.count_face_down, raw=raw
+    )
 
 
 _OPEN = {"passes": None, "worry_back": True, "auto_foundation": "none"}
@@ -19,6 +21,7 @@ _VARIANTS = with_no_repeat(
     OpenDrawOne={**_OPEN, "draw": 1},
     Thoughtful={**_OPEN, "thoughtful": True},
     ThoughtfulDrawOne={**_OPEN, "thoughtful": True, "draw": 1},
+    Raw=RAW,
 )
 GAME = Game(
     "klondike", "Klondike", solitaire=True, ids=our_ids("Klondike", **_VARIANTS), load_parts=_parts

@@ -34,7 +34,7 @@ from card_envs.games.shared.alternating import (
     automatic,
     fit_on,
 )
-from card_envs.games.shared.base import Moves, kind_and_card
+from card_envs.games.shared.base import Moves, kind_and_card, observation_option
 from card_envs.games.shared.solitaire import (
     AUTO_SAFE,
     DealPattern,
@@ -62,6 +62,7 @@ class Options(solitaire.SolitaireOptions):
     auto_foundation: str = solitaire.auto_foundation_option("aces")
     thoughtful: bool = solitaire.thoughtful_option()
     no_repeat: bool = solitaire.no_repeat_option()
+    observation: str = observation_option()
 
 
 ACTIONS = Layout(

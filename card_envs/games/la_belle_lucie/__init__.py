@@ -5,9 +5,9 @@ from card_envs.games.game import Game, our_ids
 
 
 def _parts() -> Parts:
-    from card_envs.games.la_belle_lucie import notation, rules, scene, view
+    from card_envs.games.la_belle_lucie import notation, raw, rules, scene, view
 
-    return Parts(rules, view, notation, scene)
+    return Parts(rules, view, notation, scene, raw=raw)
 
 
 GAME = Game(

@@ -7,7 +7,7 @@ from card_envs.compiled import Array, Bool, Int8, Int32, record, routine, rule
 from card_envs.compiled.chance import branch, shuffle_deck
 from card_envs.compiled.primitives import assign, cards_under, first, increase, scratch
 from card_envs.games.shared import solitaire
-from card_envs.games.shared.base import Moves
+from card_envs.games.shared.base import Moves, observation_option
 from card_envs.games.shared.solitaire import (
     AUTO_ACES,
     above,
@@ -33,6 +33,7 @@ class Options(solitaire.SolitaireOptions):
     )
     merci: bool = option(False, Flag(), "once, in the last cycle, a covered card may be played")
     auto_foundation: str = solitaire.auto_foundation_option("aces")
+    observation: str = observation_option()
 
 
 class LaBelleLucie(solitaire.Solitaire):

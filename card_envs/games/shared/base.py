@@ -7,6 +7,7 @@ from typing import Any
 from card_envs.cards import NAMES, names_of, parse_pile
 from card_envs.compiled import Bool, Int8, Int32, Int64, rule
 from card_envs.errors import InputError, InputTypeError
+from card_envs.options import OneOf, option
 
 # The legal moves are card sets: action `52 * kind + card` is that card in the `kind`th set.
 Moves = tuple[int, ...]
@@ -30,6 +31,11 @@ class State:
     num_players: Int8
     player: Int8  # A real seat also once the game is over.
     no_repeat: Bool
+
+
+def observation_option() -> str:
+    meaning = "`raw` shows only the table, and what has happened since the seat's last decision"
+    return option("features", OneOf("features", "raw"), meaning)
 
 
 def read_pile(deal: Mapping[str, Any], key: str, size: int) -> list[int]:

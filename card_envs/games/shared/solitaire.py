@@ -16,7 +16,7 @@ from card_envs.cards import (
     previous_in_suit,
     without_first,
 )
-from card_envs.compiled import Array, Int8, Int64, routine, rule
+from card_envs.compiled import Array, Bool, Int8, Int64, routine, rule
 from card_envs.compiled.chance import branch, shuffle
 from card_envs.compiled.primitives import (
     CardTable,
@@ -69,7 +69,9 @@ class Solitaire(State):
     bottoms: CardSet  # The cards with nothing beneath them in a column.
     home: CardSet
     layout_hash: Int64  # Tells apart what lies on what, whatever the order of the columns.
+    resumed: Bool  # It began at a later position, whose cards at home earn nothing.
     reward: Int8
+    observation: Int8
 
 
 class DealPattern(NamedTuple):

@@ -19,6 +19,7 @@ MOST_CHIPS = 10**9
 
 class Table(State):
     dealer: Int8
+    observation: Int8
 
 
 def players_option(default: int, fewest: int, most: int) -> int:
@@ -31,6 +32,12 @@ def to_the_left(game: Table, seat: int, places: int) -> int:
     other = int(seat) + int(places)
     other = other - int(game.num_players) if other >= game.num_players else other
     return other & 15  # The compiler then knows that it is not negative.
+
+
+@rule
+def places_to(game: Table, seat: int, other: int) -> int:
+    """How many places to the left of this seat the other one lies."""
+    return to_the_left(game, other, int(game.num_players) - int(seat))
 
 
 @rule

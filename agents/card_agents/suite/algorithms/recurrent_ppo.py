@@ -1,0 +1,189 @@
+"""PPO with action masks and memory, in one file that needs only PyTorch and Gymnasium.
+
+Copy it and change it. `learn` takes any vector environment that has flat observations, gives
+`info["action_mask"]`, and resets in the next step, as is Gymnasium's default.
+
+PPO is from Schulman et al. (2017), and masking the logits from Huang and Ontañón (2022).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from gymnasium.wrappers.vector import NormalizeReward
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Settings:
+    num_envs: int = 128
+    rollout: int = 16  # Gradients go back through so many steps. The memory itself goes on.
+    minibatches: int = 4
+    epochs: int = 2
+    width: int = 128
+    memory_size: int = 64
+    learning_rate: float = 1e-3
+    gamma: float = 0.97
+    gae_lambda: float = 0.8
+    clip: float = 0.2
+    entropy_weight: float = 0.01
+    value_weight: float = 0.5
+    max_gradient_norm: float = 0.5
+    remembers: bool = True  # False wipes the memory before each step, and changes nothing else.
+
+
+class Network(nn.Module):
+    """An encoder and a GRU. The heads see both, so the GRU has to carry only the past."""
+
+    def __init__(self, high: Any, actions: int, settings: Settings) -> None:
+        super().__init__()
+        width, self.memory_size = settings.width, settings.memory_size
+        self.remembers = settings.remembers
+        # Counts seldom come near their bounds, so dividing by a whole bound would drown them.
+        self.scale = torch.tensor(np.nan_to_num(high, posinf=1), dtype=torch.float32)
+        self.scale = self.scale.clamp(min=1).rsqrt()
+        self.encoder = nn.Sequential(_layer(len(high), width), nn.ReLU())
+        self.gru = nn.GRUCell(width, self.memory_size)
+        both = width + self.memory_size
+        self.actor = nn.Sequential(_layer(both, width), nn.ReLU(), _layer(width, actions, 0.01))
+        self.critic = nn.Sequential(_layer(both, width), nn.ReLU(), _layer(width, 1, 1))
+
+    def forward(
+        self, observations: Tensor, masks: Tensor, first: Tensor, memory: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Log-probabilities, values and the last memory, for inputs of [steps, games, ...]."""
+        encoded = self.encoder(observations * self.scale)
+        kept = (~first & self.remembers).unsqueeze(-1)
+        memories = []
+        for seen, keep in zip(encoded, kept, strict=True):
+            memory = self.gru(seen, memory * keep)
+            memories.append(memory)
+        both = torch.cat([encoded, torch.stack(memories)], dim=-1)
+        # Not minus infinity, which would make the entropy NaN.
+        logits = self.actor(both).masked_fill(~masks, -1e9)
+        return logits.log_softmax(dim=-1), self.critic(both).squeeze(-1), memory
+
+
+def _layer(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(layer.weight, gain)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+class Rollout(NamedTuple):
+    """Each part is [steps, games, ...]."""
+
+    observations: Tensor
+    masks: Tensor
+    first: Tensor  # An episode begins here.
+    last: Tensor  # An episode is over here, and the action is ignored.
+    actions: Tensor
+    log_probabilities: Tensor
+    values: Tensor
+    rewards: Tensor
+    terminated: Tensor
+
+
+def play(env: Any, network: Network, length: int, seed: int) -> Iterator[tuple[Any, ...]]:
+    """Endless rollouts, each with the memory before it and the values after it."""
+    observations, info = env.reset(seed=seed)
+    first = torch.ones(env.num_envs, dtype=torch.bool)
+    last, memory = ~first, torch.zeros(env.num_envs, network.memory_size)
+    while True:
+        steps, start = [], memory
+        for number in range(length + 1):
+            seen, masks = torch.tensor(observations), torch.tensor(info["action_mask"]).bool()
+            with torch.no_grad():
+                logs, values, later = network(seen[None], masks[None], first[None], memory)
+            if number == length:
+                break
+            actions = sample(logs[0])
+            observations, rewards, terminated, truncated, info = env.step(actions.numpy())
+            chosen = logs[0].gather(1, actions[:, None])[:, 0]
+            outcome = torch.tensor(rewards, dtype=torch.float32), torch.tensor(terminated)
+            steps.append((seen, masks, first, last, actions, chosen, values[0], *outcome))
+            first, last, memory = last, torch.tensor(terminated | truncated), later
+        yield Rollout(*map(torch.stack, zip(*steps, strict=True))), start, values[0]
+
+
+def sample(log_probabilities: Tensor) -> Tensor:
+    """By the cumulative sums, which is several times as fast as `torch.multinomial`."""
+    sums = log_probabilities.exp().cumsum(dim=1)
+    return (sums < (1 - torch.rand(len(sums), 1)) * sums[:, -1:]).sum(dim=1)
+
+
+def advantages_of(rollout: Rollout, next_values: Tensor, settings: Settings) -> Tensor:
+    """GAE. The step after a truncation shows the last position, whose value stands for the rest."""
+    advantages, ahead = torch.zeros_like(rollout.values), torch.zeros_like(next_values)
+    for step in reversed(range(len(advantages))):
+        future = next_values * ~rollout.terminated[step] + settings.gae_lambda * ahead
+        ahead = rollout.rewards[step] + settings.gamma * future - rollout.values[step]
+        advantages[step] = ahead = ahead * ~rollout.last[step]
+        next_values = rollout.values[step]
+    return advantages
+
+
+def loss_of(
+    network: Network, rollout: Rollout, memory: Tensor, advantages: Tensor, settings: Settings
+) -> Tensor:
+    logs, values, _ = network(rollout.observations, rollout.masks, rollout.first, memory)
+    played = ~rollout.last
+    chosen = logs.gather(2, rollout.actions[..., None])[..., 0]
+    ratios = (chosen - rollout.log_probabilities).exp()
+    scaled = (advantages - advantages[played].mean()) / (advantages[played].std() + 1e-8)
+    clipped = ratios.clamp(1 - settings.clip, 1 + settings.clip)
+    gain = torch.minimum(ratios * scaled, clipped * scaled)
+    error = (values - rollout.values - advantages) ** 2
+    entropy = -(logs.exp() * logs).sum(dim=2)
+    losses: Tensor = settings.value_weight * error - settings.entropy_weight * entropy - gain
+    return losses[played].mean()
+
+
+def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
+    """Train for at most so many steps."""
+    torch.manual_seed(seed)
+    network = Network(env.single_observation_space.high, env.single_action_space.n, settings)
+    optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
+    rollouts = play(NormalizeReward(env, settings.gamma), network, settings.rollout, seed)
+    steps_left = steps
+    while steps_left >= env.num_envs * settings.rollout:
+        optimizer.param_groups[0]["lr"] = settings.learning_rate * steps_left / steps
+        rollout, memory, next_values = next(rollouts)
+        steps_left -= int((~rollout.last).sum())
+        advantages = advantages_of(rollout, next_values, settings)
+        for _ in range(settings.epochs):
+            # A minibatch is some games' whole rollouts, so that their memory can be run again.
+            for games in torch.randperm(env.num_envs).chunk(settings.minibatches):
+                some = Rollout(*(part[:, games] for part in rollout))
+                loss = loss_of(network, some, memory[games], advantages[:, games], settings)
+                optimizer.zero_grad()
+                loss.backward()  # type: ignore[no-untyped-call]
+                nn.utils.clip_grad_norm_(network.parameters(), settings.max_gradient_norm)
+                optimizer.step()
+    return network
+
+
+class Player:
+    """Plays the likeliest action, with a memory for each game and seat."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def start(self, setting: Any) -> None:
+        self.memory = torch.zeros(setting.num_slots, self.network.memory_size)
+
+    @torch.no_grad()
+    def play(self, turn: Any) -> Any:
+        seen = turn.observations, turn.masks.astype(bool), turn.first
+        inputs = (torch.tensor(part)[None] for part in seen)
+        logs, _, self.memory[turn.slots] = self.network(*inputs, self.memory[turn.slots])
+        return logs[0].argmax(dim=1).numpy()
+
+
+def train(task: Any, seed: int, **changes: Any) -> Player:
+    settings = Settings(**changes)
+    env = task.make_vec(min(settings.num_envs, max(task.steps // settings.rollout, 1)))
+    return Player(learn(env, task.steps, seed, settings))

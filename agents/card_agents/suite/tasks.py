@@ -1,0 +1,108 @@
+"""The suite's tasks. Any change to them, or to how a run is scored, is a new `VERSION`."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_agents.evaluation.protocol import Evaluation, plan
+from card_agents.registry import AgentLike
+from card_agents.suite.counting import CountedSeats, CountedSolitaires, StepCounter
+from card_envs.errors import InputError
+from card_envs.games import find_preset
+from card_envs.options import unknown
+
+VERSION = 1
+TRACKS = PLAY, MEMORY = "play", "memory"
+STEPS, LONG_STEPS = 2**19, 10 * 2**19
+# Far from the numbers that a curriculum is likely to list, and from those of `find_deals`.
+FIRST_DEAL = 500_000_001
+
+
+class TaskSpec(NamedTuple):
+    name: str
+    track: str
+    opponents: str | None
+    games: int
+    # Mean returns on the held-out deals, which benchmarks/suite_references.py measures.
+    random_return: float
+    reference_return: float
+
+    @property
+    def id(self) -> str:
+        return f"card_envs/{self.name}"
+
+    def score(self, mean_return: float) -> float:
+        return (mean_return - self.random_return) / (self.reference_return - self.random_return)
+
+    def evaluation(self, agent: AgentLike, seed: int) -> Evaluation:
+        held_out: Any = {"opponents": self.opponents, "first_deal": FIRST_DEAL}
+        return plan(agent, self.id, self.games, seed=seed, **held_out)
+
+
+TASKS = (
+    TaskSpec("KlondikeNoRepeat-v0", PLAY, None, 2000, 0, 1),
+    TaskSpec("FreeCellSupermoveNoRepeat-v0", PLAY, None, 1000, 0, 1),
+    TaskSpec("Golf-v0", PLAY, None, 10_000, 0, 1),
+    TaskSpec("LaBelleLucie-v0", PLAY, None, 10_000, 0, 1),
+    TaskSpec("GoFish-v0", PLAY, "random", 20_000, 0, 1),
+    TaskSpec("FanTan-v0", PLAY, "heuristic", 20_000, 0, 1),
+    TaskSpec("FiftyTwoBluff-v0", PLAY, "heuristic", 20_000, 0, 1),
+    TaskSpec("KlondikeRawNoRepeat-v0", MEMORY, None, 2000, 0, 1),
+    TaskSpec("GolfRaw-v0", MEMORY, None, 10_000, 0, 1),
+    TaskSpec("GoFishRaw-v0", MEMORY, "random", 20_000, 0, 1),
+    TaskSpec("FanTanRaw-v0", MEMORY, "heuristic", 20_000, 0, 1),
+)
+
+
+def find_tasks(names: Sequence[str]) -> list[TaskSpec]:
+    """The tasks that these ids and tracks stand for, in the suite's order. None is all."""
+    wanted = [name.removeprefix("card_envs/") for name in names]
+    known = [*(task.name for task in TASKS), *TRACKS]
+    for name in wanted:
+        if name not in known:
+            raise unknown("task", name, known)
+    return [task for task in TASKS if not wanted or {task.name, task.track} & set(wanted)]
+
+
+class Task:
+    """What a training function is handed. Its environments together may take `steps` steps."""
+
+    def __init__(self, spec: TaskSpec, steps: int, seed: int) -> None:
+        self.id, self.track, self.opponents, self.steps = spec.id, spec.track, spec.opponents, steps
+        self._game = find_preset(spec.id)[0]
+        self._counter, self._random = StepCounter(), np.random.default_rng(seed)
+
+    def __repr__(self) -> str:
+        return f"Task(id={self.id!r}, steps={self.steps})"
+
+    @property
+    def steps_spent(self) -> int:
+        return self._counter.steps
+
+    def make_vec(self, num_envs: int = 1, **arguments: Any) -> CountedSolitaires | CountedSeats:
+        """A Gymnasium vector environment. It takes `autoreset_mode`, `starts` and `opponents`."""
+        kind = CountedSolitaires if self._game.solitaire else CountedSeats
+        settled = self._settled(arguments, "autoreset_mode")
+        return kind(self._counter, self._new_seed(), self.id, num_envs, **settled)
+
+    def make_sb3(self, num_envs: int = 1, **arguments: Any) -> Any:
+        """A Stable-Baselines3 VecEnv. It takes `starts` and `opponents`."""
+        from card_agents.suite.counting_sb3 import CountedVecEnv
+
+        settled = self._settled(arguments)
+        return CountedVecEnv(self._counter, self._new_seed(), self.id, num_envs, **settled)
+
+    def _new_seed(self) -> int:
+        return int(self._random.integers(2**32))
+
+    def _settled(self, arguments: dict[str, Any], *more: str) -> dict[str, Any]:
+        opponents = {} if self._game.solitaire else {"opponents": self.opponents}
+        allowed = [*more, "starts", *opponents]
+        for name in arguments:
+            if name not in allowed:
+                raise InputError(
+                    f"a task's rules are fixed, so this environment of {self.id} takes only "
+                    f"{', '.join(allowed)}, and not {name!r:.40}"
+                )
+        return opponents | arguments

@@ -1,0 +1,44 @@
+"""A game of Go Fish so far, as one seat has seen it."""
+
+from card_envs.cards import of_rank, rank_of
+from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import count
+from card_envs.games.go_fish.raw import FIELDS, QUESTION, write_question
+from card_envs.games.go_fish.rules import Options
+from card_envs.games.go_fish.state import MOST_QUESTIONS, GoFish
+from card_envs.games.shared.table import places_to, to_the_left
+from card_envs.layout import ONE, Layout, Part
+
+
+def history_layout(options: Options) -> Layout:
+    players = options.num_players
+    return Layout(
+        Part("dealt", (13,), "cards of the rank that you were dealt", 4),
+        Part("dealer", ONE, "the dealer's seat", players - 1),
+        Part("questions", (MOST_QUESTIONS, FIELDS), f"from the first on: {QUESTION}", 13),
+        Part("drawn", (MOST_QUESTIONS,), "the rank, from 1, that you drew at that question", 13),
+        Part("laid_by", (players, 13), "cards of the rank that that seat has laid down", 4),
+    )
+
+
+AT = history_layout(Options()).starts()
+
+
+@rule
+def observe_history(game: GoFish, seat: int, out: Array) -> None:
+    players, asker = int(game.num_players), places_to(game, seat, game.dealer)
+    top = players * int(game.hand_size)
+    for place in range(players - 1 - asker, top, players):  # The dealer is dealt to last.
+        out[AT.dealt + rank_of(game.deck[place])] += 1
+    out[AT.dealer] = asker
+    for number in range(game.asked):
+        question = out[AT.questions + FIELDS * number :]
+        following = write_question(game, number, asker, question)
+        if question[3] == 0:
+            out[AT.drawn + number] = rank_of(game.deck[top]) + 1 if asker == 0 else 0
+            top += 1
+        asker = following
+    for places in range(players):
+        for rank in range(13):
+            cards = of_rank(game.sets[to_the_left(game, seat, places)], rank)
+            out[AT.laid_by + 13 * places + rank] = count(cards)
