@@ -73,7 +73,7 @@ def read_whole_deal(
     if not others:
         return deck, dealer
 
-    first = _first_position(game, options, deck, dealer)
+    first = first_position(game, options, deck, dealer)
     for key in others:
         if key not in first and key not in watched.looked_up:
             choices = dict.fromkeys([*first, *sorted(taken & deal.keys(), key=str)])
@@ -81,7 +81,7 @@ def read_whole_deal(
     differing = _differing(others, first)
     if differing and "auto_foundation" in options.kinds():
         # As the cards fell, before any went home, is a first position too.
-        as_dealt = _first_position(game, _without_automatic_moves(game, options), deck, dealer)
+        as_dealt = first_position(game, _without_automatic_moves(game, options), deck, dealer)
         differing = min(differing, _differing(others, as_dealt), key=len)
 
     overruled = set(_left_to_the_seed(game, options))
@@ -98,7 +98,7 @@ def read_whole_deal(
     return deck, dealer
 
 
-def _first_position(
+def first_position(
     game: Game, options: Options, deck: list[int], dealer: int, key: int = 0
 ) -> dict[str, Any]:
     record = game.blank(options)[0]
@@ -117,7 +117,7 @@ def _without_automatic_moves(game: Game, options: Options) -> Options:
 @functools.cache
 def _left_to_the_seed(game: Game, options: Options) -> frozenset[str]:
     deck = list(range(52))
-    first, *others = (_first_position(game, options, deck, 0, key) for key in range(_SEEDS))
+    first, *others = (first_position(game, options, deck, 0, key) for key in range(_SEEDS))
     return frozenset(key for other in others for key in _differing(other, first))
 
 

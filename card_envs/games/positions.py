@@ -46,6 +46,11 @@ def is_position(game: Game, options: Options, start: Any) -> bool:
     return True
 
 
+def reset_options(game: Game, options: Options, start: Any) -> dict[str, Any]:
+    """A deal or a position, under the key that a reset takes it by."""
+    return {"position" if is_position(game, options, start) else "deal": start}
+
+
 def _shows_play(start: Mapping[str, Any]) -> bool:
     off_the_columns = cards_in(start.get("foundations")) or cards_in(start.get("cells"))
     return bool(off_the_columns) or len(cards_in(start.get("waste"))) > 1

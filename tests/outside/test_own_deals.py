@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from card_envs.cards import NAMES
-from card_envs.engine.inputs import read_deals
+from card_envs.engine.starts import read_given
 from card_envs.errors import InputError
 from card_envs.games import GAMES
 
@@ -21,7 +21,7 @@ def position(game):
 
 def read(name, deal):
     game = GAMES[name]
-    return read_deals(game, game.options(), deal, np.ones(1, bool))[0, :52].tolist()
+    return read_given(game, game.options(), deal, None, np.ones(1, bool))[0].rows[0, :52].tolist()
 
 
 def test_with_the_plain_notation(register, tripeaks_source):

@@ -12,6 +12,7 @@ from card_agents.agent import Agent
 from card_agents.bluffing.definitions import Definition, passive_moves
 from card_agents.evaluation.matches import play_out
 from card_agents.games.fifty_two.spots import actions_of, aggressive_moves, read_spots
+from card_agents.on_features import features_in
 from card_envs import Batch, Step, make_batch
 from card_envs.compiled import Array
 from card_envs.engine.snapshot import Snapshot, joined
@@ -30,7 +31,7 @@ class _Restrained(Agent):
 
     def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
         actions = self._agent.choose(batch, step, rows)
-        spots = read_spots(step.observation[rows], step.action_mask[rows], self.options)
+        spots = read_spots(features_in(batch, step, rows), step.action_mask[rows], self.options)
         bluffs = self._definition.judge(spots, aggressive_moves(spots, self.options), actions).bluff
         bluffs &= spots.phase == self._phases[rows]
         passive = actions_of(spots, passive_moves(spots, self._threshold) * bluffs)
@@ -77,7 +78,7 @@ def control_chips(
     else:
         _replay(batch, lead_in, saved.records["steps"], agents, seating)
     step = batch.current()
-    spots = read_spots(step.observation, step.action_mask, options)
+    spots = read_spots(features_in(batch, step, np.arange(len(saved))), step.action_mask, options)
     chips = batch.step(actions_of(spots, passive_moves(spots, threshold))).rewards.copy()
     restrained = _Restrained(agents[0], definition, threshold, spots.phase)
     restrained.options = options

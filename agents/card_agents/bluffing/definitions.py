@@ -9,6 +9,7 @@ import numpy as np
 
 from card_agents.agent import Agent
 from card_agents.games.fifty_two.spots import MOVE_OF, MOVES, Spots, read_spots
+from card_agents.on_features import features_in
 from card_envs import make_batch
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import CALL, CHECK, FOLD, PAT
@@ -80,7 +81,7 @@ def _watch(reference: Agent, options: Options, seed: int) -> Array:
         actions = batch.sample_actions()
         if (rows := np.flatnonzero(seated[np.arange(games), step.player])).size:
             actions[rows] = reference.choose(batch, step, rows)
-            spots = read_spots(step.observation[rows], step.action_mask[rows], options)
+            spots = read_spots(features_in(batch, step, rows), step.action_mask[rows], options)
             level = np.minimum(spots.equity * _LEVELS, _LEVELS - 1).astype(int)
             cell = spots.bets, spots.opponents, spots.behind, MOVE_OF[actions[rows]], level
             np.add.at(seen, cell, spots.phase != NAMING)

@@ -12,6 +12,7 @@ from card_agents.evaluation.matches import Outcome
 from card_agents.evaluation.protocol import TABLE_SEEDS
 from card_agents.games.fifty_two.charts import charts_for
 from card_agents.games.fifty_two.spots import MOVE_OF, Spots, aggressive_moves, read_spots
+from card_agents.on_features import features_in
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.engine.batch import Snapshot
@@ -62,7 +63,7 @@ class DecisionRecorder(HandCounter):
         studied = step.player[rows[0]] == self.seats[rows[0]]
         if not (studied or self._everything):
             return
-        spots = read_spots(step.observation[rows], step.action_mask[rows], self._options)
+        spots = read_spots(features_in(batch, step, rows), step.action_mask[rows], self._options)
         aggressive, games = aggressive_moves(spots, self._options), batch.records
         new = {
             "row": rows,

@@ -16,12 +16,17 @@ from card_agents.solvers.boards import read_deal
 from card_agents.solvers.implied_options import implied_options
 from card_agents.terminal.session import TerminalGame
 from card_envs.errors import InputError
+from card_envs.games.positions import reset_options
 from card_envs.options import Whole
 
 
 @click.command("play")
 @click.argument("game_name", metavar="GAME")
-@click.option("--deal", metavar="N|FILE", help="A solitaire's numbered deal, or a deal in a file.")
+@click.option(
+    "--deal",
+    metavar="N|FILE",
+    help="A solitaire's numbered deal, or a file with a deal or a position.",
+)
 @click.option(
     "--seed",
     type=click.IntRange(0, 2**63 - 1),
@@ -62,7 +67,7 @@ def command(
     Whole(0, options.players - 1).check("--seat", seat)
     if seed is None:
         seed = secrets.randbelow(10**6) if deal is None else 0
-    start = Record(game.name, options.as_dict(), seed, cards)
+    start = Record(game.name, options.as_dict(), seed, **reset_options(game, options, cards))
     usual = "heuristic" if "heuristic" in agent_names(game) else "random"
     if game.solitaire and opponents:
         raise InputError(f"{game.title} has one player, so it takes no opponent")

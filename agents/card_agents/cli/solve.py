@@ -14,7 +14,10 @@ from card_agents.solvers.implied_options import implied_options
 @click.command("solve")
 @click.argument("game_name", metavar="GAME")
 @click.option(
-    "--deal", required=True, metavar="N|FILE", help="A number, a JSON deal or a board's text."
+    "--deal",
+    required=True,
+    metavar="N|FILE",
+    help="A number, or a deal or a position as JSON or a board's text.",
 )
 @options_flag
 @click.option(
@@ -32,7 +35,7 @@ def command(
     seed: int,
     as_json: bool,
 ) -> None:
-    """Decide whether a solitaire's deal can be won, seeing every card.
+    """Decide whether a solitaire's deal or position can be won, seeing every card.
 
     The seed decides the redeals of La Belle Lucie after a deal from a file.
     """

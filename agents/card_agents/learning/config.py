@@ -79,6 +79,10 @@ class Config:
         ):
             taught = [name for name, each in GAMES.items() if knowledge_of(each).teacher]
             raise InputError(f"playout_steps is for {', '.join(taught)}, not {game.name}")
+        if method != "ppo" and game.is_raw(options):
+            raise InputError(
+                f"the method {method!r} remembers for itself: train observation='raw' with 'ppo'"
+            )
         return cls(game, options, **scalars, tables=tables)
 
     @property

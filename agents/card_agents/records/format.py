@@ -24,7 +24,7 @@ _BROKEN_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 
 @dataclasses.dataclass
 class Record:
-    """One game. It starts as `env.reset(seed=seed, options={"deal": deal})` does."""
+    """One game. It starts as a reset with its `seed` and its `deal` or `position` does."""
 
     game: str
     options: dict[str, Any]
@@ -34,8 +34,15 @@ class Record:
     returns: list[float] | None = None  # By seat, after the last move.
     moves: list[str] = dataclasses.field(default_factory=list)
     probabilities: list[dict[str, float] | None] | None = None  # For each move, by move name.
+    position: dict[str, Any] | None = None
+
+    @property
+    def _reset_options(self) -> dict[str, Any]:
+        return {"deal": self.deal, "position": self.position}
 
     def describe_start(self) -> str:
+        if self.position is not None:
+            return "a given position"
         if isinstance(self.deal, int):
             return f"deal {self.deal}"
         return f"seed {self.seed}" if self.deal is None else "a given deal"
@@ -44,6 +51,8 @@ class Record:
         fields = {**GAME_RECORD.label, **vars(self)}
         if not any(self.probabilities or ()):
             del fields["probabilities"]
+        if self.position is None:
+            del fields["position"]
         return json.dumps(fields, separators=(",", ":"), allow_nan=False) + "\n"
 
     @classmethod
@@ -57,7 +66,8 @@ class Record:
         deal = fields.get("deal")
         if isinstance(deal, str | float):
             deal = _whole(fields, "deal", Whole(1, 2**31 - 1))
-        needs_seed = deal is None or fields.get("seed") is not None
+        position = fields.get("position")
+        needs_seed = (deal is None and position is None) or fields.get("seed") is not None
         moves = _list(fields, "moves", str, "move names")
         record = cls(
             game.name,
@@ -65,6 +75,7 @@ class Record:
             _whole(fields, "seed", Whole(0, 2**128)) if needs_seed else 0,
             deal,
             moves=moves,
+            position=position,
         )
         if fields.get("agents") is not None:
             record.agents = _list(fields, "agents", str, "names", options.players)

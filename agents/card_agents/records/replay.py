@@ -35,7 +35,7 @@ class Replay:
         self.record = record
         self.batch = BatchOfOne(record.game, illegal="raise", **record.options)
         try:
-            self._step = self.batch.begin(record.seed, {"deal": record.deal})
+            self._step = self.batch.begin(record.seed, record._reset_options)
         except NotAtStartError as error:  # Version 1 took such a position's cards alone.
             warnings.warn(f"{error}. The saved game began anew with its cards", stacklevel=2)
             self._step = self.batch.begin(record.seed, {"deal": error.deal})

@@ -1,4 +1,4 @@
-"""Solving a numbered or a given deal."""
+"""Solving a numbered deal, a given deal or a position."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -18,7 +18,9 @@ from card_agents.solvers.implied_options import implied_options
 from card_agents.solvers.solvitaire import in_our_keys
 from card_envs import Batch, DealOverError
 from card_envs.engine.single import BatchOfOne
+from card_envs.engine.starts import read_given
 from card_envs.games import find_preset
+from card_envs.games.positions import is_position, read_position, reset_options
 
 Deal = int | Mapping[str, Any]
 
@@ -38,9 +40,9 @@ def solve(
     seed: int = 0,
     **options: Any,
 ) -> Solution:
-    """Decide a deal, which is a number or a dict, within `nodes` positions and `memory` MiB.
+    """Decide a deal's number, a deal or a position, within `nodes` positions and `memory` MiB.
 
-    A dict settles the options that its shape implies. The redeals after it are those of an
+    A deal settles the options that its shape implies. The redeals after it are those of an
     environment that is reset with `seed`.
     """
     require_solitaire(find_preset(game)[0])
@@ -65,7 +67,7 @@ def solve_each(
     batch = BatchOfOne(game, **options)
     for deal in deals:
         try:
-            batch.reset([seed], [deal])
+            batch.begin(seed, reset_options(batch.game, batch.options, deal))
         except DealOverError:
             yield Solution("won" if _wins_itself(batch, deal) else "lost", [], 0)
         else:
@@ -80,9 +82,14 @@ def _solve_with_bar(solver: Solver, record: Any) -> Line:
 
 
 def _wins_itself(batch: Batch, deal: Deal) -> bool:
-    deck = read_deals(batch.game, batch.options, [deal], np.ones(1, bool))[0]
-    record = batch.game.blank(batch.options)[0]
-    batch.game.rules.deal(record, deck, 0)
+    game, options = batch.game, batch.options
+    if is_position(game, options, deal):
+        record = read_position(game, options, deal)[0]
+    else:
+        starts, _ = read_given(game, options, [deal], None, np.ones(1, bool))
+        assert starts is not None
+        record = game.blank(options)[0]
+        game.rules.deal(record, starts.rows[0], 0)
     return bool(batch.game.rules.winners(record))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
+from card_envs.games.positions import is_position
 from card_envs.options import Flag, Kind, OneOf, Whole
 
 _MOST_VALUES = 16  # An option with more is not tried.
@@ -18,7 +19,7 @@ _MOST_CHANGES = 2
 def implied_options(name: str, deal: object, given: Mapping[str, Any]) -> dict[str, Any]:
     """What must be added to the given options for this deal to fit the game of this name or id.
 
-    An id sets every option, so a deal can add none to it.
+    An id sets every option, so a deal can add none to it. Nor does a position add any.
     """
     game, preset = find_preset(name)
     options = game.options(**preset | dict(given)).as_dict()
@@ -36,6 +37,8 @@ def implied_options(name: str, deal: object, given: Mapping[str, Any]) -> dict[s
         raise InputError(
             f"the deal needs {_spelled(needed, needed)}, but {setter} {_spelled(options, clashing)}"
         )
+    if is_position(game, game.options(**options), deal):
+        return {}
     raise fault
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from card_envs.cards import names_of, parse_pile
+from card_envs.cards import SUITS, names_of, parse_pile
 from card_envs.errors import InputError, InputTypeError
 
 COLUMNS = "tableau piles"
@@ -24,9 +24,11 @@ def in_our_keys(given: Mapping[str, Any]) -> dict[str, Any]:
         raise InputTypeError(f"the {COLUMNS} must be a list of piles, not {columns!r:.40}")
     deal["columns"] = [_pile(f"tableau pile {n}", pile) for n, pile in enumerate(columns, start=1)]
 
-    for name in ("cells", "foundations"):
-        if _pile(f"the {name}", deal.pop(name, [])):
-            raise InputError(f"the {name} must be empty: a deal is the position before any move")
+    if cells := _pile("the cells", deal.pop("cells", [])):
+        deal["cells"] = cells
+    if home := _pile("the foundations", deal.pop("foundations", [])):  # One list of all the cards.
+        in_order = names_of(sorted(parse_pile(home)))
+        deal["foundations"] = [[card for card in in_order if card[1] == suit] for suit in SUITS]
     # Its stock lies like a column, so the last card is drawn first.
     if stock := _pile("the stock", deal.pop("stock", [])):
         deal["stock"] = stock[::-1]

@@ -48,7 +48,7 @@ class TerminalGame:
     def __init__(self, start: Record, seat: int, opponents: Mapping[int, Agent], hint: str) -> None:
         self._start, self._seat, self._opponents, self._hint = start, seat, opponents, hint
         self._batch = BatchOfOne(start.game, illegal="raise", **start.options)
-        self._step = self._batch.begin(start.seed, {"deal": start.deal})
+        self._step = self._batch.begin(start.seed, start._reset_options)
         self._moves: list[_Move] = []
         self._told = 0  # Lines of the seat's account that are on the screen.
         # The last hint's agent, which keeps its plan for as long as the person follows it.
@@ -151,7 +151,7 @@ class TerminalGame:
             raise InputError("there is no move to take back")
         say(f"Took back {self._moves.pop().name}.")
         self._adviser = None
-        self._step = self._batch.begin(self._start.seed, {"deal": self._start.deal})
+        self._step = self._batch.begin(self._start.seed, self._start._reset_options)
         for move in self._moves:
             self._step = self._batch.play(move.action)
 

@@ -5,9 +5,18 @@ from card_envs.games.game import Game, our_ids, with_no_repeat
 
 
 def _parts() -> Parts:
-    from card_envs.games.freecell import notation, raw, repeats, rules, scene, view
+    from card_envs.games.freecell import notation, positions, raw, repeats, rules, scene, view
 
-    return Parts(rules, view, notation, scene, repeats=repeats, derive=rules.find_top_runs, raw=raw)
+    return Parts(
+        rules,
+        view,
+        notation,
+        scene,
+        repeats=repeats,
+        derive=rules.find_top_runs,
+        raw=raw,
+        read_position=positions.read_position,
+    )
 
 
 _VARIANTS = with_no_repeat(Supermove={"group_moves": "supermove"}, Single={"group_moves": "single"})

@@ -5,9 +5,17 @@ from card_envs.games.game import RAW, Game, our_ids
 
 
 def _parts() -> Parts:
-    from card_envs.games.golf import history, notation, raw, rules, scene, view
+    from card_envs.games.golf import history, notation, positions, raw, rules, scene, view
 
-    return Parts(rules, view, notation, scene, raw=raw, history=history)
+    return Parts(
+        rules,
+        view,
+        notation,
+        scene,
+        raw=raw,
+        read_position=positions.read_position,
+        history=history,
+    )
 
 
 _IDS = our_ids(

@@ -5,10 +5,26 @@ from card_envs.games.game import RAW, Game, our_ids, with_no_repeat
 
 
 def _parts() -> Parts:
-    from card_envs.games.klondike import notation, notes, raw, repeats, rules, scene, view
+    from card_envs.games.klondike import (
+        notation,
+        notes,
+        positions,
+        raw,
+        repeats,
+        rules,
+        scene,
+        view,
+    )
 
     return Parts(
-        rules, view, notation, scene, repeats=repeats, derive=notes.count_face_down, raw=raw
+        rules,
+        view,
+        notation,
+        scene,
+        repeats=repeats,
+        derive=notes.count_face_down,
+        raw=raw,
+        read_position=positions.read_position,
     )
 
 

@@ -5,9 +5,9 @@ from card_envs.games.game import Game, our_ids
 
 
 def _parts() -> Parts:
-    from card_envs.games.la_belle_lucie import notation, raw, rules, scene, view
+    from card_envs.games.la_belle_lucie import notation, positions, raw, rules, scene, view
 
-    return Parts(rules, view, notation, scene, raw=raw)
+    return Parts(rules, view, notation, scene, raw=raw, read_position=positions.read_position)
 
 
 GAME = Game(

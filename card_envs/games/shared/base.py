@@ -67,16 +67,24 @@ def cards_in(value: Any) -> list[int]:
         return []
 
 
+def deck_faults(cards: Sequence[int]) -> list[str]:
+    """How these cards differ from one whole deck."""
+    copies = Counter(cards)
+    faults = [f"{NAMES[card]} appears {n} times" for card, n in copies.items() if n > 1]
+    if missing := [card for card in range(52) if card not in copies]:
+        faults.append(f"it lacks {' '.join(names_of(missing))}")
+    return faults
+
+
 def stack_deck(
     deal: Mapping[str, Any], piles: Sequence[tuple[str, Sequence[int], Sequence[int]]]
 ) -> list[int]:
     """The deck that deals these piles, each given as its name, cards and places in the deck."""
-    copies = Counter(card for _, cards, _ in piles for card in cards)
-    faults = [f"{NAMES[card]} appears {n} times" for card, n in copies.items() if n > 1]
-    if missing := [card for card in range(52) if card not in copies]:
-        faults.append(f"it lacks {' '.join(names_of(missing))}")
-        if keys := [repr(key) for key in deal if set(cards_in(deal[key])) & set(missing)]:
-            faults.append(f"no card lies in {' or '.join(keys)} before the first move")
+    given = [card for _, cards, _ in piles for card in cards]
+    faults = deck_faults(given)
+    missing = set(range(52)) - set(given)
+    if keys := [repr(key) for key in deal if missing and missing & set(cards_in(deal[key]))]:
+        faults.append(f"no card lies in {' or '.join(keys)} before the first move")
     if faults:
         raise InputError(f"the deal is not one whole deck: {'; '.join(faults)}")
     deck = [0] * 52

@@ -1,1 +1,1 @@
-"""The suite's reference learners. Like a user's, each is `train(task, seed)` in a file of its own."""
+"""The reference learners. Like a user's, each is `train(task, seed)` in a file of its own."""
