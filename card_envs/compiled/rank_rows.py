@@ -30,10 +30,18 @@ def _under(e: Any) -> Any:
     )
 
 
+def _of_suit(e: Any, suit: int) -> Any:
+    if not e.has_masks:
+        return e.flags(1, range(13 * suit, 13 * suit + ROW))
+    # Shifted as a word, since LLVM would shift a mask register's flags one at a time.
+    bits = e.builder.trunc(e.opaque(e.builder.lshr(e.word(1), _WORD(13 * suit))), _BITS)
+    return e.builder.bitcast(bits, ir.VectorType(ir.IntType(1), ROW))
+
+
 def _counts(e: Any) -> Any:
     total = _VECTOR(None)
     for suit in range(4):
-        of_suit = e.flags(1, range(13 * suit, 13 * suit + ROW))
+        of_suit = _of_suit(e, suit)
         total = e.builder.add(total, e.builder.zext(of_suit, _VECTOR))
     return total
 

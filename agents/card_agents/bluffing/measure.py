@@ -84,9 +84,12 @@ def measure_bluffs(
         "first_deal": evaluation.parts[0].start,
         "why_not_exact": why_unsolved(settled),
     }
+    has_features = settled.observation == "features"
     # These go into the log's label, so that a log gives the whole report again.
     tables = {
-        "exploitability": exploitability(player, **settings, **settled.as_dict()),
+        "exploitability": (
+            exploitability(player, **settings, **settled.as_dict()) if has_features else []
+        ),
         "training": player.curve if isinstance(player, SelfPlayer) else [],
     }
     definitions = {

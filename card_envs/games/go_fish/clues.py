@@ -65,11 +65,11 @@ def note_drawn(game: GoFish, seat: int, wanted: int) -> None:
 def note_question(game: GoFish, action: int, given: CardSet, got: CardSet, made_set: bool) -> None:
     """The player to act has asked, was `given` cards or none, and `got` those or a drawn one."""
     asker, wanted, rank = int(game.player), rank_asked(action), rank_of(first(got))
-    game.questions[game.asked] = action
+    game.questions[game.asked], game.heard[game.asked] = action, action + 1
     drew_it = (given == 0) & (rank == wanted)
     game.answers[game.asked] = answer(count(given), drew_it, rank + 1 if made_set else 0)
     game.asked += 1
-    game.last_asked[asker] = game.asked
+    game.last_asked[asker], game.refused[asker] = game.asked, int(given == 0) << wanted
     note_held(game, asker, wanted, 1)
     note_gone(game, seat_asked(game, action), wanted, count(given))
     if made_set:

@@ -3,11 +3,16 @@
 from card_envs.cards import of_rank, rank_of
 from card_envs.compiled import Array, rule
 from card_envs.compiled.primitives import count
-from card_envs.games.go_fish.raw import FIELDS, QUESTION, write_question
 from card_envs.games.go_fish.rules import Options
-from card_envs.games.go_fish.state import MOST_QUESTIONS, GoFish
+from card_envs.games.go_fish.state import MOST_QUESTIONS, GoFish, rank_asked, read_answer
 from card_envs.games.shared.table import places_to, to_the_left
 from card_envs.layout import ONE, Layout, Part
+
+FIELDS = 6
+QUESTION = (
+    "the seat that asked and the one asked, each from 1; the rank, from 1; the cards handed over; "
+    "whether the card drawn was of that rank; the rank of the set laid down, from 1"
+)
 
 
 def history_layout(options: Options) -> Layout:
@@ -22,6 +27,18 @@ def history_layout(options: Options) -> Layout:
 
 
 AT = history_layout(Options()).starts()
+
+
+@rule
+def write_question(game: GoFish, number: int, asker: int, out: Array) -> int:
+    """`asker` counts from the observer. Returns who asks next."""
+    action = int(game.questions[number]) & 127
+    given, drew_it, laid = read_answer(int(game.answers[number]))
+    out[0] = asker + 1
+    out[1] = to_the_left(game, asker, action // 13 + 1) + 1
+    out[2] = rank_asked(action) + 1
+    out[3], out[4], out[5] = given, drew_it, laid
+    return to_the_left(game, asker, (given | drew_it) == 0)
 
 
 @rule

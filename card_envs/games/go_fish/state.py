@@ -13,6 +13,8 @@ from card_envs.games.shared.table import Table, to_the_left
 FEWEST_PLAYERS, MOST_PLAYERS = 2, 6
 # A question draws one of at most 50 cards, or brings cards of a rank together, three times a rank.
 MOST_QUESTIONS = 50 + 3 * 13
+# Since a seat's last question there have been at most 6 + 3 * 13. A card table is quick to write.
+MOST_RECENT = 52
 
 
 class GoFish(Table):
@@ -36,7 +38,10 @@ class GoFish(Table):
     # With the deck these are the whole game so far, which `resample_hidden` goes through again.
     questions: Annotated[Array, (np.int8, MOST_QUESTIONS)]
     asked: Int8
-    answers: Annotated[Array, (np.int8, MOST_QUESTIONS)]  # As `answer` writes them.
+    # Each question's action + 1, and its `answer`, with room to read the recent ones at once.
+    heard: Annotated[Array, (np.int8, MOST_QUESTIONS + MOST_RECENT)]
+    answers: Annotated[Array, (np.int8, MOST_QUESTIONS + MOST_RECENT)]
+    refused: Annotated[Array, (np.int16, MOST_PLAYERS)]  # At its latest question: a rank's bit.
     last_asked: Annotated[Array, (np.int8, MOST_PLAYERS)]  # Each seat's latest question, from 1.
 
 
