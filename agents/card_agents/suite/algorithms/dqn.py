@@ -14,29 +14,39 @@ from torch import Tensor, nn
 
 NUM_ENVS, BATCH, MOST_ROWS = 128, 256, 2048  # An update follows each step of all the games.
 WIDTH, LEARNING_RATE = 128, 1e-3
+SKIP = 0.1
 GAMMA, RETURN_STEPS, TARGET_PERIOD = 0.97, 3, 50
 LEAST_EPSILON, EXPLORING_SHARE, FIRST_UPDATE = 0.02, 0.3, 16
 
 
 class Network(nn.Module):
-    def __init__(self, high: Any, actions: int) -> None:
+    def __init__(self, inputs: int, actions: int) -> None:
         super().__init__()
-        # Counts seldom come near their bounds, so dividing by a whole bound would drown them.
-        self.scale = torch.tensor(np.maximum(high, 1), dtype=torch.float32).rsqrt()
+        # The large epsilon keeps a rare input from being blown up.
+        self.standardise = nn.BatchNorm1d(inputs, eps=0.05, affine=False).eval()
         self.layers = nn.Sequential(
-            nn.Linear(len(high), WIDTH),
+            nn.Linear(inputs, WIDTH),
             nn.ReLU(),
             nn.Linear(WIDTH, WIDTH),
             nn.ReLU(),
             nn.Linear(WIDTH, 1 + actions),
         )
+        # Many an action has an input that is about it alone, which this finds at once.
+        self.shortcut = nn.Linear(inputs, 1 + actions, bias=False)
+        nn.init.zeros_(self.shortcut.weight)
 
     def forward(self, observations: Tensor, masks: Tensor) -> Tensor:
         """Each action's value, and a very low one for a masked action."""
-        outputs: Tensor = self.layers(observations * self.scale)
+        inputs = self.standardise(observations.float())
+        outputs: Tensor = self.layers(inputs) + SKIP * self.shortcut(inputs)
         value, advantages = outputs[:, :1], outputs[:, 1:]
         mean = (advantages * masks).sum(dim=1, keepdim=True) / masks.sum(dim=1, keepdim=True)
         return torch.where(masks, value + advantages - mean, -1e9)
+
+    def track(self, observations: Tensor) -> None:
+        """Move the inputs' running means and variances towards those of these."""
+        self.standardise.train()(observations.float())
+        self.standardise.eval()
 
     @torch.no_grad()
     def best(self, observations: Any, masks: Any) -> Any:
@@ -94,7 +104,7 @@ def train(task: Any, seed: int) -> Any:
     random, games = np.random.default_rng(seed), min(NUM_ENVS, task.steps)
     env = NormalizeReward(task.make_vec(games), GAMMA)
     spaces: Any = env.single_observation_space, env.single_action_space
-    network = Network(spaces[0].high, spaces[1].n)
+    network = Network(spaces[0].shape[0], spaces[1].n)
     target = copy.deepcopy(network)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     replay = Replay(MOST_ROWS, games, spaces[0].shape[0], spaces[1].n)
@@ -115,5 +125,6 @@ def train(task: Any, seed: int) -> Any:
             loss_of(network, target, replay.sample(random)).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
         if replay.added % TARGET_PERIOD == 0:
+            network.track(replay.sample(random)[0])
             target.load_state_dict(network.state_dict())
     return network.best

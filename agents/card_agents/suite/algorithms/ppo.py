@@ -2,27 +2,38 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
+from torch import nn
 
-NUM_ENVS, ROLLOUT, MINIBATCHES, EPOCHS = 128, 16, 4, 2
-WIDTH, LEARNING_RATE, ENTROPY = 128, 1e-3, 0.01
-GAMMA, GAE_LAMBDA = 0.97, 0.8
+NUM_ENVS, ROLLOUT, MINIBATCHES, EPOCHS = 128, 16, 4, 1
+WIDTH, LEARNING_RATE, ENTROPY = 128, 3e-3, 0.01
+GAMMA, GAE_LAMBDA = 0.99, 0.85
 
 
-class Scaled(BaseFeaturesExtractor):
-    """Counts seldom come near their bounds, so each is divided by its bound's square root."""
+class WithShortcut(BaseFeaturesExtractor):
+    """Standardised inputs, and what two layers make of them.
+
+    Many an action has an input that is about it alone, which the heads thus find at once.
+    """
 
     def __init__(self, space: spaces.Box) -> None:
-        super().__init__(space, space.shape[0])
-        self.scale = torch.tensor(np.maximum(space.high, 1), dtype=torch.float32).rsqrt()
+        inputs = space.shape[0]
+        super().__init__(space, inputs + WIDTH)
+        # The large epsilon keeps a rare input from being blown up.
+        self.standardise = nn.BatchNorm1d(inputs, eps=0.05, affine=False, momentum=0.025)
+        self.layers = nn.Sequential(
+            nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
+        )
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        return observations * self.scale
+        if self.training:  # Only to move the running means and variances, which always apply.
+            self.standardise.train()(observations)
+        inputs = self.standardise.eval()(observations)
+        return torch.cat([inputs, self.layers(inputs)], dim=1)
 
 
 def train(task: Any, seed: int) -> MaskablePPO:
@@ -39,9 +50,9 @@ def train(task: Any, seed: int) -> MaskablePPO:
         gae_lambda=GAE_LAMBDA,
         ent_coef=ENTROPY,
         policy_kwargs={
-            "features_extractor_class": Scaled,
-            "net_arch": [WIDTH, WIDTH],
-            "activation_fn": torch.nn.ReLU,
+            "features_extractor_class": WithShortcut,
+            "net_arch": {"pi": [], "vf": [WIDTH]},
+            "activation_fn": nn.ReLU,
         },
         seed=seed,
         device="cpu",

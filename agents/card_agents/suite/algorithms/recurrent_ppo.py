@@ -21,12 +21,12 @@ class Settings:
     num_envs: int = 128
     rollout: int = 16  # Gradients go back through so many steps. The memory itself goes on.
     minibatches: int = 4
-    epochs: int = 2
+    epochs: int = 1
     width: int = 128
     memory_size: int = 64
-    learning_rate: float = 1e-3
-    gamma: float = 0.97
-    gae_lambda: float = 0.8
+    learning_rate: float = 3e-3
+    gamma: float = 0.99
+    gae_lambda: float = 0.85
     clip: float = 0.2
     entropy_weight: float = 0.01
     value_weight: float = 0.5
@@ -37,24 +37,26 @@ class Settings:
 class Network(nn.Module):
     """An encoder and a GRU. The heads see both, so the GRU has to carry only the past."""
 
-    def __init__(self, high: Any, actions: int, settings: Settings) -> None:
+    def __init__(self, inputs: int, actions: int, settings: Settings) -> None:
         super().__init__()
         width, self.memory_size = settings.width, settings.memory_size
         self.remembers = settings.remembers
-        # Counts seldom come near their bounds, so dividing by a whole bound would drown them.
-        self.scale = torch.tensor(np.nan_to_num(high, posinf=1), dtype=torch.float32)
-        self.scale = self.scale.clamp(min=1).rsqrt()
-        self.encoder = nn.Sequential(_layer(len(high), width), nn.ReLU())
+        # The large epsilon keeps a rare input from being blown up.
+        self.standardise = nn.BatchNorm1d(inputs, eps=0.05, affine=False).eval()
+        self.encoder = nn.Sequential(_layer(inputs, width), nn.ReLU())
         self.gru = nn.GRUCell(width, self.memory_size)
         both = width + self.memory_size
         self.actor = nn.Sequential(_layer(both, width), nn.ReLU(), _layer(width, actions, 0.01))
         self.critic = nn.Sequential(_layer(both, width), nn.ReLU(), _layer(width, 1, 1))
+        # Many an action has an input that is about it alone, which this finds at once.
+        self.shortcut = _layer(inputs, actions, 0)
 
     def forward(
         self, observations: Tensor, masks: Tensor, first: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Log-probabilities, values and the last memory, for inputs of [steps, games, ...]."""
-        encoded = self.encoder(observations * self.scale)
+        inputs = self.standardise(observations.flatten(0, 1).float()).view_as(observations)
+        encoded = self.encoder(inputs)
         kept = (~first & self.remembers).unsqueeze(-1)
         memories = []
         for seen, keep in zip(encoded, kept, strict=True):
@@ -62,8 +64,13 @@ class Network(nn.Module):
             memories.append(memory)
         both = torch.cat([encoded, torch.stack(memories)], dim=-1)
         # Not minus infinity, which would make the entropy NaN.
-        logits = self.actor(both).masked_fill(~masks, -1e9)
+        logits = (self.actor(both) + self.shortcut(inputs)).masked_fill(~masks, -1e9)
         return logits.log_softmax(dim=-1), self.critic(both).squeeze(-1), memory
+
+    def track(self, observations: Tensor) -> None:
+        """Move the inputs' running means and variances towards those of these."""
+        self.standardise.train()(observations.flatten(0, 1).float())
+        self.standardise.eval()
 
 
 def _layer(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
@@ -145,7 +152,7 @@ def loss_of(
 def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
     """Train for at most so many steps."""
     torch.manual_seed(seed)
-    network = Network(env.single_observation_space.high, env.single_action_space.n, settings)
+    network = Network(env.single_observation_space.shape[0], env.single_action_space.n, settings)
     optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
     rollouts = play(NormalizeReward(env, settings.gamma), network, settings.rollout, seed)
     steps_left = steps
@@ -163,6 +170,7 @@ def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
                 loss.backward()  # type: ignore[no-untyped-call]
                 nn.utils.clip_grad_norm_(network.parameters(), settings.max_gradient_norm)
                 optimizer.step()
+        network.track(rollout.observations)
     return network
 
 
