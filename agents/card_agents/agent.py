@@ -37,6 +37,7 @@ class Agent:
     loop_guard = True  # Its masks leave out what `no_repeat` would.
     # Makes the same agent from other options and a seed, where we know how.
     _remake: Callable[[Options, int], "Agent"] | None = None
+    _has_worlds = True
 
     def __init__(self, game: Game, options: Options, seed: int) -> None:
         self.game, self.options, self.seed = game, options, seed
@@ -105,6 +106,8 @@ class Agent:
 
     def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
         """What the agent's turn holds of these games."""
+        if not self._has_worlds:
+            return None
         snapshot = batch.snapshot_of(rows)
         forget_hidden(snapshot)
         return snapshot
@@ -146,6 +149,7 @@ class Policy(Agent, ABC):
     """An agent that decides by observations and masks alone."""
 
     has_memory = False
+    _has_worlds = False  # Resampling would cost more than deciding.
 
     @abstractmethod
     def decide(self, observations: Array, masks: Array) -> Any:
@@ -160,9 +164,6 @@ class Policy(Agent, ABC):
 
     def probabilities_in(self, turn: Turn) -> Array | None:
         return self.weigh(turn.observations, turn.masks)
-
-    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
-        return None  # Resampling would cost more than deciding.
 
 
 def adapted(agent: Agent, options: Options) -> Agent:

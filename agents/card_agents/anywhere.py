@@ -10,7 +10,7 @@ import numpy as np
 
 from card_agents.agent import Agent, Policy
 from card_agents.turn import Setting, Slots, Turn
-from card_envs import Batch, IllegalActionWarning, Snapshot
+from card_envs import IllegalActionWarning
 from card_envs.adapters.no_masks import is_marked, next_legal
 from card_envs.adapters.seats import plays_turns
 from card_envs.compiled import Array
@@ -75,6 +75,8 @@ class ObjectPlayer(_ForAnyOptions):
 class ModelPlayer(_ForAnyOptions):
     """Plays the likeliest actions of a model with Stable-Baselines3's `predict`."""
 
+    _has_worlds = False
+
     def __init__(self, game: Game, options: Options, seed: int, model: Any) -> None:
         super().__init__(game, options, seed)
         self.model = model
@@ -112,9 +114,6 @@ class ModelPlayer(_ForAnyOptions):
             for own, part in zip(self._state, state, strict=True):
                 own[:, slots] = part
         return self._made_legal(actions, turn.masks)
-
-    def _snapshot_for(self, batch: Batch, rows: Array) -> Snapshot | None:
-        return None
 
     def _make_room(self, slots: Array) -> None:
         for index, part in enumerate(self._state):

@@ -47,14 +47,17 @@ class Turn:
 
     @property
     def has_worlds(self) -> bool:
-        """It always has, unless it was made for one of our agents that looks at none."""
+        """Not on the suite's memory track, nor for one of our agents that looks at none."""
         return self._snapshot is not None
 
     @property
     def snapshot(self) -> Snapshot:
         """One world for each row, which depends on nothing but what its seat knows."""
         if self._snapshot is None:
-            raise InputError("this turn was made for an agent that looks at no worlds")
+            raise InputError(
+                "this turn has no worlds: it is of the suite's memory track, or was made for "
+                "an agent that looks at no worlds"
+            )
         return self._snapshot
 
     def worlds(self, count: int, seed: int) -> Batch:

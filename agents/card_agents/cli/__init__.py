@@ -28,6 +28,7 @@ _COMMANDS = {
     "play": "card_agents.cli.play:command",
     "replay": "card_agents.cli.replay:command",
     "sweep": "card_agents.cli.sweep:command",
+    "suite": "card_agents.cli.suite:command",
 }
 
 

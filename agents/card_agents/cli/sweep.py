@@ -18,6 +18,7 @@ from card_agents.cli.common import (
     runs_by_config,
     seed_flag,
 )
+from card_agents.cli.places import place_flags, read_place
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
@@ -56,9 +57,7 @@ _SEEDS, _GAMES = 3, 10_000
     "--games", type=int, help=f"Of each evaluation.  [default: {_GAMES}, or the config's]"
 )
 @click.option("--first-deal", type=int, help=f"[default: {TUNING_DEALS}, or 1 with --agent]")
-@click.option("--address", metavar="HOST:PORT", help="Run on the Ray cluster with this head.")
-@click.option("--cpus", type=click.IntRange(1, 1024), help="Of a local Ray.  [default: all]")
-@click.option("--serial", is_flag=True, help="Run in this process, without Ray.")
+@place_flags
 @loop_guard_flag
 @options_flag
 @seed_flag
@@ -78,9 +77,7 @@ def command(
     **shared: Any,
 ) -> None:
     """Train many seeds and settings, or evaluate at length, on Ray."""
-    if serial + (address is not None) + (cpus is not None) > 1:
-        raise InputError("give at most one of --serial, --address and --cpus")
-    place = Place(serial, address, cpus)
+    place = read_place(serial, address, cpus)
     if not agents and loop_guard is not None:
         raise InputError("the loop guard's switch is for a sweep with --agent")
     if not agents:

@@ -162,7 +162,7 @@ def descriptions(jobs: Sequence[Job]) -> dict[str, dict[str, Any]]:
 
 def _play(evaluation: Evaluation, places: Mapping[Any, str]) -> Result:
     """The result under the names that the user gave, not those of this machine's copies."""
-    with _one_torch_thread():
+    with one_torch_thread():
         result = evaluation.run()
     names = {place: str(name) for name, place in places.items()}
     agent, *opponents = (with_runs_at(each, names) for each in (result.agent, *result.opponents))
@@ -170,7 +170,7 @@ def _play(evaluation: Evaluation, places: Mapping[Any, str]) -> Result:
 
 
 @contextmanager
-def _one_torch_thread() -> Iterator[None]:
+def one_torch_thread() -> Iterator[None]:
     """A Ray worker has one, and sums may round differently on more."""
     if (torch := sys.modules.get("torch")) is None:
         yield

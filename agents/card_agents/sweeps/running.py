@@ -54,8 +54,10 @@ def _in_turn(jobs: Sequence[Job], out: Path) -> Iterator[Ending]:
             yield job, None
 
 
-def complete(kind: str, jobs: Sequence[Job], out: Path, place: Place) -> dict[str, Result]:
-    """Every job's result, by name. One that fails does not stop the others."""
+def attempt(
+    kind: str, jobs: Sequence[Job], out: Path, place: Place
+) -> tuple[dict[str, Result], dict[str, BaseException]]:
+    """Each job's result or error, by name. One that fails does not stop the others."""
     storage.claim(out, kind, descriptions(jobs))
     done = {job.name for job in jobs if storage.is_finished(out / job.name)}
     results = {name: storage.read_result(out / name) for name in done}
@@ -69,6 +71,12 @@ def complete(kind: str, jobs: Sequence[Job], out: Path, place: Place) -> dict[st
                 else:
                     failures[job.name] = error
                 bar.update()
+    return results, failures
+
+
+def complete(kind: str, jobs: Sequence[Job], out: Path, place: Place) -> dict[str, Result]:
+    """Every job's result, or an error once all have been tried."""
+    results, failures = attempt(kind, jobs, out, place)
     if failures:
         name, error = min(failures.items())
         if not is_a_mistake(error):

@@ -18,13 +18,15 @@ from card_envs.games import find_game
 
 MANIFEST, RESULT = "sweep.json", "result.json"
 Files = dict[str, bytes]
+# What a job had that was noted before there was such a key.
+_LATER_KEYS = {"observation": "features", "options.observation": "features"}
 
 
 def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> None:
     """Note the jobs in a new folder, or check them against those that the folder was used for."""
     known: dict[str, Any] = {}
     if (folder / MANIFEST).exists():
-        manifest = _read_json(folder / MANIFEST, "kind", "jobs")
+        manifest = read_json(folder / MANIFEST, "kind", "jobs")
         known = manifest["jobs"]
         if manifest["kind"] != kind:
             raise InputError(f"{folder} holds a sweep of {manifest['kind']}: choose another --out")
@@ -33,6 +35,7 @@ def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> Non
     for name, asked in jobs.items():
         # A job that has left nothing may be asked for anew, as after a slip in the command.
         before = known.get(name, asked) if (folder / name).exists() else asked
+        before = {key: _LATER_KEYS[key] for key in asked.keys() & _LATER_KEYS} | before
         for key in {**before, **asked}:
             if before.get(key) != asked.get(key):
                 raise InputError(
@@ -54,7 +57,7 @@ def write_result(folder: Path, result: Result) -> None:
 
 def read_result(folder: Path) -> Result:
     needed = [f.name for f in dataclasses.fields(Result) if f.default is dataclasses.MISSING]
-    stored = _read_json(folder / RESULT, *needed)
+    stored = read_json(folder / RESULT, *needed)
     values = {name: stored[name] for name in needed}
     # Where none is stored, our own agents had the guard, and those that were imported had not.
     was_guarded = stored["agent"] != "random" and not IMPORT_NAME.fullmatch(stored["agent"])
@@ -106,7 +109,7 @@ def write_json(path: Path, values: Mapping[str, Any]) -> None:
     write_text(path, json.dumps({**SWEEP.label, **values}) + "\n")
 
 
-def _read_json(path: Path, *keys: str) -> dict[str, Any]:
+def read_json(path: Path, *keys: str) -> dict[str, Any]:
     damaged = InputError(f"{path} is damaged: it is cut short, or not one of ours")
     try:
         values: dict[str, Any] = json.loads(path.read_bytes())

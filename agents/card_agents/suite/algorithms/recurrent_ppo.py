@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from gymnasium.wrappers.vector import NormalizeReward
 from torch import Tensor, nn

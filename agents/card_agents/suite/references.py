@@ -1,0 +1,41 @@
+"""The reference learners' runs, which are stored so that nobody has to repeat them."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from card_agents.storage import SUITE, write_text
+from card_agents.suite.tasks import STEPS, VERSION
+
+REFERENCES = ("ppo", "dqn", "recurrent_ppo")
+_PATH = Path(__file__).with_name("references.json")
+
+
+class Run(NamedTuple):
+    """One seed of one algorithm on one task."""
+
+    algorithm: str
+    task: str
+    seed: int
+    mean_return: float
+    win_rate: float
+    games: int
+    steps_spent: int
+    seconds: float  # Of training, by the clock.
+    stored: bool = False
+
+
+def stored_runs(steps: int) -> list[Run]:
+    """Those that had this budget."""
+    whole = json.loads(_PATH.read_bytes())
+    if (whole["suite_version"], whole["steps"]) != (VERSION, steps):
+        return []
+    return [Run(*values, stored=True) for values in whole["runs"]]
+
+
+def store(runs: Iterable[Run], versions: dict[str, str]) -> None:
+    about = {**SUITE.label, "suite_version": VERSION, "steps": STEPS, "versions": versions}
+    about["columns"] = Run._fields[:-1]
+    lines = ",\n".join(json.dumps(run[:-1]) for run in runs)
+    write_text(_PATH, f'{json.dumps(about).removesuffix("}")}, "runs": [\n{lines}\n]}}\n')

@@ -1,0 +1,76 @@
+"""Gathering the runs that were asked for: the stored ones, a folder's own, and new ones."""
+
+import sys
+import traceback
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from card_agents.suite.jobs import RunError, SuiteJob
+from card_agents.suite.references import Run, stored_runs
+from card_agents.suite.sources import Algorithm
+from card_agents.suite.tasks import TaskSpec
+from card_agents.sweeps.running import Place, attempt
+
+
+class Failure(NamedTuple):
+    algorithm: str
+    task: str
+    seed: int
+    traceback: str
+
+
+class Request(NamedTuple):
+    algorithms: Sequence[str]
+    tasks: Sequence[TaskSpec]
+    seeds: int
+    steps: int
+    retrain: bool = False  # Whether the references among the algorithms do without stored runs.
+
+
+def gather(request: Request, out: Path, place: Place) -> tuple[list[Run], list[Failure]]:
+    stored = _stored_for(request)
+    jobs = _jobs_for(request, stored)
+    if jobs:
+        print(f"{len(jobs)} runs of {request.steps:,} steps each", file=sys.stderr)
+    results, errors = attempt("the suite's runs", jobs, out, place)
+    done = [job for job in jobs if job.name in results]
+    for name in sorted({j.algorithm.name for j in done if j.had_other_source(out / j.name)}):
+        warnings.warn(
+            f"the source of {name} has changed since some of its runs in {out} were made, and "
+            "they are kept. To repeat them, choose another --out",
+            stacklevel=1,
+        )
+    runs = [job.finished(out / job.name, results[job.name]) for job in done]
+    failures = [
+        Failure(job.algorithm.name, job.task.name, job.seed, _traceback_of(errors[job.name]))
+        for job in jobs
+        if job.name in errors
+    ]
+    return stored + runs, failures
+
+
+def _stored_for(request: Request) -> list[Run]:
+    tasks = {task.name for task in request.tasks}
+    left_out = request.algorithms if request.retrain else ()
+    runs = stored_runs(request.steps)
+    return [run for run in runs if run.task in tasks and run.algorithm not in left_out]
+
+
+def _jobs_for(request: Request, stored: Sequence[Run]) -> list[SuiteJob]:
+    """Seed by seed, so that an early stop leaves every task with a run."""
+    known = {(run.algorithm, run.task, run.seed) for run in stored}
+    missing = [
+        (name, task, seed)
+        for seed in range(request.seeds)
+        for name in request.algorithms
+        for task in request.tasks
+        if (name, task.name, seed) not in known
+    ]
+    found = {name: Algorithm.find(name) for name in dict.fromkeys(name for name, *_ in missing)}
+    return [SuiteJob(found[name], task, request.steps, seed) for name, task, seed in missing]
+
+
+def _traceback_of(error: BaseException) -> str:
+    return str(error) if isinstance(error, RunError) else "".join(traceback.format_exception(error))
