@@ -24,7 +24,7 @@ class TaskSpec(NamedTuple):
     track: str
     opponents: str | None
     games: int
-    # Mean returns on the held-out deals, which benchmarks/suite_references.py measures.
+    # Mean returns of `random` and `heuristic`, which benchmarks/suite_references.py measures.
     random_return: float
     reference_return: float
 
@@ -41,17 +41,17 @@ class TaskSpec(NamedTuple):
 
 
 TASKS = (
-    TaskSpec("KlondikeNoRepeat-v0", PLAY, None, 2000, 0, 1),
-    TaskSpec("FreeCellSupermoveNoRepeat-v0", PLAY, None, 1000, 0, 1),
-    TaskSpec("Golf-v0", PLAY, None, 10_000, 0, 1),
-    TaskSpec("LaBelleLucie-v0", PLAY, None, 10_000, 0, 1),
-    TaskSpec("GoFish-v0", PLAY, "random", 20_000, 0, 1),
-    TaskSpec("FanTan-v0", PLAY, "heuristic", 20_000, 0, 1),
-    TaskSpec("FiftyTwoBluff-v0", PLAY, "heuristic", 20_000, 0, 1),
-    TaskSpec("KlondikeRawNoRepeat-v0", MEMORY, None, 2000, 0, 1),
-    TaskSpec("GolfRaw-v0", MEMORY, None, 10_000, 0, 1),
-    TaskSpec("GoFishRaw-v0", MEMORY, "random", 20_000, 0, 1),
-    TaskSpec("FanTanRaw-v0", MEMORY, "heuristic", 20_000, 0, 1),
+    TaskSpec("KlondikeNoRepeat-v0", PLAY, None, 2000, 0.0772, 0.1953),
+    TaskSpec("FreeCellSupermoveNoRepeat-v0", PLAY, None, 1000, 0.0559, 0.6579),
+    TaskSpec("Golf-v0", PLAY, None, 10_000, 0.7453, 0.8235),
+    TaskSpec("LaBelleLucie-v0", PLAY, None, 10_000, 0.3775, 0.6215),
+    TaskSpec("GoFish-v0", PLAY, "random", 20_000, -0.0002, 0.3851),
+    TaskSpec("FanTan-v0", PLAY, "heuristic", 20_000, -2.6262, 0.0),
+    TaskSpec("FiftyTwoBluff-v0", PLAY, "heuristic", 20_000, -2.5231, 0.0),
+    TaskSpec("KlondikeRawNoRepeat-v0", MEMORY, None, 2000, 0.0772, 0.1953),
+    TaskSpec("GolfRaw-v0", MEMORY, None, 10_000, 0.7453, 0.8235),
+    TaskSpec("GoFishRaw-v0", MEMORY, "random", 20_000, -0.0002, 0.3851),
+    TaskSpec("FanTanRaw-v0", MEMORY, "heuristic", 20_000, -2.6262, 0.0),
 )
 
 
