@@ -14,6 +14,8 @@ import torch
 from gymnasium.wrappers.vector import NormalizeReward
 from torch import Tensor, nn
 
+REPEAT = 10
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -30,46 +32,61 @@ class Settings:
     entropy_weight: float = 0.01
     value_weight: float = 0.5
     max_gradient_norm: float = 0.5
-    remembers: bool = True  # False wipes the memory before each step, and changes nothing else.
+    # The memory's two parts. Without one, that part is wiped before each step.
+    keeps_state: bool = True
+    action_decay: float = 0.85  # Of the trace of its own actions. 0 keeps none.
 
 
 class Network(nn.Module):
-    """An encoder and a GRU. The heads see both, so the GRU has to carry only the past."""
+    """An encoder and a GRU. The heads see both, so the GRU has to carry only the past.
 
-    def __init__(self, inputs: int, actions: int, settings: Settings) -> None:
+    No observation tells what the agent did, so its input also has a fading trace of its actions.
+    """
+
+    def __init__(self, observed: int, actions: int, settings: Settings) -> None:
         super().__init__()
-        width, self.memory_size = settings.width, settings.memory_size
-        self.remembers = settings.remembers
+        self.settings, self.num_actions = settings, actions
+        width, inputs = settings.width, observed + actions
         # The large epsilon keeps a rare input from being blown up.
         self.standardise = nn.BatchNorm1d(inputs, eps=0.05, affine=False).eval()
         self.encoder = nn.Sequential(_layer(inputs, width), nn.ReLU())
-        self.gru = nn.GRUCell(width, self.memory_size)
-        both = width + self.memory_size
+        self.gru = nn.GRUCell(width, settings.memory_size)
+        both = width + settings.memory_size
         self.actor = nn.Sequential(_layer(both, width), nn.ReLU(), _layer(width, actions, 0.01))
         self.critic = nn.Sequential(_layer(both, width), nn.ReLU(), _layer(width, 1, 1))
         # Many an action has an input that is about it alone, which this finds at once.
         self.shortcut = _layer(inputs, actions, 0)
+        self.repeat = nn.Parameter(torch.zeros(()))
 
     def forward(
-        self, observations: Tensor, masks: Tensor, first: Tensor, memory: Tensor
+        self, inputs: Tensor, masks: Tensor, first: Tensor, state: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Log-probabilities, values and the last memory, for inputs of [steps, games, ...]."""
-        inputs = self.standardise(observations.flatten(0, 1).float()).view_as(observations)
+        """Log-probabilities, values and the GRU's last state, for inputs of [steps, games, ...]."""
+        trace = inputs[..., -self.num_actions :]
+        inputs = self.standardise(inputs.flatten(0, 1)).view_as(inputs)
         encoded = self.encoder(inputs)
-        kept = (~first & self.remembers).unsqueeze(-1)
-        memories = []
+        kept = (~first & self.settings.keeps_state).unsqueeze(-1)
+        states = []
         for seen, keep in zip(encoded, kept, strict=True):
-            memory = self.gru(seen, memory * keep)
-            memories.append(memory)
-        both = torch.cat([encoded, torch.stack(memories)], dim=-1)
+            state = self.gru(seen, state * keep)
+            states.append(state)
+        both = torch.cat([encoded, torch.stack(states)], dim=-1)
+        logits = self.actor(both) + self.shortcut(inputs) + REPEAT * self.repeat * trace
         # Not minus infinity, which would make the entropy NaN.
-        logits = (self.actor(both) + self.shortcut(inputs)).masked_fill(~masks, -1e9)
-        return logits.log_softmax(dim=-1), self.critic(both).squeeze(-1), memory
+        logits = logits.masked_fill(~masks, -1e9)
+        return logits.log_softmax(dim=-1), self.critic(both).squeeze(-1), state
 
-    def track(self, observations: Tensor) -> None:
+    def track(self, inputs: Tensor) -> None:
         """Move the inputs' running means and variances towards those of these."""
-        self.standardise.train()(observations.flatten(0, 1).float())
+        self.standardise.train()(inputs.flatten(0, 1))
         self.standardise.eval()
+
+    def blank_memory(self, games: int) -> tuple[Tensor, Tensor]:
+        """The GRU's state, and the trace."""
+        return torch.zeros(games, self.settings.memory_size), torch.zeros(games, self.num_actions)
+
+    def traced(self, trace: Tensor, actions: Tensor) -> Tensor:
+        return trace.scatter(1, actions[:, None], 1) * self.settings.action_decay
 
 
 def _layer(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
@@ -82,7 +99,7 @@ def _layer(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
 class Rollout(NamedTuple):
     """Each part is [steps, games, ...]."""
 
-    observations: Tensor
+    inputs: Tensor
     masks: Tensor
     first: Tensor  # An episode begins here.
     last: Tensor  # An episode is over here, and the action is ignored.
@@ -94,24 +111,27 @@ class Rollout(NamedTuple):
 
 
 def play(env: Any, network: Network, length: int, seed: int) -> Iterator[tuple[Any, ...]]:
-    """Endless rollouts, each with the memory before it and the values after it."""
+    """Endless rollouts, each with the GRU's state before it and the values after it."""
     observations, info = env.reset(seed=seed)
     first = torch.ones(env.num_envs, dtype=torch.bool)
-    last, memory = ~first, torch.zeros(env.num_envs, network.memory_size)
+    last, (state, trace) = ~first, network.blank_memory(env.num_envs)
     while True:
-        steps, start = [], memory
+        steps, start = [], state
         for number in range(length + 1):
-            seen, masks = torch.tensor(observations), torch.tensor(info["action_mask"]).bool()
+            trace = trace * ~first[:, None]
+            inputs = torch.cat([torch.tensor(observations).float(), trace], dim=1)
+            masks = torch.tensor(info["action_mask"]).bool()
             with torch.no_grad():
-                logs, values, later = network(seen[None], masks[None], first[None], memory)
+                logs, values, later = network(inputs[None], masks[None], first[None], state)
             if number == length:
                 break
             actions = sample(logs[0])
             observations, rewards, terminated, truncated, info = env.step(actions.numpy())
             chosen = logs[0].gather(1, actions[:, None])[:, 0]
             outcome = torch.tensor(rewards, dtype=torch.float32), torch.tensor(terminated)
-            steps.append((seen, masks, first, last, actions, chosen, values[0], *outcome))
-            first, last, memory = last, torch.tensor(terminated | truncated), later
+            steps.append((inputs, masks, first, last, actions, chosen, values[0], *outcome))
+            first, last = last, torch.tensor(terminated | truncated)
+            state, trace = later, network.traced(trace, actions)
         yield Rollout(*map(torch.stack, zip(*steps, strict=True))), start, values[0]
 
 
@@ -133,9 +153,9 @@ def advantages_of(rollout: Rollout, next_values: Tensor, settings: Settings) -> 
 
 
 def loss_of(
-    network: Network, rollout: Rollout, memory: Tensor, advantages: Tensor, settings: Settings
+    network: Network, rollout: Rollout, state: Tensor, advantages: Tensor, settings: Settings
 ) -> Tensor:
-    logs, values, _ = network(rollout.observations, rollout.masks, rollout.first, memory)
+    logs, values, _ = network(rollout.inputs, rollout.masks, rollout.first, state)
     played = ~rollout.last
     chosen = logs.gather(2, rollout.actions[..., None])[..., 0]
     ratios = (chosen - rollout.log_probabilities).exp()
@@ -157,19 +177,19 @@ def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
     steps_left = steps
     while steps_left >= env.num_envs * settings.rollout:
         optimizer.param_groups[0]["lr"] = settings.learning_rate * steps_left / steps
-        rollout, memory, next_values = next(rollouts)
+        rollout, state, next_values = next(rollouts)
         steps_left -= int((~rollout.last).sum())
         advantages = advantages_of(rollout, next_values, settings)
         for _ in range(settings.epochs):
             # A minibatch is some games' whole rollouts, so that their memory can be run again.
             for games in torch.randperm(env.num_envs).chunk(settings.minibatches):
                 some = Rollout(*(part[:, games] for part in rollout))
-                loss = loss_of(network, some, memory[games], advantages[:, games], settings)
+                loss = loss_of(network, some, state[games], advantages[:, games], settings)
                 optimizer.zero_grad()
                 loss.backward()  # type: ignore[no-untyped-call]
                 nn.utils.clip_grad_norm_(network.parameters(), settings.max_gradient_norm)
                 optimizer.step()
-        network.track(rollout.observations)
+        network.track(rollout.inputs)
     return network
 
 
@@ -180,14 +200,18 @@ class Player:
         self.network = network
 
     def start(self, setting: Any) -> None:
-        self.memory = torch.zeros(setting.num_slots, self.network.memory_size)
+        self.states, self.traces = self.network.blank_memory(setting.num_slots)
 
     @torch.no_grad()
     def play(self, turn: Any) -> Any:
-        seen = turn.observations, turn.masks.astype(bool), turn.first
-        inputs = (torch.tensor(part)[None] for part in seen)
-        logs, _, self.memory[turn.slots] = self.network(*inputs, self.memory[turn.slots])
-        return logs[0].argmax(dim=1).numpy()
+        slots, first = turn.slots, torch.tensor(turn.first)
+        trace = self.traces[slots] * ~first[:, None]
+        inputs = torch.cat([torch.tensor(turn.observations).float(), trace], dim=1)
+        seen = inputs[None], torch.tensor(turn.masks).bool()[None], first[None]
+        logs, _, self.states[slots] = self.network(*seen, self.states[slots])
+        actions = logs[0].argmax(dim=1)
+        self.traces[slots] = self.network.traced(trace, actions)
+        return actions.numpy()
 
 
 def train(task: Any, seed: int, **changes: Any) -> Player:
