@@ -32,7 +32,12 @@ class _Reader:
     def add_deal(self, index: int, deal: Any) -> None:
         game, row = self._game, self._rows[index]
         if isinstance(deal, Mapping):
-            row[:52], row[DEALER] = read_whole_deal(game, self._options, deal)
+            try:
+                row[:52], row[DEALER] = read_whole_deal(game, self._options, deal)
+            except InputError as error:
+                if is_position(game, self._options, deal):
+                    error.args = (f"{error}. A later position is given as the option 'position'",)
+                raise
         elif game.solitaire:
             row[NUMBER] = DEAL_NUMBERS.check("a deal that is not a dict", deal)
         else:

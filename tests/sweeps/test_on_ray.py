@@ -113,3 +113,31 @@ def test_an_address_without_a_cluster_is_refused_at_once(run_cli, tmp_path):
     assert "no Ray cluster answers" in errors
     for address in ("", "auto", "127.0.0.1:99999"):
         assert "looks like HOST:6379" in run_cli(*asked, address)[2]
+
+
+def test_a_users_algorithm_travels_to_a_node_that_has_other_files(
+    nodes, run_cli, tmp_path, monkeypatch
+):
+    (tmp_path / "far_helper.py").write_text("AGENT = 'random'")
+    (tmp_path / "far.py").write_text(
+        "from far_helper import AGENT\n"
+        "class Slip(Exception):\n"
+        "    def __init__(self, one, two): pass\n"
+        "def train(task, seed):\n"
+        "    if seed: raise Slip(1, 2)\n"
+        "    return AGENT\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    asked = "suite", "--algorithm", "far:train", "--task", "Golf-v0", "--steps", 9, "--seeds", 2
+    monkeypatch.setattr("card_agents.suite.report._PLOTS", {})
+    here = json.loads(run_cli(*asked, "--json", "--out", "here", "--serial")[1])
+
+    def without_the_files(jobs, out, run=cluster.run_on_ray):
+        (tmp_path / "far.py").unlink()
+        (tmp_path / "far_helper.py").write_text("AGENT = 'heuristic'")
+        return run(jobs, out)
+
+    monkeypatch.setattr(cluster, "run_on_ray", without_the_files)
+    there = json.loads(run_cli(*asked, "--json", "--out", "there", "--address", nodes.address)[1])
+    assert there["by_task"] == here["by_task"] != []
+    assert "raise Slip(1, 2)" in there["failures"][0]["traceback"]

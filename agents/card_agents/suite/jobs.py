@@ -6,7 +6,7 @@ import os
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import chdir
+from contextlib import ExitStack, chdir
 from pathlib import Path
 from typing import Any
 
@@ -43,14 +43,17 @@ class SuiteJob:
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         task, folder = Task(self.task, self.steps, self.seed), folder.absolute()
-        try:
-            with self.algorithm.loaded() as train, one_torch_thread(), _in_same_folder():
+        with ExitStack() as stack:  # A traceback needs the source, whose copy ends with this.
+            try:
+                train = stack.enter_context(self.algorithm.loaded())
+                stack.enter_context(one_torch_thread())
+                stack.enter_context(chdir(Path.cwd()))  # To come back, if training moves away.
                 start = time.perf_counter()
                 agent = train(task, self.seed)
                 seconds = round(time.perf_counter() - start, 1)
                 result = self.task.evaluation(self._admitted(agent), self.seed).run()
-        except (Exception, SystemExit):
-            raise RunError(traceback.format_exc()) from None
+            except (Exception, SystemExit):
+                raise RunError(traceback.format_exc()) from None
         training = {"steps_spent": task.steps_spent, "seconds": seconds}
         write_json(folder / _TRAINING, training | {"source": self.algorithm.digest})
         write_result(folder, dataclasses.replace(result, agent=self.algorithm.name))
@@ -74,8 +77,3 @@ class SuiteJob:
         if self.task.track == MEMORY and player._remake is None:
             player._has_worlds = False
         return player
-
-
-def _in_same_folder() -> chdir[Path]:
-    """A training function that changes the working folder must not move the later runs."""
-    return chdir(Path.cwd())
