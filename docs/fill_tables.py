@@ -13,7 +13,8 @@ from card_agents.networks.design import Network
 from card_envs.games import GAMES, OUR_GAMES, Game
 from card_envs.layout import Layout
 
-_MARKED = re.compile(r"<!-- (options|ids|actions|observation|state) -->\n.*?<!-- end -->", re.S)
+_SUBJECTS = "options|ids|actions|observation|raw|history|state"
+_MARKED = re.compile(rf"<!-- ({_SUBJECTS}) -->\n.*?<!-- end -->", re.S)
 TRAINING = Path(__file__).parent / "training.md"
 KEYS = {"td": TD, "network": Network, "ppo": PPO, "self_play": SelfPlay}
 
@@ -64,6 +65,11 @@ def table_for(game: Game, subject: str) -> str:
         layout = game.action_layout(defaults)
         rows = [[f"`{p.name}`", _span(layout, p.name), p.meaning] for p in layout.parts]
         return _table(["part", "actions", "meaning"], rows)
+    if subject == "raw":
+        return _values(game.observation_layout(game.options(observation="raw")))
+    if subject == "history":
+        bounded = game.options(max_hands=1) if game.name == "fifty_two" else defaults
+        return _values(game.history_layout(bounded))
     if subject == "state":
         return _values(
             game.whole_table.state_layout(defaults), len(game.observation_layout(defaults).parts)

@@ -29,7 +29,9 @@ class Recall(gymnasium.Env):
 
 @pytest.mark.parametrize(("keeps_state", "share"), [(True, 1), (False, 0.5)])
 def test_it_learns_what_needs_memory_only_with_it(keeps_state, share):
-    settings = ppo.Settings(width=16, memory_size=8, rollout=6, keeps_state=keeps_state)
+    settings = ppo.Settings(
+        width=16, memory_size=8, rollout=6, learning_rate=0.02, keeps_state=keeps_state
+    )
     env = gymnasium.vector.SyncVectorEnv([Recall] * 32)
     network = ppo.learn(env, 7000, 0, settings)
     rollout = next(ppo.play(env, network, 40, seed=1))[0]
