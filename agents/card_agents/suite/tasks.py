@@ -14,7 +14,7 @@ from card_envs.options import unknown
 
 VERSION = 1
 TRACKS = PLAY, MEMORY = "play", "memory"
-STEPS, LONG_STEPS = 2**19, 10 * 2**19
+STEPS, LONG_STEPS = 400_000, 4_000_000
 # Far from the numbers that a curriculum is likely to list, and from those of `find_deals`.
 FIRST_DEAL = 500_000_001
 

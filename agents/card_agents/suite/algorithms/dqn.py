@@ -14,8 +14,8 @@ from torch import Tensor, nn
 
 NUM_ENVS, BATCH, MOST_ROWS = 128, 256, 2048  # An update follows each step of all the games.
 WIDTH, LEARNING_RATE = 128, 1e-3
-SKIP = 0.1
-GAMMA, RETURN_STEPS, TARGET_PERIOD = 0.97, 3, 50
+SHORTCUT_SCALE = 0.1  # It learns more slowly than the layers, which tuning favoured.
+GAMMA, RETURN_STEPS, TARGET_PERIOD = 0.99, 3, 50
 LEAST_EPSILON, EXPLORING_SHARE, FIRST_UPDATE = 0.02, 0.3, 16
 
 
@@ -38,7 +38,7 @@ class Network(nn.Module):
     def forward(self, observations: Tensor, masks: Tensor) -> Tensor:
         """Each action's value, and a very low one for a masked action."""
         inputs = self.standardise(observations.float())
-        outputs: Tensor = self.layers(inputs) + SKIP * self.shortcut(inputs)
+        outputs: Tensor = self.layers(inputs) + SHORTCUT_SCALE * self.shortcut(inputs)
         value, advantages = outputs[:, :1], outputs[:, 1:]
         mean = (advantages * masks).sum(dim=1, keepdim=True) / masks.sum(dim=1, keepdim=True)
         return torch.where(masks, value + advantages - mean, -1e9)

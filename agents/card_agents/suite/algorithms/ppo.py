@@ -11,7 +11,7 @@ from torch import nn
 
 NUM_ENVS, ROLLOUT, MINIBATCHES, EPOCHS = 128, 16, 4, 1
 WIDTH, LEARNING_RATE, ENTROPY = 128, 3e-3, 0.01
-GAMMA, GAE_LAMBDA = 0.99, 0.85
+GAMMA, GAE_LAMBDA = 0.99, 0.5
 
 
 class WithShortcut(BaseFeaturesExtractor):

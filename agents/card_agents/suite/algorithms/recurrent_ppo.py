@@ -14,8 +14,6 @@ import torch
 from gymnasium.wrappers.vector import NormalizeReward
 from torch import Tensor, nn
 
-REPEAT = 10
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -27,7 +25,7 @@ class Settings:
     memory_size: int = 64
     learning_rate: float = 3e-3
     gamma: float = 0.99
-    gae_lambda: float = 0.85
+    gae_lambda: float = 0.5  # Low, since the luck of the cards drowns a long return.
     clip: float = 0.2
     entropy_weight: float = 0.01
     value_weight: float = 0.5
@@ -56,13 +54,11 @@ class Network(nn.Module):
         self.critic = nn.Sequential(_layer(both, width), nn.ReLU(), _layer(width, 1, 1))
         # Many an action has an input that is about it alone, which this finds at once.
         self.shortcut = _layer(inputs, actions, 0)
-        self.repeat = nn.Parameter(torch.zeros(()))
 
     def forward(
         self, inputs: Tensor, masks: Tensor, first: Tensor, state: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Log-probabilities, values and the GRU's last state, for inputs of [steps, games, ...]."""
-        trace = inputs[..., -self.num_actions :]
         inputs = self.standardise(inputs.flatten(0, 1)).view_as(inputs)
         encoded = self.encoder(inputs)
         kept = (~first & self.settings.keeps_state).unsqueeze(-1)
@@ -71,7 +67,7 @@ class Network(nn.Module):
             state = self.gru(seen, state * keep)
             states.append(state)
         both = torch.cat([encoded, torch.stack(states)], dim=-1)
-        logits = self.actor(both) + self.shortcut(inputs) + REPEAT * self.repeat * trace
+        logits = self.actor(both) + self.shortcut(inputs)
         # Not minus infinity, which would make the entropy NaN.
         logits = logits.masked_fill(~masks, -1e9)
         return logits.log_softmax(dim=-1), self.critic(both).squeeze(-1), state
