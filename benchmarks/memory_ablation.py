@@ -29,11 +29,11 @@ LEARNERS = {
 
 @click.command(help=__doc__)
 @click.option("--task", "name", default="GoFishRaw-v0", show_default=True)
-@click.option("--seeds", default=8, show_default=True)
+@click.option("--seeds", type=click.IntRange(2), default=6, show_default=True)
 @click.option("--out", type=Path, default="runs/memory", show_default=True)
 def main(name: str, seeds: int, out: Path) -> None:
     (task,) = find_tasks([name])
-    request = Request(list(LEARNERS.values()), [task], seeds, STEPS)
+    request = Request(list(LEARNERS.values()), [task], seeds, STEPS, retrain=True)
     runs, failures = gather(request, out, Place(serial=True))
     if failures:
         raise SystemExit(failures[0].traceback)

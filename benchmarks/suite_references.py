@@ -5,6 +5,7 @@ python benchmarks/suite_references.py store runs/refs  # after `card-envs suite 
 """
 
 import argparse
+import itertools
 import json
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from card_agents.evaluation.result import versions
 from card_agents.suite.references import REFERENCES, Run, store
 from card_agents.suite.tasks import STEPS, TASKS
 
+SEEDS = 3
 PASSES = 10  # Over the held-out deals, since random play and the opponents have their own chance.
 
 
@@ -29,9 +31,11 @@ def measure_anchors() -> None:
 def store_runs(folder: Path) -> None:
     whole = json.loads((folder / "results.json").read_bytes())
     runs = [Run(*(run[name] for name in Run._fields)) for run in whole["runs"]]
-    if whole["steps"] != STEPS or whole["failures"] or len(whole["tasks"]) < len(TASKS):
-        raise SystemExit(f"{folder} holds no whole run of the suite at its standard budget")
-    references = [run for run in runs if run.algorithm in REFERENCES]
+    references = [run for run in runs if run.algorithm in REFERENCES and not run.stored]
+    found = {(run.algorithm, run.task, run.seed) for run in references}
+    wanted = set(itertools.product(REFERENCES, [task.name for task in TASKS], range(SEEDS)))
+    if whole["steps"] != STEPS or found != wanted:
+        raise SystemExit(f"{folder} must hold {SEEDS} new seeds of each reference on every task")
     store(references, versions("torch", "gymnasium", "sb3-contrib"))
 
 

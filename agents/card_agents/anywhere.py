@@ -105,7 +105,7 @@ class ModelPlayer(_ForAnyOptions):
             "action_masks": turn.masks.astype(bool),
         }
         actions, state = self.model.predict(
-            seen if self._mask_is_observed else turn.observations,
+            self._as_in_training(seen if self._mask_is_observed else turn.observations),
             **{name: given[name] for name in self._keywords},
         )
         if state is not None:
@@ -114,6 +114,11 @@ class ModelPlayer(_ForAnyOptions):
             for own, part in zip(self._state, state, strict=True):
                 own[:, slots] = part
         return self._made_legal(actions, turn.masks)
+
+    def _as_in_training(self, observations: Any) -> Any:
+        """`predict` leaves it to the caller to apply the model's `VecNormalize`."""
+        normaliser = getattr(self.model, "get_vec_normalize_env", lambda: None)()
+        return observations if normaliser is None else normaliser.normalize_obs(observations)
 
     def _make_room(self, slots: Array) -> None:
         for index, part in enumerate(self._state):

@@ -71,3 +71,17 @@ def test_a_saved_maskless_model_is_evaluated_through_the_wrapper(name, tmp_path)
             observation, reward, *_ = single.step(action)
             earned += reward
         assert earned == pytest.approx(expected)
+
+
+def test_a_model_is_evaluated_on_observations_as_its_vec_normalize_scales_them():
+    sb3 = pytest.importorskip("stable_baselines3")
+    env = sb3.common.vec_env.VecNormalize(without_masks(card_envs.make_sb3("golf", 8, seed=0)))
+    model = sb3.A2C("MlpPolicy", env, seed=0, device="cpu").learn(200)
+
+    def returns(agent):
+        return card_agents.evaluate(agent, "golf", 30).returns.tolist()
+
+    def playing_on(scaled):
+        return without_masks(lambda seen: model.predict(scaled(seen), deterministic=True)[0])
+
+    assert returns(model) == returns(playing_on(env.normalize_obs)) != returns(playing_on(np.array))

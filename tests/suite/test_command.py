@@ -45,12 +45,16 @@ def quits(task, seed):
 def forgets(task, seed):
     pass
 
+class Peeker:
+    def play(self, turn):
+        turn.worlds(1, 0)
+        return turn.masks.argmax(axis=1)
+
 def peeks(task, seed):
-    class Peeker:
-        def play(self, turn):
-            turn.worlds(1, 0)
-            return turn.masks.argmax(axis=1)
     return Peeker()
+
+def peeks_by_name(task, seed):
+    return "mine:Peeker"
 
 def takes_nothing():
     pass
@@ -66,7 +70,8 @@ def suite(run_cli, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr(tasks, "TASKS", [task._replace(games=200) for task in tasks.TASKS])
     yield lambda *flags: run_cli("suite", "--serial", "--out", "out", *flags)
-    sys.modules.pop("mine", None)
+    for name in ("mine", "my_helper"):
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture
@@ -108,7 +113,8 @@ def test_a_failed_run_is_reported_loses_no_other_and_alone_is_repeated(suite, tm
     status, output, errors = suite(*asked)
     whole = json.loads(output)
     assert status == 2 and len(whole["runs"]) == 3
-    assert "mine:train failed on Golf-v0 with seed 1" in errors
+    assert "mine:train on Golf-v0 with seed 1 has failed" in errors
+    assert errors.index("has failed") < errors.rindex("training"), "it is told at once"
     assert 'mine.py", line' in errors and "ZeroDivisionError: a slip of mine" in errors
     assert [each["tasks"] for each in whole["interquartile_means"]] == ["memory"]
     assert rows_of(tmp_path / "out" / "matrix.csv")[1]["Golf-v0"] == ""
@@ -120,13 +126,24 @@ def test_a_failed_run_is_reported_loses_no_other_and_alone_is_repeated(suite, tm
     assert (tmp_path / "calls.txt").read_text() == "card_envs/Golf-v0 1\n"
 
 
-def test_a_folder_keeps_its_budget_and_tells_of_changed_source(suite, tmp_path, no_plots):
+@pytest.mark.parametrize("changed", ["mine.py", "my_helper.py"])
+def test_a_folder_keeps_its_budget_and_tells_of_changed_source(suite, tmp_path, no_plots, changed):
+    (tmp_path / "mine.py").write_text(MINE + "import my_helper\n")
+    (tmp_path / "my_helper.py").write_text("")
     asked = "--algorithm", "mine:idle", "--task", "Golf-v0", "--seeds", 1
-    assert json.loads(suite(*asked, "--steps", 5, "--json")[1])["by_task"][0]["seeds"] == 1
+    assert "mine:idle took no step" in suite(*asked, "--steps", 5)[1]
     assert "was started with steps = 5" in suite(*asked, "--steps", 6)[2]
-    (tmp_path / "mine.py").write_text(MINE + "RATE = 2\n")
-    with pytest.warns(UserWarning, match="the source of mine:idle has changed"):
+    with open(tmp_path / changed, "a") as source:
+        source.write("RATE = 2\n")
+    with pytest.warns(UserWarning, match=f"{changed} has changed since some runs of mine:idle"):
         assert suite(*asked, "--steps", 5)[0] == 0
+
+
+def test_finished_runs_that_the_results_leave_out_are_told_of(suite, no_plots):
+    asked = "--algorithm", "mine:idle", "--task", "Golf-v0", "--steps", 5
+    suite(*asked, "--seeds", 3)
+    with pytest.warns(UserWarning, match="leave out 2 finished runs"):
+        suite(*asked, "--seeds", 1)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +152,7 @@ def test_a_folder_keeps_its_budget_and_tells_of_changed_source(suite, tmp_path, 
         ("quits", "SystemExit: 3", ["Golf-v0", "GolfRaw-v0"]),
         ("forgets", "returned None", ["Golf-v0", "GolfRaw-v0"]),
         ("peeks", "memory track", ["GolfRaw-v0"]),
+        ("peeks_by_name", "memory track", ["GolfRaw-v0"]),
     ],
 )
 def test_a_run_fails_with_its_cause(suite, tmp_path, name, cause, failed):

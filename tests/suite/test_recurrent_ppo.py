@@ -73,3 +73,9 @@ def test_a_truncated_episode_is_bootstrapped_and_a_terminated_one_is_not():
         rollout = blank._replace(terminated=column(terminated, False, False))
         advantages = ppo.advantages_of(rollout, torch.tensor([8.0]), settings)
         assert advantages[:, 0].tolist() == [expected, 0, 3 + 0.5 * 8 - 5]
+
+
+def test_another_autoreset_mode_is_refused():
+    env = gymnasium.make_vec("card_envs/Golf-v0", 4, autoreset_mode="SameStep")
+    with pytest.raises(ValueError, match="must reset in the next step"):
+        ppo.learn(env, 1000, 0, ppo.Settings())

@@ -30,6 +30,16 @@ def test_random_play_scores_0_and_the_reference_1(task):
         assert abs(scores.mean() - score) <= 4 * scores.std() / len(scores) ** 0.5 + 1e-6
 
 
+@pytest.mark.parametrize(
+    ("name", "total"), [("GoFish-v0", -8.33), ("FanTan-v0", -270.0), ("FiftyTwoBluff-v0", -114.0)]
+)
+def test_the_opponents_of_a_version_never_change(name, total):
+    """To improve an agent that is an opponent here, keep the old one for this version."""
+    task = find_tasks([name])[0]._replace(games=100)
+    result = task.evaluation(lambda observations, masks: masks.argmax(axis=1), 0).run()
+    assert result.returns.sum() == pytest.approx(total, abs=0.01)
+
+
 def test_every_reference_is_stored_whole_and_within_its_budget():
     runs = stored_runs(STEPS)
     expected = [(name, t.name, seed) for name in REFERENCES for t in TASKS for seed in range(3)]

@@ -8,7 +8,7 @@ import click
 from card_agents.cli.common import json_flag, print_json, print_tables
 from card_agents.cli.places import place_flags, read_place
 from card_agents.suite.references import REFERENCES
-from card_agents.suite.running import Failure, Request, gather
+from card_agents.suite.running import Request, gather
 from card_agents.suite.tasks import LONG_STEPS, STEPS, find_tasks
 from card_envs.errors import InputError
 
@@ -70,7 +70,6 @@ def command(
     runs, failures = gather(request, out, place)
     whole = summary.figures(request, runs, failures)
     report.write(out, whole)
-    _print_failures(failures)
     click.echo(f"The results are in {out}", err=True)
     if as_json:
         print_json(whole)
@@ -79,13 +78,6 @@ def command(
         click.echo("\n".join(["", *tables.notes(whole)]))
     if failures:
         raise InputError(
-            f"{len(failures)} of the runs failed, and the same command tries just those again"
+            f"{len(failures)} of the runs failed. Their tracebacks are above and in results.json, "
+            "and the same command tries just those again"
         )
-
-
-def _print_failures(failures: Sequence[Failure]) -> None:
-    """Each traceback once, after the runs that ended with it."""
-    for text in dict.fromkeys(failure.traceback for failure in failures):
-        for algorithm, task, seed, _ in (each for each in failures if each.traceback == text):
-            click.echo(f"{algorithm} failed on {task} with seed {seed}", err=True)
-        click.echo(text, err=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from card_agents.evaluation.result import Result
-from card_agents.registry import AgentLike, load
+from card_agents.registry import IMPORT_NAME, AgentLike, load
 from card_agents.suite.references import Run
 from card_agents.suite.sources import Algorithm
 from card_agents.suite.tasks import MEMORY, VERSION, Task, TaskSpec
@@ -34,6 +34,9 @@ class SuiteJob:
     seed: int
     cpus: int = 1
 
+    def __str__(self) -> str:
+        return f"{self.algorithm.name} on {self.task.name} with seed {self.seed}"
+
     @property
     def name(self) -> str:
         return f"runs/{self.algorithm.name.replace(':', '-')}/{self.task.name}/seed-{self.seed}"
@@ -55,7 +58,7 @@ class SuiteJob:
             except (Exception, SystemExit):
                 raise RunError(traceback.format_exc()) from None
         training = {"steps_spent": task.steps_spent, "seconds": seconds}
-        write_json(folder / _TRAINING, training | {"source": self.algorithm.digest})
+        write_json(folder / _TRAINING, training | {"sources": self.algorithm.digests})
         write_result(folder, dataclasses.replace(result, agent=self.algorithm.name))
 
     def finished(self, folder: Path, result: Result) -> Run:
@@ -64,13 +67,15 @@ class SuiteJob:
         spent = training["steps_spent"], training["seconds"]
         return Run(self.algorithm.name, self.task.name, self.seed, *figures, *spent)
 
-    def had_other_source(self, folder: Path) -> bool:
-        return bool(read_json(folder / _TRAINING, "source")["source"] != self.algorithm.digest)
+    def changed_sources(self, folder: Path) -> list[str]:
+        then, now = read_json(folder / _TRAINING, "sources")["sources"], self.algorithm.digests
+        return [name for name in now if then.get(name, now[name]) != now[name]]
 
     def _admitted(self, agent: AgentLike) -> AgentLike:
         if agent is None:
             raise InputError(f"{self.algorithm.name} returned None, and must return its agent")
-        if isinstance(agent, str | os.PathLike):
+        is_imported = isinstance(agent, str) and IMPORT_NAME.fullmatch(agent)
+        if isinstance(agent, str | os.PathLike) and not is_imported:
             return agent
         player = copy.copy(load(agent, self.task.id, self.seed))
         # A turn's worlds hold all that the seat has seen, so they would do the remembering.

@@ -3,15 +3,19 @@
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from tqdm import tqdm
 
 from card_agents.suite.jobs import RunError, SuiteJob
 from card_agents.suite.references import Run, stored_runs
 from card_agents.suite.sources import Algorithm
 from card_agents.suite.tasks import TaskSpec
+from card_agents.sweeps.jobs import Job
 from card_agents.sweeps.running import Place, attempt
+from card_agents.sweeps.storage import is_finished
 
 
 class Failure(NamedTuple):
@@ -32,16 +36,12 @@ class Request(NamedTuple):
 def gather(request: Request, out: Path, place: Place) -> tuple[list[Run], list[Failure]]:
     stored = _stored_for(request)
     jobs = _jobs_for(request, stored)
-    if jobs:
-        print(f"{len(jobs)} runs of {request.steps:,} steps each", file=sys.stderr)
-    results, errors = attempt("the suite's runs", jobs, out, place)
+    if left := [job for job in jobs if not is_finished(out / job.name)]:
+        print(f"{len(left)} runs to do, of {request.steps:,} steps each", file=sys.stderr)
+    results, errors = attempt("the suite's runs", jobs, out, place, _failure_printer())
     done = [job for job in jobs if job.name in results]
-    for name in sorted({j.algorithm.name for j in done if j.had_other_source(out / j.name)}):
-        warnings.warn(
-            f"the source of {name} has changed since some of its runs in {out} were made, and "
-            "they are kept. To repeat them, choose another --out",
-            stacklevel=1,
-        )
+    _warn_of_changed_sources(done, out)
+    _warn_of_runs_left_out(jobs, out)
     runs = [job.finished(out / job.name, results[job.name]) for job in done]
     failures = [
         Failure(job.algorithm.name, job.task.name, job.seed, _traceback_of(errors[job.name]))
@@ -49,6 +49,40 @@ def gather(request: Request, out: Path, place: Place) -> tuple[list[Run], list[F
         if job.name in errors
     ]
     return stored + runs, failures
+
+
+def _failure_printer() -> Callable[[Job, BaseException], None]:
+    """Names each failed run as it ends, and gives each traceback once."""
+    shown: set[str] = set()
+
+    def show(job: Job, error: BaseException) -> None:
+        text = _traceback_of(error)
+        tqdm.write(f"{job} has failed{' as above' if text in shown else ''}", file=sys.stderr)
+        if text not in shown:
+            tqdm.write(text, file=sys.stderr)
+        shown.add(text)
+
+    return show
+
+
+def _warn_of_changed_sources(done: Sequence[SuiteJob], out: Path) -> None:
+    changes = {(j.algorithm.name, file) for j in done for file in j.changed_sources(out / j.name)}
+    for name, file in sorted(changes):
+        warnings.warn(
+            f"{file} has changed since some runs of {name} in {out} were made, and they are kept. "
+            "To repeat them, choose another --out",
+            stacklevel=1,
+        )
+
+
+def _warn_of_runs_left_out(jobs: Sequence[SuiteJob], out: Path) -> None:
+    asked = {out / job.name for job in jobs}
+    if others := [run for run in out.glob("runs/*/*/*") if run not in asked and is_finished(run)]:
+        warnings.warn(
+            f"the results leave out {len(others)} finished runs in {out}. To have them, name all "
+            "their algorithms, tasks and seeds again",
+            stacklevel=1,
+        )
 
 
 def _stored_for(request: Request) -> list[Run]:

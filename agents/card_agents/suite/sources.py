@@ -27,6 +27,7 @@ class Algorithm:
     import_name: str
     folder: Path  # The working folder.
     files: Files  # The modules of that folder that importing it has loaded.
+    digests: dict[str, str]  # Of those, and of its own module, wherever that lies.
 
     @classmethod
     def find(cls, name: str) -> "Algorithm":
@@ -39,14 +40,8 @@ class Algorithm:
         with needs_extra("train") if is_reference else nullcontext(), redirect_stdout(sys.stderr):
             _check_signature(name, imported(import_name, "algorithm"))
         folder = Path.cwd()
-        return cls(name, import_name, folder, {} if is_reference else _modules_in(folder))
-
-    @property
-    def digest(self) -> str:
-        """Of the module that it is named in. Its helpers may be other algorithms' too."""
-        path = self.import_name.partition(":")[0].replace(".", "/")
-        source = self.files.get(f"{path}.py") or self.files.get(f"{path}/__init__.py", b"")
-        return hashlib.sha256(source).hexdigest()[:12]
+        files = {} if is_reference else _modules_in(folder)
+        return cls(name, import_name, folder, files, _digests(import_name, files))
 
     @contextmanager
     def loaded(self) -> Iterator[Callable[..., Any]]:
@@ -103,3 +98,11 @@ def _loaded_from(folder: Path) -> dict[str, Path]:
 def _modules_in(folder: Path) -> Files:
     paths = _loaded_from(folder).values()
     return {path.as_posix(): (folder / path).read_bytes() for path in paths}
+
+
+def _digests(import_name: str, files: Files) -> dict[str, str]:
+    sources = dict(files)
+    own = Path(getattr(sys.modules[import_name.partition(":")[0]], "__file__", None) or "")
+    if own.is_file():
+        sources.setdefault(own.name, own.read_bytes())
+    return {name: hashlib.sha256(source).hexdigest()[:12] for name, source in sources.items()}

@@ -55,6 +55,11 @@ def notes(whole: Figures) -> list[str]:
             f"{OVERSPENT} Overspent: {len(overspent)} of the runs, with up to "
             f"{max(overspent):,} steps."
         )
+    if idle := dict.fromkeys(run["algorithm"] for run in runs if not run["steps_spent"]):
+        found.append(
+            f"Runs of {', '.join(idle)} took no step on the task's own environments, "
+            "so whatever they learned from is uncounted."
+        )
     if whole["failures"]:
         found.append(
             f"Failed: {len(whole['failures'])} of the runs. An algorithm gets no figure across "

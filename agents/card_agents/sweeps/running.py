@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -55,7 +55,11 @@ def _in_turn(jobs: Sequence[Job], out: Path) -> Iterator[Ending]:
 
 
 def attempt(
-    kind: str, jobs: Sequence[Job], out: Path, place: Place
+    kind: str,
+    jobs: Sequence[Job],
+    out: Path,
+    place: Place,
+    on_failure: Callable[[Job, BaseException], None] | None = None,
 ) -> tuple[dict[str, Result], dict[str, BaseException]]:
     """Each job's result or error, by name. One that fails does not stop the others."""
     storage.claim(out, kind, descriptions(jobs))
@@ -63,13 +67,15 @@ def attempt(
     results = {name: storage.read_result(out / name) for name in done}
     failures = {}
     if missing := [job for job in jobs if job.name not in done]:
-        bar = tqdm(total=len(jobs), initial=len(done), unit="job", leave=False, delay=1)
+        bar = tqdm(total=len(jobs), initial=len(done), unit="job", leave=False)
         with bar, redirect_stdout(sys.stderr):  # Ray prints its news, as of a lost node, there.
             for job, error in place.run(missing, out):
                 if error is None:
                     results[job.name] = storage.read_result(out / job.name)
                 else:
                     failures[job.name] = error
+                    if on_failure:
+                        on_failure(job, error)
                 bar.update()
     return results, failures
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
+from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import NormalizeReward
 from torch import Tensor, nn
 
@@ -166,6 +167,8 @@ def loss_of(
 
 def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
     """Train for at most so many steps."""
+    if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) != AutoresetMode.NEXT_STEP:
+        raise ValueError("the environment must reset in the next step, as is Gymnasium's default")
     torch.manual_seed(seed)
     network = Network(env.single_observation_space.shape[0], env.single_action_space.n, settings)
     optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
