@@ -44,6 +44,12 @@ def _known(masks: Array | None) -> Array:
     return masks
 
 
+def _with_mask(info: dict[str, Any]) -> dict[str, Any]:
+    if "action_mask" not in info:
+        raise InputError("without_masks needs an environment that gives info['action_mask']")
+    return info
+
+
 class WithoutMasks(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
     _masks: Array | None = None
 
@@ -56,7 +62,7 @@ class WithoutMasks(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Record
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._masks = info["action_mask"][None].copy()
+        self._masks = _with_mask(info)["action_mask"][None].copy()
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
@@ -77,7 +83,7 @@ class VectorWithoutMasks(VectorWrapper):
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._masks = masks_after_reset(info, self._masks).copy()
+        self._masks = masks_after_reset(_with_mask(info), self._masks).copy()
         return observation, info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:

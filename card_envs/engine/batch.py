@@ -73,6 +73,8 @@ class Batch:
         **options: Any,
     ) -> None:
         self.game, preset = find_preset(game)
+        if starts is not None and "starts" in self.game.options_class.kinds():
+            options["starts"], starts = starts, None  # Another package's game may have that option.
         self.options = self.game.options(**preset | options)
         self.num_envs: int = NUM_ENVS.check("num_envs", num_envs)
         self.num_threads: int = Whole(1, MOST_THREADS).check("num_threads", num_threads)

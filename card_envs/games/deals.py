@@ -81,7 +81,7 @@ def read_whole_deal(
     differing = _differing(others, first)
     if differing and "auto_foundation" in options.kinds():
         # As the cards fell, before any went home, is a first position too.
-        as_dealt = first_position(game, _without_automatic_moves(game, options), deck, dealer)
+        as_dealt = first_position(game, without_automatic_moves(game, options), deck, dealer)
         differing = min(differing, _differing(others, as_dealt), key=len)
 
     overruled = set(_left_to_the_seed(game, options))
@@ -107,7 +107,7 @@ def first_position(
     return game.notation.position(record)
 
 
-def _without_automatic_moves(game: Game, options: Options) -> Options:
+def without_automatic_moves(game: Game, options: Options) -> Options:
     try:
         return game.options(**options.as_dict() | {"auto_foundation": "none"})
     except InputError:  # A game from another package may give the option other values.

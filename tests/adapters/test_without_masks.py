@@ -85,3 +85,9 @@ def test_a_model_is_evaluated_on_observations_as_its_vec_normalize_scales_them()
         return without_masks(lambda seen: model.predict(scaled(seen), deterministic=True)[0])
 
     assert returns(model) == returns(playing_on(env.normalize_obs)) != returns(playing_on(np.array))
+
+
+def test_an_environment_that_gives_no_mask_is_refused():
+    for env in (gymnasium.make("CartPole-v1"), gymnasium.make_vec("CartPole-v1", 2)):
+        with pytest.raises(InputError, match="gives info"):
+            without_masks(env).reset()

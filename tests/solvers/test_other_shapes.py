@@ -125,8 +125,6 @@ def test_solvitaires_deal_is_solved_and_played(run_cli, saved, played):
         ({"tableau piles": [["14H"]]}, "tableau pile 1: '14H' is not a card"),
         ({"tableau piles": [[None]]}, "tableau pile 1: a card is a name"),
         ({"columns": []}, "both 'tableau piles' and 'columns'"),
-        ({"foundations": ["AH"]}, "the foundations must be empty"),
-        ({"cells": ["", "AH"]}, "the cells must be empty"),
         ({"stock": {"size": 16}}, "the stock: a pile is a list"),
         ({"hole": ["TH"]}, "the hole: a card is a name"),
         ({"hole": "AH"}, "AH appears 2 times"),
@@ -136,3 +134,10 @@ def test_solvitaires_deal_is_solved_and_played(run_cli, saved, played):
 def test_a_faulty_deal_is_an_input_error_that_names_the_fault(saved, change, complaint):
     with pytest.raises(InputError, match=complaint):
         solve("golf", read_deal(saved(as_solvitaire("golf") | change), GAMES["golf"]))
+
+
+@pytest.mark.parametrize("pile", ["foundations", "cells"])
+def test_a_pile_that_the_game_lacks_is_warned_of(saved, pile):
+    deal = read_deal(saved(as_solvitaire("golf") | {pile: ["AH"]}), GAMES["golf"])
+    with pytest.warns(UserWarning, match=f"ignored: unknown key '{pile}'"):
+        solve("golf", deal, nodes=10)

@@ -40,6 +40,20 @@ def test_a_game_goes_on_from_any_of_its_positions_as_it_would_have(game, options
                 break
 
 
+@pytest.mark.parametrize("game", SOLITAIRES)
+def test_a_pool_takes_no_position_for_a_deal(game):
+    env, positions = make(game), []
+    for seed in range(16, 24):
+        env.reset(seed=seed)
+        while len(positions) < 12 * (seed - 15) and not env.batch.finished[0]:
+            positions.append(env.position())
+            env.step(env.legal_moves().get("redeal", env.batch.sample_actions()[0]))
+    for position in positions:
+        env.set_starts([position])
+        env.reset()
+        assert env.position() == position
+
+
 def changed(position, key, change):
     position = copy.deepcopy(position)
     position[key] = change(position[key])

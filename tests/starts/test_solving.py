@@ -5,6 +5,8 @@ import pytest
 
 from card_agents.evaluation.protocol import TUNING_DEALS
 from card_agents.solvers import find_deals, solve
+from card_agents.solvers.implied_options import implied_options
+from card_agents.solvers.text_boards import parse_board
 from card_envs import InputError
 from tests.cases import SOLITAIRES, make, play
 
@@ -72,3 +74,22 @@ def test_a_klondike_board_has_to_say_what_it_cannot_show(run_cli, tmp_path):
     assert run_cli("solve", "klondike", "--deal", board, "-o", "draw=1")[1].startswith("won")
     board.write_text(text.replace("<QS>", "QS") + "Passes left: 0\n")
     assert "which cards lie face down" in run_cli("solve", "klondike", "--deal", board)[2]
+    board.write_text(text.replace("<QS> TS", "QS <TS>") + "Passes left: 0\n")
+    assert "lies on a face-up one" in run_cli("solve", "klondike", "--deal", board)[2]
+
+
+def test_a_deal_with_some_of_its_marks_is_that_deal():
+    env = make("klondike", auto_foundation="none")
+    env.reset(options={"deal": 1})
+    deal = {key: env.position()[key] for key in ("stock", "columns")}
+    lines = [f": <{column[0]}> {' '.join(column[1:])}" for column in deal["columns"]]
+    text = "\n".join([f"Talon: {' '.join(deal['stock'])}", *lines])
+    assert parse_board(text, env.batch.game) == deal
+
+
+def test_a_position_in_the_shape_of_another_layout_keeps_the_given_one():
+    env = make("la_belle_lucie")
+    env.reset(options={"deal": 43})
+    play(env, "9S-TS")
+    assert implied_options("la_belle_lucie", env.position(), {}) == {"layout": "classic"}
+    assert implied_options("LaBelleLucie-v0", env.position(), {}) == {}

@@ -19,7 +19,8 @@ _MOST_CHANGES = 2
 def implied_options(name: str, deal: object, given: Mapping[str, Any]) -> dict[str, Any]:
     """What must be added to the given options for this deal to fit the game of this name or id.
 
-    An id sets every option, so a deal can add none to it. Nor does a position add any.
+    An id sets every option, so a deal can add none to it. A position adds none, unless it
+    is a deal too.
     """
     game, preset = find_preset(name)
     options = game.options(**preset | dict(given)).as_dict()
@@ -29,6 +30,8 @@ def implied_options(name: str, deal: object, given: Mapping[str, Any]) -> dict[s
     unset = [] if is_id else [option for option in options if option not in given]
     if implied := _only_remedy(game, options, deal, unset):
         return implied
+    if is_position(game, game.options(**options), deal):
+        return {}
     needed = _only_remedy(game, options, deal, list(options))
     if clashing := [option for option in needed if option not in unset]:
         of_the_id = game.options(**preset).as_dict()
@@ -37,8 +40,6 @@ def implied_options(name: str, deal: object, given: Mapping[str, Any]) -> dict[s
         raise InputError(
             f"the deal needs {_spelled(needed, needed)}, but {setter} {_spelled(options, clashing)}"
         )
-    if is_position(game, game.options(**options), deal):
-        return {}
     raise fault
 
 

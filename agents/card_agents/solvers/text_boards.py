@@ -7,7 +7,7 @@ from card_agents.games import knowledge_of
 from card_envs.cards import NAMES, names_of, parse_card, parse_pile
 from card_envs.errors import InputError
 from card_envs.games import Game
-from card_envs.games.deals import first_position
+from card_envs.games.deals import first_position, without_automatic_moves
 from card_envs.games.shared.solitaire_positions import alternates, misfits
 
 _LABELS = {
@@ -32,7 +32,7 @@ _ANSWERS = {"yes": True, "true": True, "no": False, "false": False, "none": None
 def parse_board(text: str, game: Game) -> dict[str, Any]:
     """A line for each column from bottom to top, and labelled lines for the other piles."""
     columns: list[list[str]] = []
-    face_down: list[int] = []
+    marked: list[list[str]] = []  # Of each column, the cards in angle brackets.
     others: dict[str, Any] = {}
     in_rows = False
     for number, line in enumerate(text.split("\n"), start=1):
@@ -57,13 +57,14 @@ def parse_board(text: str, game: Game) -> dict[str, Any]:
                 continue  # A title.
             elif words or is_marked_as_column:
                 columns.append(_cards(words))
-                face_down.append(len(_WORD.findall(" ".join(_FACE_DOWN.findall(line)))))
+                in_brackets = _WORD.findall(" ".join(_FACE_DOWN.findall(line)))
+                marked.append(_cards([word for word in in_brackets if _is_card(word)]))
         except ValueError as error:
             raise InputError(f"line {number}: {error}") from error
     if not any(columns):
         raise InputError("there is no board: write a line of cards for each column")
     if not in_rows:
-        return _with_columns(game, columns, face_down, others)
+        return _with_columns(game, columns, marked, others)
     if others.keys() & {"cells", "foundations"}:
         raise InputError(
             "a board from the middle of a game needs a line for each column, as -p gives"
@@ -72,21 +73,29 @@ def parse_board(text: str, game: Game) -> dict[str, Any]:
 
 
 def _with_columns(
-    game: Game, columns: list[list[str]], face_down: list[int], others: dict[str, Any]
+    game: Game, columns: list[list[str]], marked: list[list[str]], others: dict[str, Any]
 ) -> dict[str, Any]:
     """A deal, or else a position, for which empty columns and face-down cards matter."""
-    first = first_position(game, game.options(), list(range(52)), 0)
+    first = first_position(game, without_automatic_moves(game, game.options()), list(range(52)), 0)
     dealt = first.get("columns", ())
     if len(columns) > len(dealt):
         kept = [place for place, column in enumerate(columns) if column]
-        columns, face_down = ([each[place] for place in kept] for each in (columns, face_down))
+        columns, marked = ([each[place] for place in kept] for each in (columns, marked))
     board = {"columns": columns, **others}
     if "face_down" not in first:
         return board
     sizes, dealt_sizes = list(map(len, columns)), list(map(len, dealt))
     looks_dealt = sizes == dealt_sizes and others.keys() <= {"stock"}
-    if looks_dealt and face_down in (first["face_down"], sizes, [0] * len(sizes)):
+    face_down = list(map(len, marked))
+    face_up = [column[count:] for column, count in zip(columns, face_down, strict=True)]
+    is_usual = face_down in (first["face_down"], sizes, [0] * len(sizes))
+    if looks_dealt and (is_usual or not _has_only_runs(face_up)):
         return board
+    for number, (column, cards) in enumerate(zip(columns, marked, strict=True), start=1):
+        if column[: len(cards)] != cards:
+            raise InputError(
+                f"in column {number}, a card marked as face down lies on a face-up one"
+            )
     # With no card marked, only a board that could hide none says which lie face down.
     is_told = any(face_down) or _has_only_runs(columns)
     return board | {"face_down": face_down} if is_told else board

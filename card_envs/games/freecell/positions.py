@@ -19,7 +19,7 @@ def read_position(options: Options, position: Mapping[str, Any], game: FreeCell)
     home = shared.read_foundations(position)
     shared.require_whole_deck(*columns, cells, home)
     if len(cells) > options.cells:
-        raise impossible(f"{len(cells)} cards lie in cells, and the game has cells={options.cells}")
+        raise impossible(f"the cells hold {len(cells)}, and the game has cells={options.cells}")
     long_columns = 0
     for number, pile in enumerate(columns, start=1):
         last = max(shared.misfits(pile, shared.alternates), default=0)

@@ -17,7 +17,7 @@ REFUSALS = {
 
 
 def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int]:
-    return shared.read_patterned_deal(rules.PATTERN, deal)
+    return shared.read_patterned_deal(rules.PATTERN, deal, has_foundations=False)
 
 
 def position(game: Golf) -> dict[str, Any]:

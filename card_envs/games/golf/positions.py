@@ -26,7 +26,8 @@ def read_position(options: Options, position: Mapping[str, Any], game: Golf) -> 
             f"and only {draws} have been drawn"
         )
 
-    # A position does not tell which of the cards that fit were drawn. Only their number matters.
+    # A position does not tell which of the cards that fit were drawn. Play needs only their
+    # number, and the history takes the earliest.
     fitting = [card for place, card in enumerate(waste) if place and place not in drawn]
     shared.lay_columns(game, columns, home=fitting[draws - len(drawn) :])
     shared.lay_pile(game, STOCK, stock)

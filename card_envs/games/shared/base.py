@@ -83,7 +83,8 @@ def stack_deck(
     given = [card for _, cards, _ in piles for card in cards]
     faults = deck_faults(given)
     missing = set(range(52)) - set(given)
-    if keys := [repr(key) for key in deal if missing and missing & set(cards_in(deal[key]))]:
+    # Only then, since a key that a reader has gone over is taken to be checked.
+    if missing and (keys := [repr(key) for key in deal if missing & set(cards_in(deal[key]))]):
         faults.append(f"no card lies in {' or '.join(keys)} before the first move")
     if faults:
         raise InputError(f"the deal is not one whole deck: {'; '.join(faults)}")

@@ -12,10 +12,13 @@ FOUNDATION_RULE = "a foundation takes the next card of its suit, from the top of
 BUILDING_RULE = "a card goes on the next higher rank of the other colour, at the top of a column"
 
 
-def read_patterned_deal(pattern: DealPattern, deal: Mapping[str, Any]) -> tuple[list[int], int]:
+def read_patterned_deal(
+    pattern: DealPattern, deal: Mapping[str, Any], has_foundations: bool = True
+) -> tuple[list[int], int]:
     """The deck that gives this deal, and the dealer, who is the only seat."""
     columns = read_piles(deal, "columns", len(pattern.columns))
-    _put_back(cards_in(deal.get("foundations")), columns, pattern)
+    if has_foundations:  # Otherwise that key stays unread, and so is warned of.
+        _put_back(cards_in(deal.get("foundations")), columns, pattern)
     numbered = enumerate(zip(columns, pattern.columns, strict=True), start=1)
     piles: list[Any] = [(f"column {number}", *pile) for number, pile in numbered]
     for key, places in (("stock", pattern.stock), ("waste", pattern.waste)):
