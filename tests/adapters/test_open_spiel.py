@@ -82,7 +82,7 @@ def test_the_example_runs_both_algorithms(capsys):
     for module in ("torch", "tree"):
         pytest.importorskip(module)
     example = Path(__file__).parents[2] / "docs" / "examples" / "open_spiel_algorithms.py"
-    budget = ["--episodes", "30", "--simulations", "5", "--games", "4", "--search-games", "2"]
+    budget = ["--episodes", "30", "--simulations", "5", "--games", "4", "--search-games", "4"]
     runpy.run_path(str(example))["main"](budget)
     lines = capsys.readouterr().out.splitlines()
     assert [line.split(":")[0] for line in lines] == ["random", "NFSP", "IS-MCTS"]

@@ -12,10 +12,10 @@ def endings(games, steps):
     """Plays the lowest legal actions. Gives each ended game's record, seat and summed rewards."""
     records, reset, table = {}, games.games.batch.reset, games.games._table
 
-    def note_then_reset(seed=None, deals=None, where=None):
+    def note_then_reset(seed=None, deals=None, where=None, **more):
         for index in [] if where is None else np.flatnonzero(where):
             records.setdefault(index, (table.batch.state_of(index), seats[index]))
-        return reset(seed, deals, where)
+        return reset(seed, deals, where, **more)
 
     games.seed(0)
     games.reset()
