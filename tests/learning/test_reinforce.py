@@ -27,7 +27,7 @@ def outcome(folder):
 
 
 # Each run is one stage alone. Over three seeds the mean returns were, untrained and trained:
-# 0.71 to 0.72 and 0.81 to 0.82; 0.35 to 0.38 and 0.62 to 0.63; 0.17 to 0.23 and 0.30 to 0.31.
+# 0.71 to 0.72 and 0.81 to 0.82; 0.35 to 0.38 and 0.62 to 0.63; 0.17 to 0.23 and 0.31 to 0.34.
 @pytest.mark.parametrize(
     ("game", "steps", "settings", "floor"),
     [
@@ -35,7 +35,9 @@ def outcome(folder):
         pytest.param(
             "la_belle_lucie", 40_000, {"deals": 8, "imitation_steps": 40_000}, 0.58, id="imitation"
         ),
-        pytest.param(KLONDIKE, 60_000, {"deals": 4, "playout_steps": 60_000}, 0.27, id="playouts"),
+        pytest.param(
+            KLONDIKE, 100_000, {"deals": 4, "playout_steps": 100_000}, 0.27, id="playouts"
+        ),
     ],
 )
 def test_each_stage_learns(tmp_path, game, steps, settings, floor):
