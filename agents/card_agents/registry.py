@@ -186,7 +186,7 @@ def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Ag
     settings = {key: kinds[key].check(key, value) for key, value in settings.items()}
     if make is not RandomPlayer:
         make = functools.partial(reading_features, make)
-    remake = functools.partial(make, game, **settings)
+    remake: Callable[..., Agent] = functools.partial(make, game, **settings)
     player = remake(game.options(**options), seed)
     player._remake = remake
     player.name = ",".join([name, *(f"{key}={value}" for key, value in settings.items())])

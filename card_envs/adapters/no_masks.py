@@ -25,7 +25,8 @@ def next_legal(actions: Any, masks: Array) -> Array:
         raise InputError(f"action {outside[0]} is outside the action space, 0 to {size - 1}")
     legal = masks.astype(bool)
     onward = legal & (np.arange(size) >= actions[:, None])
-    return np.where(onward.any(axis=1), onward.argmax(axis=1), legal.argmax(axis=1))
+    chosen: Array = np.where(onward.any(axis=1), onward.argmax(axis=1), legal.argmax(axis=1))
+    return chosen
 
 
 def marked(action_space: Any) -> Any:

@@ -38,8 +38,9 @@ def profiles(whole: Figures) -> Figure:
             colour, dashes = _colour(whole, row["algorithm"]), _dashes(whole, row["algorithm"])
             panel.step(row["thresholds"], row["share"], dashes, where="mid", color=colour)
             if band := row["share_interval"]:
+                low, high = band
                 panel.fill_between(
-                    row["thresholds"], *band, step="mid", color=colour, alpha=0.2, linewidth=0
+                    row["thresholds"], low, high, step="mid", color=colour, alpha=0.2, linewidth=0
                 )
         panel.set(xlabel="score", ylim=(-0.02, 1.02))
     figure.axes[0].set_ylabel("share of runs above the score")
@@ -55,9 +56,9 @@ def tasks(whole: Figures) -> Figure:
     panel = figure.subplots()
     for run in whole["runs"]:
         shift = 0.8 * ((algorithms.index(run["algorithm"]) + 0.5) / len(algorithms) - 0.5)
-        style = {"marker": _marker(whole, run["algorithm"]), "markersize": 4, "alpha": 0.8}
+        colour, marker = _colour(whole, run["algorithm"]), _marker(whole, run["algorithm"])
         place = names.index(run["task"]) + shift
-        panel.plot(run["score"], place, color=_colour(whole, run["algorithm"]), **style)
+        panel.plot(run["score"], place, color=colour, marker=marker, markersize=4, alpha=0.8)
     for place in range(1, len(names), 2):
         panel.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=-1)
     for score in (0, 1):

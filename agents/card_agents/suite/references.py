@@ -31,7 +31,7 @@ def stored_runs(steps: int) -> list[Run]:
     whole = json.loads(_PATH.read_bytes())
     if (whole["suite_version"], whole["steps"]) != (VERSION, steps):
         return []
-    return [Run(*values, stored=True) for values in whole["runs"]]
+    return [Run(*values)._replace(stored=True) for values in whole["runs"]]
 
 
 def store(runs: Iterable[Run], versions: dict[str, str]) -> None:

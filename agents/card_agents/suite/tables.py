@@ -37,7 +37,8 @@ def tables(whole: Figures) -> list[Table]:
 
 def notes(whole: Figures) -> list[str]:
     """What a reader of the tables has to know."""
-    runs, seeds = whole["runs"], {}
+    runs = whole["runs"]
+    seeds: dict[str, int] = {}
     for row in whole["by_task"]:
         seeds[row["algorithm"]] = max(row["seeds"], seeds.get(row["algorithm"], 0))
     found = [

@@ -35,7 +35,7 @@ def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> Non
     for name, asked in jobs.items():
         # A job that has left nothing may be asked for anew, as after a slip in the command.
         before = known.get(name, asked) if (folder / name).exists() else asked
-        before = {key: _LATER_KEYS[key] for key in asked.keys() & _LATER_KEYS} | before
+        before = {key: _LATER_KEYS[key] for key in asked.keys() & _LATER_KEYS} | dict(before)
         for key in {**before, **asked}:
             if before.get(key) != asked.get(key):
                 raise InputError(

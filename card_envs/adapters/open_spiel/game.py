@@ -10,6 +10,7 @@ import numpy as np
 import pyspiel
 
 from card_envs.adapters.open_spiel.moments import Moment
+from card_envs.compiled import Array
 from card_envs.engine.batch import Snapshot
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
@@ -174,7 +175,8 @@ class _Observer:
         if remembers and (history := game.history_layout(options)):
             layouts["history_"] = history
         self.tensor = np.zeros(sum(layout.size for layout in layouts.values()), np.float32)
-        self.dict, start = {}, 0
+        self.dict: dict[str, Array] = {}
+        start = 0
         for prefix, layout in layouts.items():
             parts = layout.split(self.tensor[start : start + layout.size])
             self.dict |= {prefix + name: part for name, part in parts.items()}
