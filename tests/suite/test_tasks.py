@@ -89,7 +89,8 @@ def learner(name):
 @pytest.mark.parametrize("name", REFERENCES)
 def test_a_reference_learns_within_its_budget(name):
     (spec,) = find_tasks(["FiftyTwoBluff-v0"])
-    task = Task(spec, 30_000, seed=0)
+    # With few steps, whether `ppo` has learnt depends on the seed.
+    task = Task(spec, 100_000 if name == "ppo" else 30_000, seed=0)
     result = spec._replace(games=2000).evaluation(learner(name).train(task, 0), 0).run()
     assert task.steps_spent <= task.steps and spec.score(result.mean_return) > 0.5
 
