@@ -32,14 +32,14 @@ _REFUSED = 2 * MOST_RECENT
 def observe(game: GoFish, seat: int, out: Array) -> None:
     """Each write runs past its part, so they go in the order of the layout."""
     players = int(game.num_players) & 7
-    oldest = max(int(game.last_asked[seat]) - 1, 0)
+    oldest = max(int(game.last_asked[seat]) - 1, 0) & 127
     recent = only(int(game.asked) - oldest) - 1
     write_table(out, 0, game.heard[oldest:], recent)
     write_table(out, MOST_RECENT, game.answers[oldest:], recent)
 
     for places in range(players):
         other = to_the_left(game, seat, places)
-        refused = int(game.refused[other]) if game.last_asked[other] > oldest else 0
+        refused = int(game.refused[other]) * int(game.last_asked[other] > oldest)
         write_flags(out, _REFUSED + 13 * places, refused)
 
     hand_at = _REFUSED + 13 * players
@@ -47,8 +47,8 @@ def observe(game: GoFish, seat: int, out: Array) -> None:
     count_ranks(counts, game.hands[seat])
     write_whole_row(out, hand_at, counts)
     for places in range(players):
-        count_ranks(counts, game.sets[to_the_left(game, seat, places)])
-        write_whole_row(out, hand_at + 13 + 13 * places, counts)
+        other = to_the_left(game, seat, places)
+        write_whole_row(out, hand_at + 13 + 13 * places, game.laid_by[other])
 
     by_seat = hand_at + 13 + 13 * players
     for places in range(players):

@@ -6,6 +6,7 @@ from card_envs import options
 from card_envs.cards import CardSet, holds, of_rank, only, rank_of, ranks_of
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, first, scratch
+from card_envs.compiled.rank_rows import assign_ranks, increase_ranks
 from card_envs.games.contract import Limits
 from card_envs.games.go_fish.clues import note_deal, note_question
 from card_envs.games.go_fish.state import (
@@ -59,6 +60,7 @@ def deal(game: GoFish, deck: Array, dealer: int) -> None:
     game.laid = game.won_by = 0
     for seat in range(game.num_players):
         game.hands[seat] = game.sets[seat] = 0
+        assign_ranks(game.laid_by[seat], -1, 0)
     for place in range(52):
         game.deck[place] = deck[place]
     game.drawn = game.hand_size * game.num_players
@@ -126,13 +128,14 @@ def pool_size(game: GoFish) -> int:
 @rule
 def take(game: GoFish, seat: int, cards: CardSet) -> bool:
     """Add cards of one rank to a hand. Says whether they made a set, which is then laid down."""
-    hand = game.hands[seat] | cards
-    alike = of_rank(hand, rank_of(first(cards)))
+    hand, rank = game.hands[seat] | cards, rank_of(first(cards))
+    alike = of_rank(hand, rank)
     is_set: bool = count(alike) == game.set_size
     laid = alike if is_set else 0
     game.hands[seat] = hand & ~laid
     game.sets[seat] |= laid
     game.laid |= laid
+    increase_ranks(game.laid_by[seat], only(rank), count(laid))
     return is_set
 
 

@@ -43,6 +43,7 @@ class GoFish(Table):
     answers: Annotated[Array, (np.int8, MOST_QUESTIONS + MOST_RECENT)]
     refused: Annotated[Array, (np.int16, MOST_PLAYERS)]  # At its latest question: a rank's bit.
     last_asked: Annotated[Array, (np.int8, MOST_PLAYERS)]  # Each seat's latest question, from 1.
+    laid_by: Annotated[Array, (np.int8, (MOST_PLAYERS, ROW))]  # `sets` by rank, ready to show.
 
 
 STATE = record(GoFish)
