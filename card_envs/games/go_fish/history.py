@@ -1,8 +1,9 @@
 """A game of Go Fish so far, as one seat has seen it."""
 
-from card_envs.cards import of_rank, rank_of
+from card_envs.cards import rank_of
 from card_envs.compiled import Array, rule
-from card_envs.compiled.primitives import count
+from card_envs.compiled.rank_rows import write_row
+from card_envs.games.go_fish import raw
 from card_envs.games.go_fish.rules import Options
 from card_envs.games.go_fish.state import MOST_QUESTIONS, GoFish, rank_asked, read_answer
 from card_envs.games.shared.table import places_to, to_the_left
@@ -22,7 +23,7 @@ def history_layout(options: Options) -> Layout:
         Part("dealer", ONE, "the dealer's seat", players - 1),
         Part("questions", (MOST_QUESTIONS, FIELDS), f"from the first on: {QUESTION}", 13),
         Part("drawn", (MOST_QUESTIONS,), "the rank, from 1, that you drew at that question", 13),
-        Part("laid_by", (players, 13), "cards of the rank that that seat has laid down", 4),
+        *raw.observation_layout(options).pick("laid_by"),
     )
 
 
@@ -56,6 +57,4 @@ def observe_history(game: GoFish, seat: int, out: Array) -> None:
             top += 1
         asker = following
     for places in range(players):
-        for rank in range(13):
-            cards = of_rank(game.sets[to_the_left(game, seat, places)], rank)
-            out[AT.laid_by + 13 * places + rank] = count(cards)
+        write_row(out, AT.laid_by + 13 * places, game.laid_by[to_the_left(game, seat, places)])

@@ -32,13 +32,14 @@ _REFUSED = 2 * MOST_RECENT
 def observe(game: GoFish, seat: int, out: Array) -> None:
     """Each write runs past its part, so they go in the order of the layout."""
     players = int(game.num_players) & 7
-    oldest = max(int(game.last_asked[seat]) - 1, 0) & 127
+    oldest = max(int(game.last_asked[seat]) - 1, 0) & 127  # The compiler then knows its range.
     recent = only(int(game.asked) - oldest) - 1
     write_table(out, 0, game.heard[oldest:], recent)
     write_table(out, MOST_RECENT, game.answers[oldest:], recent)
 
     for places in range(players):
         other = to_the_left(game, seat, places)
+        # A product, to spare a branch.
         refused = int(game.refused[other]) * int(game.last_asked[other] > oldest)
         write_flags(out, _REFUSED + 13 * places, refused)
 
