@@ -1,6 +1,7 @@
 """The bluffing lab for Fifty-Two. docs/bluffing.md is its manual."""
 
-from card_agents.bluffing.exploit import exploitability, self_play
+from card_agents.bluffing.distance import exploitability
+from card_agents.bluffing.exploit import self_play
 from card_agents.bluffing.measure import measure_bluffs, read_log, report_from_log
 from card_agents.bluffing.report import Report
 from card_agents.games.fifty_two.equity import hand_equity

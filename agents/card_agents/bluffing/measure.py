@@ -8,16 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from card_agents.bluffing.deals import HANDS, Player, loaded, play_hands, seat, settle_options
 from card_agents.bluffing.definitions import Definition, open_channels
-from card_agents.bluffing.exploit import (
-    RESPONSE_HANDS,
-    RESPONSES,
-    SelfPlayer,
-    exploitability,
-    self_play,
-)
+from card_agents.bluffing.distance import RESPONSE_HANDS, RESPONSES, report_rows
+from card_agents.bluffing.exploit import SelfPlayer, self_play
 from card_agents.bluffing.recorder import DecisionRecorder
 from card_agents.bluffing.report import Report
-from card_agents.games.fifty_two.one_hand import why_unsolved
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
@@ -82,14 +76,11 @@ def measure_bluffs(
         "reference": yardstick.name,
         "seed": seed,
         "first_deal": evaluation.parts[0].start,
-        "why_not_exact": why_unsolved(settled),
     }
-    has_features = settled.observation == "features"
+    distances, about["why_not_exact"] = report_rows(player, settled, **settings)
     # These go into the log's label, so that a log gives the whole report again.
     tables = {
-        "exploitability": (
-            exploitability(player, **settings, **settled.as_dict()) if has_features else []
-        ),
+        "exploitability": distances,
         "training": player.curve if isinstance(player, SelfPlayer) else [],
     }
     definitions = {

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.bluffing.definitions import DEFINITIONS
-from card_agents.bluffing.exploit import EXACT
+from card_agents.bluffing.distance import EXACT
 from card_agents.bluffing.summary import level_of
 from card_agents.stats import Rows
 from card_envs.errors import needs_extra

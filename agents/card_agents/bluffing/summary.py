@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from card_agents.bluffing.exploit import LOWER_BOUND
+from card_agents.bluffing.distance import LOWER_BOUND
 from card_agents.bluffing.findings import Findings
 from card_agents.stats import Rows
 

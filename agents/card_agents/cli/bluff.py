@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 from card_agents.bluffing import Report, measure_bluffs, report_from_log, summary
 from card_agents.bluffing.deals import PRESET, settle_options
-from card_agents.bluffing.exploit import RESPONSE_HANDS
+from card_agents.bluffing.distance import RESPONSE_HANDS
 from card_agents.bluffing.measure import REFERENCE, USUAL_HANDS, SelfPlay
 from card_agents.bluffing.report import check_destination
 from card_agents.cli.common import (
