@@ -7,8 +7,8 @@ from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import Options
 
-# They end a game or keep it out of loops, and a good move is the same with or without them.
-_LIMITS = ("max_steps", "no_repeat")
+# They end an episode or keep it out of loops, and a good move is the same with or without them.
+_LIMITS = ("max_steps", "no_repeat", "session_games")
 
 
 def differences(one: Options, other: Options) -> list[str]:

@@ -259,7 +259,8 @@ class Batch:
         if (layout := self.game.history_layout(self.options)) is None:
             raise InputError(
                 f"{self.game.title} with these options has no history as a tensor: that is for "
-                "Golf, Go Fish, Fan Tan without false_pass, and Fifty-Two with max_hands=1"
+                "Golf, Go Fish, Fan Tan without false_pass, and Fifty-Two with max_hands=1 "
+                "and session_games=1"
             )
         return layout
 

@@ -15,6 +15,8 @@ OPTIONS = [
     {"num_players": 2, "wilds": "random", "declare": "sequential", "max_draw": 1},
     {"num_players": 3, "wilds": ("A",), "betting": "limit", "max_raises": 0, "max_draw": 2},
     {"num_players": 5, "wilds": ("2", "K"), "max_draw": 0, "match_cap": 0.75, "max_hands": 4},
+    {"num_players": 3, "wilds": "dealer", "betting": "limit", "max_hands": 2, "session_games": 3},
+    {"num_players": 2, "wilds": "random", "max_hands": 2, "session_games": 4},
 ]
 
 
@@ -41,7 +43,7 @@ class Model:
         self.seats = range(options["num_players"])
         self.dealer, self.pot, self.chips = deal["dealer"], 0, [0 for _ in self.seats]
         self.shown = [[] for _ in self.seats]
-        self.game = self.play_game(deal)
+        self.game = self.play_session(deal)
         self.player, self.moves = next(self.game)
 
     def legal_moves(self):
@@ -96,6 +98,12 @@ class Model:
         self.discards = [[] for _ in self.seats]
         self.playing = [(self.dealer + 1 + place) % len(self.seats) for place in self.seats]
         self.coins, self.public = {}, []
+
+    def play_session(self, deal):
+        yield from self.play_game(deal)
+        for _ in range(self.options["session_games"] - 1):
+            self.dealer = (self.dealer + 1) % len(self.seats)
+            yield from self.play_game(self.engine)
 
     def play_game(self, deal):
         self.number = 1

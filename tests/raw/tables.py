@@ -130,7 +130,7 @@ class FanTan:
         }
 
 
-FOLD, STAY, CHECK, CALL, BET, RAISE, PAT, SHOWDOWN, NEW_HAND = *range(7), 10, 11
+FOLD, STAY, CHECK, CALL, BET, RAISE, PAT, SHOWDOWN, NEW_HAND, NEW_GAME = *range(7), 10, 11, 12
 
 
 def value_of(flags, raw):
@@ -150,15 +150,16 @@ class FiftyTwo:
     def __init__(self, options):
         self.options, self.cap = options, options.match_cap or math.inf
         self.pot, self.hands_played, self.shown_by = 0, -1, np.zeros(52, int)
-        by_seat = np.zeros((7, options.players), int)
+        by_seat = np.zeros((8, options.players), int)
         self.stays, self.bet_in, self.gave_up, self.pats, self.drawn, self.grades = by_seat[:6]
-        self.shown_grade = by_seat[6]
+        self.shown_grade, self.showdowns, self.earlier_hands = *by_seat[6:], 0
 
     def __call__(self, raw, action):
         for seat, event in raw["news"][raw["news"][:, 0] > 0] - 1:
             self.hear(seat, event, raw)
+        self.before = raw  # A showdown is judged by the wilds of its own game.
         players, betting, hands = self.options.players, raw["phase"][1], self.hands_played
-        to_come = 4 * (1 + self.options.max_hands - hands)
+        to_come = 4 * (1 + self.options.max_hands - (hands - self.earlier_hands))
         doublings = to_come.bit_length() - 3
         return self.own_hand(raw) | {
             "position": (-1 - raw["dealer"].argmax()) % players,
@@ -177,15 +178,19 @@ class FiftyTwo:
             "stay_rate": rounded(100, self.stays, hands),
             "bet_rate": rounded(100, self.bet_in, hands),
             "fold_rate": rounded(100, self.gave_up, hands),
-            "pat_rate": rounded(100, self.pats, self.stays),
-            "mean_drawn": rounded(10, self.drawn, self.stays),
-            "mean_shown": rounded(1, self.grades, self.stays),
+            "pat_rate": rounded(100, self.pats, self.showdowns),
+            "mean_drawn": rounded(10, self.drawn, self.showdowns),
+            "mean_shown": rounded(1, self.grades, self.showdowns),
             "shown_by": self.shown_by,
         }
 
     def hear(self, seat, event, raw):
         if event == NEW_HAND:
             self.next_hand()
+        elif event == NEW_GAME:
+            self.next_hand()
+            self.earlier_hands, self.pot = self.hands_played, self.options.players
+            self.bet_size = min(self.pot, self.cap)
         elif event == SHOWDOWN:
             self.show_down(raw)
         elif event >= PAT:
@@ -211,11 +216,13 @@ class FiftyTwo:
 
     def show_down(self, raw):
         self.shown_by, self.shown_grade = raw["shown_by"], 0 * self.stayed
-        values = {seat: value_of(self.shown_by == seat + 1, raw) for seat in cards(self.stayed)}
+        shown = {seat: self.shown_by == seat + 1 for seat in cards(self.stayed)}
+        values = {seat: value_of(hand, self.before) for seat, hand in shown.items()}
         for seat, value in values.items():
             self.shown_grade[seat] = grade(value)
         self.grades += self.shown_grade
         self.drawn += self.replaced
+        self.showdowns += self.stayed
         self.pats += self.stayed & (self.replaced == 0)
         losers = sum(value < max(values.values()) for value in values.values())
         self.pot = losers * min(self.pot, self.cap)

@@ -19,7 +19,12 @@ from card_envs.games import find_game
 MANIFEST, RESULT = "sweep.json", "result.json"
 Files = dict[str, bytes]
 # What a job had that was noted before there was such a key.
-_LATER_KEYS = {"observation": "features", "options.observation": "features"}
+_LATER_KEYS = {
+    "observation": "features",
+    "options.observation": "features",
+    "session_games": 1,
+    "options.session_games": 1,
+}
 
 
 def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> None:

@@ -5,7 +5,7 @@ from card_envs.games.game import RAW, Game, our_ids
 
 
 def _parts() -> Parts:
-    from card_envs.games.fifty_two import history, notation, raw, rules, scene, view
+    from card_envs.games.fifty_two import history, notation, raw, rules, scene, state, view
 
     return Parts(
         rules,
@@ -14,6 +14,7 @@ def _parts() -> Parts:
         scene,
         whole_table=view,
         simultaneous=rules,
+        derive=state.add_sessions,
         raw=raw,
         history=history,
         limits=rules.limits,
@@ -25,7 +26,7 @@ GAME = Game(
     "fifty_two",
     "Fifty-Two",
     solitaire=False,
-    ids=our_ids("FiftyTwo", Bluff=_BLUFF, Raw=RAW),
+    ids=our_ids("FiftyTwo", Bluff=_BLUFF, Session=_BLUFF | {"session_games": 50}, Raw=RAW),
     load_parts=_parts,
     parallel=True,
 )

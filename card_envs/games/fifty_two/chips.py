@@ -50,7 +50,7 @@ def owed(game: FiftyTwo, seat: int) -> int:
 
 @routine
 def seats_with_most_chips(game: FiftyTwo) -> int:
-    """At the game's end, when the chips sum to 0."""
+    """At the episode's end, when the chips sum to 0."""
     most = 0.0
     for seat in range(game.num_players):
         most = max(most, game.chips[seat])

@@ -27,10 +27,10 @@ def shuffle_for_hand(game: FiftyTwo) -> None:
 
 @rule
 def random_wilds(game: FiftyTwo) -> int:
-    """Three different ranks. The first hand's deck is given, which leaves its key free for this."""
-    ranks = 0
+    """Three different ranks, from branches of the deck's key that no shuffle has used."""
+    ranks, unused = 0, 52 if game.hands_played else 0  # The first hand's deck is given.
     for named in range(MOST_WILDS):
-        pick = below(branch(_deck_key(game), named), 13 - named)
+        pick = below(branch(_deck_key(game), unused + named), 13 - named)
         ranks |= only(nth(ALL_RANKS & ~ranks, pick))
     return ranks
 

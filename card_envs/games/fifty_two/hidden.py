@@ -30,7 +30,7 @@ def _replay_with_blanks(game: FiftyTwo, key: int) -> None:
 
 @rule
 def _shown(game: FiftyTwo, seat: int) -> CardSet:
-    """The seat's hand, if the game ended with its being shown."""
+    """The seat's hand, if the episode ended with its being shown."""
     return cards_at(game.shown_by, seat + 1) if ended_in_showdown(game) else 0
 
 

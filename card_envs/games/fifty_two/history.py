@@ -13,7 +13,7 @@ from card_envs.layout import CARDS, ONE, Layout, Part
 
 
 def history_layout(options: Options) -> Layout | None:
-    if options.max_hands > 1:
+    if options.max_hands > 1 or options.session_games > 1:
         return None
     return Layout(
         Part("dealt", CARDS, "you were dealt it; like `hand`, 0 until the wilds are named"),

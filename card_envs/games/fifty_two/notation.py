@@ -16,7 +16,9 @@ from card_envs.games.fifty_two.state import (
     PHASES,
     PUBLIC_MOVES,
     FiftyTwo,
+    hands_of_game,
 )
+from card_envs.games.fifty_two.view import hands_left
 from card_envs.games.shared.base import read_piles
 from card_envs.games.shared.table import seen_in_hand, spell, stack_hands, to_the_left
 from card_envs.poker import HAND_SIZE
@@ -40,16 +42,26 @@ def read_deal(options: Options, deal: Mapping[str, Any]) -> tuple[list[int], int
 
 
 def set_by_options(deal: Mapping[str, Any], first: Mapping[str, Any]) -> set[str]:
+    lengths = {"hands_left", "games_left"}
     if first["phase"] == PHASES[NAMING]:  # The wilds are then moves.
-        return {"hands_left"}
+        return lengths
     if deal.get("phase") == PHASES[NAMING]:
-        return {"hands_left", "wilds", "phase", "player"}
-    return {"hands_left", "wilds", "phase"}
+        return lengths | {"wilds", "phase", "player"}
+    return lengths | {"wilds", "phase"}
 
 
 def hand_number(game: FiftyTwo) -> int:
-    """The number, from 1, of the hand under way, or of the last one."""
-    return int(game.hands_played) + int(game.phase != OVER)
+    """The number in its game, from 1, of the hand under way, or of the last one."""
+    return hands_of_game(game) + int(game.phase != OVER)
+
+
+def _place_in_session(game: FiftyTwo) -> dict[str, int]:
+    if game.session_games == 1:
+        return {}
+    return {
+        "game_number": int(game.games_played) + int(game.phase != OVER),
+        "games_left": int(game.session_games - game.games_played),
+    }
 
 
 def public_moves(game: FiftyTwo) -> list[tuple[int, str]]:
@@ -83,8 +95,9 @@ def position(game: FiftyTwo) -> dict[str, Any]:
         "dealer": int(game.dealer),
         "player": int(game.player),
         "phase": PHASES[game.phase],
+        **_place_in_session(game),
         "hand_number": hand_number(game),
-        "hands_left": 0 if game.phase == OVER else int(game.max_hands - game.hands_played),
+        "hands_left": hands_left(game),
         "wilds": rank_names(game.wild_ranks),
         "pot": float(game.pot),
         "chips": game.chips[: game.num_players].tolist(),
@@ -107,10 +120,22 @@ def _own_hand(game: FiftyTwo, seat: int) -> str:
     return f"hand: {spell(game.hands[seat])}"
 
 
+def _wilds(game: FiftyTwo) -> str:
+    return f"wilds: {' '.join(rank_names(game.wild_ranks)) or 'none'}"
+
+
+def _dealer(game: FiftyTwo) -> str:
+    return f"dealer: player_{game.dealer}"
+
+
 def seen_at_deal(game: FiftyTwo, seat: int) -> list[str]:
     *seating, hand = seen_in_hand(game, seat, game.hands[seat])
-    wilds = " ".join(rank_names(game.wild_ranks)) or "none"
-    return seating if game.phase == NAMING else [*seating, f"wilds: {wilds}", hand]
+    return seating if game.phase == NAMING else [*seating, _wilds(game), hand]
+
+
+def _seen_at_next_game(game: FiftyTwo, seat: int) -> list[str]:
+    opening = [f"game {game.games_played + 1} of {game.session_games}", _dealer(game)]
+    return opening if game.phase == NAMING else [*opening, _wilds(game), _own_hand(game, seat)]
 
 
 def _coins_shown(before: FiftyTwo, action: int) -> list[str]:
@@ -139,6 +164,8 @@ def seen_in_move(before: FiftyTwo, action: int, after: FiftyTwo, seat: int) -> l
         seen += [f"player_{other} shows {spell(hand)}" for other, hand in shown.items() if hand]
     if before.phase == NAMING and after.phase != NAMING:
         seen.append(_own_hand(after, seat))
+    elif after.earlier_hands != before.earlier_hands:
+        seen += _seen_at_next_game(after, seat)
     elif hand_number(after) != hand_number(before):
-        seen += [f"dealer: player_{after.dealer}", _own_hand(after, seat)]
+        seen += [_dealer(after), _own_hand(after, seat)]
     return seen

@@ -14,6 +14,7 @@ from card_envs.poker import read_ranks
 
 FEWEST_PLAYERS, MOST_PLAYERS = 2, 9
 MOST_WILDS, MOST_RAISES, MOST_DRAWN = 3, 4, 3
+MOST_HANDS = 10_000_000  # In an episode. A record's counts have 32 bits.
 # The options as a record holds them. Fixed wilds are a rank set.
 RANDOM_WILDS, DEALERS_WILDS = -1, -2
 LIMIT = SEQUENTIAL = 1
@@ -79,6 +80,19 @@ class Options(options.Options):
         "the most that a loser pays, and the largest bet, in antes",
     )
     max_hands: int = option(
-        100, Whole(1, 10_000_000), "after so many hands the game ends and the pot is shared out"
+        100, Whole(1, MOST_HANDS), "after so many hands the game ends and the pot is shared out"
+    )
+    session_games: int = option(
+        1,
+        Whole(1, MOST_HANDS),
+        "an episode is so many games in a row, through which the chips and each seat's record run",
     )
     observation: str = observation_option()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.session_games * self.max_hands > MOST_HANDS:
+            raise InputError(
+                f"session_games times max_hands must be at most {MOST_HANDS:,}, "
+                f"not {self.session_games:,} times {self.max_hands:,}"
+            )

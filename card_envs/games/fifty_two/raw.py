@@ -7,8 +7,16 @@ from card_envs.compiled.rank_rows import write_flags
 from card_envs.compiled.seat_rows import SEEN_FROM, write_seats
 from card_envs.games.fifty_two.actions import WILD_GROUP, arrange, describe
 from card_envs.games.fifty_two.options import Options
-from card_envs.games.fifty_two.state import NAMING, PUBLIC_MOVES, RING, SHOWDOWN, FiftyTwo
-from card_envs.games.fifty_two.tally import EVENT_KINDS
+from card_envs.games.fifty_two.state import (
+    EVENT_KINDS,
+    NAMING,
+    NEW_GAME,
+    NEW_HAND,
+    PUBLIC_MOVES,
+    RING,
+    SHOWDOWN,
+    FiftyTwo,
+)
 from card_envs.games.fifty_two.view import (
     hands_left,
     seen_from,
@@ -34,12 +42,15 @@ def _most_news(players: int) -> int:
 def observation_layout(options: Options) -> Layout:
     features, players = features_layout(options), options.players
     meaning = f"from your last decision on: {EVENT}; then the dealer's showdown and new hand"
+    last_event = NEW_HAND
+    if options.session_games > 1:
+        meaning, last_event = f"{meaning}; then the dealer's new game", NEW_GAME
     return Layout(
         Part("hand", CARDS, "in your hand; like the slots, 0 until the wilds are named"),
         *features.pick("slot_rank", "slot_suit", "slot_wild", "phase", "wilds"),
         *features.pick("pot", "pot_doublings", "pot_fraction", "stock_size", "hands_left"),
         *features.pick(*_BY_SEAT),
-        Part("news", (_most_news(players), 2), meaning, EVENT_KINDS),
+        Part("news", (_most_news(players), 2), meaning, last_event + 1),
         Part("shown_by", CARDS, "1 + the seat that showed it at a showdown in `news`", players),
     )
 

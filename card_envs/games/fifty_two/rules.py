@@ -1,6 +1,7 @@
 """The rules of Fifty-Two: five-card draw in which the losers refill the pot.
 
 A hand goes: ante, deal, betting (only under `limit`), the coin, the draw, the showdown.
+An episode is `session_games` games, each of one hand or more.
 """
 
 from card_envs.cards import ALL_RANKS, CardSet, holds, only, without_first
@@ -53,6 +54,7 @@ from card_envs.games.fifty_two.state import (
     OVER,
     STATE,
     FiftyTwo,
+    hands_of_game,
 )
 from card_envs.games.fifty_two.tally import (
     announce,
@@ -97,7 +99,8 @@ def limits(options: Options) -> Limits:
     stake = min(LARGEST_POT, options.match_cap or LARGEST_POT)
     paid_in_a_hand = 2 * ANTE + stake * (1 + 2 * bets)
     chips = (options.players - 1) * options.max_hands * paid_in_a_hand
-    return Limits(MOST_WILDS + options.max_hands * LONGEST_HAND, chips)
+    moves = MOST_WILDS + options.max_hands * LONGEST_HAND
+    return Limits(options.session_games * moves, options.session_games * chips)
 
 
 @routine
@@ -105,9 +108,15 @@ def deal(game: FiftyTwo, deck: Array, dealer: int) -> None:
     game.dealer = dealer
     for place in range(52):
         game.deck[place] = deck[place]
+    _begin_game(game)
+
+
+@routine
+def _begin_game(game: FiftyTwo) -> None:
+    game.earlier_hands = game.hands_played
     begin_hand(game)
     if game.wilds == DEALERS_WILDS:
-        game.phase, game.player = NAMING, dealer
+        game.wild_ranks, game.phase, game.player = 0, NAMING, game.dealer
     else:
         game.wild_ranks = random_wilds(game) if game.wilds == RANDOM_WILDS else game.wilds
 
@@ -275,12 +284,11 @@ def _show_down(game: FiftyTwo) -> None:
 
 @routine
 def _end_hand(game: FiftyTwo) -> None:
-    if game.hands_played + 1 == game.max_hands or game.pot > LARGEST_POT:
+    if hands_of_game(game) + 1 == game.max_hands or game.pot > LARGEST_POT:
         _end_game(game, everyone(game))
         return
     note_hand_played(game)
-    game.dealer = to_the_left(game, game.dealer, 1)
-    shuffle_for_hand(game)
+    _pass_the_deal(game)
     begin_hand(game)
 
 
@@ -288,7 +296,18 @@ def _end_hand(game: FiftyTwo) -> None:
 def _end_game(game: FiftyTwo, takers: int) -> None:
     note_hand_played(game)
     share_pot(game, takers)
-    game.phase, game.waiting = OVER, 0
+    game.games_played += 1
+    if game.games_played == game.session_games:
+        game.phase, game.waiting = OVER, 0
+    else:
+        _pass_the_deal(game)
+        _begin_game(game)
+
+
+@rule
+def _pass_the_deal(game: FiftyTwo) -> None:
+    game.dealer = to_the_left(game, game.dealer, 1)
+    shuffle_for_hand(game)
 
 
 @rule

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from card_envs.cards import parse_pile
 from card_envs.games.fifty_two.chips import owed
 from card_envs.games.fifty_two.notation import position
 from card_envs.games.fifty_two.rules import winners
 from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo, ended_in_showdown
+from card_envs.games.fifty_two.tally import class_of_grade
 from card_envs.games.shared.table_scene import (
     MOST_WITHOUT_ENDS,
     by_rank,
@@ -15,7 +15,7 @@ from card_envs.games.shared.table_scene import (
     seat_row,
     second_pile,
 )
-from card_envs.poker import HAND_CLASSES, hand_class, hand_strength
+from card_envs.poker import HAND_CLASSES
 from card_envs.scene import Card, Pile, Plate, Scene, Spread, face_down, face_up
 
 _PHASES = {"naming": "naming the wilds", "coin": "the coin", "draw": "the draw"}
@@ -33,14 +33,16 @@ def scene(game: FiftyTwo, seat: int | None) -> Scene:
         details = [chips(table["chips"][each], "+"), *([latest[each]] if each in latest else [])]
         lit = bool(winners(game) >> each & 1 if game.phase == OVER else each == game.player)
         if shown and ended_in_showdown(game):
-            details[1:] = [_class_of(game, shown)]
+            details[1:] = [_class_shown(game, each)]
         rows.append(seat_row(game, each, _hand(game, table, each, seat), details, lit))
         # A showdown and the next deal are one step, so its hands lie there for one more hand.
         if shown and game.last_showdown == game.hands_played and game.phase != OVER:
-            label = f"showed {_class_of(game, shown)}"
+            label = f"showed {_class_shown(game, each)}"
             rows[-1].append(second_pile(game, each, face_up(by_rank(shown)), label))
 
     notes = [f"hand {table['hand_number']:,} of {game.max_hands:,}"]
+    if game.session_games > 1:
+        notes.insert(0, f"game {table['game_number']:,} of {game.session_games:,}")
     notes.append(_PHASES.get(table["phase"], table["phase"]))
     if game.phase == BETTING:
         notes.append(f"a bet is {chips(game.bet_size)}")
@@ -72,6 +74,6 @@ def _middle(game: FiftyTwo, table: Mapping[str, Any], shown: bool) -> list[Pile 
     ]
 
 
-def _class_of(game: FiftyTwo, hand: list[str]) -> str:
-    cards = sum(1 << card for card in parse_pile(hand))
-    return str(HAND_CLASSES[hand_class(hand_strength(cards, int(game.wild_ranks)))])
+def _class_shown(game: FiftyTwo, seat: int) -> str:
+    """From the grade, since a session's next game may have other wilds."""
+    return str(HAND_CLASSES[class_of_grade(int(game.shown_grade[seat]))])

@@ -19,8 +19,10 @@ PUBLIC_MOVES = (
 )
 # With nine players: 8 checks, a bet, 4 raises after 7 calls each, 8 calls, 9 coins and 9 draws.
 LONGEST_HAND = 67
-# The news is the public moves and these two events. No seat misses as many as its ring holds.
-SHOWDOWN, NEW_HAND, RING = len(PUBLIC_MOVES), len(PUBLIC_MOVES) + 1, 128
+# The news is the public moves and these events. A session's later games open with `NEW_GAME` in
+# place of `NEW_HAND`.
+SHOWDOWN, NEW_HAND, NEW_GAME, EVENT_KINDS = range(len(PUBLIC_MOVES), len(PUBLIC_MOVES) + 4)
+RING = 128  # No seat misses so much news.
 
 SeatSet = Int16
 SetBySeat = Annotated[Array, (np.int64, MOST_PLAYERS)]
@@ -36,12 +38,17 @@ class FiftyTwo(Table):
     max_draw: Int8
     match_cap: Float64
     max_hands: Int32
+    session_games: Int32
+
+    # The episode, which is one game or a session of them.
+    games_played: Int32  # Not counting the one under way.
+    hands_played: Int32  # Likewise, in all its games.
+    chips: Annotated[Array, (np.float64, MOST_PLAYERS)]  # Won less paid. With the pot they make 0.
 
     # The game.
+    earlier_hands: Int32  # `hands_played` when it began.
     wild_ranks: Int16
-    hands_played: Int32  # Not counting the one under way.
     pot: Float64
-    chips: Annotated[Array, (np.float64, MOST_PLAYERS)]  # Won less paid. With the pot they make 0.
 
     # What is public in this hand.
     phase: Int8
@@ -72,14 +79,15 @@ class FiftyTwo(Table):
     news_heard: SeatRow  # `news_end` at the seat's latest decision.
 
     # The last showdown.
-    last_showdown: Int32  # Its hand's number, from 1. 0 before the first.
+    last_showdown: Int32  # Its hand's number in the episode, from 1. 0 before the first.
     shown_by: CardTable  # 1 + the seat that showed the card, else 0.
     shown_grade: SeatRow
 
-    # Each seat's record in this game: the totals, and the figures that observations hold.
+    # Each seat's record in this episode: the totals, and the figures that observations hold.
     stays: TotalBySeat
     hands_bet: TotalBySeat
     folds_to_bets: TotalBySeat
+    showdowns: TotalBySeat  # A lone stay is none.
     pats: TotalBySeat
     total_drawn: TotalBySeat
     total_shown: TotalBySeat
@@ -98,3 +106,18 @@ STATE = record(FiftyTwo)
 @rule
 def ended_in_showdown(game: FiftyTwo) -> bool:
     return game.phase == OVER and game.last_showdown == game.hands_played
+
+
+@rule
+def hands_of_game(game: FiftyTwo) -> int:
+    """The hands that have been played in the game under way, or in the last one."""
+    return int(game.hands_played) - int(game.earlier_hands)
+
+
+def add_sessions(game: FiftyTwo) -> None:
+    """A record that was stored without `session_games` is of one game, and knew no `NEW_GAME`."""
+    if game.session_games == 0:
+        game.session_games, game.games_played = 1, int(game.phase == OVER)
+        game.showdowns[:] = game.stays  # In one game, a lone stay can only be the last.
+        seats, events = np.divmod(game.news, EVENT_KINDS - 1)
+        game.news[:] = EVENT_KINDS * seats + events

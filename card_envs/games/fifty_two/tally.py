@@ -6,17 +6,30 @@ from card_envs.cards import DECK, CardSet, holds, only
 from card_envs.compiled import rule
 from card_envs.compiled.primitives import assign, last
 from card_envs.games.fifty_two.actions import FOLD, PAT, STAY
-from card_envs.games.fifty_two.state import NEW_HAND, PUBLIC_MOVES, RING, SHOWDOWN, FiftyTwo
+from card_envs.games.fifty_two.state import (
+    EVENT_KINDS,
+    NEW_GAME,
+    NEW_HAND,
+    PUBLIC_MOVES,
+    RING,
+    SHOWDOWN,
+    FiftyTwo,
+    hands_of_game,
+)
 from card_envs.poker import hand_class, leading_rank
 
 TOP_GRADE = 125
-MOVE_KINDS, EVENT_KINDS = len(PUBLIC_MOVES), NEW_HAND + 1
+MOVE_KINDS = len(PUBLIC_MOVES)
 
 
 @rule
 def grade(strength: Any) -> Any:
     """A hand's class and leading rank as one number, from 1 (seven high) to 125 (five aces)."""
     return 13 * hand_class(strength) + leading_rank(strength) - 4
+
+
+def class_of_grade(number: int) -> int:
+    return (number + 4) // 13
 
 
 @rule
@@ -50,7 +63,8 @@ def announce(game: FiftyTwo, seat: int, move: int) -> None:
 @rule
 def clear_hand(game: FiftyTwo) -> None:
     """No move has been made in this hand."""
-    tell(game, int(game.dealer), NEW_HAND)
+    follows_a_game = game.games_played > 0 and hands_of_game(game) == 0
+    tell(game, int(game.dealer), NEW_GAME if follows_a_game else NEW_HAND)
     game.coins = game.stayed = game.bets = game.public_count = 0
     game.checked[:] = game.raised_to[:] = game.bets_paid[:] = game.cards_drawn[:] = 0
 
@@ -97,7 +111,8 @@ def note_shown(game: FiftyTwo, seat: int, hand: CardSet, strength: int) -> None:
     game.total_shown[seat] += grade(strength)
     game.total_drawn[seat] += game.cards_drawn[seat]
     game.pats[seat] += game.cards_drawn[seat] == 0
-    share = 1 / (int(game.stays[seat]) + 1)  # This hand's stay is counted at its end.
+    game.showdowns[seat] += 1
+    share = 1 / int(game.showdowns[seat])
     game.pat_rate[seat] = int(100 * share * game.pats[seat] + 0.5)
     game.mean_drawn[seat] = int(10 * share * game.total_drawn[seat] + 0.5)
     game.mean_shown[seat] = int(share * game.total_shown[seat] + 0.5)

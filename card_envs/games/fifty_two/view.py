@@ -24,7 +24,7 @@ from card_envs.games.fifty_two.options import (
     MOST_RAISES,
     Options,
 )
-from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo
+from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo, hands_of_game
 from card_envs.games.fifty_two.tally import TOP_GRADE, grade, scale
 from card_envs.games.shared.table import starts_by_players, to_the_left
 from card_envs.layout import CARDS, ONE, Layout, Part
@@ -70,8 +70,10 @@ _TABLE = (
     Part("bets_owed", ONE, "while betting: the bets that you have yet to pay", _MOST_BETS),
     Part("raises_left", ONE, "while betting: the raises that are still allowed", MOST_RAISES),
     Part("stock_size", ONE, "cards in the stock", 52 - HAND_SIZE * FEWEST_PLAYERS),
-    Part("hands_played", ONE, "hands before this one, up to 127", _TOP),
-    Part("hands_left", ONE, "the most hands to come, this one included, up to 127", _TOP),
+    Part("hands_played", ONE, "the episode's hands before this one, up to 127", _TOP),
+    Part(
+        "hands_left", ONE, "the most hands to come in this game, this one included, up to 127", _TOP
+    ),
     Part("hands_left_scale", ONE, "4 for each doubling of 1 + that number, with no limit", _TOP),
 )
 # Each of these has one value for each seat: name, meaning, highest and lowest value.
@@ -176,7 +178,7 @@ def write_pot(game: FiftyTwo, out: Array, start: int) -> None:
 
 @rule
 def hands_left(game: FiftyTwo) -> int:
-    return 0 if game.phase == OVER else int(game.max_hands - game.hands_played)
+    return 0 if game.phase == OVER else int(game.max_hands) - hands_of_game(game)
 
 
 @rule

@@ -17,7 +17,7 @@ from card_envs.compiled.primitives import count, first, write_cards
 from card_envs.engine.sim import sim_for
 from card_envs.games.fifty_two.actions import DISCARDS, PAT, draw_of, draw_that_discards
 from card_envs.games.fifty_two.rules import begin_hand
-from card_envs.games.fifty_two.state import LONGEST_HAND, FiftyTwo
+from card_envs.games.fifty_two.state import LONGEST_HAND, FiftyTwo, hands_of_game
 from card_envs.games.fifty_two.tally import MOVE_KINDS
 from card_envs.poker import HAND_SIZE
 
@@ -59,13 +59,13 @@ def _repeat(game: FiftyTwo, public_move: int) -> None:
 
 @kernel
 def _retrace(workspace: Array) -> None:
-    """Fill in the moments of the root's hand. In them that hand is the game's last."""
+    """Fill in the moments of the root's hand. In them that hand is the episode's last."""
     root, start = workspace[ROOT], workspace[MOMENTS]
     workspace[MOMENTS] = root
     for seat in range(root.num_players):
         start.chips[seat] += root.bets_paid[seat] * root.bet_size
         start.pot -= root.bets_paid[seat] * root.bet_size
-    start.max_hands = root.hands_played + 1
+    start.max_hands, start.session_games = hands_of_game(root) + 1, root.games_played + 1
     begin_hand(start)
     for move in range(root.public_count):
         workspace[MOMENTS + move + 1] = workspace[MOMENTS + move]
