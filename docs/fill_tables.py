@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from card_agents.games import knowledge_of
-from card_agents.learning.settings import PPO, TD, SelfPlay
+from card_agents.learning.settings import MMD, PPO, TD, SelfPlay
 from card_agents.networks.design import Network
 from card_envs.games import GAMES, OUR_GAMES, Game
 from card_envs.layout import Layout
@@ -16,7 +16,7 @@ from card_envs.layout import Layout
 _SUBJECTS = "options|ids|actions|observation|raw|history|state"
 _MARKED = re.compile(rf"<!-- ({_SUBJECTS}) -->\n.*?<!-- end -->", re.S)
 TRAINING = Path(__file__).parent / "training.md"
-KEYS = {"td": TD, "network": Network, "ppo": PPO, "self_play": SelfPlay}
+KEYS = {"td": TD, "network": Network, "ppo": PPO, "self_play": SelfPlay, "mmd": MMD}
 
 
 def page_of(game: Game) -> Path:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from card_agents.agent import Agent
 from card_agents.networks.move_features import MoveFeatures
+from card_agents.networks.players import MakePlayer
 from card_agents.networks.value.graph import CardGraph
 from card_agents.search.exact.moves import Method
 from card_agents.search.value_search import ValueSearch
@@ -24,6 +25,8 @@ class Knowledge:
     networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
     # A network that was trained under rules of another kind is the last choice.
     kind_of_rules: Callable[[Any], object] = lambda options: options.players
+    # By method: how the checkpoints of the methods that serve this game alone are played.
+    players: Mapping[str, MakePlayer] = field(default_factory=dict)
     solver: Method | None = None
     card_graph: CardGraph | None = None
     value_search: type[ValueSearch] = ValueSearch

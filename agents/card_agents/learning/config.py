@@ -10,8 +10,15 @@ from typing import Any
 import tomli_w
 
 from card_agents.games import knowledge_of
-from card_agents.learning.settings import PPO, TD, Reinforce, SelfPlay
-from card_agents.networks.design import METHODS, Design, Network, read_table
+from card_agents.learning.settings import MMD, PPO, TD, Reinforce, SelfPlay
+from card_agents.networks.design import (
+    FICTITIOUS_PLAY,
+    METHODS,
+    Design,
+    Network,
+    read_method,
+    read_table,
+)
 from card_agents.registry import agent_names
 from card_agents.storage import CONFIG, read_toml
 from card_envs.errors import InputError
@@ -22,7 +29,6 @@ BUDGETS = ("steps", "minutes")
 _USUAL_MINUTES = 3  # For a game with no config of its own.
 _METHOD_OF_TABLE = {"network": "ppo", "self_play": "ppo"} | {name: name for name in METHODS.words}
 _SCALARS: dict[str, tuple[Kind, Any]] = {
-    "method": (METHODS, "ppo"),
     "seed": (Whole(0, 2**32 - 1), 0),
     "steps": (Whole(1, 10**12), None),
     "minutes": (Number(0.001, 10**6), None),
@@ -48,14 +54,13 @@ class Config:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Config":
         """Check what a file holds, and fill in the defaults."""
-        game, options, _, _ = Design.of(values)
+        game, options, method, _ = Design.of(values)
         scalars = {
             name: kind.check(name, meant(kind, values[name])) if name in values else default
             for name, (kind, default) in _SCALARS.items()
         }
-        method = scalars["method"]
         classes = _table_classes(game, method)
-        keys = ["format_version", "game", *_SCALARS, "options", *classes]
+        keys = ["format_version", "game", "method", *_SCALARS, "options", *classes]
         for key in values:
             if (owner := _METHOD_OF_TABLE.get(key, method)) != method:
                 raise InputError(f"[{key}] is for method = {owner!r}, not {method!r}")
@@ -83,7 +88,7 @@ class Config:
             raise InputError(
                 f"the method {method!r} remembers for itself: train observation='raw' with 'ppo'"
             )
-        return cls(game, options, **scalars, tables=tables)
+        return cls(game, options, method, **scalars, tables=tables)
 
     @property
     def design(self) -> Design:
@@ -95,7 +100,7 @@ class Config:
 
     def as_dict(self) -> dict[str, Any]:
         """All values, as a file holds them. TOML has no null, so None is `"none"`."""
-        values = {**CONFIG.label, "game": self.game.name}
+        values = {**CONFIG.label, "game": self.game.name, "method": self.method}
         values |= {name: value for name in _SCALARS if (value := getattr(self, name)) is not None}
         for name, table in {"options": self.options, **self.tables}.items():
             values[name] = {k: "none" if v is None else v for k, v in table.as_dict().items()}
@@ -113,7 +118,7 @@ class Config:
         values = self.as_dict()
         if any(budget in changes for budget in BUDGETS):
             values = {key: value for key, value in values.items() if key not in BUDGETS}
-        method = METHODS.check("method", meant(METHODS, changes.get("method", self.method)))
+        method = read_method(changes.get("method", self.method))
         for name in self.tables.keys() - _table_classes(self.game, method).keys():
             del values[name]
         for key, value in changes.items():
@@ -183,6 +188,10 @@ def _table_classes(game: Game, method: str) -> dict[str, type[Options]]:
         return {"network": Network, "ppo": PPO} | (
             {} if game.solitaire else {"self_play": SelfPlay}
         )
+    if method in ("mmd", FICTITIOUS_PLAY):
+        if method not in knowledge_of(game).players:
+            raise InputError(f"the method {method!r} is for fifty_two, not {game.name}")
+        return {"mmd": MMD} if method == "mmd" else {}
     if not game.solitaire:
         raise InputError(f"the method {method!r} is for solitaires, not {game.name}")
     if method == "td":

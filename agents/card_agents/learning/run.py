@@ -17,9 +17,11 @@ from card_agents.learning.config import BUDGETS, Config, load_config
 from card_agents.networks.checkpoint import Checkpoint, write_checkpoint
 from card_agents.networks.design import (
     CONFIG_FILE,
+    checkpoint_path,
     checkpoints_of,
     config_file_of,
     latest_checkpoint,
+    require_empty,
 )
 from card_agents.storage import naming, write_text
 from card_envs.compiled import Array
@@ -66,8 +68,7 @@ class Run:
         return latest_checkpoint(self.folder)
 
     def save(self, steps: int, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
-        path = self.folder / "checkpoints" / f"{steps:013}.safetensors"
-        write_checkpoint(path, arrays, {"steps": steps, **facts})
+        write_checkpoint(checkpoint_path(self.folder, steps), arrays, {"steps": steps, **facts})
         for old in self.checkpoints()[:-KEPT_CHECKPOINTS]:
             old.unlink()
 
@@ -127,8 +128,7 @@ def new_folder(parent: Path, name: str) -> Path:
 
 def _check_folder(folder: Path, config: Config, resume: bool) -> None:
     if not (folder / CONFIG).exists():
-        if folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
-            raise InputError(f"{folder} is not empty: a run needs a folder of its own")
+        require_empty(folder)
         return
     if not resume:
         raise InputError(f"{folder} already holds a run: resume it, or choose another folder")

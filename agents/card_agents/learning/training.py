@@ -9,7 +9,8 @@ from typing import Protocol
 from card_agents.learning.config import Config
 from card_agents.learning.run import Run
 from card_agents.learning.session import TrainingSession
-from card_envs.errors import InputTypeError
+from card_agents.networks.design import FICTITIOUS_PLAY
+from card_envs.errors import InputError, InputTypeError
 
 
 class Method(Protocol):
@@ -23,6 +24,15 @@ def method_of(config: Config) -> Method:
         from card_agents.learning.td.train import train as td
 
         return td
+    if config.method == "mmd":
+        from card_agents.learning.mmd.train import train as mmd
+
+        return mmd
+    if config.method == FICTITIOUS_PLAY:
+        raise InputError(
+            f"a run of {FICTITIOUS_PLAY!r} cannot be trained or resumed: "
+            "card_agents.bluffing.self_play makes one"
+        )
     if config.method == "reinforce":
         from card_agents.learning.reinforce.train import train as reinforce
 

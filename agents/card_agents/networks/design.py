@@ -14,7 +14,9 @@ from card_envs.options import Flag, OneOf, Options, Whole, meant, option, unknow
 T = TypeVar("T", bound=Options)
 
 CONFIG_FILE = "config.toml"
-METHODS = OneOf("ppo", "td", "reinforce")
+METHODS = OneOf("ppo", "td", "reinforce", "mmd")
+# The method of a saved `bluffing.self_play`. Its folder plays as a run, but cannot be trained on.
+FICTITIOUS_PLAY = "fictitious_play"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,9 +42,23 @@ class Design(NamedTuple):
         if "game" not in values:
             raise InputError(f"the key 'game' is missing; choose from {', '.join(GAMES)}")
         game, preset = find_preset(values["game"])
-        method = METHODS.check("method", meant(METHODS, values.get("method", "ppo")))
+        method = read_method(values.get("method", "ppo"))
         options = read_table("options", game.options_class, values, preset)
         return cls(game, options, method, read_table("network", Network, values, {}))
+
+
+def read_method(value: Any) -> str:
+    if isinstance(value, str) and value == FICTITIOUS_PLAY:
+        return value
+    return str(METHODS.check("method", meant(METHODS, value)))
+
+
+def require_empty(folder: Path) -> None:
+    """A new run goes into a folder that is missing, or holds only hidden files."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file: a run needs a folder of its own")
+    if folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
+        raise InputError(f"{folder} is not empty: a run needs a folder of its own")
 
 
 def config_file_of(folder: Path) -> Path:
@@ -58,6 +74,10 @@ def design_of_run(folder: Path) -> Design:
         return Design.of(values)
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
+
+
+def checkpoint_path(folder: Path, steps: int) -> Path:
+    return folder / "checkpoints" / f"{steps:013}.safetensors"
 
 
 def checkpoints_of(folder: Path) -> list[Path]:

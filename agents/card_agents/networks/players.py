@@ -1,7 +1,7 @@
 """Trained networks as agents: those of runs, and the shipped ones."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 
-class _Trained(Agent):
+class Trained(Agent):
     trained_with: Options | None = None  # If those are not the options that it was loaded with.
 
     def _meet(self, options: Options) -> None:
@@ -35,7 +35,7 @@ class _Trained(Agent):
         warn_of_other_rules(f"{self.name} was trained with", own, options)
 
 
-class NetworkPlayer(_Trained, Policy):
+class NetworkPlayer(Trained, Policy):
     def __init__(
         self, game: Game, options: Options, seed: int, actor: "nn.Module", greedy: bool
     ) -> None:
@@ -61,7 +61,7 @@ class NetworkPlayer(_Trained, Policy):
         return probabilities(self.actor, observations, masks)
 
 
-class ScorerPlayer(_Trained, Policy):
+class ScorerPlayer(Trained, Policy):
     """Plays the move of the highest score."""
 
     def __init__(
@@ -91,7 +91,7 @@ class ScorerPlayer(_Trained, Policy):
         return probabilities
 
 
-class ValuePlayer(_Trained):
+class ValuePlayer(Trained):
     """Plays the macro move whose afterstate its network rates highest."""
 
     has_memory = False  # A macro move can always be chosen again.
@@ -114,6 +114,10 @@ class ValuePlayer(_Trained):
         return Greedy(self.valuer.model, self.valuer.network)
 
 
+# From a checkpoint, the options that it was trained with, those to play under, and a seed.
+MakePlayer = Callable[[Checkpoint, Any, Any, int], Trained]
+
+
 class Sight(Protocol):
     """How a game's networks see it."""
 
@@ -125,6 +129,9 @@ class Sight(Protocol):
 
     @property
     def kind_of_rules(self) -> Callable[[Options], object]: ...
+
+    @property
+    def players(self) -> Mapping[str, MakePlayer]: ...
 
 
 _read_shipped = functools.cache(read_checkpoint)
@@ -172,14 +179,18 @@ def load_run(folder: Path, game: Game, options: dict[str, Any], seed: int, sight
 
 def _playing(
     checkpoint: Checkpoint, design: Design, options: Options, seed: int, sight: Sight
-) -> _Trained:
+) -> Trained:
     game = design.game
+    if design.method in sight.players:
+        return sight.players[design.method](checkpoint, design.options, options, seed)
     if design.method == "td":
         return ValuePlayer(game, options, seed, Valuer.of(checkpoint, design, sight.card_graph))
     if design.method == "reinforce":
         if sight.move_features is None:
             raise InputError(f"the method 'reinforce' has no features for {game.name}")
         return ScorerPlayer(game, options, seed, checkpoint, sight.move_features)
+    if design.method != "ppo":
+        raise InputError(f"the method {design.method!r} is not for {game.name}")
     from card_agents.networks.actors import load_weights, new_actor
 
     actor = new_actor(design)

@@ -5,12 +5,15 @@ from card_agents.games.fifty_two import (
     bluffer,
     equilibrium,
     heuristic,
+    learned,
     loose,
     never_bluff,
     search,
+    tabular,
     tight,
 )
 from card_agents.games.knowledge import Knowledge, networks_beside
+from card_agents.networks.design import FICTITIOUS_PLAY
 
 KNOWLEDGE = Knowledge(
     agents={
@@ -24,4 +27,5 @@ KNOWLEDGE = Knowledge(
         "tight": tight.Player,
     },
     networks=networks_beside(__file__),
+    players={"mmd": learned.Player, FICTITIOUS_PLAY: tabular.SavedTable},
 )
