@@ -1,10 +1,14 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+# Equilibria are solved anew in each run, and none goes into the real cache.
+_CACHE = tempfile.TemporaryDirectory()
+os.environ["CARD_ENVS_CACHE"] = _CACHE.name
 
 
 def pytest_configure():

@@ -14,10 +14,14 @@ from card_agents.bluffing.deals import (
     seat,
     settle_options,
 )
-from card_agents.games.fifty_two import cfr, one_hand
+from card_agents.evaluation.protocol import TUNING_DEALS
 from card_agents.games.fifty_two.fictitious_play import FictitiousPlay
+from card_agents.games.fifty_two.theory.model import Model, is_large, why_unsolved
+from card_agents.games.fifty_two.theory.probing import probe, stages_of
+from card_agents.games.fifty_two.theory.response import Response, train_response
 from card_agents.stats import Rows, Sums, figures
 from card_agents.tails import FirstReturns, warn_of_heavy_tails
+from card_envs.compiled import Array
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
@@ -26,7 +30,8 @@ from card_envs.options import Whole
 EXACT, LOWER_BOUND = "exact within buckets", "lower bound"
 RESPONSE_HANDS = 300_000
 RESPONSES = Whole(0, HANDS.high)
-_TRAINED_FOR_EACH_TESTED = 3
+_TRAINED_FOR_EACH_TESTED, _TRAINED_FOR_EACH_COMPARED = 3, 10
+_WORTH_A_LARGE_MODEL = 100_000  # A report with fewer response hands is meant to be quick.
 
 
 def with_features(options: Options) -> Options:
@@ -35,40 +40,90 @@ def with_features(options: Options) -> Options:
     return options
 
 
-def _in_buckets(agent: Agent, options: Options) -> dict[str, Any]:
-    game, strategies = one_hand.bucket_game(options), one_hand.strategies_of(agent, options)
-    return {
-        "kind": EXACT,
-        **figures("chips_a_hand", cfr.exploitability(game, strategies)),
-        **figures("chips_a_game"),
-        **dict.fromkeys(("games", "response_hands")),
-    }
+def _why_not_exact(agent: Agent, options: Options) -> str | None:
+    if reason := why_unsolved(options):
+        return reason
+    if agent.slow and is_large(options):
+        return "the agent is too slow to be asked at every choice of so large a model"
+    return None
+
+
+class _InModel:
+    """An agent's play in the model, and the exact best response to it."""
+
+    def __init__(self, agent: Agent, options: Options) -> None:
+        self._agent, self._options, self._model = agent, options, Model(options)
+        self._stages = stages_of(agent, options, self._model)
+        self._edges, self._later = self._model.response(self._stages.play_in(self._model))
+
+    def row(self) -> dict[str, Any]:
+        model, pot = self._model, self._model.first_pot
+        as_last = self._stages
+        if not as_last.last.any():
+            as_last = probe(self._agent, self._options, model, [(pot, True)])
+        in_one_hand = model.gain_in_one_hand(pot, as_last.play_in(model)(pot, True), model.no_edges)
+        return {
+            "kind": EXACT,
+            "game": f"the whole game, in the model with {len(model.deal.priors)} buckets",
+            **figures("chips_a_hand", in_one_hand),
+            **figures("chips_a_game", self._edges[:, pot].mean()),
+            **dict.fromkeys(("games", "response_hands")),
+        }
+
+    def response(self, hands: int, seed: int) -> Agent:
+        stages = train_response(self._model, self._stages, self._later, hands, seed)
+        return Response(stages, self._options, seed)
+
+
+def _trial(
+    response: Agent, agent: Agent, hands: int, first_deal: int, label: str | None
+) -> tuple[Sums, Array]:
+    """A response's games, hands and chips against a table of the agent, and its first returns."""
+    options, counter, sample = response.options, HandCounter(), FirstReturns()
+    assert isinstance(options, Options)
+    sums, match = Sums(("games", "hands", "chips")), seat(response, agent, options, 0, first_deal)
+    for _ in play_hands(match, max(hands, 1), counter, label):
+        games = np.full_like(counter.chips, options.session_games)
+        sums.add(np.array([games, counter.hands, counter.chips]).sum(axis=2))
+        sample.add(counter.chips)
+    return sums, sample.returns
 
 
 def _by_response(
-    agent: Agent, options: Options, hands: int, seed: int, progress: bool
+    agent: Agent, options: Options, in_model: _InModel | None, hands: int, seed: int, progress: bool
 ) -> dict[str, Any]:
-    """What a response wins on deals that it has not trained on. The agent's own share is 0."""
+    """What the better response wins on deals that it has not met. The agent's own share is 0."""
     learner = FictitiousPlay(options, hands, seed, rival=agent)
     learner.train(hands, "best response" if progress else None)
-    trial, counter, sample = (
-        seat(learner.greedy(), agent, options, seed, 1),
-        HandCounter(),
-        FirstReturns(),
-    )
-    sums, tested = Sums(("games", "hands", "chips")), max(hands // _TRAINED_FOR_EACH_TESTED, 1)
-    for _ in play_hands(trial, tested, counter, "its trial" if progress else None):
-        by_game = np.array([np.ones_like(counter.chips), counter.hands, counter.chips])
-        sums.add(by_game.sum(axis=2))
-        sample.add(counter.chips)
-    warn_of_heavy_tails(f"what a response wins from {agent.name}", sample.returns)
+    best: Agent = learner.greedy()
+
+    def winnings(response: Agent) -> float:
+        sums, _ = _trial(response, agent, hands // _TRAINED_FOR_EACH_COMPARED, TUNING_DEALS, None)
+        return sums.total("chips") / sums.total("games")
+
+    if in_model:
+        best = max(in_model.response(hands, seed), best, key=winnings)
+    label = "its trial" if progress else None
+    sums, returns = _trial(best, agent, hands // _TRAINED_FOR_EACH_TESTED, 1, label)
+    warn_of_heavy_tails(f"what a response wins from {agent.name}", returns)
     return {
         "kind": LOWER_BOUND,
+        "game": "the whole game, with real cards",
         **sums.mean("chips_a_hand", "chips", "hands"),
         **sums.mean("chips_a_game", "chips", "games"),
         "games": int(sums.total("games")),
         "response_hands": learner.hands,
     }
+
+
+def _rows(
+    agent: Agent, options: Options, exact: bool, response_hands: int, seed: int, progress: bool
+) -> Rows:
+    in_model = _InModel(agent, options) if exact else None
+    rows = [in_model.row()] if in_model else []
+    if response_hands:
+        rows.append(_by_response(agent, options, in_model, response_hands, seed + 1, progress))
+    return rows
 
 
 def exploitability(
@@ -82,18 +137,22 @@ def exploitability(
 ) -> Rows:
     """What one player can win from a table of this agent's copies: a row for each `kind`.
 
-    The figure within buckets comes where `equilibrium` plays, and is for a single hand. The lower
-    bound is for the whole game, from a response trained for `response_hands`; 0 leaves it out.
+    The figure within buckets comes where `equilibrium` plays. The lower bound is what a response
+    wins with real cards, once it has trained for `response_hands`; 0 leaves it out.
     """
     hands, seed = RESPONSES.check("response_hands", response_hands), read_seed(seed)
     settled = with_features(settle_options(game, options, agent))
     player = loaded(agent, settled, seed)
-    rows = [] if one_hand.why_unsolved(settled) else [_in_buckets(player, settled)]
-    return rows + ([_by_response(player, settled, hands, seed + 1, progress)] if hands else [])
+    return _rows(player, settled, not _why_not_exact(player, settled), hands, seed, progress)
 
 
-def report_rows(agent: Agent, options: Options, **settings: Any) -> tuple[Rows, str | None]:
+def report_rows(
+    agent: Agent, options: Options, response_hands: int, seed: int, progress: bool
+) -> tuple[Rows, str | None]:
     """A report's table `exploitability`, and why it has no exact figure, if it has none."""
-    has_features = options.observation == "features"
-    rows = exploitability(agent, **settings, **options.as_dict()) if has_features else []
-    return rows, one_hand.why_unsolved(options)
+    if options.observation != "features":
+        return [], "it needs observation='features'"
+    reason = _why_not_exact(agent, options)
+    if not reason and is_large(options) and response_hands < _WORTH_A_LARGE_MODEL:
+        reason = f"so large a model is left out below {_WORTH_A_LARGE_MODEL:,} response hands"
+    return _rows(agent, options, not reason, response_hands, seed, progress), reason

@@ -1,0 +1,1 @@
+"""Fifty-Two as a model that can be solved. docs/right-play.md describes it."""

@@ -1,0 +1,99 @@
+"""Where equilibria are kept: some ship with the package, and the others are cached once solved.
+
+To make the shipped ones again: `python -m card_agents.games.fifty_two.theory.solutions`.
+"""
+
+import contextlib
+import functools
+import lzma
+import os
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from card_agents.games.fifty_two.theory.model import Model, one_game, why_unsolved
+from card_agents.games.fifty_two.theory.solving import solve
+from card_agents.games.fifty_two.theory.stages import Stages
+from card_agents.networks.checkpoint import read_checkpoint, write_checkpoint
+from card_envs.errors import InputError
+from card_envs.games.fifty_two import GAME
+from card_envs.games.fifty_two.options import Options
+
+_VERSION = 1  # Of the model and the solver. A cached file of another is not looked at.
+_SHIPPED = Path(__file__).with_name("shipped")
+_SHIPPED_IDS = "card_envs/FiftyTwo-v0", "card_envs/FiftyTwoBluff-v0"
+_SHORT_GAME, _LONG_GAME = 10, 100  # In hands. All longer games than the first share a solution.
+_PACKED = "strategies", "buckets"
+
+
+def _essence(options: Options) -> Options:
+    """The same for all options that have one solution."""
+    return replace(
+        one_game(options),
+        max_hands=options.max_hands if options.max_hands <= _SHORT_GAME else _LONG_GAME,
+        max_raises=options.max_raises if options.betting == "limit" else 0,
+    )
+
+
+def _file_name(options: Options) -> str:
+    cap = "none" if options.match_cap is None else float(options.match_cap)
+    return (
+        f"v{_VERSION}-players{options.players}-wilds{''.join(options.wilds)}-{options.betting}"
+        f"-raises{options.max_raises}-{options.declare}-draw{options.max_draw}-cap{cap}"
+        f"-hands{options.max_hands}.safetensors"
+    )
+
+
+def _cache() -> Path:
+    folder = os.environ.get("CARD_ENVS_CACHE") or platformdirs.user_cache_dir("card-envs", False)
+    return Path(folder).expanduser() / "equilibria"
+
+
+def _write(path: Path, stages: Stages) -> None:
+    arrays, packed = stages._asdict(), {}
+    for name in _PACKED:
+        packed[name] = arrays[name].dtype.str, arrays[name].shape
+        arrays[name] = np.frombuffer(lzma.compress(arrays[name].tobytes()), np.uint8)
+    write_checkpoint(path, arrays, {"packed": packed})
+
+
+def _read(path: Path) -> Stages:
+    _, arrays, facts = read_checkpoint(path)
+    for name, (dtype, shape) in facts["packed"].items():
+        arrays[name] = np.frombuffer(lzma.decompress(arrays[name].data), dtype).reshape(shape)
+    return Stages(**arrays)
+
+
+def is_stored(options: Options) -> bool:
+    name = _file_name(_essence(options))
+    return any(os.path.isfile(folder / name) for folder in (_SHIPPED, _cache()))
+
+
+def solution_for(options: Options) -> Stages:
+    if reason := why_unsolved(options):
+        raise InputError(f"there is no equilibrium for these options: {reason}")
+    return _solution(_essence(options))
+
+
+@functools.lru_cache(maxsize=4)
+def _solution(options: Options) -> Stages:
+    name = _file_name(options)
+    if (_SHIPPED / name).exists():
+        return _read(_SHIPPED / name)
+    with contextlib.suppress(OSError, InputError):  # A damaged file is solved and written again.
+        return _read(_cache() / name)
+    stages = solve(Model(options))
+    try:
+        _write(_cache() / name, stages)
+    except OSError as error:
+        advice = "CARD_ENVS_CACHE names another folder"
+        warnings.warn(f"the equilibrium could not be cached ({error}); {advice}", stacklevel=2)
+    return stages
+
+
+if __name__ == "__main__":
+    for shipped in (_essence(Options(**GAME.ids[name])) for name in _SHIPPED_IDS):
+        _write(_SHIPPED / _file_name(shipped), solve(Model(shipped)))
