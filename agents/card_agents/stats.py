@@ -14,6 +14,7 @@ Interval = tuple[float, float]
 Figures = dict[str, float | None]
 Rows = list[dict[str, Any]]
 _Z = NormalDist().inv_cdf(0.975)
+_DUST = 1e-6  # What rounding leaves of a sum of squares that should be 0.
 
 
 def wilson(successes: float, trials: float) -> Interval:
@@ -109,6 +110,29 @@ class Sums:
         if variance and 0 < value < 1:
             trials = min(value * (1 - value) / variance, self.total(below))
         return figures(label, value, *wilson(value * trials, trials))
+
+    def difference(self, label: str, one: tuple[str, str], other: tuple[str, str]) -> Figures:
+        """One share less another, each given as its `above` and `below`.
+
+        Newcombe's interval joins the two of Wilson, with the shares' correlation over deals.
+        """
+        first, first_low, first_high = self.share(label, *one).values()
+        second, second_low, second_high = self.share(label, *other).values()
+        if first is None or second is None:
+            return figures(label)
+        places = [self._places[name] for name in (*one, *other)]
+        residuals = np.array([[1, -first, 0, 0], [0, 0, 1, -second]])
+        squares = residuals @ self._products[np.ix_(places, places)] @ residuals.T
+        scale = math.sqrt(max(squares[0, 0], 0) * max(squares[1, 1], 0))
+        correlation = np.clip(squares[0, 1] / scale, -1, 1) if scale > _DUST else 0
+
+        def reach(first_end: Any, second_end: Any) -> float:
+            up, down = abs(first_end - first), abs(second_end - second)
+            return math.sqrt(max(up**2 + down**2 - 2 * correlation * up * down, 0))
+
+        value = first - second
+        low, high = value - reach(first_low, second_high), value + reach(first_high, second_low)
+        return figures(label, value, low, high)
 
     def _ratio(self, above: str, below: str) -> tuple[float | None, float | None]:
         top, bottom = self._places[above], self._places[below]

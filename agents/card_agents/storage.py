@@ -51,8 +51,8 @@ RESULT = Format("result", 1)
 SWEEP = Format("sweep's file", 1)
 SUITE = Format("suite's result", 1)
 DATA_SET = Format("data set", 1)
-BLUFF_LOG = Format("log", 1)
-BLUFF_REPORT = Format("report", 1)
+BLUFF_LOG = Format("log", 2)  # In version 1 any short draw was aggressive, here and in a report.
+BLUFF_REPORT = Format("report", 2)
 # These two were released under another key.
 GAME_RECORD = Format("saved game", 1, key="version")
 VERDICTS = Format("list of verdicts", 1, key="version")

@@ -6,9 +6,10 @@ import pytest
 
 import card_agents
 from card_agents.bluffing import measure_bluffs, read_log, report_from_log
+from tests.bluffing.planted import briefly, is_near
 
 pytest.importorskip("pyarrow")
-ALL_CHANNELS = {"declare": "sequential", "response_hands": 0}
+ALL_CHANNELS = {"declare": "sequential", "max_hands": 4}
 
 
 def by_threshold(report):
@@ -16,10 +17,20 @@ def by_threshold(report):
     return {row["channel"]: row for row in rows}
 
 
+@pytest.fixture(autouse=True)
+def brief_reports():
+    with briefly():
+        yield
+
+
 @pytest.fixture(scope="module")
 def logged(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab") / "log"
-    report = measure_bluffs("bluffer", opponents="loose", hands=40_000, log=folder, **ALL_CHANNELS)
+    opponents = ["loose", "tight", "loose"]
+    with briefly():
+        report = measure_bluffs(
+            "bluffer", opponents=opponents, hands=4000, log=folder, **ALL_CHANNELS
+        )
     return report, folder
 
 
@@ -34,9 +45,9 @@ def test_an_agent_that_never_bluffs_measures_zero():
 
 @pytest.mark.parametrize("rate", [0.1, 0.3])
 def test_a_planted_rate_is_recovered_in_every_channel(rate):
-    report = measure_bluffs(f"bluffer,rate={rate}", opponents="loose", hands=30_000, **ALL_CHANNELS)
+    report = measure_bluffs(f"bluffer,rate={rate}", opponents="loose", hands=15_000, **ALL_CHANNELS)
     for row in by_threshold(report).values():
-        assert row["attempt_rate_low"] < rate < row["attempt_rate_high"], row
+        assert is_near(row, "attempt_rate", rate), row
         assert row["attempt_rate_high"] - row["attempt_rate_low"] < 0.15
 
 
@@ -97,13 +108,13 @@ def test_a_cut_off_log_says_so_and_its_whole_parts_still_open(logged, tmp_path, 
     status, out, err = run_cli("bluff", "--from-log", folder, "--json")
     assert status == 0
     assert last.name in err
-    assert 0 < json.loads(out)["play"][0]["hands"] < 40_000
+    assert 0 < json.loads(out)["play"][0]["hands"] < 4000
 
 
 def test_a_name_stays_text_in_the_page_and_in_csv(tmp_path):
     agent = card_agents.load("bluffer", "FiftyTwoBluff-v0")
     agent.name = name = '=1+1<script>document.title="$x^$"</script>'
-    report = measure_bluffs(agent, hands=300, response_hands=300)
+    report = measure_bluffs(agent, opponents=[agent, "tight", "tight"], hands=300)
     report.write(tmp_path / "report.html")
     report.write(tmp_path / "report.csv")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -118,12 +129,15 @@ def test_a_name_stays_text_in_the_page_and_in_csv(tmp_path):
     ("line", "cause"),
     [
         ("go_fish --agent random", "only Fifty-Two"),
-        ("--agent equilibrium", "num_players=2, not 4"),
+        ("--agent equilibrium -o num_players=9", "players"),
         ("--agent learned -o num_players=3", "num_players=3"),
         ("--agent random --threshold 2", "threshold"),
         ("--agent random --out report.pdf", ".html"),
         ("--from-log nowhere", "no log"),
         ("--hands 10", "--agent"),
+        ("--agent tight --save run", "--self-play"),
+        ("--self-play 1000000000 --save run --log run/log", "overlap"),
+        ("--self-play 1000000000 --save ..", "not empty"),
     ],
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(run_cli, line, cause, tmp_path, monkeypatch):

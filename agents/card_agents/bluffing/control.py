@@ -1,87 +1,74 @@
 """The control: the same agent on the same deals, with its bluffs replaced by the passive move.
 
-Up to a game's first bluff the two make the same moves, so the control starts from there.
+Up to a game's first bluff the two make the same moves, so the control starts from there. It ends
+with that game, also in a session.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from card_agents.agent import Agent
-from card_agents.bluffing.definitions import Definition, passive_moves
-from card_agents.evaluation.matches import play_out
-from card_agents.games.fifty_two.spots import actions_of, aggressive_moves, read_spots
-from card_agents.on_features import features_in
-from card_envs import Batch, Step, make_batch
+from card_agents.bluffing.definitions import Aggression, Definition
+from card_agents.bluffing.episodes import Episodes, settled_chips
+from card_agents.bluffing.moments import Moments, passive_actions, spots_in
+from card_agents.games.fifty_two.spots import MOVE_OF
 from card_envs.compiled import Array
-from card_envs.engine.snapshot import Snapshot, joined
-from card_envs.games.fifty_two.options import Options
+from card_envs.games.fifty_two.actions import CALL, CHECK, FOLD, PAT
+from card_envs.games.fifty_two.options import MOST_DRAWN, Options
 
-
-class _Restrained(Agent):
-    """An agent but for its bluffs by one definition, in one phase for each game."""
-
-    options: Options
-
-    def __init__(self, agent: Agent, definition: Definition, threshold: float, phases: Array):
-        super().__init__(agent.game, agent.options, agent.seed)
-        self._agent, self._definition, self._threshold = agent, definition, threshold
-        self._phases = phases
-
-    def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
-        actions = self._agent.choose(batch, step, rows)
-        spots = read_spots(features_in(batch, step, rows), step.action_mask[rows], self.options)
-        bluffs = self._definition.judge(spots, aggressive_moves(spots, self.options), actions).bluff
-        bluffs &= spots.phase == self._phases[rows]
-        passive = actions_of(spots, passive_moves(spots, self._threshold) * bluffs)
-        return np.where(bluffs, passive, actions)
-
-
-class LeadIn(NamedTuple):
-    """How some games came to a moment."""
-
-    seeds: Array
-    actions: Array  # [steps, games]
-
-
-def _replay(
-    batch: Batch, lead_in: LeadIn, steps: Array, agents: Sequence[Agent], seating: Array
-) -> None:
-    """Show the agents their turns up to each game's moment, so that they remember them."""
-    step, games = batch.reset(lead_in.seeds.tolist()), np.arange(batch.num_envs)
-    for done, actions in enumerate(lead_in.actions[: steps.max() + 1]):
-        to_act = np.where(done <= steps, seating[games, step.player], -1)
-        for number, agent in enumerate(agents):
-            if agent.has_memory and (rows := np.flatnonzero(to_act == number)).size:
-                agent.choose(batch, step, rows)
-        step = batch.step(actions, where=done < steps)
+# No need to judge these: they are never aggressive.
+_QUIET = np.isin(MOVE_OF, [FOLD, CHECK, CALL, PAT + MOST_DRAWN])
 
 
 def control_chips(
-    first_bluffs: Sequence[Snapshot],
-    lead_in: LeadIn | None,
+    first_bluffs: Moments,
+    judged_by: Array,
     agents: Sequence[Agent],
-    seating: Array,
-    definition: Definition,
+    definitions: Sequence[Definition],
     threshold: float,
 ) -> Array:
-    """What the control wins from each of these moments on, in the seat of the first agent."""
-    saved = joined(first_bluffs)
-    options = saved.options
-    assert isinstance(options, Options)
-    batch = make_batch(
-        "fifty_two", len(saved), autoreset=False, illegal="raise", **options.as_dict()
+    """The control's chips when each game ends. `definitions[judged_by]` found each bluff."""
+    episodes = first_bluffs.resume(agents)
+    seats, phases, games = (
+        episodes.batch.records[field].copy() for field in ("player", "phase", "games_played")
     )
-    if lead_in is None:
-        batch.restore(saved)
-    else:
-        _replay(batch, lead_in, saved.records["steps"], agents, seating)
-    step = batch.current()
-    spots = read_spots(features_in(batch, step, np.arange(len(saved))), step.action_mask, options)
-    chips = batch.step(actions_of(spots, passive_moves(spots, threshold))).rewards.copy()
-    restrained = _Restrained(agents[0], definition, threshold, spots.phase)
-    restrained.options = options
-    chips += play_out(batch, [restrained, *agents[1:]], seating).returns
-    own: Array = chips[np.arange(len(saved)), step.player]
-    return own
+    chips = np.zeros(len(seats))
+
+    def restrained(rows: Array) -> Array:
+        actions = np.zeros(episodes.batch.num_envs, np.int64)
+        for number, agent, own in episodes.turns(rows):
+            actions[own] = agent.choose(episodes.batch, episodes.step, own)
+            if number == 0:
+                in_channel = episodes.batch.records["phase"][own] == phases[episodes.numbers[own]]
+                loud = own[in_channel & ~_QUIET[actions[own]]]
+                bluffs = _bluffs_among(episodes, loud, actions, definitions, judged_by)
+                if bluffs.size:
+                    actions[bluffs] = passive_actions(episodes, bluffs, threshold)
+        return actions
+
+    for done, rows in enumerate(episodes.rounds()):
+        episodes.move(restrained(rows) if done else passive_actions(episodes, rows, threshold))
+        records = episodes.batch.records
+        over = rows[records["games_played"][rows] != games[episodes.numbers[rows]]]
+        numbers = episodes.numbers[over]
+        chips[numbers] = settled_chips(records, over, seats[numbers])
+        episodes.stop(over)
+    return chips
+
+
+def _bluffs_among(
+    episodes: Episodes,
+    rows: Array,
+    actions: Array,
+    definitions: Sequence[Definition],
+    judged_by: Array,
+) -> Array:
+    if not rows.size:
+        return rows
+    spots, options = spots_in(episodes, rows), episodes.batch.options
+    assert isinstance(options, Options)
+    aggression = Aggression.of(spots, actions[rows], options)
+    verdicts = [definition.judge(spots, aggression).bluff for definition in definitions]
+    bluffs: Array = rows[np.choose(judged_by[episodes.numbers[rows]], verdicts)]
+    return bluffs

@@ -1,7 +1,7 @@
 """Playing the evaluation's deals until enough hands have been played."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -23,8 +23,9 @@ from card_envs.options import Whole
 Player = AgentLike
 PRESET = "card_envs/FiftyTwoBluff-v0"
 HANDS = Whole(1, 10**9)
-_LONGEST_GAME = 1000  # In hands. A part holds whole games, so this bounds its memory.
-_HANDS_A_PART, _DEALS_A_PART = 2**15, 2**12
+# In hands. A part holds whole episodes, and a deal for each seat, so these bound its memory.
+_LONGEST_GAME, _LARGEST_PART = 1000, 500_000
+_HANDS_A_PART, _DEALS_A_PART = 2**17, 2**14
 
 
 def settle_options(game: str | None, options: Mapping[str, Any], agent: Any = None) -> Options:
@@ -36,6 +37,11 @@ def settle_options(game: str | None, options: Mapping[str, Any], agent: Any = No
         raise InputError(f"the bluffing lab studies only Fifty-Two, not {found.title}")
     settled = cast(Options, found.options(**preset | dict(options)))
     Whole(1, _LONGEST_GAME).check("in the bluffing lab, max_hands", settled.max_hands)
+    most_games = _LARGEST_PART // (settled.players**2 * settled.max_hands)
+    table = f"with {settled.players} players and max_hands={settled.max_hands}"
+    Whole(1, most_games).check(
+        f"in the bluffing lab, {table}, session_games", settled.session_games
+    )
     return settled
 
 
@@ -91,16 +97,29 @@ def play_hands(
     evaluation: Evaluation, hands: int, counter: HandCounter, progress: str | None = None
 ) -> Iterator[bool]:
     """Play whole deals in parts of a bounded size. After each, yield whether it was the last."""
+
+    def play(deals: range) -> int:
+        evaluation.play(deals, counter)
+        return int(counter.hands.sum())
+
+    return in_parts(evaluation, hands, play, progress)
+
+
+def in_parts(
+    evaluation: Evaluation, hands: int, play: Callable[[range], int], progress: str | None
+) -> Iterator[bool]:
+    """Like `play_hands`, where `play` plays some deals and says how many hands they had."""
     players, first = len(evaluation.opponents) + 1, evaluation.parts[0].start
     most = SLOW_DEALS_A_PART if evaluation.slow else _DEALS_A_PART
-    start, played, hands_a_deal = first, 0, float(players * evaluation.options["max_hands"])
+    longest = evaluation.options["max_hands"] * evaluation.options["session_games"]
+    start, played, hands_a_deal = first, 0, float(players * longest)
     with progress_bar(hands, progress) as bar:
         while played < hands:
             size = min(math.ceil(min(hands - played, _HANDS_A_PART) / hands_a_deal), most)
             size = max(size, players)  # So that no deal has the same row twice.
             DEAL_NUMBERS.check("the last deal", start + size - 1)
-            evaluation.play(range(start, start + size), counter)
-            start, played = start + size, played + int(counter.hands.sum())
+            played += play(range(start, start + size))
+            start += size
             hands_a_deal = played / (start - first)
             bar.update(min(played, hands) - bar.n)
             yield played >= hands

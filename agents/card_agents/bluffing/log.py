@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from card_agents.bluffing.columns import as_table
+from card_agents.bluffing.decisions import Decisions
 from card_agents.storage import BLUFF_LOG, naming, replacing
 from card_envs.errors import InputError, needs_extra
 
@@ -25,9 +27,10 @@ class LogWriter:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._parts = folder.resolve(), 0
 
-    def write(self, decisions: pa.Table, about: Mapping[str, Any], last: bool) -> None:
+    def write(self, decisions: Decisions, about: Mapping[str, Any], last: bool) -> None:
         label = {**BLUFF_LOG.label, "part": self._parts, "last": last}
-        table = decisions.replace_schema_metadata({_KEY: json.dumps(label | {"run": about})})
+        metadata = {_KEY: json.dumps(label | {"run": about})}
+        table = as_table(decisions).replace_schema_metadata(metadata)
         # Written beside the folder, because Polars would trip over a draft that a kill left in it.
         finished = self._folder.with_name(f".{self._folder.name}.{secrets.token_hex(4)}")
         with naming(part := self._folder / f"part-{self._parts:06}.parquet"):
@@ -57,6 +60,7 @@ class Log:
                 "or was cut off before its first part ended"
             )
         self.about: dict[str, Any] = next(iter(self._labels.values()))["run"]
+        self.version: int = next(iter(self._labels.values()))[BLUFF_LOG.key]
         if any(label["run"] != self.about for label in self._labels.values()):
             raise InputError(f"{self.path} mixes the logs of different runs")
         if len({label["part"] for label in self._labels.values()}) < len(self._labels):

@@ -1,4 +1,4 @@
-"""Measuring an agent's bluffs, in new games or from a log. PyArrow is imported only when run."""
+"""Measuring an agent's bluffs, in new games, a log or saved games. Only logs need PyArrow."""
 
 import warnings
 from collections.abc import Sequence
@@ -6,26 +6,37 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from card_agents.bluffing.deals import HANDS, Player, loaded, play_hands, seat, settle_options
-from card_agents.bluffing.definitions import Definition, open_channels
+from card_agents.agent import Agent
+from card_agents.bluffing.deals import HANDS, Player, loaded, seat, settle_options
+from card_agents.bluffing.definitions import DRAW_MARGIN, Definition, open_channels
 from card_agents.bluffing.distance import RESPONSE_HANDS, RESPONSES, report_rows
 from card_agents.bluffing.exploit import SelfPlayer, self_play
-from card_agents.bluffing.recorder import DecisionRecorder
+from card_agents.bluffing.playing import Lineup
+from card_agents.bluffing.recorder import Lens
 from card_agents.bluffing.report import Report
+from card_agents.bluffing.saved_games import SavedTables
+from card_agents.bluffing.tally import Tally, is_mixed
+from card_agents.bluffing.yardstick import beside_equilibrium, play_equilibrium
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
+from card_envs.games.fifty_two.options import Options
 
 if TYPE_CHECKING:
-    from card_agents.bluffing.log import Log
+    from card_agents.bluffing.log import Log, LogWriter
 
 REFERENCE, USUAL_HANDS = "never_bluff", 100_000
+_PARQUET_MARK = b"PAR1"
+_NO_CONTROL = "a saved game does not say what its players would have done after another move"
+_NO_AGENT = "saved games hold moves, and no agent to play against"
+_VERSION_1 = "This log is of version 1: every short draw is aggressive, and no spot is known."
 
 
 class SelfPlay(NamedTuple):
     """An agent to train for so many hands, once the other arguments are known to be good."""
 
     hands: int
+    folder: Path | None = None  # Where it is saved as a run.
 
 
 def measure_bluffs(
@@ -48,10 +59,6 @@ def measure_bluffs(
     `opponents` is one agent for all other seats or a list from the agent's left, and by default
     the agent itself. `log` is a new folder for every decision of every seat.
     """
-    from card_agents.bluffing.columns import as_table
-    from card_agents.bluffing.log import LogWriter
-    from card_agents.bluffing.tally import Tally
-
     hands, threshold = HANDS.check("hands", hands), SHARE.check("threshold", threshold)
     if response_hands is None:
         response_hands = min(3 * hands, RESPONSE_HANDS)
@@ -59,46 +66,67 @@ def measure_bluffs(
     settled, seed = settle_options(game, options, agent), read_seed(seed)
     first = "random" if isinstance(agent, SelfPlay) else agent
     evaluation = seat(first, opponents or first, settled, seed, first_deal)
-    yardstick = loaded(reference, settled, seed)
-    writer = None if log is None else LogWriter(Path(log))
+    honest = loaded(reference, settled, seed)
+    writer = None if log is None else _log_writer(Path(log))
     settings: Any = {"response_hands": response_hands, "seed": seed, "progress": progress}
     if isinstance(agent, SelfPlay):
-        agent = self_play(agent.hands, **settings, **settled.as_dict())
+        folder, agent = agent.folder, self_play(agent.hands, **settings, **settled.as_dict())
+        if folder is not None:
+            agent.save(folder)
         evaluation = seat(agent, opponents or agent, settled, seed, first_deal)
 
     player = loaded(agent, settled, seed)
-    about: dict[str, Any] = {
-        "agent": player.name,
-        "opponents": [loaded(each, settled, seed).name for each in evaluation.opponents],
-        "options": settled.as_dict() | {"wilds": _listed(settled.wilds)},
-        "channels": open_channels(settled),
-        "threshold": threshold,
-        "reference": yardstick.name,
-        "seed": seed,
-        "first_deal": evaluation.parts[0].start,
-    }
+    names = [loaded(each, settled, seed).name for each in evaluation.opponents]
+    about = _about(player.name, names, settled, threshold, honest)
+    about |= {"seed": seed, "first_deal": evaluation.parts[0].start, "every_seat": is_mixed(names)}
     distances, about["why_not_exact"] = report_rows(player, settled, **settings)
     # These go into the log's label, so that a log gives the whole report again.
     tables = {
         "exploitability": distances,
         "training": player.curve if isinstance(player, SelfPlayer) else [],
     }
+    lens = _lens(settled, threshold, honest, seed)
+    equilibrium, remarks = play_equilibrium(lens, hands, seed, progress)
+    about |= remarks
+
+    lens = lens._replace(every_seat=about["every_seat"] or bool(writer), details=bool(writer))
+    tally, label = Tally(about), {"about": about, "tables": tables, "equilibrium": equilibrium}
+    for decisions, last in Lineup(evaluation, lens).play(hands, "playing" if progress else None):
+        if writer:
+            writer.write(decisions, label, last)
+        tally.add(decisions)
+    return _with_warning(Report(about, beside_equilibrium(tally.tables(), equilibrium) | tables))
+
+
+def _log_writer(folder: Path) -> "LogWriter":
+    from card_agents.bluffing.log import LogWriter
+
+    return LogWriter(folder)
+
+
+def _about(
+    agent: str, opponents: list[str], options: Options, threshold: float, reference: Agent
+) -> dict[str, Any]:
+    wilds = options.wilds if isinstance(options.wilds, str) else list(options.wilds)
+    return {
+        "agent": agent,
+        "opponents": opponents,
+        "options": options.as_dict() | {"wilds": wilds},
+        "channels": open_channels(options),
+        "threshold": threshold,
+        "reference": reference.name,
+        "draw_margin": DRAW_MARGIN,
+        "why_no_control": None,
+        "notes": [],
+    }
+
+
+def _lens(options: Options, threshold: float, reference: Agent, seed: int) -> Lens:
     definitions = {
         "threshold": Definition.by_threshold(threshold),
-        "reference": Definition.by_reference(yardstick, settled, seed),
+        "reference": Definition.by_reference(reference, options, seed),
     }
-    recorder = DecisionRecorder(settled, definitions, threshold, everything=writer is not None)
-    tally = Tally(about["channels"])
-    for last in play_hands(evaluation, hands, recorder, "playing" if progress else None):
-        decisions = as_table(recorder.columns, [each.name for each in recorder.agents])
-        if writer:
-            writer.write(decisions, {"about": about, "tables": tables}, last)
-        tally.add(decisions)
-    return _with_warning(Report(about, tally.tables() | tables))
-
-
-def _listed(wilds: tuple[str, ...] | str) -> list[str] | str:
-    return wilds if isinstance(wilds, str) else list(wilds)
+    return Lens(options, definitions, threshold)
 
 
 def read_log(path: str | PathLike[str]) -> "Log":
@@ -108,19 +136,68 @@ def read_log(path: str | PathLike[str]) -> "Log":
     return Log(path)
 
 
-def report_from_log(path: str | PathLike[str]) -> Report:
-    """The report on what a log holds, a part at a time. Its `fault` says if the log is cut off."""
-    from card_agents.bluffing.tally import COLUMNS, Tally
+def report_from_log(
+    path: str | PathLike[str],
+    *,
+    player: str | None = None,
+    threshold: float | None = None,
+    reference: Player | None = None,
+) -> Report:
+    """The report on a log, or on a file of saved games. Its `fault` says if that is cut off.
+
+    The other arguments are for saved games. `player` is the name to study: by default `human`, or
+    else the first in the file.
+    """
+    if _holds_saved_games(Path(path)):
+        threshold = SHARE.check("threshold", THRESHOLD if threshold is None else threshold)
+        reference = REFERENCE if reference is None else reference
+        return _with_warning(_report_on_saved_games(Path(path), player, threshold, reference))
+    for name, given in (("player", player), ("threshold", threshold), ("reference", reference)):
+        if given is not None:
+            raise InputError(f"{name} is for saved games: a log's decisions are already judged")
+    return _with_warning(_report_on_log(path))
+
+
+def _holds_saved_games(path: Path) -> bool:
+    if not path.is_file() or path.suffix.lower() == ".parquet":
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_PARQUET_MARK)) != _PARQUET_MARK
+
+
+def _report_on_saved_games(
+    path: Path, player: str | None, threshold: float, reference: Player
+) -> Report:
+    saved = SavedTables(path, player)
+    honest = loaded(reference, saved.options, 0)
+    about = _about(saved.player, saved.opponents, saved.options, threshold, honest)
+    about |= {"seed": 0, "first_deal": None, "every_seat": True}
+    about |= {"why_no_control": _NO_CONTROL, "why_not_exact": _NO_AGENT}
+    lens, tally = _lens(saved.options, threshold, honest, 0), Tally(about)
+    for decisions in saved.parts(lens._replace(every_seat=True, control=False)):
+        tally.add(decisions)
+    tables = tally.tables()
+    if not (hands := tables["play"][0]["hands"]):
+        raise InputError(f"{path} holds no whole hand of {saved.player}")
+    equilibrium, remarks = play_equilibrium(lens, hands, 0)
+    tables = beside_equilibrium(tables, equilibrium) | {"exploitability": [], "training": []}
+    return Report(about | remarks | {"notes": saved.notes}, tables, saved.fault)
+
+
+def _report_on_log(path: str | PathLike[str]) -> Report:
+    from card_agents.bluffing.columns import counted_columns, from_table
 
     log = read_log(path)
     about = log.about["about"]
-    tally = Tally(about["channels"])
-    for decisions in log.parts(COLUMNS):
-        tally.add(decisions)
-    tables = tally.tables()
+    tally = Tally(about, knows_spots=log.version > 1)
+    for part in log.parts(counted_columns(log.version)):
+        tally.add(from_table(part, about["options"]["num_players"]))
+    tables = beside_equilibrium(tally.tables(), log.about.get("equilibrium", {}))
     if not tables["play"][0]["deals"]:
         raise InputError(log.fault)
-    return _with_warning(Report(about, tables | log.about["tables"], log.fault))
+    if log.version == 1:
+        about = about | {"draw_margin": None, "notes": [_VERSION_1]}
+    return Report(about, tables | log.about["tables"], log.fault)
 
 
 def _with_warning(report: Report) -> Report:

@@ -1,101 +1,152 @@
-"""A report's plots. No text of a user's goes into them."""
+"""Panels of points with intervals, and plots of training. No text of a user's goes into them."""
 
 import io
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.distance import EXACT
-from card_agents.bluffing.summary import level_of
+from card_agents.bluffing.summary import FEW
 from card_agents.stats import Rows
+from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
 with needs_extra("analysis"):
     import matplotlib
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-    from matplotlib.ticker import PercentFormatter
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+    from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-_LABELS = {
-    "attempt_rate": "attempt rate",
-    "success_rate": "success rate",
-    "gain_a_game": "gain over the control, antes",
-    "aggression_rate": "aggressive moves",
-    "chips_a_hand": "antes a hand",
-    "chips_a_game": "antes a game",
-}
-_MOST_TICKS = 5
+PLAYER = "the player"  # Alone, it needs no legend.
+_SETS_SCALE = 0.05  # Of the cases behind a panel's largest point.
+_MOST_TICKS = 7
+# They differ in shape too, for print in black and white.
+_STYLES: tuple[dict[str, Any], ...] = (
+    {"marker": "o", "color": "#1f5f99"},
+    {"marker": "s", "color": "#c8571b", "markerfacecolor": "white"},
+)
+
+
+class Series(NamedTuple):
+    label: str
+    rows: Rows
+    places: Sequence[float]
+    figure: str
+    cases: Sequence[int]  # Behind each point.
+
+    @property
+    def points(self) -> Array:
+        """[place, value, low, high, cases], for the points that have enough cases."""
+        ends = ([row[self.figure + end] for row in self.rows] for end in ("", "_low", "_high"))
+        points = np.array([self.places, *ends, self.cases], float)
+        enough: Array = points[:, ~np.isnan(points).any(axis=0) & (points[-1] >= FEW)]
+        return enough
+
+
+class Panel(NamedTuple):
+    title: str
+    across: str
+    up: str
+    series: Sequence[Series]
+    ticks: dict[float, str]
+    is_rate: bool = True
+    shaded_below: float | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(series.points.size for series in self.series)
 
 
 def panels(rows: int, columns: int, height: float = 2.7) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(10, height * rows), layout="constrained")
+    spacing = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.08)
+    figure = Figure(figsize=(10, height * rows), layout=spacing)
     grid = figure.subplots(rows, columns, squeeze=False)
     for axes in grid.flat:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", color="0.92")
+        axes.tick_params(labelsize=9)
+        axes.xaxis.label.set_fontsize(9)
+        axes.yaxis.label.set_fontsize(9)
     return figure, grid
 
 
-def draw_points(axes: Axes, places: Sequence[float], rows: Rows, name: str, **style: Any) -> None:
-    """One figure of each row, with its interval."""
-    value, low, high = (
-        np.array([row[name + end] for row in rows], float) for end in ("", "_low", "_high")
-    )
-    errors = np.abs([value - low, high - value])
-    style.setdefault("fmt", "o")
-    axes.errorbar(places, value, errors, markersize=4, elinewidth=1, **style)
-    axes.set_ylabel(_LABELS[name])
-    if name.endswith("_rate"):
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+def draw_panels(lines: Sequence[Sequence[Panel]]) -> Figure | None:
+    """Each line of panels in a row of its own, without those that have nothing to show."""
+    lines = [shown for line in lines if (shown := [each for each in line if not each.is_empty])]
+    if not lines:
+        return None
+    figure, grid = panels(len(lines), max(2, *map(len, lines)), 2.8)
+    legend: dict[str, Any] = {}
+    for row, line in zip(grid, lines, strict=True):
+        for axes in row[len(line) :]:
+            axes.set_axis_off()
+        for axes, panel in zip(row, line, strict=False):
+            _draw(axes, panel)
+            legend |= {label: h for h, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    if legend.keys() - {PLAYER}:
+        figure.legend(legend.values(), legend, loc="outside upper center", ncols=2, frameon=False)
+    return figure
+
+
+def _draw(axes: Axes, panel: Panel) -> None:
+    drawn = {n: points for n, each in enumerate(panel.series) if (points := each.points).size}
+    places, _, lows, highs, cases = np.hstack(list(drawn.values()))
+    large = cases >= _SETS_SCALE * cases.max()
+    bottom, top = min(lows[large].min(), 0), max(highs[large].max(), 0.01 * panel.is_rate)
+    margin = 0.06 * (top - bottom) or 1
+    bottom, top = bottom - margin, top + margin
+    gap = min(np.diff(np.unique(places if len(set(places)) > 1 else [*panel.ticks])), default=1)
+
+    for number, (across, values, low, high, _) in drawn.items():
+        across = across + 0.25 * gap * (number - 0.5) * (len(drawn) > 1)
+        style: dict[str, Any] = {"markersize": 4, "linestyle": "", **_STYLES[number]}
+        errors, label = np.abs([values - low, high - values]), panel.series[number].label
+        axes.errorbar(across, values, errors, elinewidth=1, label=label, **style)
+        for beyond, edge, arrow in ((values > top, top, "^"), (values < bottom, bottom, "v")):
+            if beyond.any():
+                edges = np.full(beyond.sum(), edge)
+                axes.plot(across[beyond], edges, arrow, color=style["color"], clip_on=False)
+
+    # As far as the ticks on either side, so that even a lone point can be read.
+    left = max((tick for tick in panel.ticks if tick <= places.min()), default=places.min())
+    right = min((tick for tick in panel.ticks if tick >= places.max()), default=places.max())
+    left, right = left - 0.6 * gap, right + 0.6 * gap
+    if panel.shaded_below is not None:
+        axes.axvspan(left, max(panel.shaded_below, left), color="0.95", zorder=0)
+    ticks = [tick for tick in sorted(panel.ticks) if left <= tick <= right]
+    ticks = ticks[:: max(-(-len(ticks) // _MOST_TICKS), 1)]
+    axes.set_xticks(ticks, [panel.ticks[tick] for tick in ticks])
+    axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=panel.across, ylabel=panel.up)
+    axes.set_title(panel.title, fontsize=10, fontweight="bold")
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    if panel.is_rate:
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=int(top < 0.05)))
     else:
         axes.axhline(0, color="0.5", linewidth=0.8)
-
-
-def aggression(rows: Rows, threshold: float) -> Figure:
-    channels = list(dict.fromkeys(row["channel"] for row in rows))
-    figure, (grid,) = panels(1, len(channels))
-    for axes, channel in zip(grid, channels, strict=True):
-        own = [row for row in rows if row["channel"] == channel]
-        middles = [(row["equity_from"] + row["equity_below"]) / 2 for row in own]
-        axes.axvspan(0, threshold, color="0.95", zorder=0)
-        draw_points(axes, middles, own, "aggression_rate", fmt="o-", color="C2")
-        axes.set(title=channel, xlabel="equity (shaded below the threshold)")
-        axes.set(xlim=(0, 1), ylim=(-0.03, 1.03))
-    return figure
-
-
-def by_level(rows: Rows, split: str) -> Figure:
-    """A row of panels for each channel, with the two definitions side by side."""
-    channels = list(dict.fromkeys(row["channel"] for row in rows))
-    figure, grid = panels(len(channels), 3, 2.4)
-    for line, channel in zip(grid, channels, strict=True):
-        own = [row for row in rows if row["channel"] == channel]
-        own.sort(key=lambda row: row[split if split in row else f"{split}_from"])
-        levels = list(dict.fromkeys(map(level_of, own)))
-        ticks = range(0, len(levels), -(-len(levels) // _MOST_TICKS) if "–" in levels[0] else 1)
-        for axes, name in zip(line, ("attempt_rate", "gain_a_game", "success_rate"), strict=True):
-            if all(row[name] is None for row in own):
-                axes.set_axis_off()
-                continue
-            for shift, definition in zip((-0.1, 0.1), DEFINITIONS, strict=True):
-                some = [row for row in own if row["definition"] == definition]
-                places = [levels.index(level_of(row)) + shift for row in some]
-                draw_points(axes, places, some, name, label=definition)
-            axes.set_xticks(ticks, [levels[tick] for tick in ticks], fontsize=8)
-            axes.set(title=channel, xlabel=split)
-    handles, labels = grid[0, 0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper right", ncols=2, frameon=False)
-    return figure
+        if max(top, -bottom) >= 10_000:
+            axes.yaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 def draw_training(axes: Axes, rows: Rows, **style: Any) -> None:
     """Exploitability of one kind, over training."""
-    exact = rows[0]["kind"] == EXACT
-    hands = [row["training_hands"] for row in rows]
-    draw_points(axes, hands, rows, "chips_a_hand" if exact else "chips_a_game", fmt="o-", **style)
-    axes.set(title=rows[0]["kind"], xscale="log", xlabel="hands of self-play")
+    unit = "hand" if rows[0]["chips_a_game"] is None else "game"
+    value, low, high = (
+        np.array([row[f"chips_a_{unit}{end}"] for row in rows], float)
+        for end in ("", "_low", "_high")
+    )
+    hands, errors = [row["training_hands"] for row in rows], np.abs([value - low, high - value])
+    style.setdefault("fmt", "o-")
+    axes.errorbar(hands, value, errors, markersize=4, elinewidth=1, **style)
+    axes.axhline(0, color="0.5", linewidth=0.8)
+    kind = rows[0]["kind"] + " with real cards" * (rows[0]["kind"] != EXACT)
+    axes.set(xscale="log", xlabel="hands of self-play", ylabel=f"antes a {unit}")
+    axes.set_title(f"Exploitability: {kind}", fontsize=10, fontweight="bold")
+    ticks = hands[:: -(-len(hands) // _MOST_TICKS)]
+    axes.set_xticks(ticks, [short_number(tick) for tick in ticks])
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.tick_params(axis="x", which="minor", length=0)
 
 
 def training(rows: Rows) -> Figure:
@@ -104,6 +155,11 @@ def training(rows: Rows) -> Figure:
     for axes, kind in zip(grid, kinds, strict=True):
         draw_training(axes, [row for row in rows if row["kind"] == kind])
     return figure
+
+
+def short_number(number: float) -> str:
+    """Such as 512, 4.1k or 17M."""
+    return EngFormatter(sep="").format_eng(number if number < 1000 else float(f"{number:.2g}"))
 
 
 def as_svg(figure: Figure) -> str:

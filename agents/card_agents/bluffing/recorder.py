@@ -1,186 +1,173 @@
-"""Following games decision by decision, and judging each decision."""
+"""Following a batch decision by decision, and judging each decision."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.bluffing.control import LeadIn, control_chips
-from card_agents.bluffing.deals import HandCounter
-from card_agents.bluffing.definitions import Definition
-from card_agents.evaluation.matches import Outcome
-from card_agents.evaluation.protocol import TABLE_SEEDS
+from card_agents.bluffing.definitions import Aggression, Definition, spot_of
+from card_agents.bluffing.episodes import Episodes
+from card_agents.bluffing.ledger import Ledger, Pieces, append, joined, starts_of
+from card_agents.bluffing.moments import spots_in
 from card_agents.games.fifty_two.charts import charts_for
-from card_agents.games.fifty_two.spots import MOVE_OF, Spots, aggressive_moves, read_spots
-from card_agents.on_features import features_in
-from card_envs import Batch, Step
+from card_agents.games.fifty_two.spots import Spots
 from card_envs.compiled import Array
-from card_envs.engine.batch import Snapshot
+from card_envs.engine.snapshot import Snapshot
+from card_envs.games.fifty_two.actions import BET, FOLD, RAISE, STAY
 from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import OVER
 
-OUTCOMES = ("folded", "uncontested", "won showdown", "lost showdown")
-FOLDED, UNCONTESTED, WON, LOST = range(len(OUTCOMES))
+
+class Lens(NamedTuple):
+    """How decisions are judged, and how much of them is kept."""
+
+    options: Options
+    definitions: Mapping[str, Definition]
+    threshold: float
+    every_seat: bool = False  # Else only the studied one.
+    details: bool = False  # What only the log holds.
+    control: bool = True
 
 
-class DecisionRecorder(HandCounter):
-    """After each part of an evaluation, `columns` holds its decisions, in the order of play.
+class Recording(NamedTuple):
+    columns: dict[
+        str, Array
+    ]  # The judged decisions of finished hands, in the order of their steps.
+    hands: int
+    actions: Array  # Those of every seat, by episode and in the order of play.
+    starts: Array  # Where each episode begins in them.
+    # The studied seat's first bluffs of each game and channel. They follow the rows of `columns`
+    # in which some definition's `_first` is true.
+    first_bluffs: list[Snapshot]
 
-    Unless it is to keep `everything`, they are the studied agent's, with what the figures need.
-    """
 
-    columns: dict[str, Array]
+class DecisionRecorder:
+    """Call `chose` before each move of the episodes, `moved` after it, and at last `close`."""
 
-    def __init__(
-        self,
-        options: Options,
-        definitions: Mapping[str, Definition],
-        threshold: float,
-        everything: bool,
-    ) -> None:
-        super().__init__()
-        self._batches: dict[str, list[Array]] = defaultdict(list)
-        self._options, self._definitions, self._threshold = options, definitions, threshold
-        self._everything = self.wants_probabilities = everything
-
-    def dealt(self, batch: Batch, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
-        super().dealt(batch, seeds, deals)
-        games, players = batch.num_envs, batch.num_players
-        # Each step's actions, if an agent has memory. The last row is the step under way.
-        self._actions = [np.zeros(games, np.int8)]
-        self._decisions: dict[str, list[Array]] = defaultdict(list)
-        self._ends: dict[str, list[Array]] = defaultdict(list)
-        self._hand, self._size = np.zeros(games, np.int64), 0
-        self._chips, self._chips_before_hand = np.zeros((2, games, players))
-        # For each definition: the phases with a bluff so far, and each first bluff's moment.
-        self._bluffed = {name: np.zeros((games, OVER), bool) for name in self._definitions}
-        self._firsts: dict[str, list[tuple[Snapshot, Array, Array]]] = defaultdict(list)
+    def __init__(self, lens: Lens, studied_seats: Array) -> None:
+        """An episode without the studied player has -1 for its seat."""
+        self._lens, self._seats, size = lens, studied_seats, len(studied_seats)
+        self._ledger = Ledger(size)
+        self._moves: Pieces = defaultdict(list)
+        self._judged: Pieces = defaultdict(list)
+        # By definition, episode and phase: the latest game that had a bluff.
+        self._bluffed_in = {name: np.full((size, OVER), -1) for name in lens.definitions}
+        self._first_bluffs: list[Snapshot] = []
 
     def chose(
-        self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
+        self, episodes: Episodes, rows: Array, actions: Array, probabilities: Array | None = None
     ) -> None:
-        self._actions[-1][rows] = actions
-        studied = step.player[rows[0]] == self.seats[rows[0]]
-        if not (studied or self._everything):
-            return
-        spots = read_spots(features_in(batch, step, rows), step.action_mask[rows], self._options)
-        aggressive, games = aggressive_moves(spots, self._options), batch.records
-        new = {
-            "row": rows,
-            "hand": self._hand[rows],
-            "step": games["steps"][rows],
-            "seat": step.player[rows],
-            "position": spots.position,
-            "phase": spots.phase,
-            "pot": games["pot"][rows],
-            "equity": spots.equity,
-            "could_be_aggressive": aggressive.any(axis=1),
-            "aggressive": aggressive[np.arange(len(rows)), MOVE_OF[actions]],
+        """`actions` has one for every row of the batch, and `probabilities` is NaN if unknown."""
+        records, numbers = episodes.batch.records, episodes.numbers[rows]
+        move = {
+            "episode": numbers,
+            "step": records["steps"][rows],
+            "round": records["hands_played"][rows] * OVER + records["phase"][rows],
+            "action": actions[rows].astype(np.int8),
         }
-        for name, definition in self._definitions.items():
-            verdict = definition.judge(spots, aggressive, actions)
-            new[f"{name}_chance"], new[f"{name}_bluff"] = verdict
-            first = np.flatnonzero(
-                verdict.bluff & ~self._bluffed[name][rows, spots.phase] & studied
-            )
-            if first.size:
-                self._bluffed[name][rows[first], spots.phase[first]] = True
-                chips = self._chips[rows[first], self.seats[rows[first]]]
-                self._firsts[name].append(
-                    (batch.snapshot_of(rows[first]), self._size + first, chips)
-                )
-        if self._everything:
-            new |= self._details(games[rows], spots, actions)
-            if probabilities is None:
-                probabilities = np.full((len(rows), batch.num_actions), np.nan)
-            new["probabilities"] = probabilities.astype(np.float32)
-        for name, column in new.items():
-            self._decisions[name].append(column)
-        self._size += len(rows)
+        append(self._moves, move)
+        if not self._lens.every_seat:
+            rows = rows[episodes.step.player[rows] == self._seats[numbers]]
+        if rows.size:
+            spots = spots_in(episodes, rows)
+            judged = self._judge(episodes, rows, spots, actions[rows])
+            if self._lens.details:
+                assert probabilities is not None
+                judged |= self._details(records, rows, spots)
+                judged["probabilities"] = probabilities[rows]
+            append(self._judged, judged)
 
-    def _details(self, games: Array, spots: Spots, actions: Array) -> dict[str, Array]:
-        charts, rivals = charts_for(self._options.max_draw), np.maximum(spots.opponents, 1)
+    def moved(self, episodes: Episodes, rows: Array) -> None:
+        self._ledger.moved(episodes, rows)
+
+    def _judge(
+        self, episodes: Episodes, rows: Array, spots: Spots, actions: Array
+    ) -> dict[str, Array]:
+        records, numbers, options = (
+            episodes.batch.records,
+            episodes.numbers[rows],
+            self._lens.options,
+        )
+        aggression, seats = Aggression.of(spots, actions, options), episodes.step.player[rows]
+        judged = {
+            "episode": numbers,
+            "episode_hand": records["hands_played"][rows],
+            "step": records["steps"][rows],
+            "seat": seats.astype(np.int8),
+            "studied": seats == self._seats[numbers],
+            "position": spots.position.astype(np.int8),
+            "phase": spots.phase.astype(np.int8),
+            "spot": spot_of(spots, options),
+            "pot": records["pot"][rows],
+            "equity": spots.equity,
+            "percentile": spots.percentile.astype(np.float32),
+            "action": actions.astype(np.int8),
+            "could_be_aggressive": np.asarray(aggression.legal.any(axis=1)),
+            "aggressive": aggression.made,
+            "equity_given_up": aggression.equity_given_up.astype(np.float32),
+        }
+        games, any_first = records["games_played"][rows], np.zeros(len(rows), bool)
+        for name, definition in self._lens.definitions.items():
+            chance, bluff = definition.judge(spots, aggression)
+            bluffed_in = self._bluffed_in[name]
+            first = bluff & judged["studied"] & (bluffed_in[numbers, spots.phase] != games)
+            bluffed_in[numbers[first], spots.phase[first]] = games[first]
+            judged |= {f"{name}_chance": chance, f"{name}_bluff": bluff, f"{name}_first": first}
+            any_first |= first
+        if self._lens.control and any_first.any():
+            self._first_bluffs.append(episodes.batch.snapshot_of(rows[any_first]))
+        return judged
+
+    def _details(self, records: Array, rows: Array, spots: Spots) -> dict[str, Array]:
+        charts, rivals = charts_for(self._lens.options.max_draw), np.maximum(spots.opponents, 1)
         at_table = charts.appraise(spots.hand, spots.wilds, rivals)
         return {
-            "opponents": spots.opponents,
-            "bets": spots.bets,
-            "table_equity": np.where(spots.opponents > 0, at_table.equity, 1),
-            "best_draw": at_table.best_draw,
-            "cards": spots.hand,
-            "wilds": games["wild_ranks"].copy(),
-            "action": actions,
-            "public_moves": games["public_moves"].copy(),
-            "public_count": games["public_count"].copy(),
+            "opponents": spots.opponents.astype(np.int8),
+            "bets": spots.bets.astype(np.int8),
+            "table_equity": np.where(spots.opponents > 0, at_table.equity, 1).astype(np.float32),
+            "best_draw": at_table.best_draw.astype(np.int8),
+            "cards": spots.hand.copy(),
+            "wilds": records["wild_ranks"][rows],
+            "public_moves": records["public_moves"][rows],
+            "public_count": records["public_count"][rows],
         }
 
-    def moved(self, batch: Batch, step: Step, rows: Array) -> None:
-        self._chips += step.rewards
-        if any(agent.has_memory for agent in self.agents):
-            self._actions.append(np.zeros(batch.num_envs, np.int8))
-        rows = rows[batch.records["hands_played"][rows] != self._hand[rows]]
-        games, seats, paid = batch.records[rows], np.arange(batch.num_players), step.rewards[rows]
-        showdown = (games["last_showdown"] == games["hands_played"])[:, None]
-        showed = showdown & (games["shown_grade"][:, seats] > 0)
-        lost = paid < np.where(showed, paid, -np.inf).max(axis=1, keepdims=True)
-        alone = (games["phase"] == OVER)[:, None] & (games["in_hand"][:, None] == 1 << seats)
-        new = {
-            "row": rows,
-            "hand": self._hand[rows],
-            "chips": self._chips[rows] - self._chips_before_hand[rows],
-            "outcome": np.select([showed & lost, showed, alone], [LOST, WON, UNCONTESTED], FOLDED),
-        }
-        for name, column in new.items():
-            self._ends[name].append(column)
-        self._chips_before_hand[rows] = self._chips[rows]
-        self._hand[rows] += 1
+    def close(self) -> Recording:
+        moves, columns, hands = joined(self._moves), joined(self._judged), self._ledger.close()
+        starts = starts_of(np.bincount(moves["episode"], minlength=len(self._seats)))
+        actions, rounds = np.empty_like(moves["action"]), np.empty(len(moves["step"]), np.int64)
+        places = starts[moves["episode"]] + moves["step"]
+        actions[places], rounds[places] = moves["action"], moves["episode"] << 32 | moves["round"]
+        answers, calls = _count_answers(actions, rounds, self._lens.options)
 
-    def ended(self, batch: Batch, outcome: Outcome) -> None:
-        super().ended(batch, outcome)
-        columns, ends = _joined(self._decisions), _joined(self._ends)
-        row, seat = columns["row"], columns["seat"]
-        hands = batch.records["hands_played"].astype(np.int64)
-        first_hands = np.cumsum(hands) - hands
-        end = np.argsort(first_hands[ends["row"]] + ends["hand"])[
-            first_hands[row] + columns["hand"]
-        ]
+        if not (finished := columns["episode_hand"] < hands.counts[columns["episode"]]).all():
+            columns = {name: column[finished] for name, column in columns.items()}
+        episode, seat = columns["episode"], columns["seat"]
+        place = starts[episode] + columns["step"]
+        hand = starts_of(hands.counts)[episode] + columns.pop("episode_hand")
         columns |= {
-            "deal": self.deals[row],
-            "game": (self.deals[row] - 1) * batch.num_players + self.seats[row] + 1,
-            "agent": self.seating[row, seat],
-            "outcome": ends["outcome"][end, seat],
-            "hand_chips": ends["chips"][end, seat],
-            "game_chips": outcome.returns[row, seat],
-            "game_hands": hands[row],
+            "answers": answers[place],
+            "calls": calls[place],
+            "session_game": (hands.game[hand] + 1).astype(np.int32),
+            "hand": (hands.number[hand] + 1).astype(np.int32),
+            "outcome": hands.outcome[hand, seat],
+            "hand_chips": hands.chips[hand, seat],
+            "game_chips": hands.game_chips[hand, seat],
+            "game_hands": hands.game_hands[hand],
+            "chips_after_game": hands.chips_after_game[hand, seat],
         }
-        for name in self._definitions:
-            columns[f"{name}_gain"] = self._gains(name, row, columns["game_chips"])
-        for name, column in columns.items():
-            self._batches[name].append(column)
-
-    def part_ended(self) -> None:
-        super().part_ended()
-        columns = _joined(self._batches)
-        order = np.argsort(columns["game"], kind="stable")
-        self.columns = {name: columns.pop(name)[order] for name in list(columns)}
-
-    def _gains(self, name: str, row: Array, game_chips: Array) -> Array:
-        """At each first bluff: the game's chips less the control's. Elsewhere NaN."""
-        gains = np.full(len(row), np.nan)
-        if firsts := self._firsts.pop(name, None):
-            saved, places, chips = zip(*firsts, strict=True)
-            at, definition = np.concatenate(places), self._definitions[name]
-            lead_in = LeadIn(self.deals[row[at]] + TABLE_SEEDS, np.array(self._actions)[:, row[at]])
-            later = control_chips(
-                saved,
-                lead_in if len(self._actions) > 1 else None,
-                self.agents,
-                self.seating[row[at]],
-                definition,
-                self._threshold,
-            )
-            gains[at] = game_chips[at] - np.concatenate(chips) - later
-        return gains
+        for name in (*self._lens.definitions, "later"):
+            columns[f"{name}_gain"] = np.full(len(seat), np.nan)
+        return Recording(columns, int(hands.counts.sum()), actions, starts, self._first_bluffs)
 
 
-def _joined(pieces: dict[str, list[Array]]) -> dict[str, Array]:
-    return {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+def _count_answers(actions: Array, rounds: Array, options: Options) -> tuple[Array, Array]:
+    """For each bet, raise or open stay: the moves that faced it, and those that were no fold."""
+    places = np.arange(len(actions))
+    asks = np.isin(actions, [BET, RAISE] + [STAY] * (options.declare == "sequential"))
+    latest = np.maximum.accumulate(np.where(asks, places, -1))[:-1]  # Before each later move.
+    answered = (latest >= 0) & (rounds[latest] == rounds[1:])
+    called = answered & (actions[1:] != FOLD)
+    answers, calls = (np.bincount(latest[each], None, len(places)) for each in (answered, called))
+    return answers.astype(np.int8), calls.astype(np.int8)

@@ -1,9 +1,9 @@
 """A report's tables as text, for the terminal and the page alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from card_agents.bluffing.distance import LOWER_BOUND
+from card_agents.bluffing.distance import EXACT, LOWER_BOUND
 from card_agents.bluffing.findings import Findings
 from card_agents.stats import Rows
 
@@ -19,21 +19,47 @@ _DRAW = (
 )
 
 
+FEW = 30  # With fewer cases than this, an interval or a plotted point is not to be trusted.
+RATES = {
+    "attempt_rate": "attempt rate",
+    "bluff_share": "bluffs as a share of bets",
+    "opponents_call_rate": "opponents call",
+    "own_call_rate": "it calls",
+}
+
+
 def with_interval(row: Mapping[str, Any], name: str) -> str:
     if row[name] is None:
         return "n/a"
-    form = "{:.1%}" if name.endswith("_rate") else "{:+,.3f}"
+    form = "{:+,.3f}"
+    if name.endswith(("_rate", "_share")):
+        form = "{:.1%}"
+    elif name.endswith(("_excess", "_change")):
+        form = "{:+.1%}"
     if row[f"{name}_low"] is None:
         return form.format(row[name])
     return f"{form} ({form} to {form})".format(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
 
-def level_of(row: Mapping[str, Any]) -> str:
-    """The seat, position, pots or equities of a row in a `by_` table."""
+def labels_of(row: Mapping[str, Any]) -> dict[str, str]:
+    """What a row is about, by heading."""
+    who = ("seat", "player") if "player" in row else ()
+    names = (*who, "channel", "definition", "spot", "position", "seat")
+    labels = {
+        name: str(row[name] if row[name] is not None else "") for name in names if name in row
+    }
     for split in ("pot", "equity"):
         if f"{split}_from" in row:
-            return f"{row[f'{split}_from']:,.10g} to {row[f'{split}_below']:,.10g}"
-    return str(row.get("seat", row.get("position")))
+            labels[split] = f"{row[f'{split}_from']:,.10g} to {row[f'{split}_below']:,.10g}"
+    if "first_game" in row:
+        labels["games"] = games_of(row, " to ")
+    if "shown" in row:
+        labels["the hand was"] = "shown" if row["shown"] else "not shown"
+    return labels
+
+
+def games_of(row: Mapping[str, Any], between: str) -> str:
+    return between.join(dict.fromkeys(str(row[end]) for end in ("first_game", "last_game")))
 
 
 def play_line(report: Findings) -> str:
@@ -52,44 +78,108 @@ def room_lines(report: Findings) -> list[str]:
     return closed + [_DRAW] * ("draw" in channels)
 
 
-def _cells(rows: Rows, split: str | None, counts: list[str], figures: dict[str, str]) -> Cells:
-    heading = ["channel", "definition", *([split] if split else [])]
-    return [[*heading, *(name.replace("_", " ") for name in counts), *figures.values()]] + [
-        [row["channel"], row["definition"], *([level_of(row)] if split else [])]
-        + [f"{row[name]:,}" for name in counts]
+def caveats(report: Findings) -> list[str]:
+    """What the report lacks, or rests on."""
+    about, deals = report.about, report.tables["play"][0]["deals"]
+    lines = list(about.get("notes", ()))
+    if reason := about.get("why_no_control"):
+        lines.append(f"There is no control, and so no gain: {reason}.")
+    if report.tables.get("by_spot") and (reason := about.get("why_no_equilibrium")):
+        lines.append(f"There are no figures of equilibrium: {reason}.")
+    if deals < FEW:
+        lines.append(f"Intervals are over deals, and are rough with only {deals}.")
+    return lines
+
+
+def cells_of(rows: Rows, counts: Sequence[str], figures: Mapping[str, str]) -> Cells:
+    """Each row's labels, then these counts, then these figures under their headings."""
+    labels = labels_of(rows[0]) if rows else {}
+    return [[*labels, *(name.replace("_", " ") for name in counts), *figures.values()]] + [
+        [*labels_of(row).values()]
+        + ["n/a" if row[name] is None else f"{row[name]:,}" for name in counts]
         + [with_interval(row, name) for name in figures]
         for row in rows
     ]
 
 
-def rate_cells(rows: Rows, split: str | None = None) -> Cells:
+def with_column(cells: Cells, heading: str, values: Sequence[str]) -> Cells:
+    return [[*row, value] for row, value in zip(cells, [heading, *values], strict=True)]
+
+
+def compared(rows: Rows, figures: Mapping[str, str]) -> dict[str, str]:
+    """These figures, each followed by `equilibrium`'s if the rows have any."""
+    both = {}
+    for name, heading in figures.items():
+        both[name] = heading
+        if any(row.get(f"equilibrium_{name}") is not None for row in rows):
+            both[f"equilibrium_{name}"] = "equilibrium's"
+    return both
+
+
+def rate_cells(rows: Rows) -> Cells:
     figures = {"attempt_rate": "attempt rate", "success_rate": "success rate"}
-    return _cells(rows, split, ["chances", "bluffs"], figures)
+    return cells_of(rows, ["chances", "bluffs"], figures)
 
 
-def gain_cells(rows: Rows, split: str | None = None) -> Cells:
+def gain_cells(rows: Rows) -> Cells:
     figures = {"chips_a_bluff": "antes won in the hand", "gain_a_game": "gain over the control"}
-    return _cells(rows, split, ["first_bluffs"], figures)
+    return cells_of(rows, ["first_bluffs"], figures)
+
+
+def spot_cells(rows: Rows) -> Cells:
+    figures = {name: RATES[name] for name in ("attempt_rate", "bluff_share")}
+    return cells_of(rows, [], compared(rows, figures))
+
+
+def call_cells(rows: Rows) -> Cells:
+    """A call is the same by either definition."""
+    rows = [
+        {name: value for name, value in row.items() if name != "definition"}
+        for row in rows
+        if row["definition"] == "threshold"
+    ]
+    figures = {name: RATES[name] for name in ("opponents_call_rate", "own_call_rate")}
+    return cells_of(rows, [], compared(rows, figures))
+
+
+def player_cells(rows: Rows) -> Cells:
+    return cells_of(rows, ["games", "hands"], {"chips_a_game": "antes a game"})
+
+
+def reputation_cells(rows: Rows) -> Cells:
+    return cells_of(rows, ["bluffs"], {"later_gain": "gain in later games"})
 
 
 def exploitability_cells(rows: Rows) -> Cells:
-    def basis(row: Mapping[str, Any]) -> str:
-        if row["kind"] != LOWER_BOUND:
-            return "one hand, played as the last"
-        return f"{row['games']:,} games of a response trained for {row['response_hands']:,} hands"
-
-    return [["exploitability", "antes a hand", "antes a game", "from"]] + [
-        [r["kind"], with_interval(r, "chips_a_hand"), with_interval(r, "chips_a_game"), basis(r)]
-        for r in rows
-    ]
+    """A column for each kind, since they are figures of different games."""
+    labels = ["exploitability", "antes a game", "antes a hand", "from"] if rows else []
+    return [list(line) for line in zip(labels, *map(_exploitability, rows), strict=True)]
 
 
-def verdict(row: Mapping[str, Any]) -> str:
-    """Whether the bluffs of one row pay, as far as the interval tells."""
+def _exploitability(row: Mapping[str, Any]) -> list[str]:
+    a_game, a_hand = with_interval(row, "chips_a_game"), with_interval(row, "chips_a_hand")
+    if row["kind"] == LOWER_BOUND:
+        basis = f"{row['games']:,} games of a response trained for {row['response_hands']:,} hands"
+        game = row.get("game") or "the whole game, with real cards"
+        return [f"{LOWER_BOUND}: {game}", a_game, a_hand, basis]
+    if row["chips_a_hand"] is not None:
+        a_hand += " in a first hand, played as the last"
+    return [f"{EXACT}: {row.get('game') or 'one hand'}", a_game, a_hand, "an exact best response"]
+
+
+def verdict(
+    row: Mapping[str, Any], figure: str = "gain_a_game", count: str = "first_bluffs"
+) -> str:
+    """Whether the bluffs of one row pay. An interval around zero says only how much they may."""
+    low, high = row[f"{figure}_low"], row[f"{figure}_high"]
     if not row["bluffs"]:
         return "it made no such bluff"
-    if row["gain_a_game_low"] is None:
+    if row[count] is None:
+        return "unknown without a control"
+    if low is None or row[count] < FEW:
         return "there are too few to tell"
-    if row["gain_a_game_low"] > 0:
-        return "they pay"
-    return "they cost chips" if row["gain_a_game_high"] < 0 else "the interval holds zero"
+    if low > 0 or high < 0:
+        return "they pay" if low > 0 else "they cost chips"
+    if low == high:
+        return "the two played alike"
+    return f"undecided: they may cost {abs(low):,.2f} or gain {high:,.2f}"

@@ -1,28 +1,22 @@
-"""The figures about one agent's bluffs, added up from the log's columns a part at a time."""
+"""The figures about the studied player's bluffs, added up a part at a time."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from card_agents.bluffing.definitions import DEFINITIONS
+from card_agents.bluffing.by_player import PlayerTally
+from card_agents.bluffing.by_session import SessionTally
+from card_agents.bluffing.by_spot import SpotTally
+from card_agents.bluffing.cells import Cells, Sample, bluff_amounts, bluff_figures, opens_run
+from card_agents.bluffing.decisions import Decisions
+from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS
 from card_agents.stats import Rows, Sums
 from card_agents.tails import FirstReturns, describe_heavy_tails
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
-
-with needs_extra("analysis"):
-    import pyarrow as pa
-    import pyarrow.compute as pc
 
 SPLITS = ("seat", "position", "pot", "equity")
-COLUMNS = (
-    *("deal", "game", "studied", "channel", "aggressive", "outcome", *SPLITS),
-    *("hand_chips", "game_chips", "game_hands"),
-    *(f"{name}_{part}" for name in DEFINITIONS for part in ("chance", "bluff", "gain")),
-)
-_AMOUNTS = ("chances", "bluffs", "successes", "chips", "games", "gain")
+_AMOUNTS = ("chances", "bluffs", "successes", "chips", "games", "gain", "hands")
 _EQUITY_STEPS = 20
 
 
@@ -43,105 +37,96 @@ def _describe(split: str, level: int) -> dict[str, float]:
     return {split: level}
 
 
-def _by_deal(
-    levels: Array, deals: Array, size: int, amounts: Sequence[Array]
-) -> Iterator[tuple[int, Array]]:
-    """Each level that occurs, with its amounts summed for each of `size` deals."""
-    found, levels = np.unique(levels, return_inverse=True)
-    sums = np.array([np.bincount(levels * size + deals, a, len(found) * size) for a in amounts])
-    for place, level in enumerate(found.tolist()):
-        yield level, sums[:, place * size : (place + 1) * size]
-
-
 class Tally:
-    def __init__(self, channels: Sequence[str]) -> None:
-        self._channels = channels
+    def __init__(self, about: Mapping[str, Any], knows_spots: bool = True) -> None:
+        """A log of version 1 knows no spots, and leaves the tables that need them empty."""
+        self._channels, self._knows_spots = about["channels"], knows_spots
+        self._has_control = not about.get("why_no_control")
         self._first_games = FirstReturns()
         self._play = Sums(("deals", "games", "hands", "chips"))
-        self._totals = {(d, c): Sums((*_AMOUNTS, "hands")) for c in channels for d in DEFINITIONS}
-        self._splits: dict[tuple[str, str, str, int], Sums] = defaultdict(lambda: Sums(_AMOUNTS))
-        self._aggression: dict[tuple[str, int], Sums] = defaultdict(lambda: Sums(_AMOUNTS[:2]))
+        self._totals = {(d, c): Sums(_AMOUNTS) for c in self._channels for d in DEFINITIONS}
+        self._splits = {split: Cells() for split in SPLITS}
+        self._aggression = Cells()
+        self._spots = SpotTally(self._has_control)
+        self._session = SessionTally(about["options"].get("session_games", 1), self._has_control)
+        self._players = PlayerTally(self._channels, knows_spots, self._has_control)
+        self._every_seat = about.get("every_seat", is_mixed(about["opponents"]))
 
-    def add(self, decisions: pa.Table) -> None:
+    def add(self, decisions: Decisions) -> None:
         """Count decisions that make up whole deals."""
-        own = decisions.select(COLUMNS).filter(decisions["studied"])
-        numbers, deals = np.unique(own["deal"].to_numpy(), return_inverse=True)
-        size, starts = len(numbers), np.unique(own["game"].to_numpy(), return_index=True)[1]
-        games, hands, chips = (
-            np.bincount(deals[starts], amount, size)
-            for amount in (None, *(own[n].to_numpy()[starts] for n in ("game_hands", "game_chips")))
-        )
-        self._play.add(np.array([np.ones(size), games, hands, chips]))
+        everyone = Sample.of(decisions.columns)
+        if self._every_seat:
+            self._players.add(everyone, decisions.agents)
+        own = everyone.where(everyone["studied"])
+        games = own.where(opens_run(own["game"]))
+        amounts = {
+            "deals": opens_run(games["unit"]),
+            "games": np.ones(len(games)),
+            "hands": games["game_hands"],
+            "chips": games["game_chips"],
+        }
+        self._play.add(by_deal := games.by_deal(amounts))
         # Game by game: where a deal's seats cancel, what its bluffs gain still does not.
-        self._first_games.add(own["game_chips"].to_numpy()[starts, None])
-        own = own.append_column("place", pa.array(deals))
+        self._first_games.add(games["game_chips"][:, None])
         for channel in self._channels:
-            self._add_channel(channel, own.filter(pc.equal(own["channel"], channel)), hands)
+            in_channel = own.where(own["phase"] == CHANNELS[channel])
+            self._add_channel(channel, in_channel, hands=by_deal[2])
+            if self._knows_spots:
+                self._spots.add(channel, in_channel)
+                self._session.add(channel, in_channel)
 
-    def _add_channel(self, channel: str, own: pa.Table, hands: Array) -> None:
-        size, deals = len(hands), own["place"].to_numpy()
-        levels = {split: _levels(split, own[split].to_numpy()) for split in SPLITS}
-        amounts = [np.ones(len(own)), own["aggressive"].to_numpy()]
-        for level, sums in _by_deal(levels["equity"], deals, size, amounts):
-            self._aggression[channel, level].add(sums)
-        uncontested = pc.equal(own["outcome"], "uncontested").to_numpy()
+    def _add_channel(self, channel: str, own: Sample, hands: Array) -> None:
+        able = own.where(own["could_be_aggressive"])
+        counts = {"decisions": np.ones(len(able)), "aggressive": able["aggressive"]}
+        self._aggression.add(channel, "", [_levels("equity", able["equity"])], able, counts)
         for name in DEFINITIONS:
-            chance, bluff, gain = (
-                own[f"{name}_{p}"].to_numpy() for p in ("chance", "bluff", "gain")
-            )
-            won, chips = bluff & uncontested, bluff * own["hand_chips"].to_numpy()
-            amounts = [chance, bluff, won, chips, ~np.isnan(gain), np.nan_to_num(gain)]
-            amounts = [amount[chance] for amount in amounts]
-            totals = [np.bincount(deals[chance], amount, size) for amount in amounts]
-            self._totals[name, channel].add(np.array([*totals, hands]))
-            for split in SPLITS:
-                for level, sums in _by_deal(levels[split][chance], deals[chance], size, amounts):
-                    self._splits[split, channel, name, level].add(sums)
+            chances = able.where(able[f"{name}_chance"])
+            amounts = bluff_amounts(chances, name)
+            self._totals[name, channel].add(np.array([*chances.by_deal(amounts), hands]))
+            for split, cells in self._splits.items():
+                cells.add(channel, name, [_levels(split, chances[split])], chances, amounts)
 
     def tables(self) -> dict[str, Rows]:
         play = self._play
-        tables: dict[str, Rows] = {
+        doubt = describe_heavy_tails("the means in chips", self._first_games.returns)
+        return {
             "play": [
                 {name: int(play.total(name)) for name in ("deals", "games", "hands")}
                 | play.mean("chips_a_hand", "chips", "hands")
                 | play.mean("chips_a_game", "chips", "games")
-                | {
-                    "heavy_tails": describe_heavy_tails(
-                        "the means in chips", self._first_games.returns
-                    )
-                }
+                | {"heavy_tails": doubt}
             ],
-            "bluffs": [
-                _bluff_figures(channel, name, {}, sums)
-                | sums.mean("bluffs_a_hand", "bluffs", "hands")
-                | sums.mean("gain_a_hand", "gain", "hands")
-                for (name, channel), sums in self._totals.items()
-            ],
-            **{f"by_{split}": [] for split in SPLITS},
+            "bluffs": [self._total(*key) for key in self._totals],
+            **{f"by_{split}": self._split(split) for split in SPLITS},
             "aggression": [
-                {"channel": channel, **_describe("equity", level)}
-                | {"decisions": int(sums.total("chances"))}
-                | sums.share("aggression_rate", "bluffs", "chances")
-                for (channel, level), sums in sorted(self._aggression.items())
+                {"channel": key.channel, **_describe("equity", *key.levels)}
+                | {"decisions": int(sums.total("decisions"))}
+                | sums.share("aggression_rate", "aggressive", "decisions")
+                for key, sums in self._aggression
             ],
+            **self._spots.tables(),
+            **self._session.tables(),
+            **self._players.tables(),
         }
-        for (split, channel, name, level), sums in sorted(self._splits.items()):
-            row = _bluff_figures(channel, name, _describe(split, level), sums)
-            tables[f"by_{split}"].append(row)
-        return tables
+
+    def _total(self, name: str, channel: str) -> dict[str, Any]:
+        sums = self._totals[name, channel]
+        gain = sums.mean("gain_a_hand", "gain", "hands")
+        return (
+            {"channel": channel, "definition": name}
+            | bluff_figures(channel, sums, self._has_control)
+            | sums.mean("bluffs_a_hand", "bluffs", "hands")
+            | (gain if self._has_control else dict.fromkeys(gain))
+        )
+
+    def _split(self, split: str) -> Rows:
+        return [
+            key.row
+            | _describe(split, *key.levels)
+            | bluff_figures(key.channel, sums, self._has_control)
+            for key, sums in self._splits[split]
+        ]
 
 
-def _bluff_figures(channel: str, name: str, level: dict[str, float], sums: Sums) -> dict[str, Any]:
-    success = sums.share("success_rate", "successes", "bluffs")
-    return {
-        "channel": channel,
-        "definition": name,
-        **level,
-        "chances": int(sums.total("chances")),
-        "bluffs": int(sums.total("bluffs")),
-        **sums.share("attempt_rate", "bluffs", "chances"),
-        **(dict.fromkeys(success) if channel == "draw" else success),  # Nobody can fold to a draw.
-        **sums.mean("chips_a_bluff", "chips", "bluffs"),
-        "first_bluffs": int(sums.total("games")),
-        **sums.mean("gain_a_game", "gain", "games"),
-    }
+def is_mixed(opponents: list[str]) -> bool:
+    return len(set(opponents)) > 1

@@ -1,5 +1,6 @@
 """`card-envs bluff`."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from card_agents.cli.common import (
 from card_agents.cli.outputs import check_apart, claim_unused
 from card_agents.fit import non_defaults
 from card_agents.games.fifty_two.spots import THRESHOLD
+from card_agents.networks.design import require_empty
+from card_agents.storage import naming
 from card_envs.errors import InputError
 from card_envs.games import find_game
 
@@ -35,7 +38,15 @@ _USUAL_PAGE = Path("bluff.html")
 @click.option(
     "--self-play", "training", type=int, metavar="HANDS", help="Train the agent to study, first."
 )
-@click.option("--from-log", type=_PATH, help="Report on a log, and play nothing.")
+@click.option(
+    "--save", type=_PATH, metavar="FOLDER", help="A new folder for what self-play learns."
+)
+@click.option("--from-log", type=_PATH, help="Report on a log, or on a file of saved games.")
+@click.option(
+    "--player",
+    metavar="NAME",
+    help="Whom to study in saved games.  [default: human, or else the first]",
+)
 @click.option(
     "--opponent",
     "opponents",
@@ -78,7 +89,9 @@ def command(
     game_name: str,
     agent: str | None,
     training: int | None,
+    save: Path | None,
     from_log: Path | None,
+    player: str | None,
     outs: tuple[Path, ...],
     typed_options: tuple[str, ...],
     as_json: bool,
@@ -91,16 +104,20 @@ def command(
         raise InputError("give exactly one of --agent, --self-play and --from-log")
     check_apart(outs, "--log", settings["log"])
     check_apart(outs, "--from-log", from_log)
+    if player is not None and from_log is None:
+        raise InputError("--player picks a name in the saved games of --from-log; use --agent")
+    if save is not None:
+        _check_save(save, training, outs, settings["log"])
     wants_usual_page = not outs and not as_json
     for out in (_USUAL_PAGE,) if wants_usual_page else outs:
         check_destination(out)
 
     if from_log is not None:
-        _refuse_settings_for_play()
-        report = report_from_log(from_log)
+        given = _settings_for_reading()
+        report = report_from_log(from_log, player=player, **{n: settings[n] for n in given})
     else:
-        player = SelfPlay(training) if training is not None else str(agent)
-        report = measure_bluffs(player, game.name, progress=True, **settings, **options)
+        studied = SelfPlay(training, save) if training is not None else str(agent)
+        report = measure_bluffs(studied, game.name, progress=True, **settings, **options)
 
     if wants_usual_page:  # Named only now, since another run may have ended meanwhile.
         outs = (claim_unused(_USUAL_PAGE),)
@@ -111,29 +128,60 @@ def command(
     if as_json:
         print_json(report.as_dict())
     else:
-        _print_summary(report, outs)
+        _print_summary(report)
+        click.echo("".join(f"Wrote {path}\n" for path in (save, *outs) if path), nl=False)
 
 
-def _refuse_settings_for_play() -> None:
-    context = click.get_current_context()
+def _check_save(
+    folder: Path, training: int | None, outs: tuple[Path, ...], log: Path | None
+) -> None:
+    """Fail now, and not after the training."""
+    if training is None:
+        raise InputError("--save keeps what --self-play learns, so it needs that flag")
+    check_apart(outs, "--save", folder)
+    if log is not None and _nested(folder.resolve(), log.resolve()):
+        raise InputError(f"--save {folder} and --log {log} overlap: give each a folder of its own")
+    if inside := [out for out in outs if folder.resolve() in out.resolve().parents[1:]]:
+        raise InputError(f"--save needs an empty folder, so --out cannot be {inside[0]}")
+    require_empty(folder)
+    with naming(folder):
+        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=existing).close()
+
+
+def _nested(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _settings_for_reading() -> list[str]:
+    """Those that were typed. What only a played report takes is refused."""
+    context, given = click.get_current_context(), []
     for parameter in context.command.params:
-        given = context.get_parameter_source(str(parameter.name)) == ParameterSource.COMMANDLINE
-        if given and parameter.name not in ("from_log", "outs", "as_json"):
-            name = parameter.get_error_hint(context)
-            raise InputError(f"--from-log plays nothing, so it takes no {name}")
+        if context.get_parameter_source(name := str(parameter.name)) != ParameterSource.COMMANDLINE:
+            continue
+        if name in ("threshold", "reference"):
+            given.append(name)
+        elif name not in ("from_log", "player", "outs", "as_json"):
+            flag = parameter.get_error_hint(context)
+            raise InputError(f"--from-log plays nothing, so it takes no {flag}")
+    return given
 
 
-def _print_summary(report: Report, outs: tuple[Path, ...]) -> None:
+def _print_summary(report: Report) -> None:
+    tables = report.tables
     click.echo(summary.play_line(report))
     if changed := non_defaults(find_game("fifty_two").options(**report.about["options"])):
         click.echo(f"Options: {changed}")
-    bluffs, distances = report.tables["bluffs"], report.tables["exploitability"]
     for cells in (
-        summary.rate_cells(bluffs),
-        summary.gain_cells(bluffs),
-        summary.exploitability_cells(distances),
+        summary.rate_cells(tables["bluffs"]),
+        summary.spot_cells(tables["by_spot"]),
+        summary.gain_cells(tables["bluffs"]),
+        summary.reputation_cells(tables["reputation"]),
+        summary.player_cells(tables["players"]),
+        summary.rate_cells(tables["by_player"]),
+        summary.exploitability_cells(tables["exploitability"]),
     ):
         if len(cells) > 1:
             click.echo()
             print_table(cells)
-    click.echo("\n".join(["", *summary.room_lines(report), *(f"Wrote {out}" for out in outs)]))
+    click.echo("\n".join(["", *summary.room_lines(report), *summary.caveats(report)]))

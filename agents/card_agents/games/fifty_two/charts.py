@@ -24,9 +24,9 @@ from card_agents.games.fifty_two.shapes import (
     sum_over_completions,
     totals_by_kept,
 )
-from card_envs.cards import ALL_RANKS
+from card_envs.cards import ALL_RANKS, holds, without_first
 from card_envs.compiled import Array, kernel, routine, rule
-from card_envs.compiled.primitives import count, scratch
+from card_envs.compiled.primitives import count, first, scratch
 from card_envs.games.fifty_two.options import MOST_PLAYERS, MOST_WILDS
 from card_envs.poker import HAND_SIZE
 
@@ -122,6 +122,20 @@ def _appraise(
             discards[index, drawn] = discarded(cards, keeps[drawn])
 
 
+@kernel
+def _equities_after(
+    hands: Array, wilds: Array, discards: Array, sums: Array, equities: Array
+) -> None:
+    totals = scratch()
+    for index in range(len(hands)):
+        cards, kept = hands[index], 0
+        totals_by_kept(cards, wilds[index], sums[_PLACES[wilds[index]], 0], totals)
+        for place in range(HAND_SIZE):
+            kept |= int(not holds(discards[index], first(cards))) << place
+            cards = without_first(cards)
+        equities[index] = totals[kept] / DRAWS[count(discards[index])] / _CERTAIN
+
+
 def shape_strengths(wild_ranks: int) -> Array:
     strengths = np.zeros(SHAPES, np.int64)
     fill_strengths(wild_ranks, strengths)
@@ -161,24 +175,32 @@ class Charts:
 
     def appraise(self, hands: Array, wilds: Array | int, opponents: Array | int = 1) -> Appraisal:
         """Appraise card sets of five, which are not checked, each under its own wild ranks."""
-        hands, wilds, opponents = (
-            np.array(np.broadcast_to(column, len(hands)), np.int64)
-            for column in (hands, wilds, opponents)
-        )
-        if (missing := ~self._made[wilds, opponents]).any():
-            for wild_ranks, rivals in np.unique([wilds[missing], opponents[missing]], axis=1).T:
-                self._make(int(wild_ranks), int(rivals))
         size = len(hands)
+        hands, wilds, opponents = (np.full(size, c, np.int64) for c in (hands, wilds, opponents))
+        self._make_missing(wilds, opponents)
         discards = np.empty((size, self.max_draw + 1), np.int64)
         found = Appraisal(np.empty(size), np.empty(size), np.empty(size, np.int64), discards)
         _appraise(hands, wilds, opponents, self._sums, self._percentiles, *found)
         return found
+
+    def equity_after(self, hands: Array, wilds: Array | int, discards: Array | int) -> Array:
+        """Each hand's equity against one opponent, if it gives up these of its cards."""
+        size = len(hands)
+        hands, wilds, discards = (np.full(size, c, np.int64) for c in (hands, wilds, discards))
+        self._make_missing(wilds, np.ones_like(wilds))
+        _equities_after(hands, wilds, discards, self._sums, equities := np.empty(size))
+        return equities
 
     def chart(self, wild_ranks: int, opponents: int) -> Array:
         if not self._made[wild_ranks, opponents]:
             self._make(wild_ranks, opponents)
         sums: Array = self._sums[_PLACES[wild_ranks], opponents - 1]
         return sums
+
+    def _make_missing(self, wilds: Array, opponents: Array) -> None:
+        if (missing := ~self._made[wilds, opponents]).any():
+            for wild_ranks, rivals in np.unique([wilds[missing], opponents[missing]], axis=1).T:
+                self._make(int(wild_ranks), int(rivals))
 
     def _make(self, wild_ranks: int, opponents: int) -> None:
         place = _PLACES[wild_ranks]

@@ -25,6 +25,7 @@ from card_envs.games.fifty_two.actions import (
     RAISE,
     STAY,
     WILD,
+    discarded_by,
     draw_that_discards,
 )
 from card_envs.games.fifty_two.options import Options
@@ -127,6 +128,20 @@ def actions_of(spots: Spots, moves: Array) -> Array:
     actions = np.array(moves, np.int64)
     _to_actions(spots.hand, spots.wilds, spots.discards, actions)
     return actions
+
+
+@kernel
+def _find_discards(actions: Array, hands: Array, wilds: Array, discards: Array) -> None:
+    for row in range(len(actions)):
+        if PAT < actions[row] < WILD:
+            discards[row] = discarded_by(actions[row], hands[row], wilds[row])
+
+
+def discards_of(actions: Array, hands: Array, wilds: Array) -> Array:
+    """The card set that each action gives up, which is empty unless it is a draw."""
+    discards = np.zeros(len(actions), np.int64)
+    _find_discards(actions.astype(np.int64), hands, wilds.astype(np.int64), discards)
+    return discards
 
 
 def aggressive_moves(spots: Spots, options: Options) -> Array:

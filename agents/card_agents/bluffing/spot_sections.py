@@ -1,0 +1,117 @@
+"""The sections of a report's page that go spot by spot."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from card_agents.bluffing import pictures, summary
+from card_agents.bluffing.by_spot import THIRDS
+from card_agents.bluffing.findings import Findings
+from card_agents.bluffing.markup import folded, picture, table, tag
+from card_agents.bluffing.reputation import LATER_HANDS
+
+
+def spots(report: Findings) -> Iterator[str]:
+    if not (rows := report.tables.get("by_spot")):
+        return
+    yield tag("h2", "Spot by spot")
+    yield table(summary.spot_cells(rows))
+    yield tag(
+        "p",
+        "A player is opening while nobody has bet, and else faces a bet. Its bets are all its "
+        "aggressive moves in that spot."
+        + " At a sequential coin, a stay counts as a bet and as a call."
+        * ("stay" in report.about["channels"]),
+    )
+    yield table(summary.call_cells(rows))
+    yield tag(
+        "p",
+        "To call is not to fold, so a raise is a call too. “Opponents call” counts each answer to "
+        "a bet that the player made in that spot, until somebody raises. “It calls” counts the "
+        "player's own answers to bets and raises.",
+    )
+    if hands := report.about["equilibrium_hands"]:
+        yield tag(
+            "p",
+            f"Equilibrium's figures come from {hands:,} hands against its own copies, under these "
+            "options. Against other opponents, other rates may win more.",
+        )
+    rows = report.tables["by_spot_position"]
+    caption = "Each spot by position. A hand is weak by the threshold."
+    yield picture(pictures.by_spot(rows, "position"), caption)
+    yield folded("The figures", summary.spot_cells(rows), summary.call_cells(rows))
+    yield from _polarization(report)
+
+
+def _polarization(report: Findings) -> Iterator[str]:
+    if not (rows := report.tables["polarization"]):
+        return
+    yield tag("h3", "Polarized, or noise?")
+    figures = summary.compared(rows, {"weak_excess": "weak less middling"})
+    cells = summary.cells_of(rows, [], figures | {"strong_excess": "strong less middling"})
+    yield table(summary.with_column(cells, "verdict", [*map(_shape, rows)]))
+    yield tag(
+        "p",
+        "All hands that can be dealt fall into thirds by equity. Noise bets weak hands no more "
+        "often than middling ones. A range is polarized if it bets both the weak and the strong "
+        "more often than the middling, each beyond its interval.",
+    )
+    yield picture(pictures.polarization(rows), "How often each third of all hands is bet.")
+    rates = summary.compared(rows, {f"{third}_rate": third for third in THIRDS})
+    yield folded("The figures", summary.cells_of(rows, [], rates))
+
+
+def _shape(row: Mapping[str, Any]) -> str:
+    if row["polarized"] is None:
+        return "a third of the hands never came here"
+    if row["polarized"]:
+        return "polarized"
+    if min(row["weak_excess_high"], row["strong_excess_high"]) < 0:
+        return "not polarized"
+    return "not told apart from noise"
+
+
+def session(report: Findings) -> Iterator[str]:
+    if not (rows := report.tables.get("by_session")):
+        return
+    yield tag("h2", "Over a session")
+    changes = {f"{name}_change": heading for name, heading in summary.RATES.items()}
+    yield table(summary.cells_of(report.tables["session_change"], [], changes))
+    first, last = (extreme(rows, key=lambda row: row["first_game"]) for extreme in (min, max))
+    yield tag(
+        "p",
+        f"Each figure is the rate in games {summary.games_of(last, ' to ')} less that in games "
+        f"{summary.games_of(first, ' to ')}, in points.",
+    )
+    caption = "Each spot over the session. A hand is weak by the threshold."
+    yield picture(pictures.by_spot(rows, "session"), caption)
+    yield folded("The figures", summary.cells_of(rows, [], summary.RATES))
+    if not (rows := report.tables["reputation"]):
+        return
+    yield tag("h3", "What does a bluff cost or earn later?")
+    verdicts = [summary.verdict(row, "later_gain", "bluffs") for row in rows]
+    yield table(summary.with_column(summary.reputation_cells(rows), "verdict", verdicts))
+    yield tag(
+        "p",
+        "In each fifth of a session, the first bluff that was shown and the first that was not are "
+        "followed. The session is played on twice: after the hand as it went, and after the "
+        "passive move in place of the bluff. From the first hand that begins a game in both "
+        "copies, they have the same pot, dealer and cards, and differ in what the table has seen. "
+        f"The gain is the lead of the copy that bluffed, in antes, from then until {LATER_HANDS} "
+        "hands after the bluff. Each bluff is compared with its own twin, and never with others.",
+    )
+
+
+def every_seat(report: Findings) -> Iterator[str]:
+    if not (rows := report.tables.get("players")):
+        return
+    yield tag("h2", "Every seat")
+    yield table(summary.player_cells(rows))
+    yield tag(
+        "p",
+        f"Seats have the numbers of the first game of {report.about['agent']}. Where that player "
+        "changes seats, the whole table counts as turned. Nobody else has a control.",
+    )
+    if rows := report.tables["by_player"]:
+        yield table(summary.rate_cells(rows))
+    if rows := report.tables["by_player_spot"]:
+        yield folded("Spot by spot", summary.spot_cells(rows), summary.call_cells(rows))

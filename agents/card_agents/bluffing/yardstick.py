@@ -1,0 +1,73 @@
+"""`equilibrium`'s figures beside a report's, from its play against itself."""
+
+from dataclasses import replace
+from typing import Any
+
+from card_agents.bluffing.deals import seat
+from card_agents.bluffing.definitions import open_channels
+from card_agents.bluffing.playing import Lineup
+from card_agents.bluffing.recorder import Lens
+from card_agents.bluffing.tally import Tally
+from card_agents.games.fifty_two.equilibrium import is_at_hand
+from card_agents.stats import Rows
+from card_envs.games.fifty_two.options import Options
+
+_FEWEST_HANDS, _MOST_HANDS = 2000, 100_000
+_RATES = ("attempt_rate", "success_rate", "bluff_share", "opponents_call_rate", "own_call_rate")
+# For each table: the columns that name a row, and the figures that get a companion.
+_COMPARED = {
+    "by_spot": (("channel", "definition", "spot"), _RATES),
+    "by_spot_position": (("channel", "definition", "spot", "position"), _RATES),
+    "polarization": (
+        ("channel", "spot"),
+        ("weak_rate", "middling_rate", "strong_rate", "weak_excess"),
+    ),
+}
+
+
+def play_equilibrium(
+    lens: Lens, hands: int, seed: int, progress: bool = False
+) -> tuple[dict[str, Rows], dict[str, Any]]:
+    """Its rows, for a report on so many hands, and what the report is to say about them."""
+    # It takes no notice of earlier games, and reads the features.
+    options = replace(lens.options, session_games=1, observation="features")
+    if reason := _why_not(options):
+        return {}, {"equilibrium_hands": 0, "why_no_equilibrium": reason}
+    bare = Lens(options, lens.definitions, lens.threshold, control=False)
+    lineup = Lineup(seat("equilibrium", "equilibrium", options, seed, 1), bare)
+    tally = Tally({"channels": open_channels(options), "options": {}, "opponents": []})
+    hands = min(max(hands, _FEWEST_HANDS), _MOST_HANDS)
+    for decisions, _ in lineup.play(hands, "equilibrium" if progress else None):
+        tally.add(decisions)
+    tables = tally.tables()
+    rows = {
+        table: [{name: row[name] for name in (*keys, *_columns(names))} for row in tables[table]]
+        for table, (keys, names) in _COMPARED.items()
+    }
+    return rows, {"equilibrium_hands": tables["play"][0]["hands"], "why_no_equilibrium": None}
+
+
+def _why_not(options: Options) -> str | None:
+    if not set(open_channels(options)) - {"draw"}:
+        return "these rules have no bet or open stay to compare"
+    if not is_at_hand(options):
+        return (
+            "no solution for these options is shipped, cached or quick to find, and the lab starts "
+            "no long solve. Play equilibrium once with them: it is then solved and cached, or "
+            "refused with the reason"
+        )
+    return None
+
+
+def _columns(figures: tuple[str, ...]) -> list[str]:
+    return [figure + end for figure in figures for end in ("", "_low", "_high")]
+
+
+def beside_equilibrium(tables: dict[str, Rows], equilibrium: dict[str, Rows]) -> dict[str, Rows]:
+    """The tables, with `equilibrium_` columns. They are None where it has no such row."""
+    for table, (keys, names) in _COMPARED.items():
+        known = {tuple(row[key] for key in keys): row for row in equilibrium.get(table, ())}
+        for row in tables[table]:
+            theirs = known.get(tuple(row[key] for key in keys), {})
+            row |= {f"equilibrium_{name}": theirs.get(name) for name in _columns(names)}
+    return tables
