@@ -30,7 +30,8 @@ from card_envs.options import Whole
 EXACT, LOWER_BOUND = "exact within buckets", "lower bound"
 RESPONSE_HANDS = 300_000
 RESPONSES = Whole(0, HANDS.high)
-_TRAINED_FOR_EACH_TESTED, _TRAINED_FOR_EACH_COMPARED = 3, 10
+_TRAINED_FOR_EACH_TESTED, _TRAINED_FOR_EACH_COMPARED = 3, 20
+_SHARE_BESIDE_A_MODEL = 4
 _WORTH_A_LARGE_MODEL = 100_000  # A report with fewer response hands is meant to be quick.
 
 
@@ -52,8 +53,9 @@ class _InModel:
     """An agent's play in the model, and the exact best response to it."""
 
     def __init__(self, agent: Agent, options: Options) -> None:
-        self._agent, self._options, self._model = agent, options, Model(options)
-        self._stages = stages_of(agent, options, self._model)
+        self._agent, self._options, model = agent, options, Model(options)
+        self._stages = stages_of(agent, options, model)
+        self._model = model.with_buckets(self._stages.buckets)  # A stored solution has its own.
         self._edges, self._later = self._model.response(self._stages.play_in(self._model))
 
     def row(self) -> dict[str, Any]:
@@ -93,8 +95,10 @@ def _by_response(
     agent: Agent, options: Options, in_model: _InModel | None, hands: int, seed: int, progress: bool
 ) -> dict[str, Any]:
     """What the better response wins on deals that it has not met. The agent's own share is 0."""
-    learner = FictitiousPlay(options, hands, seed, rival=agent)
-    learner.train(hands, "best response" if progress else None)
+    # Beside the model's response, the learner is there for what an agent does only in later hands.
+    practice = max(hands // _SHARE_BESIDE_A_MODEL, 1) if in_model else hands
+    learner = FictitiousPlay(options, practice, seed, rival=agent)
+    learner.train(practice, "best response" if progress else None)
     best: Agent = learner.greedy()
 
     def winnings(response: Agent) -> float:
@@ -112,7 +116,7 @@ def _by_response(
         **sums.mean("chips_a_hand", "chips", "hands"),
         **sums.mean("chips_a_game", "chips", "games"),
         "games": int(sums.total("games")),
-        "response_hands": learner.hands,
+        "response_hands": max(hands, learner.hands),
     }
 
 

@@ -47,6 +47,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--first-deal", type=int, default=1, show_default=True)
 @click.option("--nodes", type=int, help="The budget of a search or an oracle.")
 @click.option("--winnable", is_flag=True, help="Solve the deals that have no stored verdict.")
+@click.option("--aivat", is_flag=True, help="In Fifty-Two: also the mean return less its luck.")
 @click.option("--out", "outs", type=_FILE, multiple=True, help="Write a .json or a .csv file.")
 @click.option("--record", type=_FILE, help="Save the games as JSON Lines.")
 @loop_guard_flag
@@ -62,6 +63,7 @@ def command(
     first_deal: int,
     nodes: int | None,
     winnable: bool,
+    aivat: bool,
     outs: tuple[Path, ...],
     record: Path | None,
     loop_guard: bool | None,
@@ -86,6 +88,8 @@ def command(
     about["loop_guard"] = loop_guard
     line_ups = [[agent] for agent in agents] if cross_play else [list(opponents) or None]
     plans = [plan(a, game.name, games, opponents=o, **about) for a in agents for o in line_ups]
+    if aivat:
+        plans = [each.with_aivat() for each in plans]
     seeds = {} if cross_play else runs_by_config(agents, game)
     with contextlib.ExitStack() as stack:
         recorder = None

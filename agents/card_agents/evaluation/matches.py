@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from card_agents.agent import Agent, ask
+from card_agents.games.knowledge import Luck
 from card_envs import Batch, Step
 from card_envs.compiled import Array
+from card_envs.compiled.records import taken
 
 
 class Outcome(NamedTuple):
@@ -15,6 +17,7 @@ class Outcome(NamedTuple):
     won: Array  # [games, players]
     steps: Array
     truncated: Array
+    luck: Array  # Of the first agent in each game, if it was measured. Else 0.
 
 
 class Watcher:
@@ -27,6 +30,9 @@ class Watcher:
 
     def seated(self, agents: Sequence[Agent], seating: Array) -> None:
         """`agents[seating[game, seat]]` plays each seat."""
+
+    def lucked(self, rows: Array, luck: Array) -> None:
+        """With AIVAT: the first agent's luck in the decisions of which `chose` is told next."""
 
     def chose(
         self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
@@ -44,7 +50,11 @@ class Watcher:
 
 
 def play_out(
-    batch: Batch, agents: Sequence[Agent], seating: Array, watcher: Watcher | None = None
+    batch: Batch,
+    agents: Sequence[Agent],
+    seating: Array,
+    watcher: Watcher | None = None,
+    luck: Luck | None = None,
 ) -> Outcome:
     """Finish the games of a batch without autoreset; `agents[seating[game, seat]]` has a seat."""
     for agent in agents:
@@ -53,18 +63,22 @@ def play_out(
     watcher.seated(agents, seating)
     step = batch.current()
     returns = np.zeros((batch.num_envs, batch.num_players))
-    actions = np.zeros(batch.num_envs, np.int64)
+    actions, total_luck = np.zeros(batch.num_envs, np.int64), np.zeros(batch.num_envs)
+    wanted = watcher.wants_probabilities or luck is not None
     while (live := np.flatnonzero(~(step.terminated | step.truncated))).size:
         to_act = seating[live, step.player[live]]
         for number, agent in enumerate(agents):
             if (rows := live[to_act == number]).size:
-                wanted = watcher.wants_probabilities
                 actions[rows], probabilities = ask(agent, batch, step, rows, wanted)
+                if luck is not None:
+                    games, seats = taken(batch.records, rows), seating[rows].argmin(axis=1)
+                    total_luck[rows] += (found := luck(games, seats, actions[rows], probabilities))
+                    watcher.lucked(rows, found)
                 watcher.chose(batch, step, rows, actions[rows], probabilities)
         step = batch.step(actions)
         returns += step.rewards
         watcher.moved(batch, step, live)
     won = step.won.reshape(returns.shape).copy()
-    outcome = Outcome(returns, won, batch.steps, step.truncated.copy())
+    outcome = Outcome(returns, won, batch.steps, step.truncated.copy(), total_luck)
     watcher.ended(batch, outcome)
     return outcome

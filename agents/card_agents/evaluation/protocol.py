@@ -20,13 +20,16 @@ from card_agents.agent import Agent, with_loop_guard
 from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
+from card_agents.games import knowledge_of
+from card_agents.games.knowledge import Luck
 from card_agents.registry import AgentLike, fixed_by, load, settings_of
 from card_agents.tails import warn_of_heavy_tails
 from card_envs import DealOverError, make_batch
 from card_envs.compiled import Array
 from card_envs.engine.inputs import DEAL_NUMBERS
 from card_envs.errors import InputError
-from card_envs.options import Whole
+from card_envs.games import find_game
+from card_envs.options import Flag, Whole
 
 TABLE_SEEDS = 2**62
 TUNING_DEALS = 10**9
@@ -45,16 +48,30 @@ class Evaluation:
     parts: list[range]
     slow: bool = False  # Whether one of the agents is.
     loop_guard: bool | None = None  # None leaves it as the agent has it.
+    luck: Luck | None = None  # With AIVAT.
+
+    def with_aivat(self) -> "Evaluation":
+        """The same games, in which the agent's luck is measured too."""
+        game = find_game(self.game)
+        if (make := knowledge_of(game).luck) is None:
+            raise InputError(f"aivat needs a model of the game, and {game.title} has none")
+        agents, from_agent = self._table(0)
+        table = [agents[number] for number in from_agent]
+        return dataclasses.replace(self, luck=make(table, game.options(**self.options)))
+
+    def _table(self, first_deal: int) -> tuple[list[Agent], Array]:
+        """The agents, and the number of the one in each seat from the agent's on."""
+        # Equal opponents are one agent, which then acts on larger batches.
+        distinct = [self.agent, *_distinct(self.opponents)]
+        agents = [self._load(agent, first_deal, number) for number, agent in enumerate(distinct)]
+        return agents, np.array([0] + [1 + _place(each, distinct[1:]) for each in self.opponents])
 
     def play(self, deals: range, watcher: Watcher | None = None) -> Result:
         watcher, players = watcher or Watcher(), len(self.opponents) + 1
-        # Equal opponents are one agent, which then acts on larger batches.
-        distinct = [self.agent, *_distinct(self.opponents)]
-        agents = [self._load(agent, deals.start, number) for number, agent in enumerate(distinct)]
-        from_agent = np.array([0] + [1 + _place(each, distinct[1:]) for each in self.opponents])
+        agents, from_agent = self._table(deals.start)
         shape = len(deals), players
         won, truncated = np.zeros(shape, bool), np.zeros(shape, bool)
-        returns, steps = np.zeros(shape), np.zeros(shape, np.int64)
+        returns, luck, steps = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.int64)
 
         for seat, order in enumerate(orders(deals, players, self.seed)):
             seating = np.roll(from_agent, seat)
@@ -63,12 +80,14 @@ class Evaluation:
                 cells = numbers - deals.start, seat
                 won[cells], returns[cells] = outcome.won[:, seat], outcome.returns[:, seat]
                 steps[cells], truncated[cells] = outcome.steps, outcome.truncated
+                luck[cells] = outcome.luck
         watcher.part_ended()
         names = [agents[number].name for number in from_agent]
         about = self.game, self.options, names[0], names[1:], self.seed
         by_deal = np.array(deals), won, returns, steps, truncated
         marks = tuple(map(_mark_of, self.opponents))
-        return Result(*about, *by_deal, loop_guard=agents[0].loop_guard, _opponent_marks=marks)
+        measured = None if self.luck is None else luck
+        return Result(*about, *by_deal, agents[0].loop_guard, marks, luck=measured)
 
     def run(self, watcher: Watcher | None = None, progress: bool = False) -> Result:
         results = []
@@ -101,7 +120,8 @@ class Evaluation:
                 numbers = np.delete(numbers, error.games)
             else:
                 watcher.dealt(batch, seeds, given)
-                return numbers, play_out(batch, agents, np.tile(seating, (len(seeds), 1)), watcher)
+                seatings = np.tile(seating, (len(seeds), 1))
+                return numbers, play_out(batch, agents, seatings, watcher, self.luck)
         return numbers, None
 
 
@@ -180,14 +200,19 @@ def evaluate(
     first_deal: int = 1,
     progress: bool = False,
     loop_guard: bool | None = None,
+    aivat: bool = False,
     **options: Any,
 ) -> Result:
     """Play an agent on the fixed evaluation deals. `seed` is the agents', never the cards'.
 
     At a table `games` is rounded up to whole deals, and `opponents` is one agent for all other
     seats or a list from the agent's left. The loop guard is on for all but `random`, unless set.
+    In Fifty-Two, `aivat` adds a second estimate of the mean return, with less noise and no bias.
     """
     about: Any = {"opponents": opponents, "seed": seed, "first_deal": first_deal, **options}
-    result = plan(agent, game, games, loop_guard=loop_guard, **about).run(progress=progress)
+    evaluation = plan(agent, game, games, loop_guard=loop_guard, **about)
+    if Flag().check("aivat", aivat):
+        evaluation = evaluation.with_aivat()
+    result = evaluation.run(progress=progress)
     warn_of_heavy_tails(f"the mean return of {result.agent}", result.returns)
     return result

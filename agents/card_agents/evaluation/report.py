@@ -101,6 +101,9 @@ def write(path: Path, whole: Mapping[str, Any], results: Sequence[Result]) -> No
         write_csv(path, [_flat(each | middles.get(each["agent"], {})) for each in summaries])
         return
     by_deal = [{"won": r.won.astype(int).tolist(), "returns": r.returns.tolist()} for r in results]
+    for outcomes, result in zip(by_deal, results, strict=True):
+        if result.luck is not None:
+            outcomes["luck"] = result.luck.tolist()
     write_text(path, json.dumps({**whole, "by_deal": by_deal}) + "\n")
 
 
@@ -129,7 +132,8 @@ def tables(whole: Mapping[str, Any]) -> list[TextTable]:
     found = [_results_table(summaries)]
     if "leads" in whole:
         heading = [f"lead over {summaries[0]['agent']}", "games won (paired)", "mean return"]
-        found.append([heading] + [_both(each, each["agent"], "_lead") for each in whole["leads"]])
+        leads = [heading] + [_both(each, each["agent"], "_lead") for each in whole["leads"]]
+        found.append(_with_aivat(leads, whole["leads"], "aivat_return_lead"))
     if middles := whole.get("interquartile_means"):
         heading = ["interquartile mean", "games won (bootstrap)", "mean return", "runs"]
         found.append([heading] + [[*_both(m, m["config"]), str(len(m["runs"]))] for m in middles])
@@ -157,7 +161,13 @@ def _results_table(summaries: Sequence[Mapping[str, Any]]) -> TextTable:
         opponents = ", ".join(dict.fromkeys(each["opponents"]))
         winnable = with_interval(each, "winnable_won", ".1%")
         table.append([*_both(each, each["agent"]), *counts, opponents or winnable])
+    table = _with_aivat(table, summaries, "aivat_return")
     return with_column(table, "options", [unusual_settings(each) for each in summaries])
+
+
+def _with_aivat(table: TextTable, rows: Sequence[Mapping[str, Any]], name: str) -> TextTable:
+    cells = [with_interval(row, name, ".3f") if name in row else "" for row in rows]
+    return with_column(table, "mean return by AIVAT", cells)
 
 
 def unusual_settings(figures: Mapping[str, Any]) -> str:

@@ -27,6 +27,10 @@ def versions(*more: str) -> dict[str, str]:
     return {"python": platform.python_version()} | {n: metadata.version(n) for n in packages}
 
 
+def _mean(name: str, values: Array) -> dict[str, Any]:
+    return {name: float(values.mean()), f"{name}_interval": mean_interval(values.mean(axis=1))}
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Result:
     """One agent's games. The arrays are [deals, seats]: each deal is played from every seat."""
@@ -43,6 +47,7 @@ class Result:
     truncated: Array
     loop_guard: bool | None = None  # The agent's. None if its games differ in it.
     _opponent_marks: tuple[object, ...] = dataclasses.field(default=(), repr=False)
+    luck: Array | None = None  # With `aivat`: the part of each return that came by chance.
 
     def __getstate__(self) -> dict[str, Any]:
         """The marks mean nothing in another process."""
@@ -51,6 +56,8 @@ class Result:
     @classmethod
     def join(cls, parts: Sequence["Result"]) -> "Result":
         arrays: Any = {n: np.concatenate([getattr(part, n) for part in parts]) for n in _BY_DEAL}
+        lucks = [part.luck for part in parts if part.luck is not None]
+        arrays["luck"] = np.concatenate(lucks) if len(lucks) == len(parts) else None
         if any(part.loop_guard != parts[0].loop_guard for part in parts):
             arrays["loop_guard"] = None
         return dataclasses.replace(parts[0], **arrays)
@@ -92,6 +99,7 @@ class Result:
             "median_return": float(np.median(self.returns)),
             "return_quantiles": quantiles(self.returns),
             "heavy_tails": has_heavy_tails(self.returns),
+            **({} if self.luck is None else _mean("aivat_return", self.returns - self.luck)),
         }
 
     def against(self, other: "Result") -> dict[str, Any]:
@@ -111,6 +119,9 @@ class Result:
             lead[f"{name}_lead"] = float(paired.mean())
             lead[f"{name}_lead_interval"] = mean_interval(paired)
         if self.returns.shape == other.returns.shape:
+            if self.luck is not None and other.luck is not None:
+                leads = (self.returns - self.luck) - (other.returns - other.luck)
+                lead |= _mean("aivat_return_lead", leads)
             what = f"the lead of {self.agent} over {other.agent}"
             warn_of_heavy_tails(what, self.returns - other.returns)
         return lead

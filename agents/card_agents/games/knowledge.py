@@ -19,6 +19,13 @@ class Teacher(Protocol):
         """The mean value of each move in its owner's record, over so many resampled worlds."""
 
 
+class Luck(Protocol):
+    def __call__(
+        self, games: Array, seats: Array, actions: Array, probabilities: Array | None, /
+    ) -> Array:
+        """What chance brings these seats at one decision in each record. Its mean is 0."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Knowledge:
     agents: Mapping[str, type[Agent]] = field(default_factory=dict)
@@ -27,6 +34,7 @@ class Knowledge:
     kind_of_rules: Callable[[Any], object] = lambda options: options.players
     # By method: how the checkpoints of the methods that serve this game alone are played.
     players: Mapping[str, MakePlayer] = field(default_factory=dict)
+    luck: Callable[[Sequence[Agent], Any], Luck] | None = None  # For `aivat`.
     solver: Method | None = None
     card_graph: CardGraph | None = None
     value_search: type[ValueSearch] = ValueSearch

@@ -57,6 +57,7 @@ def is_finished(folder: Path) -> bool:
 def write_result(folder: Path, result: Result) -> None:
     fields = result.__getstate__().items()
     values = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in fields}
+    values.pop("luck", None)  # A sweep measures none.
     write_json(folder / RESULT, values)
 
 

@@ -12,6 +12,7 @@ from card_agents.games.fifty_two import (
     tabular,
     tight,
 )
+from card_agents.games.fifty_two.theory.luck import Luck
 from card_agents.games.knowledge import Knowledge, networks_beside
 from card_agents.networks.design import FICTITIOUS_PLAY
 
@@ -26,6 +27,7 @@ KNOWLEDGE = Knowledge(
         "never_bluff": never_bluff.Player,
         "tight": tight.Player,
     },
+    luck=Luck,
     networks=networks_beside(__file__),
     players={"mmd": learned.Player, FICTITIOUS_PLAY: tabular.SavedTable},
 )

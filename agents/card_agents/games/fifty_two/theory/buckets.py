@@ -193,10 +193,17 @@ def deal_of(abstraction: Abstraction, table: Array, players: int) -> Deal:
     return Deal.of(priors, groups, marks, np.array(coupling), endings)
 
 
+@functools.lru_cache(maxsize=4)
+def _by_equity(wild_ranks: int, max_draw: int) -> Array:
+    equities = charts_for(max_draw).appraise(distinct_hands()[0], wild_ranks).equity
+    return np.argsort(equities, kind="stable")
+
+
 def example_hands(wild_ranks: int, max_draw: int, table: Array, each: int) -> Array:
     """[buckets, each]: hands at even steps of equity through each bucket, in random suits."""
     hands, copies = distinct_hands()
-    order = np.lexsort([charts_for(max_draw).appraise(hands, wild_ranks).equity, table])
+    order = _by_equity(wild_ranks, max_draw)
+    order = order[np.argsort(table[order], kind="stable")]
     sizes = np.bincount(table, copies)
     places = (np.cumsum(sizes) - sizes)[:, None] + sizes[:, None] * (np.arange(each) + 0.5) / each
     chosen = hands[order[np.searchsorted(np.cumsum(copies[order]), places)]]

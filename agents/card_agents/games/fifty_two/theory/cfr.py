@@ -16,7 +16,6 @@ from card_agents.games.fifty_two.theory.tree import (
     Tree,
     best_moves,
     normalized,
-    over_choices,
 )
 from card_envs.compiled import Array, kernel
 
@@ -106,7 +105,9 @@ class Solver:
     def average(self, rarest: float = 0) -> Array:
         """The mean strategy. Where a type comes more rarely than that, the latest one's best."""
         tree, weights = self._tree, self._played
-        comes = over_choices(tree, np.add, weights) > rarest * weights[0]
+        moves = tree.choices[:, STOP] - tree.choices[:, FIRST]
+        before = np.r_[: tree.players, tree.choices[:, BEFORE].repeat(moves)]
+        comes = weights[before] > rarest * weights[0]
         return normalized(tree, np.where(comes, weights, best_moves(tree, self._strategy)))
 
 

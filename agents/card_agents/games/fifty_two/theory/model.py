@@ -32,7 +32,7 @@ from card_envs.poker import read_ranks
 _MOST_RAISES = {2: 4, 3: 3, 4: 2}
 _MOST_AT_A_SMALL_TABLE = {"coin": 6, "limit": 2}
 _EXACT_POTS = 24  # Past these the pots double, and edges are interpolated between them.
-_SETTLED = 1e-6  # Edges that change by less, in pots, no longer depend on the hands left.
+_SETTLED = 3e-6  # Edges that change by less, in pots, no longer depend on the hands left.
 _LONGEST_GAME = 1000
 
 # What a table's play leads to in a hand, by the number of its pot and whether it is the last.

@@ -5,6 +5,7 @@ It is asked as in a game's first hand, so what it makes of the opponents' record
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -18,11 +19,13 @@ from card_agents.games.fifty_two.theory.tree import BEFORE, FIRST, PLAYER, norma
 from card_envs import Batch, Snapshot, make_batch
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.options import Options
+from card_envs.games.fifty_two.view import AT
 
-_ROWS = 8192  # In one turn.
+_MOVE_OF_ACTION = np.eye(MOVES, dtype=np.float32)[MOVE_OF]
+_ROWS = 4096  # In one turn.
 _NEGLIGIBLE = 1e-7  # A hand that comes to a choice more rarely is not asked about.
 _SHORT_GAME = 5  # In a longer one, the last hand is too rare to be asked about apart.
-_POT_STEP, _POT_RANGE = 1.2, 12
+_POT_STEP, _POT_RANGE = 1.3, 8
 
 
 def stages_of(agent: Agent, options: Options, model: Model) -> Stages:
@@ -41,15 +44,26 @@ def probe(
     agent: Agent, options: Options, model: Model, wanted: Sequence[tuple[int, bool]]
 ) -> Stages:
     """These stages, each given by the number of its pot and whether the hand is the last."""
-    if isinstance(own := adapted(agent, options), StagePolicy) and own.options == options:
-        return own.stages  # It has them all already.
-    each = 2 if agent.slow else 6 if model.is_large else 16
-    hands = example_hands(*model.abstraction[:2], model.table, each)
-    tables = {}
+    agent, tables = adapted(agent, options), {}
+    if isinstance(agent, StagePolicy) and agent.options == options:
+        return agent.stages  # It has them all already.
     for pot, last in wanted:
+        each = _hands_of_a_bucket(agent, model, model.pots[pot])
+        hands = example_hands(*model.abstraction[:2], model.table, each)
         start = start_of_hand(options, model.pots[pot], last)
         tables[pot, last] = as_table(_Probe(agent, model, start, hands).strategy())
     return Stages.of(model, tables)
+
+
+def _hands_of_a_bucket(agent: Agent, model: Model, pot: float) -> int:
+    if not (agent.slow or model.is_large):
+        return 16
+    return 6 if pot <= 3 * model.players and not agent.slow else 2
+
+
+def _is_plain_policy(agent: Agent) -> bool:
+    kind, doors = type(agent), ("probabilities", "probabilities_in")
+    return not agent.has_memory and all(getattr(kind, n) is getattr(Policy, n) for n in doors)
 
 
 class _Probe:
@@ -60,7 +74,12 @@ class _Probe:
         _, firsts = np.unique(model.hand.choice_of[self._nodes], return_index=True)
         self._paths = model.hand.paths[self._nodes[firsts]]
         self._legal = model.hand.children[self._nodes[firsts]] >= 0
-        self._at_choices = played(start, self._paths).snapshot()
+        batch, self._sights = played(start, self._paths), None
+        self._at_choices, self._seen = batch.snapshot(), batch.current()
+        if _is_plain_policy(agent) and not start.game.is_raw(start.options):
+            seats = np.zeros_like(self._hands)
+            sights = self._holding(start[seats], seats, self._hands).current().observation
+            self._sights = sights[:, : AT.phase]
 
     def strategy(self) -> Array:
         """Depth by depth, for the hands that come so far, where at most one player need stray."""
@@ -83,7 +102,7 @@ class _Probe:
             for start in range(0, len(rows), _ROWS):
                 row, held = rows[start : start + _ROWS], hands[start : start + _ROWS]
                 legal = self._legal[choices[row]]
-                onward = self._answers(choices[row], self._hands[held]) * before[row, held, None]
+                onward = self._answers(choices[row], held) * before[row, held, None]
                 made = tree.choices[choices[row], FIRST, None] + np.cumsum(legal, axis=1) - 1
                 made, held, onward = made[legal], held.repeat(legal.sum(axis=1)), onward[legal]
                 reach[made, held] = onward
@@ -91,8 +110,20 @@ class _Probe:
         by_bucket = reach.reshape(len(reach), -1, self._each) @ np.ones(self._each, np.float32)
         return normalized(tree, by_bucket)
 
-    def _answers(self, choices: Array, hands: Array) -> Array:
-        """[rows, moves]: the probabilities with each hand at its choice."""
+    def _answers(self, choices: Array, held: Array) -> Array:
+        """[rows, moves]: the probabilities with the hand of each number at its choice."""
+        probabilities = None
+        if self._sights is not None:
+            # A policy needs no game: its observation is the hand's part, and then the table's.
+            observations = self._seen.observation[choices]
+            observations[:, : AT.phase] = self._sights[held]
+            policy = cast(Policy, self._agent)
+            probabilities = policy.weigh(observations, self._seen.action_mask[choices])
+        if probabilities is None:
+            probabilities = self._asked(choices, self._hands[held])
+        return np.asarray(probabilities.astype(np.float32) @ _MOVE_OF_ACTION)
+
+    def _asked(self, choices: Array, hands: Array) -> Array:
         agent, seats = self._agent, self._model.tree.choices[choices, PLAYER]
         rows = np.arange(len(seats))
         if agent.has_memory:
@@ -101,13 +132,11 @@ class _Probe:
         else:
             batch = self._holding(self._at_choices[choices], seats, hands)
         step = batch.current()
-        probabilities = agent.probabilities(batch, step, rows)
-        if probabilities is None:  # It may still give them as its move.
-            actions, probabilities = ask(agent, batch, step, rows, with_probabilities=True)
-            if probabilities is None:
-                return np.eye(MOVES)[MOVE_OF[actions]]
-        by_move: Array = probabilities @ np.eye(MOVES)[MOVE_OF]
-        return by_move
+        if (probabilities := agent.probabilities(batch, step, rows)) is not None:
+            return probabilities
+        # It may still give them as its move.
+        actions, probabilities = ask(agent, batch, step, rows, with_probabilities=True)
+        return np.eye(len(MOVE_OF))[actions] if probabilities is None else probabilities
 
     def _holding(self, games: Snapshot, seats: Array, hands: Array) -> Batch:
         """These games, with another hand in one seat of each."""

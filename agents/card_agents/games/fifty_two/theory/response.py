@@ -11,30 +11,30 @@ from card_agents.games.fifty_two.theory.cfr import Payoffs, Values
 from card_agents.games.fifty_two.theory.hand import Hand
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.ranges import Chances, chances_of
+from card_agents.games.fifty_two.theory.redealing import branches, random_deals
 from card_agents.games.fifty_two.theory.stages import CERTAIN, StagePolicy, Stages
 from card_agents.games.fifty_two.theory.tree import (
     DRAW,
     DRAWS,
-    FIRST,
     PLAYER,
     SEQUENCE,
-    STOP,
     best_moves,
     normalized,
+    sampled_move,
 )
 from card_envs.cards import holds, only
 from card_envs.compiled import Array, kernel, rule
-from card_envs.compiled.chance import branch, fraction, shuffle_deck
+from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import count, scratch
 from card_envs.games.fifty_two import GAME
 from card_envs.games.fifty_two.actions import PAT
-from card_envs.games.fifty_two.options import MOST_DRAWN, Options
+from card_envs.games.fifty_two.options import Options
 from card_envs.games.shared.table import seats_with_best
-from card_envs.poker import HAND_SIZE, hand_strength
+from card_envs.poker import hand_strength
 
 _FINER = 2
 _TRUST = 1000  # The model's value counts as much as so many real deals that come to it.
-_DEALS_A_CALL, _MOST_STAGES = 2**14, 6
+_DEALS_A_CALL, _MOST_STAGES = 2**14, 4
 
 
 class Response(StagePolicy):
@@ -49,7 +49,7 @@ def train_response(model: Model, rivals: Stages, later: Array, deals: int, seed:
     """`later` holds a response's edges. The deals go to the pots that the rivals play most."""
     wild_ranks, max_draw, buckets, _ = model.abstraction
     fine = model.with_buckets(bucket_table(wild_ranks, max_draw, _FINER * buckets))
-    coarse = rivals.buckets[np.unique(fine.table, return_index=True)[1]]
+    coarse = rivals.buckets_for(fine.table)
     visits = model.course([rivals.play_in(model)]).visits
     usual = np.argsort(-visits, axis=None, kind="stable")[:_MOST_STAGES]
     tables = {}
@@ -97,50 +97,20 @@ def _sampled_values(model: Model, strategy: Array, payoffs: Payoffs, deals: int,
     wild_ranks, max_draw, _, _ = model.abstraction
     sums, stack = np.zeros_like(strategy), np.empty((len(model.hand.paths), 2), np.int64)
     for start in range(0, deals, _DEALS_A_CALL):
-        shape, own_key = (min(deals - start, _DEALS_A_CALL), model.players), branch(key, start)
-        hands, stocks = np.empty(shape, np.int64), np.empty((*shape, max_draw + 1), np.int64)
-        _deal(branch(own_key, 0), hands, stocks)
+        keys = branches(key, np.arange(start, min(start + _DEALS_A_CALL, deals)))
+        hands, stocks = random_deals(keys, model.players, max_draw)
         discards = discards_of(hands.ravel(), wild_ranks, max_draw).reshape(stocks.shape)
         strengths = hands[..., None] & ~discards | stocks
         _rate(strengths.reshape(-1), wild_ranks)
         cards = model.table[hand_numbers(hands)], strengths
-        _add_deals(model.hand, strategy, *payoffs, *cards, branch(own_key, 1), stack, sums)
+        _add_deals(model.hand, strategy, *payoffs, *cards, branch(key, -1 - start), stack, sums)
     return sums
-
-
-@kernel
-def _deal(key: int, hands: Array, stocks: Array) -> None:
-    """Each player's hand, and what each size of draw brings. Past six, players share those."""
-    deck, players = scratch(), hands.shape[1]
-    dealt = HAND_SIZE * players
-    for row in range(len(hands)):
-        shuffle_deck(deck, branch(key, row))
-        for player in range(players):
-            hands[row, player] = stocks[row, player, 0] = 0
-            for place in range(HAND_SIZE):
-                hands[row, player] |= only(deck[HAND_SIZE * player + place])
-            for drawn in range(1, stocks.shape[2]):
-                card = deck[dealt + (MOST_DRAWN * player + drawn) % (52 - dealt)]
-                stocks[row, player, drawn] = stocks[row, player, drawn - 1] | only(card)
 
 
 @kernel
 def _rate(hands: Array, wild_ranks: int) -> None:
     for place in range(len(hands)):
         hands[place] = hand_strength(hands[place], wild_ranks)
-
-
-@rule
-def sampled_move(strategy: Array, choice: Array, bucket: int, key: int) -> int:
-    """The place of a move among those of a choice. The strategy may have any scale."""
-    total = 0.0
-    for sequence in range(choice[FIRST], choice[STOP]):
-        total += strategy[sequence, bucket]
-    left, sequence = total * fraction(key), int(choice[FIRST])
-    while sequence < choice[STOP] - 1 and left >= strategy[sequence, bucket]:
-        left -= strategy[sequence, bucket]
-        sequence += 1
-    return sequence - int(choice[FIRST])
 
 
 @kernel

@@ -42,6 +42,11 @@ class Stages(NamedTuple):
     def nearest(self, pots: Array, last: Array) -> Array:
         return nearest_stages(self.pots, self.last, pots, last)
 
+    def buckets_for(self, table: Array) -> Array:
+        """For each bucket of another table, the own one of its first hand."""
+        own: Array = self.buckets[np.unique(table, return_index=True)[1]]
+        return own
+
     def play_in(self, model: Model) -> Play:
         @functools.cache
         def chances(stage: int) -> Chances:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_envs.compiled import Array
+from card_envs.compiled import Array, kernel, rule
+from card_envs.compiled.chance import fraction
 from card_envs.errors import InputError
 
 # The columns of a choice: whose it is, the sequence before it, and the sequences that it makes.
@@ -81,23 +82,53 @@ class TreeBuilder:
         )
 
 
-def over_choices(tree: Tree, combine: np.ufunc, values: Array) -> Array:
-    """For each sequence, the values of all moves of its choice, combined."""
-    starts = np.r_[: tree.players, tree.choices[:, FIRST]]
-    return np.repeat(combine.reduceat(values, starts), np.diff(starts, append=len(values)), axis=0)
-
-
 def normalized(tree: Tree, weights: Array) -> Array:
     """The strategy that makes each choice by these weights, or evenly where it has none."""
-    weights = weights.astype(np.float32)
-    weights += over_choices(tree, np.add, weights) == 0
-    weights /= over_choices(tree, np.add, weights)
-    return weights
+    strategy = np.array(weights, np.float32, order="C")
+    strategy[: tree.players] = 1
+    _normalize(tree.choices, strategy, np.empty_like(strategy[0]))
+    return strategy
+
+
+@kernel
+def _normalize(choices: Array, strategy: Array, totals: Array) -> None:
+    for choice in choices:
+        even = np.float32(1 / (choice[STOP] - choice[FIRST]))
+        totals[:] = 0
+        for move in range(choice[FIRST], choice[STOP]):
+            for kind in range(len(totals)):
+                totals[kind] += strategy[move, kind]
+        for move in range(choice[FIRST], choice[STOP]):
+            shares = strategy[move]
+            for kind in range(len(totals)):
+                shares[kind] = shares[kind] / totals[kind] if totals[kind] > 0 else even
 
 
 def best_moves(tree: Tree, values: Array) -> Array:
     """True for the move of the highest value at each choice. Of equal ones it is the first."""
-    is_best = values == over_choices(tree, np.maximum, values)
-    from_the_end = np.arange(len(values), 0, -1, dtype=np.int32)[:, None]
-    chosen: Array = over_choices(tree, np.maximum, is_best * from_the_end) == from_the_end
+    chosen = np.zeros(values.shape, bool)
+    _choose_best(tree.choices, values, chosen)
     return chosen
+
+
+@kernel
+def _choose_best(choices: Array, values: Array, chosen: Array) -> None:
+    for choice in choices:
+        for kind in range(values.shape[1]):
+            best = choice[FIRST]
+            for move in range(best + 1, choice[STOP]):
+                best = move if values[move, kind] > values[best, kind] else best
+            chosen[best, kind] = True
+
+
+@rule
+def sampled_move(strategy: Array, choice: Array, bucket: int, key: int) -> int:
+    """The place of a move among those of a choice. The strategy may have any scale."""
+    total = 0.0
+    for sequence in range(choice[FIRST], choice[STOP]):
+        total += strategy[sequence, bucket]
+    left, sequence = total * fraction(key), int(choice[FIRST])
+    while sequence < choice[STOP] - 1 and left >= strategy[sequence, bucket]:
+        left -= strategy[sequence, bucket]
+        sequence += 1
+    return sequence - int(choice[FIRST])
