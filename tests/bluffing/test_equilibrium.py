@@ -1,55 +1,147 @@
+import pickle
+
 import numpy as np
 import pytest
 
 import card_agents
 import card_envs
 from card_agents.bluffing import exploitability, self_play
-from card_envs.games.fifty_two.actions import STAY
+from card_agents.games.fifty_two.theory import solutions
+from card_agents.games.fifty_two.theory.model import Model
+from card_agents.games.fifty_two.theory.probing import stages_of
+from card_envs.games.fifty_two.actions import FOLD, PAT, STAY
+from card_envs.games.fifty_two.options import Options
 
-DUEL = {"num_players": 2, "max_hands": 1}
-READINGS = [{}, {"declare": "sequential"}, {"betting": "limit", "match_cap": 8}]
+LIMIT = {"num_players": 2, "betting": "limit", "match_cap": 8}
+GUTS = {"max_draw": 0, "max_hands": 1, "wilds": ()}
 
 
-def in_buckets(agent, **options):
-    (row,) = exploitability(agent, "fifty_two", response_hands=0, **options)
+def in_model(agent, game="fifty_two", **options):
+    (row,) = exploitability(agent, game, response_hands=0, **options)
     assert row["kind"] == "exact within buckets"
-    return row["chips_a_hand"]
+    return row["chips_a_game"]
 
 
 @pytest.mark.parametrize("players", range(2, 7))
 def test_in_one_shot_guts_it_stays_as_often_as_theory_says(players):
-    options = {"num_players": players, "max_draw": 0, "max_hands": 1, "wilds": ()}
-    batch = card_envs.make_batch("fifty_two", 40_000, seed=0, **options)
+    batch = card_envs.make_batch("fifty_two", 40_000, seed=0, num_players=players, **GUTS)
     batch.reset()
-    stays = card_agents.load("equilibrium", "fifty_two", **options).act(batch) == STAY
-    assert stays.mean() == pytest.approx(1 - 2 ** (-1 / (players - 1)), abs=0.015)
+    stays = card_agents.load("equilibrium", "fifty_two", num_players=players, **GUTS).act(batch)
+    assert (stays == STAY).mean() == pytest.approx(1 - 2 ** (-1 / (players - 1)), abs=0.015)
 
 
-@pytest.mark.parametrize("reading", READINGS, ids=str)
-def test_it_is_all_but_unexploitable_and_loses_to_no_other_agent(reading):
-    options = DUEL | reading
-    assert -1e-9 < in_buckets("equilibrium", **options) < 0.005
-    assert in_buckets("random", **options) > 0.1
-    for rival in ("random", "heuristic", "tight", "loose", "never_bluff", "bluffer", "adaptive"):
-        result = card_agents.evaluate(
-            "equilibrium", "fifty_two", 20_000, opponents=rival, **options
-        )
-        assert result.summary()["mean_return_interval"][1] > 0, rival
+@pytest.mark.parametrize("game", ["FiftyTwo-v0", "FiftyTwoBluff-v0"])
+def test_the_shipped_solutions_hold_in_todays_model(game, monkeypatch):
+    monkeypatch.setattr(solutions, "solve", None)
+    assert -1e-5 < in_model("equilibrium", game) < 0.005
 
 
-def test_options_without_an_equilibrium_are_refused():
-    with pytest.raises(ValueError, match="num_players=2, not 6"):
-        card_agents.load("equilibrium", "fifty_two")
+@pytest.mark.parametrize(
+    "options",
+    [{"num_players": 2, "declare": "sequential"}, LIMIT, {"num_players": 3, "max_hands": 2}],
+    ids=str,
+)
+def test_it_is_all_but_unexploitable_in_the_whole_game(options):
+    assert -1e-5 < in_model("equilibrium", **options) < 0.002
 
 
-def test_a_trained_response_stays_below_the_exact_figure_and_finds_most_of_it():
-    exact, bound = exploitability("tight", "fifty_two", response_hands=100_000, **DUEL)
+@pytest.mark.parametrize("rival", ["random", "heuristic", "tight", "loose", "bluffer"])
+def test_with_real_cards_it_beats_the_other_agents_at_a_table_of_two(rival):
+    result = card_agents.evaluate("equilibrium", "fifty_two", 6000, opponents=rival, **LIMIT)
+    assert result.summary()["mean_return_interval"][0] > 0
+
+
+def test_it_plays_what_its_tables_say():
+    """Asked like any agent, through observations and the pots that they show."""
+    player = card_agents.load("equilibrium", "fifty_two", **LIMIT)
+    assert in_model(lambda seen, masks: player.weigh(seen, masks), **LIMIT) < 0.005
+
+
+def test_from_those_who_never_stay_one_wins_every_ante_of_the_longest_game():
+    """The response lets the pot ride until the last hand, and takes it there."""
+
+    def folds(observations, masks):
+        return np.where(masks[:, FOLD], FOLD, PAT)
+
+    assert in_model(folds, num_players=3, max_hands=7) == pytest.approx(2 * 7, abs=1e-4)
+
+
+def test_the_model_foretells_what_a_response_wins_with_real_cards():
+    options = LIMIT | {"max_hands": 20}
+    exact, bound = exploitability("tight", "fifty_two", response_hands=60_000, **options)
     assert bound["kind"] == "lower bound"
-    assert bound["chips_a_hand_low"] < exact["chips_a_hand"] < 2 * bound["chips_a_hand_high"]
+    assert bound["chips_a_game_low"] < exact["chips_a_game"] < 1.05 * bound["chips_a_game_high"]
+    assert exact["chips_a_game"] > 1.2 * exact["chips_a_hand"]
+    assert "model" in exact["game"]
+    assert "real cards" in bound["game"]
+
+
+def test_the_model_deals_the_wild_cards_from_one_deck():
+    """Three players who all stay with two wild cards or more, against sampled deals."""
+    options = Options(num_players=3, max_hands=1)
+
+    def two_wilds(observations, masks):
+        stays = layout.split(observations)["wild_cards"][:, 0] >= 2
+        return np.where(masks[:, STAY], np.where(stays, STAY, FOLD), PAT)
+
+    batch = card_envs.make_batch("fifty_two", 50_000, seed=0, **options.as_dict())
+    layout, model = batch.observation_layout, Model(options)
+    agent = card_agents.load(two_wilds, "fifty_two", **options.as_dict())
+    chances = stages_of(agent, options, model).play_in(model)(0, True)
+    all_stay = chances.reached[(chances.won > 0).all(axis=1)].sum()
+    batch.reset()
+    wilds = sum(1 << 13 * suit + rank for suit in range(4) for rank in (4, 8, 11))
+    sampled = (np.bitwise_count(batch.records["hands"][:, :3] & wilds) >= 2).all(axis=1).mean()
+    assert chances.reached.sum() == pytest.approx(1, abs=1e-5)
+    assert all_stay == pytest.approx(sampled, abs=0.002)  # Independent hands would give 0.034.
+
+
+def test_a_solution_is_cached_and_a_damaged_one_is_solved_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("CARD_ENVS_CACHE", str(tmp_path))
+
+    def loaded():
+        solutions._solution.cache_clear()
+        return card_agents.load("equilibrium", "fifty_two", num_players=2, **GUTS).stages.strategies
+
+    first = loaded()
+    (file,) = tmp_path.glob("*/*")
+    file.write_bytes(file.read_bytes()[:-9])
+    assert np.array_equal(loaded(), first)
+    monkeypatch.setattr(solutions, "solve", None)
+    assert np.array_equal(loaded(), first)
+
+
+def test_without_room_for_the_cache_it_warns_and_plays(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("CARD_ENVS_CACHE", str(tmp_path / "file"))
+    solutions._solution.cache_clear()
+    with pytest.warns(UserWarning, match="could not be cached"):
+        card_agents.load("equilibrium", "fifty_two", num_players=2, **GUTS)
+
+
+def test_a_pickle_leaves_the_tables_out_and_plays_on():
+    player = card_agents.load("equilibrium", "FiftyTwoSession-v0")
+    batch = card_envs.make_batch("FiftyTwoSession-v0", 200, seed=0)
+    batch.reset()
+    assert len(saved := pickle.dumps(player)) < 20_000
+    assert np.array_equal(pickle.loads(saved).act(batch), player.act(batch))
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"wilds": "random"}, "fixed wilds"),
+        ({"betting": "limit"}, "at most 4 players, not 6"),
+        ({"betting": "limit", "num_players": 4, "max_raises": 3}, "max_raises of at most 2"),
+    ],
+)
+def test_options_out_of_reach_are_refused(options, reason):
+    with pytest.raises(ValueError, match=reason):
+        card_agents.load("equilibrium", "fifty_two", **options)
 
 
 def test_self_play_grows_less_exploitable():
-    player = self_play(200_000, "fifty_two", response_hands=0, **DUEL, **READINGS[2])
+    player = self_play(200_000, "fifty_two", response_hands=0, max_hands=1, **LIMIT)
     curve = np.array([row["chips_a_hand"] for row in player.curve])
     assert len(curve) == 6
     assert curve[-1] < curve[0] / 3

@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pytest
+
+import card_agents
+from card_agents.games.fifty_two.theory.luck import Luck
+
+DUEL = {"num_players": 2, "betting": "limit", "match_cap": 8, "max_hands": 20}
+
+
+def errors_from_zero(luck):
+    by_deal = luck.mean(axis=1)
+    return abs(by_deal.mean()) / by_deal.std() * len(by_deal) ** 0.5
+
+
+def width(interval):
+    return interval[1] - interval[0]
+
+
+@pytest.mark.parametrize(
+    ("agent", "rival", "options"),
+    [
+        ("equilibrium", "bluffer", DUEL),
+        ("tight", "never_bluff", {"num_players": 4, "match_cap": 8, "session_games": 2}),
+    ],
+)
+def test_it_needs_five_times_fewer_games_and_changes_none(agent, rival, options):
+    plain, result = (
+        card_agents.evaluate(agent, "fifty_two", 3000, opponents=rival, aivat=aivat, **options)
+        for aivat in (False, True)
+    )
+    assert np.array_equal(plain.returns, result.returns)
+    assert "aivat_return" not in plain.summary()
+    summary = result.summary()
+    ratio = width(summary["mean_return_interval"]) / width(summary["aivat_return_interval"])
+    assert ratio**2 > 5
+    assert errors_from_zero(result.luck) < 3
+
+
+@pytest.mark.parametrize("options", [DUEL, {"num_players": 9, "max_hands": 1}], ids=str)
+def test_luck_has_a_mean_of_zero_even_with_wrong_values(options, monkeypatch):
+    """Nine players run out of cards, and shuffle a new stock."""
+    make = Luck.__init__
+
+    def with_nonsense(self, agents, options):
+        make(self, agents, options)
+        self._table.sure[:] += np.random.default_rng(0).normal(20, 10, self._table.sure.shape)
+
+    monkeypatch.setattr(Luck, "__init__", with_nonsense)
+    result = card_agents.evaluate(
+        "bluffer,rate=0.5", "fifty_two", 9000, opponents="loose", aivat=True, **options
+    )
+    assert result.luck.std() > 1
+    assert errors_from_zero(result.luck) < 3
+
+
+def test_where_the_truth_is_known_it_is_inside_the_narrower_interval():
+    """Copies of one agent win nothing from each other."""
+    about = {"opponents": "bluffer", "aivat": True, **DUEL}
+    summary = card_agents.evaluate("bluffer", "fifty_two", 10_000, **about).summary()
+    low, high = summary["aivat_return_interval"]
+    assert low < 0 < high < low + 0.03
+
+
+def test_the_command_compares_agents_by_it(run_cli, tmp_path):
+    line = "eval fifty_two -o num_players=2 --agent tight --agent loose --games 200 --aivat"
+    status, out, _ = run_cli(*line.split(), "--opponent", "tight", "--out", tmp_path / "out.json")
+    saved = json.loads((tmp_path / "out.json").read_text(encoding="utf-8"))
+    first, second = (each["aivat_return"] for each in saved["results"])
+    assert (status, out.count("by AIVAT")) == (0, 2)
+    assert saved["leads"][0]["aivat_return_lead"] == pytest.approx(second - first)
+    assert np.shape(saved["by_deal"][0]["luck"]) == (100, 2)
+
+
+@pytest.mark.parametrize(
+    ("agent", "game", "options", "cause"),
+    [
+        ("random", "golf", {}, "Golf has none"),
+        ("random", "fifty_two", {"wilds": "dealer"}, "fixed wilds"),
+        ("search", "fifty_two", {}, "too slow"),
+    ],
+)
+def test_what_it_cannot_value_is_refused(agent, game, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        card_agents.evaluate(agent, game, 10, aivat=True, **options)
