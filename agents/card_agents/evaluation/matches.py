@@ -31,9 +31,6 @@ class Watcher:
     def seated(self, agents: Sequence[Agent], seating: Array) -> None:
         """`agents[seating[game, seat]]` plays each seat."""
 
-    def lucked(self, rows: Array, luck: Array) -> None:
-        """With AIVAT: the first agent's luck in the decisions of which `chose` is told next."""
-
     def chose(
         self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
     ) -> None:
@@ -72,8 +69,7 @@ def play_out(
                 actions[rows], probabilities = ask(agent, batch, step, rows, wanted)
                 if luck is not None:
                     games, seats = taken(batch.records, rows), seating[rows].argmin(axis=1)
-                    total_luck[rows] += (found := luck(games, seats, actions[rows], probabilities))
-                    watcher.lucked(rows, found)
+                    total_luck[rows] += luck(games, seats, actions[rows], probabilities)
                 watcher.chose(batch, step, rows, actions[rows], probabilities)
         step = batch.step(actions)
         returns += step.rewards
