@@ -76,6 +76,13 @@ def test_a_persons_games_count_as_far_as_they_go(bluff_on):
         assert words in " ".join(report["notes"])
 
 
+def test_one_session_gets_intervals_over_its_games(bluff_on):
+    report = json.loads(bluff_on(by_person(*["bet", "fold"] * 5, session_games=50))[1])
+    (play,) = report["play"]
+    assert (play["games"], play["chips_a_game"]) == (5, pytest.approx((3 - 2) / 5))
+    assert play["chips_a_game_low"] < 0 < play["chips_a_game_high"]
+
+
 @pytest.mark.parametrize(
     ("text", "flags", "cause"),
     [

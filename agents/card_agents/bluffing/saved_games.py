@@ -13,6 +13,7 @@ from card_agents.bluffing.decisions import Decisions, Origins, in_order, placed
 from card_agents.bluffing.episodes import Episodes, restored
 from card_agents.bluffing.ledger import starts_of
 from card_agents.bluffing.recorder import DecisionRecorder, Lens
+from card_agents.bluffing.summary import FEW
 from card_agents.fit import differences, spelt
 from card_agents.records import Record, read_records
 from card_agents.records.replay import Replay
@@ -55,6 +56,15 @@ class SavedTables:
         self.options = self._common_options()
         self._left_out = Counter({"of other games": len(saved.games) - len(self._records)})
         self._unfinished = self._without_player = 0
+        self._last_replay: Replay | None = None
+        # Games that start alike are one deal.
+        self._deals: dict[str, list[tuple[int, Record]]] = {}
+        for line, record in self._records:
+            start = json.dumps([record.seed, record.deal, record.position], sort_keys=True)
+            self._deals.setdefault(start, []).append((line, record))
+        # A person plays a session or two, which are too few for an interval over sessions.
+        is_few = len(self._records) == len(self._deals) < FEW
+        self._by_game = is_few and self.options.session_games > 1
 
         tables = [self._names(record) for _, record in self._records]
         self.names = list(dict.fromkeys(name for table in tables for name in table))
@@ -79,22 +89,23 @@ class SavedTables:
                 f"Saved games without {self.player}: {self._without_player:,}. They count only in "
                 "the tables of every seat."
             )
+        if self._by_game:
+            notes.append(
+                f"With fewer than {FEW} sessions, each game counts as a deal of its own. The "
+                "intervals so ignore that the games of a session depend on each other."
+            )
         return notes
 
     def parts(self, lens: Lens) -> Iterator[Decisions]:
-        """Games that start alike are one deal, and a part holds whole deals."""
-        deals: dict[str, list[tuple[int, Record]]] = {}
-        for line, record in self._records:
-            start = json.dumps([record.seed, record.deal, record.position], sort_keys=True)
-            deals.setdefault(start, []).append((line, record))
+        """Each holds whole deals."""
         games, numbers, moves = list[_Game](), list[int](), 0
-        for number, deal in enumerate(deals.values(), start=1):
+        for number, deal in enumerate(self._deals.values(), start=1):
             for turn, (line, record) in enumerate(deal):
                 if game := self._replay(line, record, turn):
                     games.append(game)
                     numbers.append(number)
                     moves += len(game.actions)
-            if games and (moves >= _MOVES_A_PART or number == len(deals)):
+            if games and (moves >= _MOVES_A_PART or number == len(self._deals)):
                 yield self._judge(games, np.array(numbers), lens)
                 games, numbers, moves = [], [], 0
 
@@ -133,7 +144,7 @@ class SavedTables:
     def _replay(self, line: int, record: Record, turn: int) -> _Game | None:
         """`turn` counts the games of one deal. An evaluation moves its agent a seat for each."""
         try:
-            replay = Replay(record)
+            replay = self._last_replay = Replay(record, after=self._last_replay)
             start = with_features(replay.batch.snapshot())
             actions = [move.action for move in replay.turns()]
         except InputError as error:
@@ -167,6 +178,8 @@ class SavedTables:
         turned_by = np.where(seats < 0, 0, seats - self._home)
         origins = Origins(deals, np.arange(len(games)), seating, turned_by)
         columns = placed(recorder.close().columns, origins, self.options.session_games)
+        if self._by_game:
+            columns["deal"] = columns["game"]
         return in_order([columns], self.names)
 
 

@@ -31,9 +31,14 @@ class ReplayedMove(NamedTuple):
 class Replay:
     """A record's game, which `turns` or `finish` plays. What breaks a rule raises InputError."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, after: "Replay | None" = None) -> None:
+        """`after` is one that is done with. Taking over its batch saves most of a game's time."""
         self.record = record
-        self.batch = BatchOfOne(record.game, illegal="raise", **record.options)
+        self.batch: BatchOfOne
+        if after and (after.record.game, after.record.options) == (record.game, record.options):
+            self.batch = after.batch
+        else:
+            self.batch = BatchOfOne(record.game, illegal="raise", **record.options)
         try:
             self._step = self.batch.begin(record.seed, record._reset_options)
         except NotAtStartError as error:  # Version 1 took such a position's cards alone.
