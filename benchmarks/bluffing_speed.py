@@ -12,6 +12,12 @@ from card_agents.bluffing import exploitability, measure_bluffs, read_log
 
 READINGS = [{}, {"declare": "sequential"}, {"betting": "limit"}]
 READINGS += [{"betting": "limit", "declare": "sequential"}]
+MILLION = {"opponents": "heuristic", "hands": 10**6}
+REPORTS = [
+    ("a million hands", None, MILLION),
+    ("a million hands, without exploitability", None, MILLION | {"response_hands": 0}),
+    ("sessions, likewise", "FiftyTwoSession-v0", {"opponents": "adaptive", "response_hands": 0}),
+]
 
 
 def equilibria() -> None:
@@ -32,9 +38,11 @@ def logs(folder: Path) -> None:
 
 
 def report(folder: Path) -> None:
-    start = time.monotonic()
-    measure_bluffs("bluffer", opponents="heuristic", hands=10**6).write(folder / "report.html")
-    print(f"a report on a million hands: {time.monotonic() - start:.0f} s")
+    for label, game, arguments in REPORTS:
+        start, work = time.monotonic(), time.process_time()
+        measure_bluffs("bluffer", game, **arguments).write(folder / "report.html")
+        seconds, work = time.monotonic() - start, time.process_time() - work
+        print(f"a report on {label}: {seconds:.0f} s, and {work:.0f} s of CPU")
 
 
 if __name__ == "__main__":

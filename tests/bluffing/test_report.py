@@ -145,3 +145,11 @@ def test_a_mistake_gets_one_line_and_writes_nothing(run_cli, line, cause, tmp_pa
     status, _, err = run_cli("bluff", *line.split())
     assert (status, err.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
     assert cause in err
+
+
+def test_self_play_is_saved_as_a_run(run_cli, tmp_path):
+    line = (
+        "--self-play 1 --hands 1 --response-hands 0 -o num_players=2 -o max_draw=0 -o max_hands=1"
+    )
+    assert run_cli("bluff", *line.split(), "--json", "--save", tmp_path / "run")[0] == 0
+    assert card_agents.load(tmp_path / "run", "fifty_two").options.max_hands == 1

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from card_agents.bluffing.by_spot import THIRDS
 from card_agents.games.fifty_two.spots import read_spots
 from card_agents.stats import Sums
 from card_envs.cards import members, only
@@ -39,7 +40,7 @@ def test_each_sides_calls_and_the_share_of_bluffs_are_recovered(noisy):
     assert is_near(facing, "own_call_rate", 0.4)
     assert opening["own_call_rate"] is facing["opponents_call_rate"] is None
     shape = row_of(noisy, "polarization", spot="opening")
-    weak = opening["chances"] / sum(shape[name] for name in shape if name.endswith("decisions"))
+    weak = opening["chances"] / sum(shape[f"{third}_decisions"] for third in THIRDS)
     assert is_near(opening, "bluff_share", 0.3 * weak / (0.3 * 0.8 + 0.2))
 
 

@@ -11,7 +11,7 @@ from card_envs.engine.snapshot import Snapshot
 from card_envs.games.fifty_two.options import Options
 
 _SHED_BELOW = 0.6  # The share of a batch that is still live.
-_WORTH_SHEDDING = 512  # Rows. Below that, a new batch costs more than it saves.
+_WORTH_SHEDDING = 1024  # Rows. Below that, a new batch costs more than it saves.
 
 
 def new_batch(options: Options, size: int) -> Batch:

@@ -7,7 +7,7 @@ from card_agents.bluffing.by_spot import THIRDS
 from card_agents.bluffing.cells import SPOT_RATES
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.plots import PLAYER, Panel, Series, draw_panels, short_number
-from card_agents.bluffing.summary import games_of
+from card_agents.bluffing.summary import FEW, games_of
 from card_agents.stats import Rows
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _FIGURES = {
 }
 _ACROSS = {
     "equity": "equity against one opponent",
-    "pot": "pot in antes, up to twice as much",
+    "pot": "pot in antes, by doublings",
     "position": "position, from the dealer's left",
     "seat": "seat",
     "session": "games of the session",
@@ -107,22 +107,23 @@ def by_level(rows: Rows, split: str) -> "Figure | None":
 
 
 def by_spot(rows: Rows, split: str) -> "Figure | None":
-    """Panels for each spot, by the threshold, beside `equilibrium` where rows hold it."""
+    """Panels for each spot, by the threshold, beside `equilibrium` where the rows hold it."""
     panels, rows = [], [row for row in rows if row["definition"] == "threshold"]
-    for spot, own in _groups(rows, "channel", "spot").items():
-        for figure in SPOT_RATES:
-            series = [_series("", own, split, figure, _FIGURES[figure][2])]
-            if f"equilibrium_{figure}" in own[0]:
-                series = _beside_equilibrium(series[0])
-            panels.append(_panel(_SPOTS[spot], figure, own, split, series))
-    shown = [panel for panel in panels if not panel.is_empty]
-    return draw_panels([shown[start : start + 3] for start in range(0, len(shown), 3)])
+    for (channel, spot), own in _groups(rows, "channel", "spot").items():
+        for figure in ["attempt_rate"] if channel == "draw" else SPOT_RATES:
+            cases = _FIGURES[figure][2]
+            series = [_series(PLAYER, own, split, figure, cases)]
+            if series[0].points.size:
+                series += _of_equilibrium(series[0], cases)
+                panels.append(_panel(_SPOTS[channel, spot], figure, own, split, series))
+    return draw_panels([panels[start : start + 3] for start in range(0, len(panels), 3)])
 
 
-def _beside_equilibrium(own: Series) -> list[Series]:
-    """`equilibrium` is drawn where the player is, so that neither has a point alone."""
-    theirs = own._replace(label="equilibrium", figure=f"equilibrium_{own.figure}")
-    return [own._replace(label=PLAYER), theirs]
+def _of_equilibrium(own: Series, cases: str) -> list[Series]:
+    if f"equilibrium_{cases}" not in own.rows[0]:
+        return []
+    counts = [row[f"equilibrium_{cases}"] or 0 for row in own.rows]
+    return [own._replace(label="equilibrium", figure=f"equilibrium_{own.figure}", cases=counts)]
 
 
 def polarization(rows: Rows) -> "Figure | None":
@@ -131,9 +132,11 @@ def polarization(rows: Rows) -> "Figure | None":
         thirds = [
             {name.replace(third, "third"): value for name, value in row.items()} for third in THIRDS
         ]
-        cases = [row[f"{third}_decisions"] for third in THIRDS]
-        series = _beside_equilibrium(Series("", thirds, range(len(THIRDS)), "third_rate", cases))
-        title = f"{_SPOTS[row['channel'], row['spot']]}: shape of the range"
-        up = "bets, of its decisions"
-        panels.append(Panel(title, "third of all hands", up, series, dict(enumerate(THIRDS))))
+        cases = [third["third_decisions"] for third in thirds]
+        if min(cases) >= FEW:  # A shape takes all three.
+            own = Series(PLAYER, thirds, range(len(THIRDS)), "third_rate", cases)
+            title = f"{_SPOTS[row['channel'], row['spot']]}: shape of the range"
+            labels = title, "third of all hands", "bets, of its decisions"
+            series = [own, *_of_equilibrium(own, "third_decisions")]
+            panels.append(Panel(*labels, series, dict(enumerate(THIRDS))))
     return draw_panels([panels[:2], panels[2:]])

@@ -20,7 +20,8 @@ with needs_extra("analysis"):
     from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 PLAYER = "the player"  # Alone, it needs no legend.
-_SETS_SCALE = 0.05  # Of the cases behind a panel's largest point.
+# A point sets the scale if it has so many cases, or this share of those behind the largest.
+_MANY_CASES, _LARGE_SHARE = 200, 0.2
 _MOST_TICKS = 7
 # They differ in shape too, for print in black and white.
 _STYLES: tuple[dict[str, Any], ...] = (
@@ -86,14 +87,14 @@ def draw_panels(lines: Sequence[Sequence[Panel]]) -> Figure | None:
             _draw(axes, panel)
             legend |= {label: h for h, label in zip(*axes.get_legend_handles_labels(), strict=True)}
     if legend.keys() - {PLAYER}:
-        figure.legend(legend.values(), legend, loc="outside upper center", ncols=2, frameon=False)
+        figure.legend(legend.values(), legend, loc="outside upper left", ncols=2, frameon=False)
     return figure
 
 
 def _draw(axes: Axes, panel: Panel) -> None:
     drawn = {n: points for n, each in enumerate(panel.series) if (points := each.points).size}
     places, _, lows, highs, cases = np.hstack(list(drawn.values()))
-    large = cases >= _SETS_SCALE * cases.max()
+    large = cases >= min(_MANY_CASES, _LARGE_SHARE * cases.max())
     bottom, top = min(lows[large].min(), 0), max(highs[large].max(), 0.01 * panel.is_rate)
     margin = 0.06 * (top - bottom) or 1
     bottom, top = bottom - margin, top + margin

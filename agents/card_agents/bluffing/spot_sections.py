@@ -109,7 +109,7 @@ def every_seat(report: Findings) -> Iterator[str]:
     yield tag(
         "p",
         f"Seats have the numbers of the first game of {report.about['agent']}. Where that player "
-        "changes seats, the whole table counts as turned. Nobody else has a control.",
+        "changes seats, the whole table counts as turned.",
     )
     if rows := report.tables["by_player"]:
         yield table(summary.rate_cells(rows))

@@ -181,5 +181,5 @@ def verdict(
     if low > 0 or high < 0:
         return "they pay" if low > 0 else "they cost chips"
     if low == high:
-        return "the two played alike"
+        return "every pair came out alike"
     return f"undecided: they may cost {abs(low):,.2f} or gain {high:,.2f}"

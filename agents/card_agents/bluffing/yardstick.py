@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from card_agents.bluffing.by_spot import THIRDS
+from card_agents.bluffing.cells import SPOT_RATES
 from card_agents.bluffing.deals import seat
 from card_agents.bluffing.definitions import open_channels
 from card_agents.bluffing.playing import Lineup
@@ -13,15 +15,23 @@ from card_agents.stats import Rows
 from card_envs.games.fifty_two.options import Options
 
 _FEWEST_HANDS, _MOST_HANDS = 2000, 100_000
-_RATES = ("attempt_rate", "success_rate", "bluff_share", "opponents_call_rate", "own_call_rate")
-# For each table: the columns that name a row, and the figures that get a companion.
+
+
+def _with_intervals(*figures: str) -> list[str]:
+    return [figure + end for figure in figures for end in ("", "_low", "_high")]
+
+
+_OF_A_SPOT = [below for _, below in SPOT_RATES.values()]
+_OF_A_SPOT += _with_intervals("success_rate", *SPOT_RATES)
+_OF_A_RANGE = [f"{third}_decisions" for third in THIRDS]
+_OF_A_RANGE += _with_intervals(
+    *(f"{third}_rate" for third in THIRDS), "weak_excess", "strong_excess"
+)
+# For each table: the columns that name a row, and those that get a companion.
 _COMPARED = {
-    "by_spot": (("channel", "definition", "spot"), _RATES),
-    "by_spot_position": (("channel", "definition", "spot", "position"), _RATES),
-    "polarization": (
-        ("channel", "spot"),
-        ("weak_rate", "middling_rate", "strong_rate", "weak_excess"),
-    ),
+    "by_spot": (("channel", "definition", "spot"), _OF_A_SPOT),
+    "by_spot_position": (("channel", "definition", "spot", "position"), _OF_A_SPOT),
+    "polarization": (("channel", "spot"), _OF_A_RANGE),
 }
 
 
@@ -41,7 +51,7 @@ def play_equilibrium(
         tally.add(decisions)
     tables = tally.tables()
     rows = {
-        table: [{name: row[name] for name in (*keys, *_columns(names))} for row in tables[table]]
+        table: [{name: row[name] for name in (*keys, *names)} for row in tables[table]]
         for table, (keys, names) in _COMPARED.items()
     }
     return rows, {"equilibrium_hands": tables["play"][0]["hands"], "why_no_equilibrium": None}
@@ -59,15 +69,11 @@ def _why_not(options: Options) -> str | None:
     return None
 
 
-def _columns(figures: tuple[str, ...]) -> list[str]:
-    return [figure + end for figure in figures for end in ("", "_low", "_high")]
-
-
 def beside_equilibrium(tables: dict[str, Rows], equilibrium: dict[str, Rows]) -> dict[str, Rows]:
     """The tables, with `equilibrium_` columns. They are None where it has no such row."""
     for table, (keys, names) in _COMPARED.items():
         known = {tuple(row[key] for key in keys): row for row in equilibrium.get(table, ())}
         for row in tables[table]:
             theirs = known.get(tuple(row[key] for key in keys), {})
-            row |= {f"equilibrium_{name}": theirs.get(name) for name in _columns(names)}
+            row |= {f"equilibrium_{name}": theirs.get(name) for name in names}
     return tables
