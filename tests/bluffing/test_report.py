@@ -1,11 +1,12 @@
 import csv
 import json
 import shutil
+from unittest import mock
 
 import pytest
 
 import card_agents
-from card_agents.bluffing import measure_bluffs, read_log, report_from_log
+from card_agents.bluffing import decisions, measure_bluffs, read_log, report_from_log
 from tests.bluffing.planted import briefly, is_near
 
 pytest.importorskip("pyarrow")
@@ -27,7 +28,7 @@ def brief_reports():
 def logged(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab") / "log"
     opponents = ["loose", "tight", "loose"]
-    with briefly():
+    with briefly(), mock.patch.object(decisions, "_DECISIONS_AT_ONCE", 10_000):
         report = measure_bluffs(
             "bluffer", opponents=opponents, hands=4000, log=folder, **ALL_CHANNELS
         )
@@ -96,6 +97,8 @@ def test_pandas_and_polars_read_the_log_and_find_the_reports_counts(logged):
 def test_a_log_gives_the_same_report_again(logged):
     report, folder = logged
     assert report_from_log(folder).as_dict() == report.as_dict()
+    deals = [set(part["deal"].to_pylist()) for part in read_log(folder).parts(["deal"])]
+    assert sum(map(len, deals)) == len(set.union(*deals)) == report.tables["play"][0]["deals"]
 
 
 def test_a_cut_off_log_says_so_and_its_whole_parts_still_open(logged, tmp_path, run_cli):

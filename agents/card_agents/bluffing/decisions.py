@@ -1,15 +1,15 @@
 """Judged decisions of whole deals, as play, saved games and logs all give them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.bluffing.ledger import Pieces, append
 from card_envs.compiled import Array
 
 Columns = dict[str, Array]
+_DECISIONS_AT_ONCE = 2**17  # Spelling them out for the log takes several times their memory.
 
 
 class Decisions(NamedTuple):
@@ -39,10 +39,16 @@ def placed(columns: Columns, origins: Origins, session_games: int) -> Columns:
     }
 
 
-def in_order(batches: list[Columns], agents: Sequence[str]) -> Decisions:
-    """The decisions of these batches, which are let go, by game."""
-    pieces: Pieces = defaultdict(list)
-    while batches:
-        append(pieces, batches.pop())
-    order = np.argsort(np.concatenate(pieces["game"]), kind="stable")
-    return Decisions({name: np.concatenate(pieces.pop(name))[order] for name in [*pieces]}, agents)
+def in_order(batches: Sequence[Columns], agents: Sequence[str]) -> Iterator[tuple[Decisions, bool]]:
+    """The decisions of these batches by game, some deals at a time. A flag marks the last."""
+    deals = np.sort(np.concatenate([batch["deal"] for batch in batches]))
+    edges = [*np.unique(deals[::_DECISIONS_AT_ONCE]), deals[-1] + 1]
+    for start, stop in itertools.pairwise(edges):
+        rows = [np.flatnonzero((start <= b["deal"]) & (b["deal"] < stop)) for b in batches]
+        order = np.argsort(_gathered(batches, rows, "game"), kind="stable")
+        columns = {name: _gathered(batches, rows, name)[order] for name in batches[0]}
+        yield Decisions(columns, agents), bool(stop == edges[-1])
+
+
+def _gathered(batches: Sequence[Columns], rows: Sequence[Array], name: str) -> Array:
+    return np.concatenate([batch[name][own] for batch, own in zip(batches, rows, strict=True)])

@@ -35,7 +35,7 @@ class Lineup:
         ]
 
     def play(self, hands: int, progress: str | None = None) -> Iterator[tuple[Decisions, bool]]:
-        """Each part's decisions and whether it is the last, until there have been enough hands."""
+        """Some deals' decisions at a time, until there are enough hands. A flag marks the last."""
         batches: list[Columns] = []
 
         def play_part(deals: range) -> int:
@@ -48,8 +48,10 @@ class Lineup:
                 played += batch_hands
             return played
 
-        for last in in_parts(self._evaluation, hands, play_part, progress):
-            yield in_order(batches, [agent.name for agent in self.agents]), last
+        for is_enough in in_parts(self._evaluation, hands, play_part, progress):
+            for decisions, ends_part in in_order(batches, [agent.name for agent in self.agents]):
+                yield decisions, is_enough and ends_part
+            batches.clear()
 
     def _play_batch(self, deals: Array, seat: int) -> tuple[Columns, int]:
         lens, seats = self._lens, np.full(len(deals), seat)

@@ -106,7 +106,7 @@ class SavedTables:
                     numbers.append(number)
                     moves += len(game.actions)
             if games and (moves >= _MOVES_A_PART or number == len(self._deals)):
-                yield self._judge(games, np.array(numbers), lens)
+                yield from self._judge(games, np.array(numbers), lens)
                 games, numbers, moves = [], [], 0
 
     def _common_options(self) -> Options:
@@ -159,7 +159,7 @@ class SavedTables:
         self._without_player += seat < 0
         return _Game(start, actions, names, seat)
 
-    def _judge(self, games: list[_Game], deals: Array, lens: Lens) -> Decisions:
+    def _judge(self, games: list[_Game], deals: Array, lens: Lens) -> Iterator[Decisions]:
         numbers = {name: number for number, name in enumerate(self.names)}
         seating = np.array([[numbers[name] for name in game.names] for game in games])
         seats = np.array([game.seat for game in games])
@@ -180,7 +180,7 @@ class SavedTables:
         columns = placed(recorder.close().columns, origins, self.options.session_games)
         if self._by_game:
             columns["deal"] = columns["game"]
-        return in_order([columns], self.names)
+        return (decisions for decisions, _ in in_order([columns], self.names))
 
 
 def _printable(name: str) -> str:
