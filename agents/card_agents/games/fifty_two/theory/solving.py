@@ -18,7 +18,8 @@ _Stage = tuple[int, bool]  # The number of a pot, and whether the hand is the la
 _ENOUGH, _ENOUGH_IF_LARGE = 0.0005, 0.003
 _MOST_WORK = 5e8  # or after so many iterations times sequences,
 _MOST_ITERATIONS = 30_000
-_MOST_STAGES, _FIRST_ITERATIONS = 12, 60
+_FEWEST_ITERATIONS, _FEWEST_IF_LARGE = 400, 60  # In a round.
+_MOST_STAGES = 12
 _RAREST = 1e-3  # A line that a bucket takes more rarely is stored without mixing.
 
 
@@ -36,7 +37,8 @@ class _Solving:
             alike = (options.betting, options.declare) == ("coin", "simultaneous")
             self._solvers[stage] = Solver(model.tree, model.deal, alike and model.players > 2)
         solver = self._solvers[stage]
-        iterations = max(_FIRST_ITERATIONS, solver.iterations // 3)
+        fewest = _FEWEST_IF_LARGE if model.is_large else _FEWEST_ITERATIONS
+        iterations = max(fewest, solver.iterations // 3)
         solver.run(model.payoffs(pot, model.no_edges if last else later), iterations)
         self.tables[stage] = as_table(solver.average(_RAREST))
         strategy = normalized(model.tree, self.tables[stage])
@@ -52,7 +54,7 @@ class _Solving:
         matters = course.visits * model.pots > 1e-5
         for last, pot in np.argwhere(matters).tolist():
             later = model.no_edges if last else course.later
-            gains[pot, bool(last)] = model.gain_in_one_hand(pot, self.play(pot, last), later)
+            gains[pot, bool(last)] = model.gain_in_one_hand(pot, self.play(pot, bool(last)), later)
         losses = {
             stage: gain * course.visits[int(stage[1]), stage[0]] for stage, gain in gains.items()
         }
