@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import card_agents
+from card_agents.bluffing import measure_bluffs, report_from_log
 from card_agents.games.fifty_two.theory.luck import Luck
 
 DUEL = {"num_players": 2, "betting": "limit", "match_cap": 8, "max_hands": 20}
@@ -84,3 +85,22 @@ def test_the_command_compares_agents_by_it(run_cli, tmp_path):
 def test_what_it_cannot_value_is_refused(agent, game, options, cause):
     with pytest.raises(ValueError, match=cause):
         card_agents.evaluate(agent, game, 10, aivat=True, **options)
+
+
+def test_the_lab_narrows_its_intervals_by_it_and_so_does_its_log(tmp_path):
+    pytest.importorskip("pyarrow")
+    about = {"opponents": "equilibrium", "hands": 12_000, "response_hands": 0, **DUEL}
+    plain = measure_bluffs("bluffer,rate=0.5", **about)
+    report = measure_bluffs("bluffer,rate=0.5", aivat=True, log=tmp_path / "log", **about)
+    assert report_from_log(tmp_path / "log").as_dict() == report.as_dict()
+
+    def interval(row, name):
+        return row[f"{name}_low"], row[f"{name}_high"]
+
+    (play,), gains = report.tables["play"], [each.tables["bluffs"][0] for each in (plain, report)]
+    for wide, narrow, times in (
+        (interval(play, "chips_a_game"), interval(play, "aivat_chips_a_game"), 5),
+        (*(interval(row, "gain_a_game") for row in gains), 1.5),
+    ):
+        assert (width(wide) / width(narrow)) ** 2 > times
+        assert abs(sum(wide) - sum(narrow)) / 2 < 0.75 * width(wide)  # Three standard errors.

@@ -100,12 +100,14 @@ def as_table(decisions: Decisions) -> pa.Table:
             "spot": _named(recorded["spot"], SPOTS, recorded["spot"] == NO_SPOT),
             "percentile": pa.array(recorded["percentile"], mask=naming),
             **plain("equity_given_up", "answers", "calls", "later_gain"),
+            **(plain("game_luck") if "game_luck" in recorded else {}),
         }
     )
 
 
-def counted_columns(version: int) -> Sequence[str]:
-    return _COUNTED if version > 1 else _COUNTED_IN_VERSION_1
+def counted_columns(version: int, aivat: bool) -> Sequence[str]:
+    counted = _COUNTED if version > 1 else _COUNTED_IN_VERSION_1
+    return (*counted, "game_luck") if aivat else counted
 
 
 def from_table(table: pa.Table, players: int) -> Decisions:

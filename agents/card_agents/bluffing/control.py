@@ -8,11 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent import Agent, ask
 from card_agents.bluffing.definitions import Aggression, Definition
 from card_agents.bluffing.episodes import Episodes, settled_chips
 from card_agents.bluffing.moments import Moments, passive_actions, spots_in
 from card_agents.games.fifty_two.spots import MOVE_OF
+from card_agents.games.knowledge import Luck
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import CALL, CHECK, FOLD, PAT
 from card_envs.games.fifty_two.options import MOST_DRAWN, Options
@@ -27,8 +28,12 @@ def control_chips(
     agents: Sequence[Agent],
     definitions: Sequence[Definition],
     threshold: float,
+    luck: Luck | None = None,
 ) -> Array:
-    """The control's chips when each game ends. `definitions[judged_by]` found each bluff."""
+    """The control's chips when each game ends. `definitions[judged_by]` found each bluff.
+
+    With `luck`, they are less its luck after the bluff.
+    """
     episodes = first_bluffs.resume(agents)
     seats, phases, games = (
         episodes.batch.records[field].copy() for field in ("player", "phase", "games_played")
@@ -38,13 +43,17 @@ def control_chips(
     def restrained(rows: Array) -> Array:
         actions = np.zeros(episodes.batch.num_envs, np.int64)
         for number, agent, own in episodes.turns(rows):
-            actions[own] = agent.choose(episodes.batch, episodes.step, own)
+            # The control's own moves do not follow the agent's probabilities.
+            wanted = bool(luck) and number > 0
+            actions[own], known = ask(agent, episodes.batch, episodes.step, own, wanted)
             if number == 0:
                 in_channel = episodes.batch.records["phase"][own] == phases[episodes.numbers[own]]
                 loud = own[in_channel & ~_QUIET[actions[own]]]
                 bluffs = _bluffs_among(episodes, loud, actions, definitions, judged_by)
                 if bluffs.size:
                     actions[bluffs] = passive_actions(episodes, bluffs, threshold)
+            if luck:
+                chips[episodes.numbers[own]] -= episodes.luck_in(luck, own, actions[own], known)
         return actions
 
     for done, rows in enumerate(episodes.rounds()):
@@ -52,7 +61,7 @@ def control_chips(
         records = episodes.batch.records
         over = rows[records["games_played"][rows] != games[episodes.numbers[rows]]]
         numbers = episodes.numbers[over]
-        chips[numbers] = settled_chips(records, over, seats[numbers])
+        chips[numbers] += settled_chips(records, over, seats[numbers])
         episodes.stop(over)
     return chips
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from card_agents.agent import Agent
+from card_agents.games.knowledge import Luck
 from card_envs import Batch, make_batch
 from card_envs.compiled import Array
+from card_envs.compiled.records import taken
 from card_envs.engine.snapshot import Snapshot
 from card_envs.games.fifty_two.options import Options
 
@@ -62,6 +64,13 @@ class Episodes:
         for number, agent in enumerate(self._agents):
             if (own := rows[to_act == number]).size:
                 yield number, agent, own
+
+    def luck_in(
+        self, luck: Luck, rows: Array, actions: Array, probabilities: Array | None
+    ) -> Array:
+        """The first agent's luck in the decisions of these rows, which have not moved yet."""
+        seats = self._seating[self.numbers[rows]].argmin(axis=1)
+        return luck(taken(self.batch.records, rows), seats, actions, probabilities)
 
     def move(self, actions: Array) -> None:
         """Play an action in each live row. `actions` has one for every row."""

@@ -18,9 +18,11 @@ from card_agents.bluffing.saved_games import SavedTables
 from card_agents.bluffing.tally import Tally, is_mixed
 from card_agents.bluffing.yardstick import beside_equilibrium, play_equilibrium
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
+from card_agents.games.fifty_two.theory.luck import require_model
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
+from card_envs.options import Flag
 
 if TYPE_CHECKING:
     from card_agents.bluffing.log import Log, LogWriter
@@ -29,6 +31,7 @@ REFERENCE, USUAL_HANDS = "never_bluff", 100_000
 _PARQUET_MARK = b"PAR1"
 _NO_CONTROL = "a saved game does not say what its players would have done after another move"
 _NO_AGENT = "saved games hold moves, and no agent to play against"
+_WITH_AIVAT = "The gains over the control are by AIVAT: less the luck that followed each bluff."
 _VERSION_1 = "This log is of version 1: every short draw is aggressive, and no spot is known."
 
 
@@ -52,12 +55,14 @@ def measure_bluffs(
     seed: int = 0,
     first_deal: int = 1,
     progress: bool = False,
+    aivat: bool = False,
     **options: Any,
 ) -> Report:
     """Play whole deals, with the agent in each seat, until there have been `hands` hands.
 
     `opponents` is one agent for all other seats or a list from the agent's left, and by default
-    the agent itself. `log` is a new folder for every decision of every seat.
+    the agent itself. `log` is a new folder for every decision of every seat. `aivat` takes luck
+    out of the gains over the control, and adds the agent's chips less their luck.
     """
     hands, threshold = HANDS.check("hands", hands), SHARE.check("threshold", threshold)
     if response_hands is None:
@@ -67,6 +72,9 @@ def measure_bluffs(
     first = "random" if isinstance(agent, SelfPlay) else agent
     evaluation = seat(first, opponents or first, settled, seed, first_deal)
     honest = loaded(reference, settled, seed)
+    if Flag().check("aivat", aivat):
+        table = first, *evaluation.opponents
+        require_model(settled, [loaded(each, settled, seed) for each in table])
     writer = None if log is None else _log_writer(Path(log))
     settings: Any = {"response_hands": response_hands, "seed": seed, "progress": progress}
     if isinstance(agent, SelfPlay):
@@ -79,6 +87,9 @@ def measure_bluffs(
     names = [loaded(each, settled, seed).name for each in evaluation.opponents]
     about = _about(player.name, names, settled, threshold, honest)
     about |= {"seed": seed, "first_deal": evaluation.parts[0].start, "every_seat": is_mixed(names)}
+    if aivat:
+        evaluation, about["aivat"] = evaluation.with_aivat(), True
+        about["notes"] += [_WITH_AIVAT]
     distances, about["why_not_exact"] = report_rows(player, settled, **settings)
     # These go into the log's label, so that a log gives the whole report again.
     tables = {
@@ -190,7 +201,7 @@ def _report_on_log(path: str | PathLike[str]) -> Report:
     log = read_log(path)
     about = log.about["about"]
     tally = Tally(about, knows_spots=log.version > 1)
-    for part in log.parts(counted_columns(log.version)):
+    for part in log.parts(counted_columns(log.version, about.get("aivat", False))):
         tally.add(from_table(part, about["options"]["num_players"]))
     tables = beside_equilibrium(tally.tables(), log.about.get("equilibrium", {}))
     if not tables["play"][0]["deals"]:

@@ -67,12 +67,15 @@ class Lineup:
         batch.reset((TABLE_SEEDS + origins.deals).tolist())
         episodes = Episodes(batch, self.agents, origins.seating)
         recorder = DecisionRecorder(self._lens, origins.turned_by)
+        luck = self._evaluation.luck
         for rows in episodes.rounds():
             batch, step = episodes.batch, episodes.step
             actions = np.zeros(batch.num_envs, np.int64)
             probabilities = np.full(step.action_mask.shape, np.nan, np.float32) if details else None
             for _, agent, own in episodes.turns(rows):
-                actions[own], known = ask(agent, batch, step, own, details)
+                actions[own], known = ask(agent, batch, step, own, details or bool(luck))
+                if luck:
+                    recorder.lucked(episodes, own, episodes.luck_in(luck, own, actions[own], known))
                 if probabilities is not None and known is not None:
                     probabilities[own] = known
             recorder.chose(episodes, rows, actions, probabilities)
@@ -90,11 +93,13 @@ class Lineup:
         moments = Moments(joined(recording.first_bluffs), origins.seating[episode], *lead_in)
 
         judged_by, which = np.nonzero(firsts[:, at])
-        definitions = list(lens.definitions.values())
+        definitions, luck = list(lens.definitions.values()), self._evaluation.luck
         chips = control_chips(
-            moments.some(which), judged_by, self.agents, definitions, lens.threshold
+            moments.some(which), judged_by, self.agents, definitions, lens.threshold, luck
         )
         gains = columns["chips_after_game"][at[which]] - chips
+        if luck:
+            gains -= columns["luck_to_come"][at[which]]
         for number, name in enumerate(lens.definitions):
             columns[f"{name}_gain"][at[which[judged_by == number]]] = gains[judged_by == number]
 

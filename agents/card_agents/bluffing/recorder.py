@@ -51,6 +51,7 @@ class DecisionRecorder:
         self._ledger = Ledger(size)
         self._moves: Pieces = defaultdict(list)
         self._judged: Pieces = defaultdict(list)
+        self._luck: Pieces = defaultdict(list)
         # By definition, episode and phase: the latest game that had a bluff.
         self._bluffed_in = {name: np.full((size, OVER), -1) for name in lens.definitions}
         self._first_bluffs: list[Snapshot] = []
@@ -77,6 +78,12 @@ class DecisionRecorder:
                 judged |= self._details(records, rows, spots)
                 judged["probabilities"] = probabilities[rows]
             append(self._judged, judged)
+
+    def lucked(self, episodes: Episodes, rows: Array, luck: Array) -> None:
+        """With AIVAT, for every decision: the studied player's luck in it."""
+        records, numbers = episodes.batch.records, episodes.numbers[rows]
+        when = {"step": records["steps"][rows], "game": records["games_played"][rows]}
+        append(self._luck, {"episode": numbers, "luck": luck, **when})
 
     def moved(self, episodes: Episodes, rows: Array) -> None:
         self._ledger.moved(episodes, rows)
@@ -157,9 +164,23 @@ class DecisionRecorder:
             "game_hands": hands.game_hands[hand],
             "chips_after_game": hands.chips_after_game[hand, seat],
         }
+        if self._luck:
+            columns |= _luck_of_games(joined(self._luck), place)
         for name in (*self._lens.definitions, "later"):
             columns[f"{name}_gain"] = np.full(len(seat), np.nan)
         return Recording(columns, int(hands.counts.sum()), actions, starts, self._first_bluffs)
+
+
+def _luck_of_games(moves: Mapping[str, Array], places: Array) -> dict[str, Array]:
+    """For the moves at these places in the order of play: their game's luck, and that to come."""
+    order = np.lexsort([moves["step"], moves["episode"]])
+    games = (moves["episode"] << 32 | moves["game"])[order]
+    so_far = np.r_[0, np.cumsum(moves["luck"][order])]
+    first, stop = (np.searchsorted(games, games[places], side) for side in ("left", "right"))
+    return {
+        "game_luck": so_far[stop] - so_far[first],
+        "luck_to_come": so_far[stop] - so_far[places + 1],
+    }
 
 
 def _count_answers(actions: Array, rounds: Array, options: Options) -> tuple[Array, Array]:

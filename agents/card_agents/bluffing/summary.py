@@ -64,11 +64,12 @@ def games_of(row: Mapping[str, Any], between: str) -> str:
 
 def play_line(report: Findings) -> str:
     (play,), about = report.tables["play"], report.about
+    aivat = with_interval(play, "aivat_chips_a_game") if about.get("aivat") else None
     return (
         f"{about['agent']} against {', '.join(dict.fromkeys(about['opponents']))}: "
         f"{with_interval(play, 'chips_a_game')} antes a game, over {play['hands']:,} hands in "
         f"{play['games']:,} games of {play['deals']:,} deals."
-    )
+    ) + (f" Less its luck, by AIVAT: {aivat}." if aivat else "")
 
 
 def room_lines(report: Findings) -> list[str]:

@@ -43,7 +43,8 @@ class Tally:
         self._channels, self._knows_spots = about["channels"], knows_spots
         self._has_control = not about.get("why_no_control")
         self._first_games = FirstReturns()
-        self._play = Sums(("deals", "games", "hands", "chips"))
+        self._aivat = about.get("aivat", False)
+        self._play = Sums(("deals", "games", "hands", "chips", "chips_less_luck"))
         self._totals = {(d, c): Sums(_AMOUNTS) for c in self._channels for d in DEFINITIONS}
         self._splits = {split: Cells() for split in SPLITS}
         self._aggression = Cells()
@@ -64,6 +65,7 @@ class Tally:
             "games": np.ones(len(games)),
             "hands": games["game_hands"],
             "chips": games["game_chips"],
+            "chips_less_luck": games["game_chips"] - (games["game_luck"] if self._aivat else 0),
         }
         self._play.add(by_deal := games.by_deal(amounts))
         # Game by game: where a deal's seats cancel, what its bluffs gain still does not.
@@ -89,11 +91,13 @@ class Tally:
     def tables(self) -> dict[str, Rows]:
         play = self._play
         doubt = describe_heavy_tails("the means in chips", self._first_games.returns)
+        by_aivat = play.mean("aivat_chips_a_game", "chips_less_luck", "games")
         return {
             "play": [
                 {name: int(play.total(name)) for name in ("deals", "games", "hands")}
                 | play.mean("chips_a_hand", "chips", "hands")
                 | play.mean("chips_a_game", "chips", "games")
+                | (by_aivat if self._aivat else {})
                 | {"heavy_tails": doubt}
             ],
             "bluffs": [self._total(*key) for key in self._totals],

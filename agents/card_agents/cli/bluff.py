@@ -73,6 +73,7 @@ _USUAL_PAGE = Path("bluff.html")
     help="Training for the best response; 0 for none.  "
     f"[default: three times --hands, up to {RESPONSE_HANDS}]",
 )
+@click.option("--aivat", is_flag=True, help="Take luck out of the chips and the gains.")
 @click.option("--first-deal", type=int, default=1, show_default=True)
 @click.option("--log", type=_PATH, help="A new folder for every decision, as Parquet.")
 @click.option(

@@ -34,33 +34,27 @@ class Values:
 
     def __init__(self, tree: Tree, deal: Deal) -> None:
         self._tree, self._deal = tree, deal
-        self._rows = np.zeros((len(tree.owners), len(deal.priors)), np.float32)
+        self.table = np.zeros((len(tree.owners), len(deal.priors)), np.float32)
         self._reached = np.zeros(len(tree.owners), bool)  # The other rows hold zeros.
 
     def collect(self, chances: Chances | Ranges, payoffs: Payoffs, player: int) -> None:
         """Start a player's values as those of the leaves that directly follow each sequence."""
         found = chances.arrivals, chances.wins
-        _collect(self._tree, self._deal, player, *payoffs, *found, self._rows, self._reached)
+        _collect(self._tree, self._deal, player, *payoffs, *found, self.table, self._reached)
 
     def respond(self, player: int) -> float:
         """Add what follows each sequence under best play. Gives what the player then expects."""
-        _back_up_best(self._tree, player, self._rows, self._reached)
-        return float(self._rows[player] @ self._deal.priors)
+        _back_up_best(self._tree, player, self.table, self._reached)
+        return float(self.table[player] @ self._deal.priors)
 
     def regret(self, player: int, strategy: Array, regrets: Array, iteration: int) -> None:
         """Add the strategy's regrets, and match the strategy to them."""
         discount = np.float32(1 / (1 + iteration**-1.5))
         room = np.empty_like(self._deal.priors)
-        _regret(self._tree, player, self._rows, self._reached, discount, room, regrets, strategy)
+        _regret(self._tree, player, self.table, self._reached, discount, room, regrets, strategy)
 
-    @property
-    def table(self) -> Array:
-        values: Array = self._rows.copy()
-        return values
-
-    @table.setter
-    def table(self, values: Array) -> None:
-        self._rows[:], self._reached[:] = values, True
+    def replace(self, table: Array) -> None:
+        self.table[:], self._reached[:] = table, True
 
 
 def expected_payoffs(chances: Chances, payoffs: Payoffs) -> Array:

@@ -32,15 +32,17 @@ _POTS = 5  # The agents are asked about so many. Any other is valued as the near
 _DEALS, _MOVES, _DRAWS = range(-103, -100)  # Branches of a game's key that it never uses.
 
 
+def require_model(options: Options, agents: Sequence[Agent]) -> None:
+    slow = (f"{agent.name} is too slow to ask at every choice" for agent in agents if agent.slow)
+    if reason := why_unsolved(options) or next(slow, None):
+        raise InputError(f"aivat cannot value these games: {reason}")
+
+
 class Luck:
     """For the first of a table's agents. The others sit to its left, in their order."""
 
     def __init__(self, agents: Sequence[Agent], options: Options) -> None:
-        slow = [
-            f"{agent.name} is too slow to ask at every choice" for agent in agents if agent.slow
-        ]
-        if reason := why_unsolved(options) or next(iter(slow), None):
-            raise InputError(f"aivat cannot value these games: {reason}")
+        require_model(options, agents)
         self._model = model = Model(options)
         pots = np.argsort(np.abs(np.log(model.pots / model.players)), kind="stable")[:_POTS]
         self._pots, self._last = model.pots[pots], np.full(len(pots), options.max_hands == 1)

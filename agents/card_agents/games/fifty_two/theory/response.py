@@ -70,9 +70,8 @@ def _best_moves(model: Model, strategy: Array, payoffs: Payoffs, deals: int, key
         values.collect(chances, payoffs, player)
     sampled = _sampled_values(model, strategy, payoffs, deals, key)
     arrivals = _arrivals(model, chances)
-    values.table = (_TRUST * values.table + arrivals * sampled) / (
-        _TRUST + arrivals * deals * priors
-    )
+    evidence = arrivals * deals * priors
+    values.replace((_TRUST * values.table + arrivals * sampled) / (_TRUST + evidence))
     for player in players:
         values.respond(player)
     # Where the rivals never come, it keeps to their own likeliest move.
