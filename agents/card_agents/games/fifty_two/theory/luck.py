@@ -28,7 +28,7 @@ from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import DRAW
 
 _OTHER_DEALS = 32  # Their mean stands for what a deal is worth beforehand.
-_POTS = 5  # The agents are asked about so many. Any other is valued as the nearest of them.
+_POTS = np.array([1, 2, 3, 5, 10])  # Those that the agents are asked about, in first pots.
 _DEALS, _MOVES, _DRAWS = range(-103, -100)  # Branches of a game's key that it never uses.
 
 
@@ -44,7 +44,7 @@ class Luck:
     def __init__(self, agents: Sequence[Agent], options: Options) -> None:
         require_model(options, agents)
         self._model = model = Model(options)
-        pots = np.argsort(np.abs(np.log(model.pots / model.players)), kind="stable")[:_POTS]
+        pots = np.unique(self._numbers(model.players * _POTS))
         self._pots, self._last = model.pots[pots], np.full(len(pots), options.max_hands == 1)
 
         distinct = list({id(agent): agent for agent in agents}.values())
@@ -52,7 +52,8 @@ class Luck:
         self._strategies = np.array([self._strategies_of(each, options, pots) for each in distinct])
         positions = range(model.players if len(distinct) > 1 else 1)
         later = model.course([self._play(position) for position in positions]).later
-        sure, stakes = map(np.array, zip(*(model.payoffs(pot, later) for pot in pots), strict=True))
+        payoffs = [model.payoffs(pot, later) for pot in range(len(model.pots))]
+        sure, stakes = map(np.array, zip(*payoffs, strict=True))
         endings = model.deal.endings
         weaker = np.cumsum(endings, axis=2) - endings / 2
         self._table = Table(self._strategies, self._line_up, sure, stakes, endings, weaker)
@@ -62,6 +63,11 @@ class Luck:
         stages = probe(agent, options, self._model, wanted)
         tables: Array = stages.strategies[stages.nearest(self._pots, self._last)]
         return np.ascontiguousarray(tables[..., stages.buckets_for(self._model.table)])
+
+    def _numbers(self, pots: Array) -> Array:
+        """Those of the model's nearest pots."""
+        numbers: Array = np.abs(np.log(pots[:, None] / self._model.pots)).argmin(axis=1)
+        return numbers
 
     def _stages(self, pots: Array) -> Array:
         return nearest_stages(self._pots, self._last, pots, self._last[0])
@@ -107,7 +113,7 @@ class Luck:
         return positions
 
     def _moments(self, games: Array, seats: Array) -> tuple[Moments, Array]:
-        """With how much more is at stake in each than in its stage."""
+        """With how much more is at stake in each than in the nearest of the model's pots."""
         model, cap = self._model, self._model.options.match_cap
         pots = pots_before_bets(games["pot"], games["bets_paid"].sum(axis=1), cap)
         stages, (nodes, drawn) = self._stages(pots), np.empty((2, len(games)), np.int64)
@@ -115,8 +121,9 @@ class Luck:
         order = (games["dealer"][:, None] + 1 + np.arange(model.players)) % model.players
         buckets = model.table[hand_numbers(np.take_along_axis(games["dealt"], order, axis=1))]
         keys = branches(branches(games["key"], _MOVES), games["steps"])
-        moments = Moments(stages, self._positions(games, seats), nodes, drawn, buckets, keys)
-        return moments, pots / self._pots[stages] if cap is None else np.ones(len(games))
+        numbers, positions = self._numbers(pots), self._positions(games, seats)
+        moments = Moments(stages, numbers, positions, nodes, drawn, buckets, keys)
+        return moments, pots / model.pots[numbers] if cap is None else np.ones(len(games))
 
     def _of_deals(self, moments: Moments, keys: Array) -> Array:
         """The other deals are the same from every seat, so that their noise cancels there too."""

@@ -24,7 +24,7 @@ class Table(NamedTuple):
 
     strategies: Array  # [agents, stages, sequences, buckets]
     line_up: Array  # The agent of the player, and of each seat to its left.
-    sure: Array  # [stages, leaves, positions]
+    sure: Array  # [pots, leaves, positions]
     stakes: Array
     endings: Array  # [draws, buckets, levels]
     weaker: Array  # Likewise: the chance to lose to a hand of each level.
@@ -34,6 +34,7 @@ class Moments(NamedTuple):
     """An entry for each of some moments in a hand."""
 
     stages: Array
+    pots: Array  # By their numbers.
     positions: Array  # The player's.
     nodes: Array
     drawn: Array  # Two bits for the size of each position's draw so far.
@@ -63,7 +64,8 @@ def _look_ahead(
             leaf = hand.leaf_of[node]
             if leaf >= 0:
                 wins = _chance_to_win(table, hand.tree.shown[leaf], own, drawn, buckets)
-                payoff = table.sure[stage, leaf, own] + wins * table.stakes[stage, leaf, own]
+                at = moments.pots[row], leaf, own
+                payoff = table.sure[at] + wins * table.stakes[at]
                 found[row] += weight * payoff
                 continue
             choice = hand.tree.choices[hand.choice_of[node]]
