@@ -19,6 +19,7 @@ from card_agents.games.fifty_two.fictitious_play import FictitiousPlay
 from card_agents.games.fifty_two.theory.model import Model, is_large, why_unsolved
 from card_agents.games.fifty_two.theory.probing import probe, stages_of
 from card_agents.games.fifty_two.theory.response import Response, train_response
+from card_agents.games.fifty_two.theory.stages import StagePolicy
 from card_agents.stats import Rows, Sums, figures
 from card_agents.tails import FirstReturns, warn_of_heavy_tails
 from card_envs.compiled import Array
@@ -64,9 +65,12 @@ class _InModel:
         if not as_last.last.any():
             as_last = probe(self._agent, self._options, model, [(pot, True)])
         in_one_hand = model.gain_in_one_hand(pot, as_last.play_in(model)(pot, True), model.no_edges)
+        game = f"the whole game, in the model with {len(model.deal.priors)} buckets"
+        if not isinstance(self._agent, StagePolicy) and self._options.max_hands > 1:
+            game += ", as if it played every hand like a first"
         return {
             "kind": EXACT,
-            "game": f"the whole game, in the model with {len(model.deal.priors)} buckets",
+            "game": game,
             **figures("chips_a_hand", in_one_hand),
             **figures("chips_a_game", self._edges[:, pot].mean()),
             **dict.fromkeys(("games", "response_hands")),
