@@ -53,7 +53,7 @@ def test_returns_go_to_their_seats_and_exploration_is_undone():
 
 
 def test_a_run_that_ctrl_c_stops_in_an_update_ends_like_an_unbroken_one(tmp_path, monkeypatch):
-    config = tiny(options={"session_games": 2})
+    config = tiny(options={"session_games": 2, "wilds": "dealer"})
     unbroken = outcome(train(config, tmp_path / "unbroken"))
     descend = torch.optim.Adam.step
 

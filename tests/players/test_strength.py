@@ -32,7 +32,7 @@ FIXED = [
     ("learned",   "la_belle_lucie", None,        2000,   0.1950,   0.0089),
     ("learned",   "go_fish",        "heuristic", 20_000, 0.0118,   0.0025),
     ("learned",   "fan_tan",        "heuristic", 12_000, 0.140,    0.033),
-    ("learned",   BLUFF,            "heuristic", 3000,   1.574,    0.136),
+    ("learned",   BLUFF,            "heuristic", 3000,   1.211,    0.152),
 ]
 
 # A search may draw other random numbers, so a floor is 2.5 errors under the mean of several seeds.

@@ -30,8 +30,8 @@ class Luck(Protocol):
 class Knowledge:
     agents: Mapping[str, type[Agent]] = field(default_factory=dict)
     networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
-    # A network that was trained under rules of another kind is the last choice.
-    kind_of_rules: Callable[[Any], object] = lambda options: options.players
+    # Of the networks for as many players, one trained under rules of another kind comes last.
+    kind_of_rules: Callable[[Any], object] = lambda options: None
     # By method: how the checkpoints of the methods that serve this game alone are played.
     players: Mapping[str, MakePlayer] = field(default_factory=dict)
     luck: Callable[[Sequence[Agent], Any], Luck] | None = None  # For `aivat`.

@@ -112,15 +112,15 @@ class TD(Options):
 class MMD(Options):
     width: int = option(64, Whole(1, 1024), "units in each of the actor's two hidden layers")
     value_width: int = option(64, Whole(1, 1024), "the same for the critic")
-    tables: int = option(2048, Whole(1, 2**16), "hands played side by side, in one round")
+    tables: int = option(4096, Whole(1, 2**16), "hands played side by side, in one round")
     batch_size: int = option(2048, Whole(1, 2**20), "about so many steps make one gradient step")
     learning_rate: float = option(2e-3, Number(0, 1), "Adam's step size, which falls to 0")
     entropy: float = option(0.1, Number(1e-6, 100), "the entropy bonus's weight at the start")
     final_entropy: float = option(0.005, Number(1e-6, 100), "and at the end")
-    magnet: float = option(0.1, Number(0, 100), "the weight of the divergence from the magnet")
+    magnet: float = option(0.2, Number(0, 100), "the weight of the divergence from the magnet")
     magnet_rate: float = option(
         0.02, Number(0, 1, above=True), "how far a round moves the magnet to the actor"
     )
     exploration: float = option(0.05, Number(0, 1), "the share of random moves")
-    trace_lambda: float = option(0.7, Number(0, 1), "the lambda of the returns")
+    trace_lambda: float = option(0.8, Number(0, 1), "the lambda of the returns")
     checkpoint_steps: int = option(2**22, Whole(1, 2**32), "steps between checkpoints")

@@ -140,10 +140,10 @@ _read_shipped = functools.cache(read_checkpoint)
 def _nearest(files: Sequence[Path], options: Options, sight: Sight) -> tuple[Checkpoint, Design]:
     """Of these shipped networks, the first that was trained nearest to these options."""
 
-    def distance(pair: tuple[Checkpoint, Design]) -> tuple[bool, int]:
+    def distance(pair: tuple[Checkpoint, Design]) -> tuple[bool, bool, int]:
         own = pair[1].options
         is_other_kind = sight.kind_of_rules(own) != sight.kind_of_rules(options)
-        return is_other_kind, len(differences(own, options))
+        return own.players != options.players, is_other_kind, len(differences(own, options))
 
     shipped = [(each, Design.of(each.facts["config"])) for each in map(_read_shipped, files)]
     return min(shipped, key=distance)
@@ -156,6 +156,8 @@ def nearest_network(
     check_same_spaces("learned", game, design.options, options)
     # The shipped networks stand for a game's usual rules, whatever helped to train them.
     usual = set(options.kinds()) - set(differences(options, game.options()))
+    if sight.kind_of_rules(design.options) != sight.kind_of_rules(options):
+        usual.clear()
     warn_of_other_rules("learned was trained with", design.options, options, {"reward", *usual})
     return _playing(nearest, design, options, seed, sight)
 

@@ -29,5 +29,6 @@ KNOWLEDGE = Knowledge(
     },
     luck=Luck,
     networks=networks_beside(__file__),
+    kind_of_rules=lambda options: options.betting,
     players={"mmd": learned.Player, FICTITIOUS_PLAY: tabular.SavedTable},
 )

@@ -22,9 +22,12 @@ class Player(Trained, SpotPolicy):
     ) -> None:
         super().__init__(find_game("fifty_two"), options, seed)
         self._weights = read_actor(checkpoint, input_size(trained_with.players), MOVES)
+        self._trained_options = trained_with
 
     def move_weights(self, spots: Spots, observations: Array) -> Array:
-        logits = forward(self._weights, network_inputs(spots, observations, self.options))
+        # Pots are set against the cap that it knows: another would give inputs that it never saw.
+        inputs = network_inputs(spots, observations, self._trained_options)
+        logits = forward(self._weights, inputs)
         logits = np.where(spots.legal, logits.astype(np.float64), ILLEGAL)
         weights: Array = np.exp(logits - logits.max(axis=1, keepdims=True)) * spots.legal
         return weights

@@ -70,13 +70,21 @@ class Tables:
         if batch.finished.any():
             self._step = batch.reset(where=batch.finished)
         while (naming := batch.records["phase"] == NAMING).any():
-            self._step = batch.step(batch.sample_actions(), where=naming)
+            self._name_usual_wilds(naming)
         games, players = batch.records, self.options.players
         hands, wilds = games["dealt"][:, :players].ravel(), games["wild_ranks"].repeat(players)
         appraisal = charts_for(self.options.max_draw).appraise(hands, wilds)
         self._percentiles = appraisal.percentile.reshape(-1, players)
         self._hands_played = games["hands_played"].copy()
         self.playing = np.arange(batch.num_envs)
+
+    def _name_usual_wilds(self, naming: Array) -> None:
+        """As the trained agent will."""
+        rows, actions = np.flatnonzero(naming), np.zeros(len(naming), np.int64)
+        masks = self._step.action_mask[rows]
+        spots = read_spots(self._step.observation[rows], masks, self.options)
+        actions[rows] = finish(spots, masks, actions[rows])
+        self._step = self._batch.step(actions, where=naming)
 
     def decisions(self) -> Decisions:
         tables, step = self.playing, self._step
@@ -97,10 +105,13 @@ class Tables:
         self._step = batch.step(actions, where=chosen)
         self.playing = tables[batch.records["hands_played"][tables] == self._hands_played[tables]]
         if not self.playing.size:
-            chips = batch.records["chips"][batch.finished, : self.options.players]
-            self._games += len(chips)
-            self._wins += int((chips[:, 0] == chips.max(axis=1)).sum())
-            self._chips += chips[:, 0].sum()
+            self._tally_games()
+
+    def _tally_games(self) -> None:
+        chips = self._batch.records["chips"][self._batch.finished, : self.options.players]
+        self._games += len(chips)
+        self._wins += int((chips[:, 0] == chips.max(axis=1)).sum())
+        self._chips += chips[:, 0].sum()
 
     def tally(self) -> dict[str, float | None]:
         """Seat 0's results in the games that have ended since the deal."""
