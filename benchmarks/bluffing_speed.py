@@ -8,24 +8,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from card_agents.bluffing import exploitability, measure_bluffs, read_log
+from card_agents.bluffing import measure_bluffs, read_log
 
-READINGS = [{}, {"declare": "sequential"}, {"betting": "limit"}]
-READINGS += [{"betting": "limit", "declare": "sequential"}]
 MILLION = {"opponents": "heuristic", "hands": 10**6}
 REPORTS = [
     ("a million hands", None, MILLION),
     ("a million hands, without exploitability", None, MILLION | {"response_hands": 0}),
     ("sessions, likewise", "FiftyTwoSession-v0", {"opponents": "adaptive", "response_hands": 0}),
 ]
-
-
-def equilibria() -> None:
-    for reading in READINGS:
-        start, options = time.monotonic(), {"num_players": 2, "max_hands": 1, **reading}
-        (row,) = exploitability("equilibrium", "fifty_two", response_hands=0, **options)
-        seconds = time.monotonic() - start
-        print(f"equilibrium {reading}: {row['chips_a_hand']:.5f} antes a hand, {seconds:.1f} s")
 
 
 def logs(folder: Path) -> None:
@@ -49,4 +39,3 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         logs(Path(scratch))
         report(Path(scratch))
-    equilibria()
