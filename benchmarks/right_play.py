@@ -28,17 +28,18 @@ from card_agents.storage import write_text
 
 BOOK, PRESET = "FiftyTwo-v0", "FiftyTwoBluff-v0"
 RULES_OF_THUMB = ("never_bluff", "bluffer", "tight", "loose", "adaptive")
-EVERY_AGENT = ("equilibrium", "learned", "search", "heuristic", *RULES_OF_THUMB, "random")
+NEARLY_RIGHT = "equilibrium", "learned"  # Their small figures need AIVAT.
+EVERY_AGENT = (*NEARLY_RIGHT, "search", "heuristic", *RULES_OF_THUMB, "random")
 # By game and number of players.
 EXPLOITED = {
     (PRESET, 4): EVERY_AGENT,
     (BOOK, 6): EVERY_AGENT,
-    (PRESET, 2): EVERY_AGENT[:2],
-    (BOOK, 2): EVERY_AGENT[:2],
-    (PRESET, 3): EVERY_AGENT[:1],
-    **{(BOOK, players): EVERY_AGENT[:1] for players in (3, 4, 5)},
+    (PRESET, 2): NEARLY_RIGHT,
+    (BOOK, 2): NEARLY_RIGHT,
+    (PRESET, 3): ("equilibrium",),
+    **{(BOOK, players): ("equilibrium",) for players in (3, 4, 5)},
 }
-RESPONSE_HANDS = {"equilibrium": 2_000_000, "learned": 1_000_000, "search": 12_000}
+RESPONSE_HANDS = {"equilibrium": 2_000_000, "learned": 600_000, "search": 12_000}
 USUAL_RESPONSE_HANDS = 100_000
 MATCHES = [
     (PRESET, "equilibrium", "equilibrium"),
@@ -71,9 +72,10 @@ def antes(value: float) -> str:
 
 def exploited(agent: str, game: str, players: int) -> dict[str, Any]:
     hands = RESPONSE_HANDS.get(agent, USUAL_RESPONSE_HANDS)
+    about = {"response_hands": hands, "aivat": agent in NEARLY_RIGHT, "num_players": players}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        *exact, bound = exploitability(agent, game, response_hands=hands, num_players=players)
+        *exact, bound = exploitability(agent, game, **about)
     heavy = any("a few games" in str(each.message) for each in caught)
     return bound | {"exact": exact[0]["chips_a_game"] if exact else None, "heavy_tails": heavy}
 

@@ -72,7 +72,7 @@ class HandCounter(Watcher):
     seats: Array  # The studied agent's in each game.
     # Of the part that has ended, as [deals, seats].
     hands: Array
-    chips: Array
+    chips: Array  # Less their luck, if the evaluation measures it.
 
     def __init__(self) -> None:
         self._by_seat: list[tuple[Array, Array]] = []
@@ -86,7 +86,8 @@ class HandCounter(Watcher):
     def ended(self, batch: Batch, outcome: Outcome) -> None:
         order = np.argsort(self.deals)
         hands = batch.records["hands_played"][order].astype(np.int64)
-        self._by_seat.append((hands, outcome.returns[order, self.seats[order]]))
+        chips = outcome.returns[order, self.seats[order]] - outcome.luck[order]
+        self._by_seat.append((hands, chips))
 
     def part_ended(self) -> None:
         self.hands, self.chips = map(np.column_stack, zip(*self._by_seat, strict=True))

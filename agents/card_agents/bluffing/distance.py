@@ -1,6 +1,6 @@
 """How far an agent is from right play."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from card_agents.bluffing.deals import (
     seat,
     settle_options,
 )
-from card_agents.evaluation.protocol import TUNING_DEALS
+from card_agents.evaluation.protocol import TUNING_DEALS, Evaluation
 from card_agents.games.fifty_two.fictitious_play import FictitiousPlay
+from card_agents.games.fifty_two.theory.luck import require_model
 from card_agents.games.fifty_two.theory.model import Model, is_large, why_unsolved
 from card_agents.games.fifty_two.theory.probing import probe, stages_of
 from card_agents.games.fifty_two.theory.response import Response, train_response
@@ -26,7 +27,7 @@ from card_envs.compiled import Array
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
-from card_envs.options import Whole
+from card_envs.options import Flag, Whole
 
 EXACT, LOWER_BOUND = "exact within buckets", "lower bound"
 RESPONSE_HANDS = 300_000
@@ -81,42 +82,50 @@ class _InModel:
         return Response(stages, self._options, seed)
 
 
-def _trial(
-    response: Agent, agent: Agent, hands: int, first_deal: int, label: str | None
-) -> tuple[Sums, Array]:
-    """A response's games, hands and chips against a table of the agent, and its first returns."""
-    options, counter, sample = response.options, HandCounter(), FirstReturns()
-    assert isinstance(options, Options)
-    sums, match = Sums(("games", "hands", "chips")), seat(response, agent, options, 0, first_deal)
+class _Effort(NamedTuple):
+    """What goes into the lower bound."""
+
+    hands: int
+    seed: int
+    progress: bool
+    aivat: bool
+
+
+def _trial(match: Evaluation, hands: int, label: str | None) -> tuple[Sums, Array]:
+    """A response's games, hands and chips, less their luck if it is measured; its first returns."""
+    sums, counter, sample = Sums(("games", "hands", "chips")), HandCounter(), FirstReturns()
     for _ in play_hands(match, max(hands, 1), counter, label):
-        games = np.full_like(counter.chips, options.session_games)
+        games = np.full_like(counter.chips, match.options["session_games"])
         sums.add(np.array([games, counter.hands, counter.chips]).sum(axis=2))
         sample.add(counter.chips)
     return sums, sample.returns
 
 
 def _by_response(
-    agent: Agent, options: Options, in_model: _InModel | None, hands: int, seed: int, progress: bool
+    agent: Agent, options: Options, in_model: _InModel | None, effort: _Effort
 ) -> dict[str, Any]:
     """What the better response wins on deals that it has not met. The agent's own share is 0."""
+    hands, seed = effort.hands, effort.seed + 1
     # Beside the model's response, the learner is there for what an agent does only in later hands.
     practice = max(hands // _SHARE_BESIDE_A_MODEL, 1) if in_model else hands
     learner = FictitiousPlay(options, practice, seed, rival=agent)
-    learner.train(practice, "best response" if progress else None)
+    learner.train(practice, "best response" if effort.progress else None)
     best: Agent = learner.greedy()
 
     def winnings(response: Agent) -> float:
-        sums, _ = _trial(response, agent, hands // _TRAINED_FOR_EACH_COMPARED, TUNING_DEALS, None)
+        match = seat(response, agent, options, seed, TUNING_DEALS)
+        sums, _ = _trial(match, hands // _TRAINED_FOR_EACH_COMPARED, None)
         return sums.total("chips") / sums.total("games")
 
     if in_model:
         best = max(in_model.response(hands, seed), best, key=winnings)
-    label = "its trial" if progress else None
-    sums, returns = _trial(best, agent, hands // _TRAINED_FOR_EACH_TESTED, 1, label)
+    match, label = seat(best, agent, options, seed, 1), "its trial" if effort.progress else None
+    match = match.with_aivat() if effort.aivat else match
+    sums, returns = _trial(match, hands // _TRAINED_FOR_EACH_TESTED, label)
     warn_of_heavy_tails(f"what a response wins from {agent.name}", returns)
     return {
         "kind": LOWER_BOUND,
-        "game": "the whole game, with real cards",
+        "game": "the whole game, with real cards" + ", by AIVAT" * effort.aivat,
         **sums.mean("chips_a_hand", "chips", "hands"),
         **sums.mean("chips_a_game", "chips", "games"),
         "games": int(sums.total("games")),
@@ -124,14 +133,10 @@ def _by_response(
     }
 
 
-def _rows(
-    agent: Agent, options: Options, exact: bool, response_hands: int, seed: int, progress: bool
-) -> Rows:
+def _rows(agent: Agent, options: Options, exact: bool, effort: _Effort) -> Rows:
     in_model = _InModel(agent, options) if exact else None
     rows = [in_model.row()] if in_model else []
-    if response_hands:
-        rows.append(_by_response(agent, options, in_model, response_hands, seed + 1, progress))
-    return rows
+    return rows + ([_by_response(agent, options, in_model, effort)] if effort.hands else [])
 
 
 def exploitability(
@@ -141,21 +146,26 @@ def exploitability(
     response_hands: int = RESPONSE_HANDS,
     seed: int = 0,
     progress: bool = False,
+    aivat: bool = False,
     **options: Any,
 ) -> Rows:
     """What one player can win from a table of this agent's copies: a row for each `kind`.
 
     The figure within buckets comes where `equilibrium` plays. The lower bound is what a response
-    wins with real cards, once it has trained for `response_hands`; 0 leaves it out.
+    wins with real cards, once it has trained for `response_hands`; 0 leaves it out. `aivat`
+    narrows its interval.
     """
     hands, seed = RESPONSES.check("response_hands", response_hands), read_seed(seed)
     settled = with_features(settle_options(game, options, agent))
     player = loaded(agent, settled, seed)
-    return _rows(player, settled, not _why_not_exact(player, settled), hands, seed, progress)
+    if Flag().check("aivat", aivat):
+        require_model(settled, [player])
+    effort = _Effort(hands, seed, progress, bool(aivat))
+    return _rows(player, settled, not _why_not_exact(player, settled), effort)
 
 
 def report_rows(
-    agent: Agent, options: Options, response_hands: int, seed: int, progress: bool
+    agent: Agent, options: Options, response_hands: int, seed: int, progress: bool, aivat: bool
 ) -> tuple[Rows, str | None]:
     """A report's table `exploitability`, and why it has no exact figure, if it has none."""
     if options.observation != "features":
@@ -163,4 +173,4 @@ def report_rows(
     reason = _why_not_exact(agent, options)
     if not reason and is_large(options) and response_hands < _WORTH_A_LARGE_MODEL:
         reason = f"so large a model is left out below {_WORTH_A_LARGE_MODEL:,} response hands"
-    return _rows(agent, options, not reason, response_hands, seed, progress), reason
+    return _rows(agent, options, not reason, _Effort(response_hands, seed, progress, aivat)), reason

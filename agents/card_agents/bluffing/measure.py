@@ -90,7 +90,7 @@ def measure_bluffs(
     if aivat:
         evaluation, about["aivat"] = evaluation.with_aivat(), True
         about["notes"] += [_WITH_AIVAT]
-    distances, about["why_not_exact"] = report_rows(player, settled, **settings)
+    distances, about["why_not_exact"] = report_rows(player, settled, aivat=bool(aivat), **settings)
     # These go into the log's label, so that a log gives the whole report again.
     tables = {
         "exploitability": distances,

@@ -3,6 +3,8 @@
 Each round works on the pot at which one player could gain most, counted by how often it comes up.
 """
 
+import warnings
+
 import numpy as np
 from tqdm import tqdm
 
@@ -20,6 +22,7 @@ _MOST_WORK = 5e8  # or after so many iterations times sequences,
 _MOST_ITERATIONS = 30_000
 _FEWEST_ITERATIONS, _FEWEST_IF_LARGE = 400, 60  # In a round.
 _MOST_STAGES = 12
+_TOO_MUCH = 0.02  # It warns if it ends with more.
 _RAREST = 1e-3  # A line that a bucket takes more rarely is stored without mixing.
 
 
@@ -85,4 +88,10 @@ def solve(model: Model) -> Stages:
                 break
             bar.set_postfix_str(f"gain {gain:.4f}, aim {enough:.4f}", refresh=False)
             bar.update(min(iterations, budget - bar.n))
+    if gain > _TOO_MUCH:
+        warnings.warn(
+            f"the solver came no nearer to an equilibrium than about {gain:.2g} antes a game; "
+            "exploitability gives the exact figure",
+            stacklevel=2,
+        )
     return Stages.of(model, solving.tables)
