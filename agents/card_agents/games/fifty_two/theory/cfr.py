@@ -163,7 +163,7 @@ def _regret(
     player: int,
     values: Array,
     reached: Array,
-    discount: float,
+    discount: np.float32,
     room: Array,
     regrets: Array,
     strategy: Array,

@@ -52,7 +52,7 @@ def train_response(model: Model, rivals: Stages, later: Array, deals: int, seed:
     coarse = rivals.buckets_for(fine.table)
     visits = model.course([rivals.play_in(model)]).visits
     usual = np.argsort(-visits, axis=None, kind="stable")[:_MOST_STAGES]
-    tables = {}
+    tables: dict[tuple[int, bool], Array] = {}
     for last, pot in (divmod(int(place), len(model.pots)) for place in usual if visits.flat[place]):
         own = rivals.strategies[rivals.nearest(model.pots[pot], np.array(last))]
         strategy = normalized(model.tree, own[:, coarse])
