@@ -1,9 +1,11 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
 
 import pytest
 
+gc.set_threshold(50_000)  # Numba makes objects by the million while it compiles.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 # Equilibria are solved anew in each run, and none goes into the real cache.

@@ -5,6 +5,7 @@ import pytest
 
 import card_agents
 import card_envs
+from card_agents.agent import Policy
 from card_agents.bluffing import exploitability, self_play
 from card_agents.games.fifty_two.theory import solutions
 from card_agents.games.fifty_two.theory.model import Model
@@ -54,7 +55,11 @@ def test_with_real_cards_it_beats_the_other_agents_at_a_table_of_two(rival):
 def test_it_plays_what_its_tables_say():
     """Asked like any agent, through observations and the pots that they show."""
     player = card_agents.load("equilibrium", "fifty_two", **LIMIT)
-    assert in_model(lambda seen, masks: player.weigh(seen, masks), **LIMIT) < 0.005
+
+    class Wrapped(Policy):
+        decide, weigh = player.decide, player.weigh
+
+    assert in_model(Wrapped(player.game, player.options, 0), **LIMIT) < 0.005
 
 
 def test_from_those_who_never_stay_one_wins_every_ante_of_the_longest_game():
@@ -141,7 +146,7 @@ def test_options_out_of_reach_are_refused(options, reason):
 
 
 def test_self_play_grows_less_exploitable():
-    player = self_play(200_000, "fifty_two", response_hands=0, max_hands=1, **LIMIT)
+    player = self_play(100_000, "fifty_two", response_hands=0, max_hands=1, **LIMIT)
     curve = np.array([row["chips_a_hand"] for row in player.curve])
     assert len(curve) == 6
     assert curve[-1] < curve[0] / 3

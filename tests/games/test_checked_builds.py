@@ -11,7 +11,7 @@ from card_envs.games import GAMES
 
 ROOT = Path(__file__).parents[2]
 WITH_BOUNDS = """
-import card_envs, sys
+import card_envs, sys, tests.conftest
 from tests.games.test_properties import follow_model, model_of
 game = sys.argv[1]
 for options in model_of(game).OPTIONS:
@@ -48,7 +48,7 @@ def run(script, *arguments, **variables):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_no_rule_reaches_outside_an_array(game):
-    status, _, errors = run(WITH_BOUNDS, game, NUMBA_BOUNDSCHECK="1")
+    status, _, errors = run(WITH_BOUNDS, game, NUMBA_BOUNDSCHECK="1", NUMBA_OPT="1")
     assert status == 0, errors
 
 

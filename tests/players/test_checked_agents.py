@@ -12,6 +12,7 @@ from card_envs.games import GAMES
 
 ROOT = Path(__file__).parents[2]
 WITH_BOUNDS = """
+import tests.conftest
 import sys
 import card_agents, card_envs
 from card_agents.solvers import solve
@@ -59,7 +60,7 @@ def test_no_agent_reaches_outside_an_array(game, run_cli):
     done = subprocess.run(
         [sys.executable, "-W", "error::RuntimeWarning", "-c", WITH_BOUNDS, game, *listed["agents"]],
         cwd=ROOT,
-        env=os.environ | {"NUMBA_BOUNDSCHECK": "1"},
+        env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "1"},  # It compiles sooner.
         capture_output=True,
         text=True,
     )
