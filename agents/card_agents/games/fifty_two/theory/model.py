@@ -82,7 +82,9 @@ class Model:
         self.hand, self.players = hand_of(options), options.players
         self.tree = self.hand.tree
         self.is_large = is_large(options)
-        sizes = (128, 32) if self.is_large else (256, 64)
+        types, levels = (128, 32) if self.is_large else (256, 64)
+        # Without a draw to blur them, the hands of one level would all stay or all fold.
+        sizes = types, levels if options.max_draw else 4 * levels
         self.abstraction = buckets.Abstraction(read_ranks(options.wilds), options.max_draw, *sizes)
         self.table = buckets.bucket_table(*self.abstraction[:3])
         ends = dict(self._reachable())
