@@ -101,7 +101,7 @@ def reports(out: Path, setting: str, agent: str) -> list[Row]:
     if setting in AGENTS["equilibrium"]:
         card_agents.load("equilibrium", PRESET, **SETTINGS[setting])  # The lab would not solve it.
     if agent != "self-play":
-        name = f"{setting} {agent}"
+        name, about = f"{setting} {agent}", about | {"aivat": True}
         return [report_of(out, name, lambda: measure_bluffs(agent, hands=HANDS, **about))]
     return [report_of(out, f"{setting} {seed}", lambda s=seed: trained(s)) for seed in SEEDS]
 
