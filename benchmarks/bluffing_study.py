@@ -17,6 +17,7 @@ from right_play import print_table
 import card_agents
 from card_agents.bluffing import measure_bluffs, plots, self_play
 from card_agents.bluffing.deals import PRESET
+from card_agents.bluffing.distance import EXACT
 from card_agents.games.fifty_two.shapes import distinct_hands
 from card_agents.games.fifty_two.theory.hand import hand_of
 from card_agents.games.fifty_two.theory.solutions import solution_for
@@ -41,7 +42,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
 AGENTS = {"equilibrium": set(SETTINGS) - {"6 players"}, "learned": {"2 players", "4 players"}}
 SEEDS, TRAINING_HANDS = range(3), 1_000_000
 HANDS, HANDS_A_SEED, SESSION_HANDS = 400_000, 100_000, 200_000
-CURVES = "2 players", "4 players"
+CURVES, CHECKED = ("2 players", "4 players"), {"response_hands": 100_000}
 SESSIONS = [("equilibrium", "adaptive"), ("bluffer,rate=0.3", "adaptive"), ("adaptive", "tight")]
 # A difference counts as none if its whole interval lies within so much of 0.
 GAIN_MARGIN, RATE_MARGIN = 0.25, 0.02
@@ -95,7 +96,7 @@ def reports(out: Path, setting: str, agent: str) -> list[Row]:
 
     def trained(seed: int) -> Any:
         checks = 5 if setting in CURVES and seed == 0 else 0
-        player = self_play(TRAINING_HANDS, seed=seed, checks=checks, **about)
+        player = self_play(TRAINING_HANDS, seed=seed, checks=checks, **about | CHECKED)
         return measure_bluffs(player, hands=HANDS_A_SEED, **about)
 
     if setting in AGENTS["equilibrium"]:
@@ -186,7 +187,7 @@ def session_rows(out: Path) -> Iterator[list[str]]:
 def plot(found: dict[tuple[str, str], list[Row]], path: Path) -> None:
     figure, grid = plots.panels(1, len(CURVES))
     for axes, name in zip(np.ravel(grid), CURVES, strict=True):
-        curve = found[name, "self-play"][0]["training"]
+        curve = [row for row in found[name, "self-play"][0]["training"] if row["kind"] == EXACT]
         hands, gains = ([row[key] for row in curve] for key in ("training_hands", "chips_a_game"))
         axes.plot(hands, gains, "o-")
         axes.set(title=f"{name}: exploitability in the model", xlabel="hands of self-play")

@@ -47,8 +47,10 @@ MATCHES = [
     (PRESET, "learned", "equilibrium"),
     (PRESET, "bluffer", "tight"),
     (PRESET, "equilibrium", "random"),
+    (PRESET, "equilibrium", "heuristic"),
     (BOOK, "equilibrium", "tight"),
     (BOOK, "never_bluff", "equilibrium"),
+    (BOOK, "equilibrium", "heuristic"),
 ]
 MATCH_GAMES = 12_000
 

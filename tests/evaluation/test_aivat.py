@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import card_agents
+from card_agents.agent import Policy
 from card_agents.bluffing import measure_bluffs, report_from_log
 from card_agents.games.fifty_two.theory.luck import Luck
 
@@ -104,3 +105,38 @@ def test_the_lab_narrows_its_intervals_by_it_and_so_does_its_log(tmp_path):
     ):
         assert (width(wide) / width(narrow)) ** 2 > times
         assert abs(sum(wide) - sum(narrow)) / 2 < 0.75 * width(wide)  # Three standard errors.
+
+
+def test_an_agent_that_is_unlike_its_stand_in_blows_up_no_interval():
+    """Without a record to read, `heuristic` would let the book's pots grow for ever."""
+    about = {"opponents": "heuristic", "aivat": True}
+    result = card_agents.evaluate("equilibrium", "FiftyTwo-v0", 600, **about)
+    assert (result.returns - result.luck).mean(axis=1).std() < result.returns.mean(axis=1).std()
+
+
+class AtRandom(Policy):
+    def decide(self, observations, masks):
+        return (self.random.random(masks.shape) * masks).argmax(axis=1)
+
+
+def at_random(kind):
+    like = card_agents.load("random", "fifty_two", num_players=2, max_hands=1)
+    return kind(like.game, like.options, 0)
+
+
+def test_being_asked_about_the_model_uses_up_none_of_an_agents_chance():
+    plain, result = (
+        card_agents.evaluate(at_random(AtRandom), "fifty_two", 100, opponents="tight", aivat=aivat)
+        for aivat in (False, True)
+    )
+    assert np.array_equal(plain.returns, result.returns)
+
+
+@pytest.mark.parametrize("share", [1 / 46, np.nan])
+def test_probabilities_that_are_none_over_the_legal_actions_are_refused(share):
+    class Misreports(AtRandom):
+        def weigh(self, observations, masks):
+            return np.full(masks.shape, share)
+
+    with pytest.raises(ValueError, match="probabilities"):
+        card_agents.evaluate(at_random(Misreports), "fifty_two", 10, aivat=True)

@@ -112,13 +112,16 @@ def _by_response(
     learner.train(practice, "best response" if effort.progress else None)
     best: Agent = learner.greedy()
 
-    def winnings(response: Agent) -> float:
+    def winnings(response: Agent) -> Any:
         match = seat(response, agent, options, seed, TUNING_DEALS)
         sums, _ = _trial(match, hands // _TRAINED_FOR_EACH_COMPARED, None)
-        return sums.total("chips") / sums.total("games")
+        return sums.mean("chips", "chips", "games")
 
-    if in_model:
-        best = max(in_model.response(hands, seed), best, key=winnings)
+    if in_model:  # Its response is nearly always the better, so only a clear lead unseats it.
+        response = in_model.response(hands, seed)
+        low, high = winnings(best)["chips_low"], winnings(response)["chips_high"]
+        if low is None or high is None or low <= high:
+            best = response
     match, label = seat(best, agent, options, seed, 1), "its trial" if effort.progress else None
     match = match.with_aivat() if effort.aivat else match
     sums, returns = _trial(match, hands // _TRAINED_FOR_EACH_TESTED, label)

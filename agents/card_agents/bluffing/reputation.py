@@ -19,6 +19,7 @@ from card_envs.games.fifty_two.state import LONGEST_HAND
 LATER_HANDS = 20  # So many hands after that of the bluff are followed.
 _STAGES = 5
 _MARKS = 2**16
+_ROUNDING = 1e-12  # Split pots leave equal sums a few bits apart.
 
 
 def stages_of(session_games: int) -> int:
@@ -92,4 +93,5 @@ def later_gains(
     lead, together = chips[:pairs] - chips[pairs:], begins_game[:pairs] & begins_game[pairs:]
     start, end = together.argmax(axis=1), np.minimum(hands[:pairs], hands[pairs:]) - 1
     gain = lead[np.arange(pairs), end] - lead[np.arange(pairs), start]
+    gain[np.abs(gain) < _ROUNDING * np.abs(chips[:pairs]).max(axis=1)] = 0
     return np.where(together.any(axis=1) & (start < end), gain, np.nan)

@@ -93,7 +93,8 @@ def session(report: Findings) -> Iterator[str]:
     yield tag(
         "p",
         "In each fifth of a session, the first bluff that was shown and the first that was not are "
-        "followed. The session is played on twice: after the hand as it went, and after the "
+        "followed, of those that are the first of their game. "
+        "The session is played on twice: after the hand as it went, and after the "
         "passive move in place of the bluff. From the first hand that begins a game in both "
         "copies, they have the same pot, dealer and cards, and differ in what the table has seen. "
         f"The gain is the lead of the copy that bluffed, in antes, from then until {LATER_HANDS} "

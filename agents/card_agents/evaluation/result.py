@@ -77,6 +77,7 @@ class Result:
     def summary(self) -> dict[str, Any]:
         """The figures, ready for JSON. Intervals are 95%, and taken over deals."""
         warn_of_heavy_tails(f"the mean return of {self.agent}", self.returns)
+        self._warn_of_poor_aivat()
         return {
             **RESULT.label,
             "game": self.game,
@@ -101,6 +102,15 @@ class Result:
             "heavy_tails": has_heavy_tails(self.returns),
             **({} if self.luck is None else _mean("aivat_return", self.returns - self.luck)),
         }
+
+    def _warn_of_poor_aivat(self) -> None:
+        if self.luck is None:
+            return
+        if (self.returns - self.luck).mean(axis=1).var() > self.returns.mean(axis=1).var():
+            warnings.warn(
+                f"for {self.agent}, AIVAT's interval is the wider one, so go by mean_return",
+                stacklevel=3,
+            )
 
     def against(self, other: "Result") -> dict[str, Any]:
         """This agent's lead over another on the same deals, with paired intervals."""

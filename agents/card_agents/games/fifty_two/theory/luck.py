@@ -29,6 +29,7 @@ from card_envs.games.fifty_two.state import DRAW
 
 _OTHER_DEALS = 32  # Their mean stands for what a deal is worth beforehand.
 _POTS = np.array([1, 2, 3, 5, 10])  # Those that the agents are asked about, in first pots.
+_RUNAWAY = 4  # A last pot that is on average so many times the largest of those.
 _DEALS, _MOVES, _DRAWS = range(-103, -100)  # Branches of a game's key that it never uses.
 
 
@@ -51,7 +52,10 @@ class Luck:
         self._line_up = np.array([distinct.index(agent) for agent in agents])
         self._strategies = np.array([self._strategies_of(each, options, pots) for each in distinct])
         positions = range(model.players if len(distinct) > 1 else 1)
-        later = model.course([self._play(position) for position in positions]).later
+        course = model.course([self._play(position) for position in positions])
+        # Where the pot runs away, so would any error in an agent's stages.
+        runs_away = course.visits[1] @ model.pots > _POTS[-1] * model.players * _RUNAWAY
+        later = model.no_edges if runs_away else course.later
         payoffs = [model.payoffs(pot, later) for pot in range(len(model.pots))]
         sure, stakes = map(np.array, zip(*payoffs, strict=True))
         endings = model.deal.endings
@@ -60,7 +64,9 @@ class Luck:
 
     def _strategies_of(self, agent: Agent, options: Options, pots: Array) -> Array:
         wanted = [*zip(pots.tolist(), self._last.tolist(), strict=True)]
+        chance = agent.random.bit_generator.state  # So that it then plays as it would have.
         stages = probe(agent, options, self._model, wanted)
+        agent.random.bit_generator.state = chance
         tables: Array = stages.strategies[stages.nearest(self._pots, self._last)]
         return np.ascontiguousarray(tables[..., stages.buckets_for(self._model.table)])
 
@@ -93,7 +99,7 @@ class Luck:
             keys = branches(branches(games["key"][rows], _DEALS), games["hands_played"][rows])
             luck[rows] += self._of_deals(_chosen(moments, rows), keys)
         if probabilities is not None:
-            by_move = probabilities @ np.eye(MOVES)[MOVE_OF]
+            by_move = _by_move(probabilities, self._model.hand.children[moments.nodes] >= 0)
             rows = np.flatnonzero(np.count_nonzero(by_move, axis=1) > 1)
             movers = self._positions(games, games["player"])[rows]
             about = movers, MOVE_OF[actions[rows]], by_move[rows]
@@ -143,10 +149,20 @@ class Luck:
             nodes=hand.children[before.nodes, moves],
             drawn=before.drawn | np.maximum(moves - PAT, 0) << 2 * movers[rows],
         )
-        surprises = (moves == made[rows]) - (shares / shares.sum(axis=1, keepdims=True))[
-            rows, moves
-        ]
+        surprises = (moves == made[rows]) - shares[rows, moves]
         return np.bincount(rows, surprises * outlooks(hand, self._table, after), len(made))
+
+
+def _by_move(probabilities: Array, legal: Array) -> Array:
+    """They are checked, since the moves that they give weight are looked up in compiled code."""
+    if np.shape(probabilities) != (shape := (len(legal), len(MOVE_OF))):
+        raise InputError(f"aivat needs an agent's probabilities in the shape {shape}")
+    shares = np.asarray(probabilities, float) @ np.eye(MOVES)[MOVE_OF] * legal
+    totals = shares.sum(axis=1, keepdims=True)
+    if not (np.all(np.greater_equal(probabilities, 0)) and np.allclose(totals, 1, atol=1e-3)):
+        raise InputError("aivat needs an agent's probabilities to sum to 1 over its legal actions")
+    checked: Array = shares / totals
+    return checked
 
 
 def _chosen(moments: Moments, rows: Array) -> Moments:
