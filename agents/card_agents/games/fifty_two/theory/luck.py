@@ -29,7 +29,7 @@ from card_envs.games.fifty_two.state import DRAW
 
 _OTHER_DEALS = 32  # Their mean stands for what a deal is worth beforehand.
 _POTS = np.array([1, 2, 3, 5, 10])  # Those that the agents are asked about, in first pots.
-_RUNAWAY = 4  # A last pot that is on average so many times the largest of those.
+_RUNAWAY = 40  # A mean pot, likewise.
 _DEALS, _MOVES, _DRAWS = range(-103, -100)  # Branches of a game's key that it never uses.
 
 
@@ -54,8 +54,8 @@ class Luck:
         positions = range(model.players if len(distinct) > 1 else 1)
         course = model.course([self._play(position) for position in positions])
         # Where the pot runs away, so would any error in an agent's stages.
-        runs_away = course.visits[1] @ model.pots > _POTS[-1] * model.players * _RUNAWAY
-        later = model.no_edges if runs_away else course.later
+        mean_pot = np.average(model.pots, weights=course.visits.sum(axis=0))
+        later = model.no_edges if mean_pot > _RUNAWAY * model.players else course.later
         payoffs = [model.payoffs(pot, later) for pot in range(len(model.pots))]
         sure, stakes = map(np.array, zip(*payoffs, strict=True))
         endings = model.deal.endings
