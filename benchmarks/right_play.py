@@ -39,7 +39,7 @@ EXPLOITED = {
     (PRESET, 3): ("equilibrium",),
     **{(BOOK, players): ("equilibrium",) for players in (3, 4, 5)},
 }
-RESPONSE_HANDS = {"equilibrium": 2_000_000, "learned": 600_000, "search": 12_000}
+RESPONSE_HANDS = {"equilibrium": 2_000_000, "learned": 600_000, "search": 6000}
 USUAL_RESPONSE_HANDS = 100_000
 MATCHES = [
     (PRESET, "equilibrium", "equilibrium"),

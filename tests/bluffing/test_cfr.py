@@ -56,7 +56,7 @@ def test_kuhn_poker_is_worth_minus_one_eighteenth():
 
 def test_three_players_come_to_an_equilibrium():
     _, expected, nash_conv = solved(3, 1000)
-    assert expected[1] == pytest.approx(-1 / 48, abs=1e-4)  # Szafron and others, 2013.
+    assert expected[1] == pytest.approx(-1 / 48, abs=1e-4)  # The known value of the second seat.
     assert nash_conv < 1e-3
 
 
