@@ -1,4 +1,4 @@
-"""The tables of docs/bluffing-study.md, in about half an hour of one core.
+"""The tables of docs/bluffing-study.md, in about 35 minutes of one core.
 
 python benchmarks/bluffing_study.py --plot docs/pictures/bluffing-study.svg
 
@@ -130,7 +130,8 @@ def percent(found: Figure) -> str:
 
 
 def antes(found: Figure) -> str:
-    return f"{found[0]:+.2f} ± {(found[2] - found[1]) / 2:.2f}"
+    value, low, high = found
+    return "too few" if low is None else f"{value:+.2f} ± {(high - low) / 2:.2f}"
 
 
 def verdict(found: Figure, margin: float) -> str:

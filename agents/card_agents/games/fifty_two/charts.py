@@ -19,14 +19,15 @@ from card_agents.games.fifty_two.shapes import (
     discarded,
     distinct_hands,
     fill_strengths,
+    kept_of,
     spread_over_completions,
     subset_shapes,
     sum_over_completions,
     totals_by_kept,
 )
-from card_envs.cards import ALL_RANKS, holds, without_first
+from card_envs.cards import ALL_RANKS
 from card_envs.compiled import Array, kernel, routine, rule
-from card_envs.compiled.primitives import count, first, scratch
+from card_envs.compiled.primitives import count, scratch
 from card_envs.games.fifty_two.options import MOST_PLAYERS, MOST_WILDS
 from card_envs.poker import HAND_SIZE
 
@@ -128,11 +129,8 @@ def _equities_after(
 ) -> None:
     totals = scratch()
     for index in range(len(hands)):
-        cards, kept = hands[index], 0
+        cards, kept = hands[index], kept_of(hands[index], discards[index])
         totals_by_kept(cards, wilds[index], sums[_PLACES[wilds[index]], 0], totals)
-        for place in range(HAND_SIZE):
-            kept |= int(not holds(discards[index], first(cards))) << place
-            cards = without_first(cards)
         equities[index] = totals[kept] / DRAWS[count(discards[index])] / _CERTAIN
 
 

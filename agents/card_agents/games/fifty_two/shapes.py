@@ -149,3 +149,13 @@ def discarded(cards: int, kept: int) -> int:
         discards |= (cards & -cards) * (1 - (kept >> place & 1))
         cards = without_first(cards)
     return discards
+
+
+@rule
+def kept_of(cards: int, discards: int) -> int:
+    """The subset of a hand that is left without these cards."""
+    kept = 0
+    for place in range(HAND_SIZE):
+        kept |= int(not holds(discards, first(cards))) << place
+        cards = without_first(cards)
+    return kept

@@ -16,14 +16,15 @@ from card_agents.games.fifty_two.shapes import (
     SHAPES,
     WHOLE_HAND,
     distinct_hands,
+    kept_of,
     spread_over_completions,
     subset_shapes,
     totals_by_kept,
 )
 from card_agents.games.fifty_two.theory.ranges import Deal
-from card_envs.cards import ALL_RANKS, cards_of_ranks, without_first
-from card_envs.compiled import Array, kernel, rule
-from card_envs.compiled.primitives import count, first, scratch
+from card_envs.cards import ALL_RANKS, cards_of_ranks
+from card_envs.compiled import Array, kernel
+from card_envs.compiled.primitives import count, scratch
 from card_envs.poker import HAND_SIZE
 
 # A showdown is against strong hands, so which cards to throw is chosen as against so many.
@@ -63,23 +64,13 @@ def discards_of(hands: Array, wild_ranks: int, max_draw: int) -> Array:
     return charts_for(max_draw).appraise(hands, wild_ranks, DRAWN_AGAINST).discards
 
 
-@rule
-def _kept(cards: int, discards: int) -> int:
-    """The subset of a hand that is left."""
-    kept = 0
-    for place in range(HAND_SIZE):
-        kept |= (1 - (discards >> first(cards) & 1)) << place
-        cards = without_first(cards)
-    return kept
-
-
 @kernel
 def _rate_draws(hands: Array, discards: Array, wild_ranks: int, chart: Array, out: Array) -> None:
     totals = scratch()
     for index in range(len(hands)):
         totals_by_kept(hands[index], wild_ranks, chart, totals)
         for drawn in range(discards.shape[1]):
-            out[index, drawn] = totals[_kept(hands[index], discards[index, drawn])] / DRAWS[drawn]
+            out[index, drawn] = totals[kept_of(hands[index], discards[index, drawn])] / DRAWS[drawn]
 
 
 @kernel
@@ -91,7 +82,7 @@ def _weigh_endings(
     for index in range(len(hands)):
         subset_shapes(hands[index], wild_ranks, shapes)
         for drawn in range(len(weights)):
-            kept = subset = _kept(hands[index], discards[index, drawn])
+            kept = subset = kept_of(hands[index], discards[index, drawn])
             while subset <= WHOLE_HAND:
                 sign = 1 - 2 * (count(subset ^ kept) & 1)
                 weights[drawn, shapes[subset]] += sign * copies[index] / DRAWS[drawn]
