@@ -46,6 +46,8 @@ CURVES, CHECKED = ("2 players", "4 players"), {"response_hands": 100_000}
 SESSIONS = [("equilibrium", "adaptive"), ("bluffer,rate=0.3", "adaptive"), ("adaptive", "tight")]
 # A difference counts as none if its whole interval lies within so much of 0.
 GAIN_MARGIN, RATE_MARGIN = 0.25, 0.02
+FEWEST_BLUFFS = 30  # For an interval.
+TABLE_SIZES = "2 players", "3 players", "4 players"
 # The kinds of hand in the book's game: wild cards from and to, and classes from and to.
 KINDS = {
     "no wild, no pair": (0, 0, 0, 0),
@@ -131,7 +133,7 @@ def percent(found: Figure) -> str:
 
 def antes(found: Figure) -> str:
     value, low, high = found
-    return "too few" if low is None else f"{value:+.2f} ± {(high - low) / 2:.2f}"
+    return f"{value:+.2f} ± {(high - low) / 2:.2f}"
 
 
 def verdict(found: Figure, margin: float) -> str:
@@ -181,8 +183,29 @@ def session_rows(out: Path) -> Iterator[list[str]]:
         opening = {"spot": "opening", "definition": "threshold"}
         names = "attempt_rate_change", "opponents_call_rate_change"
         changes = [percent(figure(found, "session_change", name, **opening)) for name in names]
-        later = [figure(found, "reputation", "later_gain", shown=shown) for shown in (True, False)]
-        yield [f"`{agent}`", f"`{rival}`", *changes, *map(antes, later)]
+        later = (later_cell(found, shown) for shown in (True, False))
+        yield [f"`{agent}`", f"`{rival}`", *changes, *later]
+
+
+def later_cell(found: list[Row], shown: bool) -> str:
+    rows = (
+        row for row in found[0]["reputation"] if (row["channel"], row["shown"]) == ("bet", shown)
+    )
+    if (bluffs := sum(row["bluffs"] for row in rows)) < FEWEST_BLUFFS:
+        return f"too few: {bluffs}"
+    return antes(figure(found, "reputation", "later_gain", shown=shown))
+
+
+def position_rows(found: dict[tuple[str, str], list[Row]]) -> Iterator[list[str]]:
+    opening = {"spot": "opening", "definition": "threshold"}
+    for (setting, agent), each in found.items():
+        if setting in TABLE_SIZES:
+            places = range(each[0]["options"]["num_players"])
+            rates = [
+                figure(each, "by_spot_position", "attempt_rate", position=p, **opening)
+                for p in places
+            ]
+            yield [setting, agent, *map(percent, rates), *[""] * (4 - len(rates))]
 
 
 def plot(found: dict[tuple[str, str], list[Row]], path: Path) -> None:
@@ -213,6 +236,7 @@ def main(out: Path, picture: Path | None) -> None:
         click.echo(f"\n{spot}")
         rows = ([*key, *spot_cells(each, spot)] for key, each in found.items())
         print_table(["setting", "agent", *rates], rows)
+    print_table(["setting", "agent", "first", "second", "third", "fourth"], position_rows(found))
     gains = ([*key, *gain_cells(each)] for key, each in found.items())
     print_table(["setting", "agent", "success rate", "gain", "beside 0"], gains)
     print_table(["agent", "when opening", "cap 32 less cap 2", "beside 0"], cap_rows(found))

@@ -69,7 +69,9 @@ def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
 
 
 def antes(value: float) -> str:
-    return f"{value:.2g}" if abs(value) >= 1e5 else f"{value:,.{4 if abs(value) < 0.01 else 2}f}"
+    if abs(value) >= 1e5:
+        return f"{value / 1e6:.1f} million"
+    return f"{value:z,.{4 if abs(value) < 0.01 else 2}f}"
 
 
 def exploited(agent: str, game: str, players: int) -> dict[str, Any]:
@@ -85,7 +87,7 @@ def exploited(agent: str, game: str, players: int) -> dict[str, Any]:
 def exploitability_row(out: Path, agent: str, game: str, players: int) -> list[str]:
     found = kept(out, f"{game} {players} {agent}", lambda: exploited(agent, game, players))
     figures = [found[f"chips_a_game{end}"] for end in ("", "_low", "_high")]
-    shown = (f"{each:.3f}" if abs(figures[0]) < 1 else antes(each) for each in figures)
+    shown = (f"{each:z.3f}" if abs(figures[0]) < 1 else antes(each) for each in figures)
     bound = "{} ({} to {})".format(*shown) + " †" * found["heavy_tails"]
     exact = "" if found["exact"] is None else antes(found["exact"])
     return [f"`{game}`", str(players), f"`{agent}`", exact, bound, f"{found['games']:,}"]

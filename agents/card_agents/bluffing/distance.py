@@ -46,7 +46,8 @@ def with_features(options: Options) -> Options:
 def _why_not_exact(agent: Agent, options: Options) -> str | None:
     if reason := why_unsolved(options):
         return reason
-    if agent.slow and is_large(options):
+    is_guts = options.betting == "coin" and not options.max_draw
+    if agent.slow and options.players > 2 and not is_guts:
         return "the agent is too slow to be asked at every choice of so large a model"
     return None
 
