@@ -102,8 +102,8 @@ def solved(game: str, players: int) -> dict[str, float]:
 
 def solving_row(out: Path, game: str, players: int) -> list[str]:
     found = kept(out, f"solving {game} {players}", lambda: solved(game, players))
-    counts = (f"{found[name]:,.0f}" for name in ("sequences", "stages", "seconds"))
-    return [f"`{game}`", str(players), *counts]
+    counts = (f"{found[name]:,}" for name in ("sequences", "stages"))
+    return [f"`{game}`", str(players), *counts, f"{found['seconds']:.1f}"]
 
 
 def aivat_row(out: Path, game: str, agent: str, opponent: str) -> list[str]:
