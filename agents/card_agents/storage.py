@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
+
 from card_envs.errors import InputError
 from card_envs.options import Whole, meant
 
@@ -90,6 +92,24 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep it for this block. A second holder is refused at once.
+
+    The lock is the hidden file `.lock`. The system frees it when its holder ends, even by a kill.
+    """
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"another process is writing to {folder}: wait until it ends, or choose another folder"
+        ) from None
+    with held:
+        yield
 
 
 @contextmanager

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from card_agents import storage
 from card_agents.evaluation.result import versions
 from card_agents.learning.config import BUDGETS, Config, load_config
@@ -23,7 +21,7 @@ from card_agents.networks.design import (
     latest_checkpoint,
     require_empty,
 )
-from card_agents.storage import naming, write_text
+from card_agents.storage import locked, naming, write_text
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
@@ -46,12 +44,7 @@ class Run:
     def claim(cls, folder: Path, config: Config, resume: bool) -> Iterator["Run"]:
         """Start a run in a new or empty folder or, with `resume`, go on with the one in it."""
         _check_folder(folder, config, resume)
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(folder / ".lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"another process is training in {folder}") from None
-        with held:
+        with locked(folder):
             _check_folder(folder, config, resume)  # Another process may have been quicker.
             write_text(folder / CONFIG, config.as_toml())
             if not (folder / "versions.json").exists():
