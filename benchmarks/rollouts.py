@@ -38,7 +38,9 @@ def filling_burst(game: Game) -> speed.Burst:
 def measure(game: Game, seconds: float) -> Rates:
     """A game and its peers take turns, so that each ratio is from one stretch of time."""
     bursts: dict[tuple[str, Any], speed.Burst] = {("peer", 0): open_spiel_burst(peer_of(game))}
-    bursts |= {("batch", size): speed.batch_burst(game, size) for size in SIZES}
+    for size in SIZES:
+        bursts["batch", size] = speed.batch_burst(game, size)
+        bursts["reused", size] = speed.batch_burst(game, size, copy=False)
     for size in THREADED_SIZES:
         bursts |= {("threads", (size, n)): speed.batch_burst(game, size, n) for n in (1, 2)}
     bursts["fill", 0] = filling_burst(game)
@@ -74,6 +76,11 @@ def table_row(game: Game, rates: Rates) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def copy_row(game: Game, rates: Rates) -> str:
+    shares = [f"{rates['batch', size] / rates['reused', size]:.0%}" for size in SIZES]
+    return f"| {game.title} | {' | '.join(shares)} |"
+
+
 def plot(found: dict[Game, Rates], path: Path) -> None:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     for axes, solitaire in zip(figure.subplots(1, 2, sharey=True), (True, False), strict=True):
@@ -102,6 +109,11 @@ def main(names: tuple[str, ...], seconds: float, picture: Path | None) -> None:
     )
     for game, rates in found.items():
         click.echo(table_row(game, rates))
+    sizes = " | ".join(f"{size:,}" for size in SIZES)
+    click.echo(f"\n| the default's share of the speed of `copy=False` | {sizes} |")
+    click.echo("| --- " * (1 + len(SIZES)) + "|")
+    for game, rates in found.items():
+        click.echo(copy_row(game, rates))
     if picture:
         plot(found, picture)
 

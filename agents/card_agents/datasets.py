@@ -140,7 +140,7 @@ def _play(
         elif rival is not None:
             rival.reseed(first)
             agents.append(rival)
-        about: Any = {"autoreset": False, "illegal": "raise", **options.as_dict()}
+        about: Any = {"autoreset": False, "copy": False, **options.as_dict()}
         batch = make_batch(player.game.name, len(seeds), **about)
         batch.reset(seeds)
         # The dealer is drawn at random, so seat 0 is as good as any.

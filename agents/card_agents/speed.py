@@ -25,8 +25,14 @@ _ROUNDS, _WARM_UP_ROUNDS = 25, 5
 
 def batch_burst(game: Game, num_envs: int, num_threads: int = 1, **options: Any) -> Burst:
     batch = make_batch(game.name, num_envs, seed=0, num_threads=num_threads, **options)
-    batch.reset()
-    return lambda: len(batch.step(batch.sample_actions()).player)
+    step = batch.reset()
+
+    def burst() -> int:
+        nonlocal step  # As in a learner's loop, the last step is still held during the next.
+        step = batch.step(batch.sample_actions())
+        return num_envs
+
+    return burst
 
 
 def vector_burst(game: Game, num_envs: int, **options: Any) -> Burst:

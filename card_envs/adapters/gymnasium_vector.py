@@ -24,6 +24,7 @@ class SolitaireVectorEnv(NativeVectorEnv):
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
         copy: bool = True,
+        illegal: str = "lenient",
         **options: Any,
     ) -> None:
         refuse_batch_arguments(options, allowed=("num_threads",))
@@ -35,8 +36,9 @@ class SolitaireVectorEnv(NativeVectorEnv):
                 "max_episode_steps", min(max_episode_steps, limit)
             )
         same_step = mode == AutoresetMode.SAME_STEP
+        options |= {"copy": copy, "illegal": illegal}
         batch = (NextStepBatch if mode == AutoresetMode.NEXT_STEP else Batch)(
-            game, num_envs, autoreset=same_step, final_observation=same_step, copy=copy, **options
+            game, num_envs, autoreset=same_step, final_observation=same_step, **options
         )
         self._open(batch, mode, render_mode)
 

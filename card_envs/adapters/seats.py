@@ -72,9 +72,11 @@ class OneSeat:
     _own_agents: Sequence[Any] = ()  # Those that were loaded here, and so follow our seed.
     _transcript: Transcript | None = None  # Kept only for a batch of one.
 
-    def __init__(self, game: str, num_envs: int, opponents: Any, **options: Any) -> None:
+    def __init__(
+        self, game: str, num_envs: int, opponents: Any, illegal: str = "lenient", **options: Any
+    ) -> None:
         refuse_batch_arguments(options, allowed=("num_threads",))
-        self.batch = Batch(game, num_envs, autoreset=False, **options)
+        self.batch = Batch(game, num_envs, autoreset=False, copy=False, illegal=illegal, **options)
         self._games = np.arange(self.batch.num_envs)
         self.seats = np.zeros_like(self._games)
         self._owed = np.zeros(self.batch.num_envs)
@@ -126,7 +128,7 @@ class OneSeat:
         self.seats[fresh] = (self.seats[fresh] + 1) % self.batch.num_players
         for _ in range(_MOST_DEALS):
             if len(self._games) == 1 and fresh[0]:
-                self._transcript = Transcript(self.batch, step)
+                self._transcript = Transcript(self.batch)
             self._owed[fresh] = 0
             shape = int(fresh.sum()), self.batch.num_players
             self._playing[fresh] = self._random.integers(len(self._opponents), size=shape)
@@ -156,7 +158,7 @@ class OneSeat:
     def _move(self, actions: Any, where: Array | None = None) -> Step:
         step = self.batch.step(actions, where)
         if self._transcript is not None:
-            self._transcript.add(int(actions[0]), step)
+            self._transcript.add(step)
         return step
 
     def _reseed(self, seed: Any, fresh: Array, carry_on: bool) -> None:

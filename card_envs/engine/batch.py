@@ -3,7 +3,7 @@
 import secrets
 import threading
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from card_envs.compiled import Array, aligned, entry_point
 from card_envs.compiled.records import converted, taken
 from card_envs.engine import history, inputs, loops, slots
 from card_envs.engine.locks import give_lock, locked
+from card_envs.engine.outputs import Recycler, Sizes, Step
 from card_envs.engine.sim import LIVE
 from card_envs.engine.snapshot import Snapshot, fitted, read_only
 from card_envs.engine.starts import NO_ROWS, Starts, read_given, read_pool
@@ -36,20 +37,6 @@ _FIRST_HISTORY, _LEAST_HISTORY, _FIRST_POSITIONS_IN_ALL = 1024, 16, 2**17
 _TRIED_AT_ONCE = 4096
 
 
-class Step(NamedTuple):
-    """What a batch shows after a reset or a step. Each array has one row for each game."""
-
-    observation: Array  # For the player to act.
-    action_mask: Array
-    player: Array
-    rewards: Array  # [games, players]
-    terminated: Array
-    truncated: Array
-    won: Array  # [games] in a solitaire, [games, players] at a table.
-    illegal: Array
-    final_observation: Array | None  # Meaningful in the rows of the games that just ended.
-
-
 class Batch:
     """`num_envs` games with the same options. docs/batch.md describes every argument."""
 
@@ -66,9 +53,9 @@ class Batch:
         seed: Any = None,
         num_threads: int = 1,
         autoreset: bool = True,
-        copy: bool = False,
+        copy: bool = True,
         final_observation: bool = False,
-        illegal: str = "lenient",
+        illegal: str = "raise",
         starts: Any = None,
         **options: Any,
     ) -> None:
@@ -115,7 +102,11 @@ class Batch:
         self._usual_starts = self._pool or Starts(NO_ROWS, self._blank)
         # What was legal at each game's last ending, if the last observations are kept.
         self._final_legal = np.zeros((self.num_envs * self._keeps_final, MOST_KINDS), np.int64)
-        self._outputs, self._step = self._new_outputs()
+        counts = self.num_envs, self.num_players, self.observation_layout.size, self.num_actions
+        sizes = Sizes(*counts, self.game.solitaire, self._keeps_final)
+        self._recycler = Recycler(sizes, self._final_legal)
+        self._reused = None if self._copy else self._recycler.new()
+        self._actions = self._no_actions  # The last step's, with stand-ins for the masked ones.
         self._entry_points: dict[Any, Any] = {}
         self._advance = loops.loops_for(self.game).advance
         give_lock(self)
@@ -127,8 +118,9 @@ class Batch:
             "_no_actions",
             "_blank",
             "_usual_starts",
-            "_outputs",
-            "_step",
+            "_recycler",
+            "_reused",
+            "_actions",
             "_advance",
             "_entry_points",
             "_final_legal",
@@ -229,6 +221,7 @@ class Batch:
             self.meet_masked(int(actions[index]), index)
         if fault == slots.ALL_OVER and self._step_task == loops.STEP and self.finished.all():
             raise ResetNeededError("every game is over: call reset() before the next step")
+        self._actions = actions
         return self._run(self._step_task, chosen, actions)
 
     @locked
@@ -334,6 +327,7 @@ class Batch:
         self._require_deal()
         seats = inputs.read_seats(seat, self.num_envs, self.num_players)
         key, places = inputs.read_seed(seed), np.arange(self.num_envs)
+        self.game.require_sound_worlds(self.options)
         loops.loops_for(self.game).resample(self._states, self._slots, seats, key, places)
         return self.current()
 
@@ -386,7 +380,7 @@ class Batch:
         if not self._lenient:
             raise IllegalActionError(f"{fault}: choose one whose action_mask entry is 1")
         if not self._warned:
-            outcome = "nothing moves" if self.game.solitaire else "the lowest legal one is played"
+            outcome = "nothing moves" if self.game.solitaire else "a random legal one is played"
             advice = "This warning is given once; illegal='raise' makes it an error"
             warnings.warn(f"{fault}, so {outcome}. {advice}", IllegalActionWarning, stacklevel=4)
             self._warned = True
@@ -419,37 +413,16 @@ class Batch:
             self._room = self._histories.shape[1] - used
         self._room -= 1
 
-    def _new_outputs(self) -> tuple[tuple[Array, ...], Step]:
-        games, size = self.num_envs, self.observation_layout.size
-        observation = np.empty((games, size), np.int8)
-        mask = np.empty((games, self.num_actions), np.int8)
-        player = np.empty(games, np.int64)
-        rewards = np.empty((games, self.num_players))
-        flags = np.empty((3, games), bool)
-        won = np.empty((games, self.num_players), bool)
-        final = np.zeros((games if self._keeps_final else 0, size), np.int8)
-        step = Step(
-            observation,
-            mask,
-            player,
-            rewards,
-            terminated=flags[loops.IS_TERMINATED],
-            truncated=flags[loops.IS_TRUNCATED],
-            won=won[:, 0] if self.game.solitaire else won,
-            illegal=flags[loops.IS_ILLEGAL],
-            final_observation=final if self._keeps_final else None,
-        )
-        return (observation, mask, player, rewards, flags, won, final, self._final_legal), step
-
     def _run(self, task: int, chosen: Array, actions: Array, given: Starts | None = None) -> Step:
         if self._remembers and task != loops.LOOK:
             self._make_room()
-        fresh = self._copy or task == loops.LOOK
-        outputs, step = self._new_outputs() if fresh else (self._outputs, self._step)
+        outputs = self._reused
+        if outputs is None or task == loops.LOOK:
+            outputs = self._recycler.unused()
         starts = given or self._usual_starts
         state = self._states, self._slots, self._histories, starts.origins
-        self._share(self._advance, task, *state, chosen, actions, starts.rows, outputs)
-        return step
+        self._share(self._advance, task, *state, chosen, actions, starts.rows, outputs.written)
+        return outputs.step
 
     def _share(self, loop: Any, *arguments: Any) -> list[Any]:
         """Run a loop over all games. Its arguments must have the same types in every call."""

@@ -8,7 +8,7 @@ from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.primitives import first, scratch, unsigned_shift
-from card_envs.engine.actions import count_legal, is_legal, nth_legal, write_mask
+from card_envs.engine.actions import count_legal, is_legal, random_legal, write_mask
 from card_envs.engine.sim import (
     HIDDEN,
     LIVE,
@@ -33,6 +33,8 @@ IS_TERMINATED, IS_TRUNCATED, IS_ILLEGAL = range(3)
 # Each task has a loop of its own, over so many games at a time that they stay in the cache. A set
 # of games within a block is held like a set of cards.
 _BLOCK = 32
+# The branch of a game's key that draws a table's move in place of a masked action.
+_STAND_IN = -53
 
 
 class Loops(NamedTuple):
@@ -80,7 +82,9 @@ def loops_for(definition: Game) -> Loops:
                     action = int(actions[index])
                     illegal = not is_legal(slot.legal, action)
                     if illegal:
-                        action = NO_MOVE if solitaire else nth_legal(slot.legal, 0)
+                        chance = branch(branch(game.key, _STAND_IN), game.steps)
+                        action = NO_MOVE if solitaire else random_legal(slot.legal, chance)
+                        actions[index] = action
                     sim.step(game, action, histories[index], rewards[index])
                     slot.ending = sim._shown_actions(game, histories[index], slot.legal)
                     ending = slot.ending

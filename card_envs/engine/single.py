@@ -19,9 +19,9 @@ from card_envs.errors import ResetNeededError
 class BatchOfOne(Batch):
     """One game that stays over until it is reset, with a quicker step and a memory of it."""
 
-    def __init__(self, game: str, **options: Any) -> None:
+    def __init__(self, game: str, illegal: str = "lenient", **options: Any) -> None:
         refuse_batch_arguments(options)
-        super().__init__(game, 1, autoreset=False, **options)
+        super().__init__(game, 1, autoreset=False, copy=False, illegal=illegal, **options)
         self._start = self._states.copy()
         self._played: list[int] = []
 
@@ -47,22 +47,27 @@ class BatchOfOne(Batch):
             if self._ending.item() != LIVE or not self._dealt:
                 self._require_deal()
                 raise ResetNeededError("the game is over: call reset() before the next step")
-            if (self._legal.item(action // 52) >> (action % 52)) & 1:
-                self._played.append(action)
-            else:
-                self.meet_masked(action, 0)
-                if not self.game.solitaire:
-                    self._played.append(min(self.legal_moves(0).values()))
             self._action[0] = action
-            if (advance := self._entry_points.get(self._advance)) is None:
+            if not (self._legal.item(action // 52) >> (action % 52)) & 1:
+                return self._play_masked(action)
+            self._played.append(action)
+            advance, outputs = self._entry_points.get(self._advance), self._reused
+            if advance is None or outputs is None:
                 return self._run(loops.STEP, self._everyone, self._action)
             # What `_run` would do, without the calls that slow a step of one game.
             if self._remembers:
                 self._make_room()
             state = self._states, self._slots, self._histories, self._blank
             moves = self._everyone, self._action, NO_ROWS
-            advance(loops.STEP, *state, *moves, self._outputs, NO_GATE, 0, 1)
-            return self._step
+            advance(loops.STEP, *state, *moves, outputs.written, NO_GATE, 0, 1)
+            return outputs.step
+
+    def _play_masked(self, action: int) -> Step:
+        self.meet_masked(action, 0)
+        step = self._run(loops.STEP, self._everyone, self._action)
+        if not self.game.solitaire:
+            self._played.append(self._action.item())  # The loop has written its stand-in there.
+        return step
 
     @locked
     def seen_by(self, seat: int) -> list[str]:

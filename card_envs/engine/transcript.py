@@ -23,19 +23,16 @@ def retell(batch: Batch, start: Array, played: Sequence[int], seat: int) -> list
 
 
 class Transcript:
-    """The moves of the one game of a batch, from the step that dealt it."""
+    """The moves of the one game of a batch, which has just been dealt."""
 
-    def __init__(self, batch: Batch, dealt: Step) -> None:
+    def __init__(self, batch: Batch) -> None:
         self._batch, self._start = batch, taken(batch.records)
         self._played: list[int] = []
-        self._mask = dealt.action_mask.tobytes()
 
-    def add(self, action: int, result: Step) -> None:
-        if not result.illegal.item():
-            self._played.append(action)
-        elif not self._batch.game.solitaire:  # A table has played the lowest legal action.
-            self._played.append(self._mask.index(1))
-        self._mask = result.action_mask.tobytes()
+    def add(self, step: Step) -> None:
+        """Note the move of the batch's last step. A solitaire's masked action is none."""
+        if not (step.illegal.item() and self._batch.game.solitaire):
+            self._played.append(self._batch._actions.item())
 
     def seen_by(self, seat: int) -> list[str]:
         return retell(self._batch, self._start, self._played, seat)

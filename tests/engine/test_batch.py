@@ -39,11 +39,31 @@ def test_a_game_does_not_depend_on_the_size_of_its_batch():
     assert positions(started(num_envs=2)) == positions(started(num_envs=9))[:2]
 
 
-def test_arrays_are_reused_unless_copies_are_asked_for():
-    for copies in (False, True):
-        batch = make_batch("golf", 2, copy=copies)
-        first, second = batch.reset(), batch.step(batch.sample_actions())
-        assert np.shares_memory(first.observation, second.observation) != copies
+def test_arrays_are_reused_only_on_request():
+    batch = make_batch("golf", 2, copy=False)
+    assert np.shares_memory(batch.reset().observation, batch.step(batch.sample_actions())[0])
+
+
+@pytest.mark.parametrize("keep", [lambda a: a, lambda a: a[1:].T, memoryview])
+@pytest.mark.parametrize("field", card_envs.Step._fields)
+def test_no_step_overwrites_an_array_that_was_kept(field, keep):
+    batch, kept, copies = started("go_fish", final_observation=True, illegal="lenient"), [], []
+    with warnings.catch_warnings(action="ignore"):
+        for turn in range(80):
+            actions = batch.sample_actions() if turn % 3 else [0] * 4
+            kept.append(keep(getattr(batch.step(actions), field)))
+            copies.append(np.array(kept[-1]))
+            batch.current()
+    assert np.array_equal(kept, copies)
+
+
+def test_arrays_that_were_let_go_come_back_as_new():
+    batch, twin = (started(final_observation=True, max_steps=3) for _ in range(2))
+    kept = [twin.step(twin.sample_actions()) for _ in range(8)]
+    for expected in kept:
+        step = batch.step(batch.sample_actions())
+        assert all(map(np.array_equal, step, expected))
+        step.final_observation.fill(1)
 
 
 def test_writing_into_a_step_cannot_make_a_masked_move_legal():
@@ -107,7 +127,7 @@ def test_the_sampler_is_uniform_over_legal_moves():
     ],
 )
 def test_bad_actions_are_named_and_no_game_changes(spoil, error, message):
-    batch = started(illegal="raise", num_threads=2)
+    batch = started(num_threads=2)
     before = positions(batch)
     with pytest.raises(error, match=message):
         batch.step(spoil(batch.sample_actions()))
@@ -116,7 +136,7 @@ def test_bad_actions_are_named_and_no_game_changes(spoil, error, message):
 
 
 def test_a_masked_action_moves_nothing_in_a_solitaire_and_warns_once():
-    batch = started("freecell", max_steps=2, autoreset=False)
+    batch = started("freecell", max_steps=2, autoreset=False, illegal="lenient")
     before = positions(batch)
     with pytest.warns(card_envs.IllegalActionWarning):
         step = batch.step([12] * 4)
@@ -127,12 +147,23 @@ def test_a_masked_action_moves_nothing_in_a_solitaire_and_warns_once():
 
 
 @pytest.mark.filterwarnings("ignore::card_envs.IllegalActionWarning")
-def test_a_masked_action_plays_the_lowest_legal_one_at_a_table():
-    batch, twin = started("fan_tan"), started("fan_tan")
-    masks = batch.current().action_mask
-    assert batch.step(masks.argmin(axis=1)).illegal.all()
-    assert not twin.step(masks.argmax(axis=1)).illegal.any()
+@pytest.mark.parametrize("game", ["go_fish", "fifty_two", "fan_tan"])
+def test_a_masked_action_plays_a_uniform_legal_one_at_a_table(game):
+    batch, twin = (started(game, num_envs=2000, illegal="lenient") for _ in range(2))
+    for _ in range(8):
+        masks = batch.step(batch.sample_actions()).action_mask
+    before = batch.snapshot()
+    twin.restore(before)
+    step = batch.step(masks.argmin(axis=1))
+    played = batch._actions
+    assert step.illegal.all() and not twin.step(played).illegal.any()
     assert positions(batch) == positions(twin)
+    # Each move's place among the legal ones, from 0 to 1.
+    places = (masks.cumsum(axis=1)[np.arange(2000), played] - 0.5) / masks.sum(axis=1)
+    assert places.mean() == pytest.approx(0.5, abs=0.02)
+    assert np.array_equal(batch.sample_actions(), twin.sample_actions())
+    twin.restore(before)
+    assert np.array_equal(twin.step(masks.argmin(axis=1)).observation, step.observation)
 
 
 def test_only_the_chosen_games_step_or_reset():

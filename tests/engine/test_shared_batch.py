@@ -33,7 +33,7 @@ def test_their_steps_are_those_of_one_thread_in_some_order():
     def steps(batch, count):
         return [batch.step(np.full(512, 52)).observation.tobytes() for _ in range(count)]
 
-    shared = card_envs.make_batch("golf", 512, seed=0, copy=True, max_steps=10)
+    shared = card_envs.make_batch("golf", 512, seed=0, illegal="lenient", max_steps=10)
     shared.reset()
     alone = copy.deepcopy(shared)
     assert sorted(in_three_threads(lambda: steps(shared, 60))) == sorted(steps(alone, 180))
@@ -62,7 +62,7 @@ def turns_of(call, batch):
 
 
 def test_each_call_of_a_batch_is_one_turn():
-    batch = card_envs.make_batch("fan_tan", seed=0)
+    batch = card_envs.make_batch("fan_tan", seed=0, illegal="lenient")
     calls = [batch.reset, batch.sample_actions, batch.current, batch.state, batch.snapshot]
     calls += [lambda: batch.step([0]), lambda: batch.observe(0), lambda: batch.legal_moves(0)]
     calls += [lambda: batch.resample_hidden(0, 0), lambda: copy.deepcopy(batch)]
@@ -97,7 +97,11 @@ def test_a_fork_during_another_threads_call_needs_a_reset_and_does_not_hang():
             forked.wait()
             return np.array([52])
 
-    batch, entered, forked = card_envs.make_batch("golf"), threading.Event(), threading.Event()
+    batch, entered, forked = (
+        card_envs.make_batch("golf", illegal="lenient"),
+        threading.Event(),
+        threading.Event(),
+    )
     expected = batch.reset(seed=0).observation.copy()
     fork = multiprocessing.get_context("fork")
     results = fork.Queue()

@@ -17,7 +17,7 @@ _WORTH_SHEDDING = 1024  # Rows. Below that, a new batch costs more than it saves
 
 
 def new_batch(options: Options, size: int) -> Batch:
-    return make_batch("fifty_two", size, autoreset=False, illegal="raise", **options.as_dict())
+    return make_batch("fifty_two", size, autoreset=False, copy=False, **options.as_dict())
 
 
 def restored(saved: Snapshot) -> Batch:

@@ -109,9 +109,7 @@ class Evaluation:
     ) -> tuple[Array, Outcome | None]:
         """The deals that were played, and how. A numbered one that is over at once is left out."""
         while numbers.size:
-            batch = make_batch(
-                self.game, len(numbers), autoreset=False, illegal="raise", **self.options
-            )
+            batch = make_batch(self.game, len(numbers), autoreset=False, copy=False, **self.options)
             seeds = (TABLE_SEEDS + numbers).tolist()
             given = numbers.tolist() if batch.game.solitaire else None
             try:

@@ -17,7 +17,7 @@ _PAST_UNKNOWN = -1  # In place of the action that led to a moment.
 @functools.lru_cache(maxsize=64)
 def batch_for(game: Game, options: Options) -> Batch:
     """The one batch in which all moments under these options are played on."""
-    return Batch(game.name, autoreset=False, illegal="raise", **options.as_dict())
+    return Batch(game.name, autoreset=False, copy=False, **options.as_dict())
 
 
 class Moment:

@@ -56,7 +56,7 @@ class Tables:
     def __init__(self, options: Any, count: int) -> None:
         self.options: Options = options
         self._batch = make_batch(
-            "fifty_two", count, autoreset=False, illegal="raise", **options.as_dict()
+            "fifty_two", count, autoreset=False, copy=False, **options.as_dict()
         )
 
     def deal(self, seed: int) -> None:

@@ -47,7 +47,7 @@ class ReinforceTrainer:
         options = config.options.as_dict() | {"reward": "progress"}
         options["max_steps"] = min(options["max_steps"], self.settings.max_steps)
         games = self.settings.deals * self.settings.tries
-        self.batch = make_batch(self.game.name, games, autoreset=False, illegal="raise", **options)
+        self.batch = make_batch(self.game.name, games, autoreset=False, copy=False, **options)
         random = np.random.default_rng(config.seed)
         self.weights = {}
         for name, shape in shapes(self.features, self.settings.width).items():

@@ -59,7 +59,7 @@ def _factors(size: int) -> Array:
 
 
 def _batch(options: Options, games: int) -> Batch:
-    settings = {"seed": 0, "autoreset": False, "illegal": "raise", **options.as_dict()}
+    settings = {"seed": 0, "autoreset": False, "copy": False, **options.as_dict()}
     return make_batch("fifty_two", games, **settings)
 
 
