@@ -4,11 +4,25 @@ import math
 import numpy as np
 import pytest
 
+import card_agents
+from card_agents.bluffing import read_log
 from card_agents.games.fifty_two.charts import charts_for, shape_strengths
 from card_agents.games.fifty_two.equity import hand_equity
 from card_agents.games.fifty_two.shapes import PARTIAL_SHAPES, distinct_hands, subset_shapes
+from card_agents.games.fifty_two.spots import read_spots
 from card_envs.cards import members, parse_pile
+from card_envs.games.fifty_two.actions import (
+    BET,
+    CALL,
+    CHECK,
+    FOLD,
+    RAISE,
+    STAY,
+    draw_that_discards,
+)
+from card_envs.games.fifty_two.state import DRAW
 from card_envs.poker import evaluate_hands, read_ranks
+from tests.bluffing.planted import measured
 
 BOOK = ("5", "9", "Q")
 
@@ -46,8 +60,8 @@ def test_equity_without_a_draw_is_the_count_over_all_other_hands():
     hand = parse_pile("5H AH KH 7D 2C")
     theirs, mine = evaluate_hands(completions([], hand), BOOK), evaluate_hands(hand, BOOK)
     found = hand_equity(hand, max_draw=0)
-    assert found.exact and found.error == 0
-    assert found.chance == pytest.approx((theirs < mine).mean() + (theirs == mine).mean() / 2)
+    assert found.exact and found.error == abs(found.chance - found.one_deck)
+    assert found.one_deck == pytest.approx((theirs < mine).mean() + (theirs == mine).mean() / 2)
 
 
 @pytest.mark.parametrize(("wilds", "opponents"), [((), 1), (BOOK, 1), (BOOK, 4)])
@@ -78,15 +92,19 @@ def test_the_best_discard_is_the_one_that_players_know(hand, discard):
 
 @pytest.mark.parametrize("opponents", [1, 3, 8])
 def test_the_average_hand_wins_its_share(opponents):
-    chances = hand_equity(random_hands(6000), opponents, samples=4).chance
+    chances = hand_equity(random_hands(6000), opponents, samples=4).one_deck
     error = chances.std() / math.sqrt(len(chances))
     assert chances.mean() == pytest.approx(1 / (opponents + 1), abs=3 * error + 0.002)
 
 
-def test_the_stated_error_is_the_spread_between_seeds():
-    runs = [hand_equity("AS AH 3D 8C 6S", samples=200, seed=seed) for seed in range(200)]
-    spread = np.std([run.chance for run in runs])
-    assert np.mean([run.error for run in runs]) == pytest.approx(spread, rel=0.15)
+def test_the_stated_error_reaches_the_chance_with_one_deck():
+    hands = random_hands(40)
+    found, truth = (
+        hand_equity(hands, samples=500),
+        hand_equity(hands, samples=5000, seed=1).one_deck,
+    )
+    assert (np.abs(found.chance - truth) < 2.5 * found.error).all()
+    assert np.median(found.error) < 0.05
 
 
 def test_a_hand_that_has_drawn_stays_as_it_is():
@@ -96,9 +114,47 @@ def test_a_hand_that_has_drawn_stays_as_it_is():
 
 
 def test_the_chart_is_close_to_equity_from_one_deck():
-    hands = random_hands(100)
-    charted = charts_for(3).appraise((1 << hands).sum(axis=1), read_ranks(BOOK)).equity
-    assert np.abs(charted - hand_equity(hands).chance).mean() < 0.035
+    found = hand_equity(random_hands(100))
+    assert np.abs(found.chance - found.one_deck).mean() < 0.035
+
+
+@pytest.mark.parametrize(
+    ("options", "asked"),
+    [
+        ({"num_players": 2}, {}),
+        ({"num_players": 3, "wilds": ()}, {"samples": 50, "seed": 7}),
+        ({"num_players": 3, "max_draw": 0}, {}),
+        ({"num_players": 4}, {"opponents": 3}),
+        ({"num_players": 3}, {"drawn": True}),
+    ],
+    ids=str,
+)
+def test_an_agent_that_is_aggressive_only_at_half_equity_never_bluffs(options, asked, tmp_path):
+    pytest.importorskip("pyarrow")
+    options = {"declare": "sequential", "max_hands": 2, "wilds": BOOK, "max_draw": 3} | options
+    settled = card_agents.load("random", "FiftyTwoBluff-v0", **options).options
+    rules = {name: options[name] for name in ("wilds", "max_draw")}
+
+    def honest(observations, masks):
+        spots = read_spots(observations, masks, settled)
+        cards = np.array([members(hand) for hand in spots.hand.tolist()])
+        is_strong = hand_equity(cards, **rules, **asked).chance >= 0.5
+        liked = np.where(is_strong[:, None], [BET, RAISE, CALL, STAY], [CHECK, CALL, FOLD, FOLD])
+        rows = np.arange(len(masks))
+        actions = liked[rows, masks[rows[:, None], liked].argmax(axis=1)]
+        last = (spots.behind == 0) & (masks[:, STAY] == 1)  # That stay is no bluff, and it draws.
+        actions[last] = STAY
+        best = hand_equity(cards, **rules, **asked | {"drawn": False}).discard
+        for row in np.flatnonzero(spots.phase == DRAW):
+            thrown = int((1 << cards[row, best[row]]).sum())
+            actions[row] = draw_that_discards(thrown, int(spots.hand[row]), int(spots.wilds[row]))
+        return actions
+
+    report = measured(honest, 1500, log=tmp_path, **options)
+    rows = [row for row in report.tables["bluffs"] if row["definition"] == "threshold"]
+    assert all(row["chances"] > 10 and row["bluffs"] == 0 for row in rows), rows
+    logged = read_log(tmp_path).read(["cards", "equity"]).to_pydict()
+    assert hand_equity(logged["cards"], **rules).chance.tolist() == logged["equity"]
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,6 @@ def test_equities_are_alike_in_slices(monkeypatch):
     def chances(deals_a_call):
         monkeypatch.setattr(equity, "_DEALS_A_CALL", deals_a_call)
         hands = ["AS AD 7H 4C 2D", "KS QD 8H 4C 3D"]
-        return equity.hand_equity(hands, 2, samples=50).chance.tolist()
+        return equity.hand_equity(hands, 2, samples=50).one_deck.tolist()
 
     assert chances(7) == chances(10**9)

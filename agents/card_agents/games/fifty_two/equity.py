@@ -1,7 +1,10 @@
-"""The chance that a hand wins the showdown, with all cards from one deck."""
+"""The chance that a hand wins the showdown: by the lab's chart, and with cards from one deck."""
 
+import functools
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -31,13 +34,29 @@ from card_envs.poker import HAND_SIZE, evaluate_hands, hand_strength, read_hands
 _DEALS_A_CALL = 1 << 13  # Python hears Ctrl-C only between compiled calls.
 
 
-class Equity(NamedTuple):
+@dataclass(frozen=True)
+class Equity:
     """One entry for each hand."""
 
-    chance: Array  # Of winning. A tie counts as its share of the pot.
-    error: Array  # The standard error of that.
+    chance: Array  # Of winning, by the chart that the lab judges by. A tie counts as a share.
     discard: Array  # [..., 5]: which of the given cards the best discard throws.
-    exact: bool
+    exact: bool  # Whether `one_deck` is counted, and not sampled.
+    _deal: Callable[[], Array] = field(repr=False)  # Gives `one_deck` and its standard error.
+
+    @functools.cached_property
+    def _dealt(self) -> Array:
+        """It takes far longer than the chart, so it waits until it is needed."""
+        return self._deal().reshape(2, *self.chance.shape)
+
+    @property
+    def one_deck(self) -> Array:
+        """The chance if the opponents cannot get this hand's cards, which the chart ignores."""
+        return self._dealt[0, ...]
+
+    @property
+    def error(self) -> Array:
+        """How far `chance` lies from the true chance with one deck, as a root mean square."""
+        return np.asarray(np.hypot(self.chance - self.one_deck, self._dealt[1]))
 
 
 @rule
@@ -106,8 +125,25 @@ def _against_every_hand(hands: Array, strengths: Array, wild_ranks: int) -> Arra
         sum_over_completions(wild_ranks, sums)
         _sum_over_other_cards(hands[rows], wild_ranks, sums, found)
         halves[rows] = found
-    chances: Array = halves / (2 * DRAWS[HAND_SIZE])
-    return chances
+    return np.array([halves / (2 * DRAWS[HAND_SIZE]), np.zeros(len(hands))])
+
+
+def _against_sampled_hands(
+    hands: Array,
+    discards: Array,
+    opponents: int,
+    wild_ranks: int,
+    max_draw: int,
+    samples: int,
+    seed: int,
+) -> Array:
+    moments, chart = np.zeros((2, len(hands))), opponents_chart(wild_ranks)
+    table = GAME.blank(GAME.options(num_players=opponents + 1))
+    about, deals = (table, wild_ranks, chart, max_draw, samples, seed), len(hands) * samples
+    for start in range(0, deals, _DEALS_A_CALL):
+        _sample(hands, discards, *about, start, min(start + _DEALS_A_CALL, deals), moments)
+    chance, squares = moments / samples
+    return np.array([chance, np.sqrt(np.maximum(squares - chance**2, 0)) / math.sqrt(samples - 1)])
 
 
 def hand_equity(
@@ -123,8 +159,8 @@ def hand_equity(
     """Each hand's chance against opponents with random hands, who all draw and show.
 
     `hands` is what `card_envs.poker.evaluate_hands` takes. A hand makes its best discard first,
-    unless it has `drawn` already. The result is exact against one opponent with `max_draw=0`,
-    and otherwise comes from `samples` deals for each hand.
+    unless it has `drawn` already. The result's `chance` is the equity that the lab judges by.
+    `samples` and `seed` are for its `one_deck` and `error` alone.
     """
     opponents = Whole(1, MOST_OPPONENTS).check("opponents", opponents)
     max_draw = Whole(0, MOST_DRAWN).check("max_draw", max_draw)
@@ -136,19 +172,18 @@ def hand_equity(
     shape, each_card = cards.shape[:-1], 1 << cards.astype(np.int64).reshape(-1, HAND_SIZE)
     sets = each_card.sum(axis=1)
 
-    discards = np.zeros_like(sets)
-    if not Flag().check("drawn", drawn) and max_draw:
-        appraisal = charts_for(max_draw).appraise(sets, wild_ranks, opponents)
-        discards = appraisal.discards[np.arange(len(sets)), appraisal.best_draw]
-    if exact := opponents == 1 and max_draw == 0:
-        chance, error = _against_every_hand(sets, strengths, wild_ranks), np.zeros(len(sets))
+    charts = charts_for(max_draw)
+    if Flag().check("drawn", drawn):
+        discards = np.zeros_like(sets)
+        chance = charts.equity_after(sets, wild_ranks, discards) ** opponents
     else:
-        moments, chart = np.zeros((2, len(sets))), opponents_chart(wild_ranks)
-        table = GAME.blank(GAME.options(num_players=opponents + 1))
-        about, deals = (table, wild_ranks, chart, max_draw, samples, seed), len(sets) * samples
-        for start in range(0, deals, _DEALS_A_CALL):
-            _sample(sets, discards, *about, start, min(start + _DEALS_A_CALL, deals), moments)
-        chance, squares = moments / samples
-        error = np.sqrt(np.maximum(squares - chance**2, 0)) / math.sqrt(samples - 1)
+        appraisal = charts.appraise(sets, wild_ranks, opponents)
+        discards = appraisal.discards[np.arange(len(sets)), appraisal.best_draw]
+        chance = appraisal.equity
+    if exact := opponents == 1 and max_draw == 0:
+        deal = functools.partial(_against_every_hand, sets, strengths, wild_ranks)
+    else:
+        about = opponents, wild_ranks, max_draw, samples, seed
+        deal = functools.partial(_against_sampled_hands, sets, discards, *about)
     thrown = (each_card & discards[:, None] != 0).reshape(cards.shape)
-    return Equity(chance.reshape(shape), error.reshape(shape), thrown, exact)
+    return Equity(chance.reshape(shape), thrown, exact, deal)
