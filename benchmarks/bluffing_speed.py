@@ -19,12 +19,12 @@ REPORTS = [
 
 
 def logs(folder: Path) -> None:
-    for hands in (100_000, 1_300_000):
+    for hands in (20_000, 200_000, 1_300_000):
         log = folder / str(hands)
         measure_bluffs("bluffer", opponents="heuristic", hands=hands, response_hands=0, log=log)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         decisions = sum(len(part) for part in read_log(log).parts(["step"]))
-        print(f"a log of {decisions:,} decisions: at most {peak} MiB so far")
+        print(f"a log of {hands:,} hands, {decisions:,} decisions: at most {peak} MiB so far")
 
 
 def report(folder: Path) -> None:

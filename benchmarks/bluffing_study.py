@@ -17,7 +17,8 @@ from right_play import print_table
 import card_agents
 from card_agents.bluffing import measure_bluffs, plots, self_play
 from card_agents.bluffing.deals import PRESET
-from card_agents.bluffing.distance import EXACT
+from card_agents.bluffing.dips import SIDES
+from card_agents.bluffing.summary import with_interval
 from card_agents.games.fifty_two.shapes import distinct_hands
 from card_agents.games.fifty_two.theory.hand import hand_of
 from card_agents.games.fifty_two.theory.solutions import solution_for
@@ -154,6 +155,18 @@ def spot_cells(found: list[Row], spot: str) -> list[str]:
     return [*map(percent, [*rates, figure(found, "polarization", "weak_excess", spot=spot)])]
 
 
+def dip_rows(found: dict[tuple[str, str], list[Row]]) -> Iterator[list[str]]:
+    """Where the opening range dips, for the agents that have one report."""
+    for key, (report, *others) in found.items():
+        if not others:
+            row = next(row for row in report["polarization"] if row["spot"] == "opening")
+            ends = "{dip_from:.2f} to {dip_below:.2f}".format(**row)
+            excesses = (
+                figure([report], "polarization", f"{s}_excess", spot="opening") for s in SIDES
+            )
+            yield [*key, ends, *map(percent, excesses), "yes" if row["polarized"] else "no"]
+
+
 def gain_cells(found: list[Row]) -> list[str]:
     gain = figure(found, "bluffs", "gain_a_game", definition="threshold")
     success = figure(found, "bluffs", "success_rate", definition="threshold")
@@ -211,12 +224,11 @@ def position_rows(found: dict[tuple[str, str], list[Row]]) -> Iterator[list[str]
 def plot(found: dict[tuple[str, str], list[Row]], path: Path) -> None:
     figure, grid = plots.panels(1, len(CURVES))
     for axes, name in zip(np.ravel(grid), CURVES, strict=True):
-        curve = [row for row in found[name, "self-play"][0]["training"] if row["kind"] == EXACT]
-        hands, gains = ([row[key] for row in curve] for key in ("training_hands", "chips_a_game"))
-        axes.plot(hands, gains, "o-")
-        axes.set(title=f"{name}: exploitability in the model", xlabel="hands of self-play")
-        axes.set(xscale="log", ylabel="antes a game", ylim=(0, None))
-        click.echo(f"{name}: self-play ends at {gains[-1]:.2f} antes a game")
+        curve = found[name, "self-play"][0]["training"]
+        plots.draw_training(axes, curve)
+        axes.set_title(f"{name}: lower bound on exploitability")
+        last = with_interval(curve[-1], "chips_a_game")
+        click.echo(f"{name}: self-play ends at {last} antes a game")
     path.write_text(plots.as_svg(figure), encoding="utf-8")
 
 
@@ -236,6 +248,8 @@ def main(out: Path, picture: Path | None) -> None:
         click.echo(f"\n{spot}")
         rows = ([*key, *spot_cells(each, spot)] for key, each in found.items())
         print_table(["setting", "agent", *rates], rows)
+    dips = "dip, in equity", "weaker less dip", "stronger less dip", "polarized"
+    print_table(["setting", "agent", *dips], dip_rows(found))
     print_table(["setting", "agent", "first", "second", "third", "fourth"], position_rows(found))
     gains = ([*key, *gain_cells(each)] for key, each in found.items())
     print_table(["setting", "agent", "success rate", "gain", "beside 0"], gains)

@@ -11,7 +11,6 @@ import functools
 import json
 import re
 import time
-import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -69,33 +68,41 @@ def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
 
 
 def antes(value: float) -> str:
-    if abs(value) >= 1e5:
-        return f"{value / 1e6:.1f} million"
     return f"{value:z,.{4 if abs(value) < 0.01 else 2}f}"
 
 
 def exploited(agent: str, game: str, players: int) -> dict[str, Any]:
     hands = RESPONSE_HANDS.get(agent, USUAL_RESPONSE_HANDS)
     about = {"response_hands": hands, "aivat": agent in NEARLY_RIGHT, "num_players": players}
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        *exact, bound = exploitability(agent, game, **about)
-    heavy = any("a few games" in str(each.message) for each in caught)
-    return bound | {"exact": exact[0]["chips_a_game"] if exact else None, "heavy_tails": heavy}
+    *exact, bound = exploitability(agent, game, **about)
+    return bound | {"exact": exact[0]["chips_a_game"] if exact else None}
+
+
+def bound_cell(found: dict[str, Any]) -> str:
+    """A mean that a few games may decide says nothing, so it is left out."""
+    figures = [found[f"chips_a_game{end}"] for end in ("", "_low", "_high")]
+    if None in figures:
+        return f"none; median {found['chips_a_game_median']:z,.2f}"
+    shown = (f"{each:z.3f}" if abs(figures[0]) < 1 else antes(each) for each in figures)
+    return "{} ({} to {})".format(*shown)
 
 
 def exploitability_row(out: Path, agent: str, game: str, players: int) -> list[str]:
     found = kept(out, f"{game} {players} {agent}", lambda: exploited(agent, game, players))
-    figures = [found[f"chips_a_game{end}"] for end in ("", "_low", "_high")]
-    shown = (f"{each:z.3f}" if abs(figures[0]) < 1 else antes(each) for each in figures)
-    bound = "{} ({} to {})".format(*shown) + " †" * found["heavy_tails"]
     exact = "" if found["exact"] is None else antes(found["exact"])
-    return [f"`{game}`", str(players), f"`{agent}`", exact, bound, f"{found['games']:,}"]
+    return [
+        f"`{game}`",
+        str(players),
+        f"`{agent}`",
+        exact,
+        bound_cell(found),
+        f"{found['games']:,}",
+    ]
 
 
 def solved(game: str, players: int) -> dict[str, float]:
     start = time.process_time()
-    stages = solve(model := Model(settle_options(game, {"num_players": players})))
+    stages, _ = solve(model := Model(settle_options(game, {"num_players": players})))
     seconds = time.process_time() - start
     return {"seconds": seconds, "sequences": len(model.tree.owners), "stages": len(stages.pots)}
 

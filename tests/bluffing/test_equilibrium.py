@@ -7,7 +7,8 @@ import card_agents
 import card_envs
 from card_agents.agent import Policy
 from card_agents.bluffing import exploitability, self_play
-from card_agents.games.fifty_two.theory import solutions
+from card_agents.games.fifty_two import equilibrium
+from card_agents.games.fifty_two.theory import solutions, solving
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.probing import stages_of
 from card_envs.games.fifty_two.actions import FOLD, PAT, STAY
@@ -21,6 +22,13 @@ def in_model(agent, game="fifty_two", **options):
     (row,) = exploitability(agent, game, response_hands=0, **options)
     assert row["kind"] == "exact within buckets"
     return row["chips_a_game"]
+
+
+def against_stand_in(policy):
+    """What the model's best response wins from the stages that probing makes of a policy."""
+    model = Model(policy.options)
+    edges, _ = model.response(stages_of(policy, policy.options, model).play_in(model))
+    return edges[:, model.first_pot].mean()
 
 
 @pytest.mark.parametrize("players", range(2, 7))
@@ -59,7 +67,22 @@ def test_it_plays_what_its_tables_say():
     class Wrapped(Policy):
         decide, weigh = player.decide, player.weigh
 
-    assert in_model(Wrapped(player.game, player.options, 0), **LIMIT) < 0.005
+    assert against_stand_in(Wrapped(player.game, player.options, 0)) < 0.005
+
+
+def test_only_equilibrium_itself_gets_the_exact_figure():
+    def player():
+        return card_agents.load("equilibrium", "fifty_two", **LIMIT)
+
+    class Subclass(equilibrium.Player):
+        def decide(self, observations, masks):
+            return masks.argmax(axis=1)
+
+    subclass, patched = Subclass(player().game, player().options, 0), player()
+    subclass.name, patched.move_weights = "equilibrium", lambda spots, seen: 1.0 * spots.legal
+    for other in (subclass, patched, player().decide, "random", "heuristic", "tight"):
+        assert exploitability(other, "fifty_two", response_hands=0, **LIMIT) == []
+    assert in_model(player(), **LIMIT) == in_model("equilibrium", **LIMIT)
 
 
 def test_from_those_who_never_stay_one_wins_every_ante_of_the_longest_game():
@@ -68,17 +91,25 @@ def test_from_those_who_never_stay_one_wins_every_ante_of_the_longest_game():
     def folds(observations, masks):
         return np.where(masks[:, FOLD], FOLD, PAT)
 
-    assert in_model(folds, num_players=3, max_hands=7) == pytest.approx(2 * 7, abs=1e-4)
+    agent = card_agents.load(folds, "fifty_two", num_players=3, max_hands=7)
+    assert against_stand_in(agent) == pytest.approx(2 * 7, abs=1e-4)
 
 
 def test_the_model_foretells_what_a_response_wins_with_real_cards():
     options = LIMIT | {"max_hands": 20}
-    exact, bound = exploitability("tight", "fifty_two", response_hands=60_000, **options)
-    assert bound["kind"] == "lower bound"
-    assert bound["chips_a_game_low"] < exact["chips_a_game"] < 1.05 * bound["chips_a_game_high"]
-    assert exact["chips_a_game"] > 1.2 * exact["chips_a_hand"]
-    assert "model" in exact["game"]
-    assert "real cards" in bound["game"]
+    tight = card_agents.load("tight", "fifty_two", **options)
+    foretold = against_stand_in(tight)
+    # As a function it is a user's agent, which the response knows only from real games.
+    for agent in (tight, tight.decide):
+        (bound,) = exploitability(agent, "fifty_two", response_hands=60_000, **options)
+        assert bound["kind"] == "lower bound"
+        assert bound["chips_a_game_low"] < foretold < 1.1 * bound["chips_a_game_high"]
+
+
+def test_where_the_pot_runs_away_the_lower_bound_has_a_median_and_no_interval():
+    (bound,) = exploitability("random", "fifty_two", response_hands=9000, num_players=3)
+    assert bound["chips_a_game_low"] is bound["chips_a_hand_low"] is None
+    assert bound["chips_a_game_median"] is not None
 
 
 def test_the_model_deals_the_wild_cards_from_one_deck():
@@ -116,6 +147,18 @@ def test_a_solution_is_cached_and_a_damaged_one_is_solved_again(tmp_path, monkey
     assert np.array_equal(loaded(), first)
 
 
+def test_a_solve_that_fell_short_says_so_also_from_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CARD_ENVS_CACHE", str(tmp_path))
+    monkeypatch.setattr(solving, "_MOST_ITERATIONS", 1)
+    monkeypatch.setattr(solving, "_FEWEST_ITERATIONS", 1)
+    for _ in range(2):
+        solutions._solution.cache_clear()
+        with pytest.warns(UserWarning, match="no nearer"):
+            card_agents.load("equilibrium", "fifty_two", num_players=2, **GUTS)
+        monkeypatch.setattr(solutions, "solve", None)
+    solutions._solution.cache_clear()
+
+
 def test_without_room_for_the_cache_it_warns_and_plays(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("CARD_ENVS_CACHE", str(tmp_path / "file"))
@@ -146,7 +189,7 @@ def test_options_out_of_reach_are_refused(options, reason):
 
 
 def test_self_play_grows_less_exploitable():
-    player = self_play(100_000, "fifty_two", response_hands=0, max_hands=1, **LIMIT)
-    curve = np.array([row["chips_a_hand"] for row in player.curve])
-    assert len(curve) == 6
-    assert curve[-1] < curve[0] / 3
+    player = self_play(100_000, "fifty_two", checks=2, response_hands=1000, max_hands=1, **LIMIT)
+    assert [row["kind"] for row in player.curve] == ["lower bound"] * 2
+    early = self_play(3000, "fifty_two", checks=0, max_hands=1, **LIMIT)
+    assert against_stand_in(player) < against_stand_in(early) / 3

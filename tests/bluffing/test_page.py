@@ -1,5 +1,6 @@
 import itertools
 
+import numpy as np
 import pytest
 
 from card_agents.bluffing import summary
@@ -19,17 +20,32 @@ def pot_row(doublings, cases, gain):
     }
 
 
-def test_few_cases_set_no_scale_and_many_pots_keep_their_labels_apart():
+def test_a_far_point_is_shown_and_flattens_no_other_and_many_pots_keep_their_labels_apart():
     rows = [pot_row(doublings, 1000, 1) for doublings in range(2, 23)]
     figure = pictures.by_level([*rows, pot_row(23, 40, 900), pot_row(24, 3, -900)], "pot")
     figure.draw_without_rendering()
     _, gains = figure.axes
-    assert -1 < gains.get_ylim()[0] < gains.get_ylim()[1] < 3
-    assert [line.get_marker() for line in gains.lines if line.get_marker() in "^v"] == ["^"]
+    assert gains.get_ylim()[0] < -900 < 900 < gains.get_ylim()[1]
+    heights = (gains.transData + gains.transAxes.inverted()).transform([(0, 0), (0, 1)])[:, 1]
+    assert heights[1] - heights[0] > 0.1
     boxes = [label.get_window_extent() for label in gains.get_xticklabels()]
     assert len(boxes) > 3
     assert not any(one.overlaps(other) for one, other in itertools.pairwise(boxes))
-    assert pictures.by_level([pot_row(2, 3, 1)], "pot") is None
+    assert pictures.by_level([], "pot") is None
+
+
+@pytest.mark.parametrize("weak_cases", [3, 40])
+@pytest.mark.parametrize("interval", [(0.2, 0.9), ()])
+def test_the_plot_of_short_draws_shows_the_bluffs_of_rare_hands(weak_cases, interval):
+    def row(equity, cases, *rate):
+        place = {"channel": "draw", "equity_from": equity, "equity_below": equity + 0.05}
+        return place | {"decisions": cases} | figures("aggression_rate", *rate)
+
+    rows = [row(0.3, weak_cases, 0.6, *interval), row(0.8, 5000, 0, 0, 0.01)]
+    axes, _ = pictures.aggression(rows, 0.5).axes
+    assert 0.6 in np.concatenate([each.lines[0].get_ydata() for each in axes.containers])
+    assert axes.get_ylim()[0] < 0 < 0.6 < axes.get_ylim()[1]
+    assert axes.get_xlim()[0] < 0.3
 
 
 def test_an_interval_around_zero_is_undecided_and_says_how_much_it_allows():

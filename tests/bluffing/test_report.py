@@ -1,6 +1,8 @@
 import csv
+import dataclasses
 import json
 import shutil
+import tracemalloc
 from unittest import mock
 
 import pytest
@@ -42,6 +44,7 @@ def test_an_agent_that_never_bluffs_measures_zero():
     assert set(rows) == {"bet", "stay", "draw"}
     assert rows["bet"]["chances"] > 1000
     assert [row["bluffs"] for row in rows.values()] == [0, 0, 0]
+    assert rows["bet"]["bluffs_a_hand_high"] is rows["bet"]["gain_a_hand_high"] is None
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.3])
@@ -101,9 +104,36 @@ def test_a_log_gives_the_same_report_again(logged):
     assert sum(map(len, deals)) == len(set.union(*deals)) == report.tables["play"][0]["deals"]
 
 
+@pytest.mark.parametrize("agent", ["bluffer", "equilibrium"])
+def test_an_old_logs_figure_for_a_stand_in_is_not_called_exact(logged, agent, tmp_path):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    table = parquet.read_table(logged[1] / "part-000000.parquet")
+    ((key, label),) = table.schema.metadata.items()
+    label = json.loads(label) | {"format_version": 2}
+    label["run"]["about"]["agent"] = agent
+    label["run"]["tables"]["exploitability"] = [{"kind": "exact within buckets", "chips_a_game": 3}]
+    parquet.write_table(table.replace_schema_metadata({key: json.dumps(label)}), tmp_path / "old")
+    (row,) = report_from_log(tmp_path / "old").tables["exploitability"]
+    assert (row["chips_a_game"], "exact" in row["kind"]) == (3, agent == "equilibrium")
+
+
+def test_a_longer_log_takes_no_more_memory(tmp_path):
+    def peak(hands):
+        table = {"num_players": 2, "max_hands": 1, "max_draw": 0}
+        tracemalloc.start()
+        try:
+            measure_bluffs("tight", hands=hands, log=tmp_path / str(hands), **table)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(2)  # Loads what it needs.
+    assert peak(60_000) < 1.3 * peak(20_000)
+
+
 def test_a_cut_off_log_says_so_and_its_whole_parts_still_open(logged, tmp_path, run_cli):
     folder = shutil.copytree(logged[1], tmp_path / "log")
-    *whole, last = sorted(folder.iterdir())
+    *whole, last = sorted(folder.glob("*.parquet"))
     last.write_bytes(last.read_bytes()[:-100])
     log = read_log(folder)
     assert "cut off" in log.fault
@@ -112,15 +142,41 @@ def test_a_cut_off_log_says_so_and_its_whole_parts_still_open(logged, tmp_path, 
     assert status == 0
     assert last.name in err
     assert 0 < json.loads(out)["play"][0]["hands"] < 4000
+    files = [tmp_path / f"report.{kind}" for kind in ("csv", "json")]
+    _, out, _ = run_cli("bluff", "--from-log", folder, *(f"--out={file}" for file in files))
+    for text in (out, *(file.read_text(encoding="utf-8") for file in files)):
+        assert "is cut off" in text
+
+
+def intervals_of_antes(report):
+    names = ("chips_a", "gain_a", "later_gain")
+    rows = [row for table in report.tables.values() for row in table]
+    return [v for row in rows for k, v in row.items() if k.startswith(names) and k.endswith("_low")]
+
+
+@pytest.mark.parametrize("cap", [None, 8])
+def test_where_the_pot_runs_away_antes_have_medians_and_no_intervals(cap, tmp_path):
+    table = {"match_cap": cap, "declare": "sequential", "max_hands": 20, "num_players": 4}
+    opponents = ["random", "loose", "random"]
+    report = measure_bluffs("random", "fifty_two", opponents=opponents, hands=6000, **table)
+    (play,) = report.tables["play"]
+    assert any(low is not None for low in intervals_of_antes(report)) == bool(cap)
+    assert (play["heavy_tails"] is None) == (play["chips_a_game_median"] is None) == bool(cap)
+    assert report.tables["bluffs"][0]["attempt_rate_low"] > 0
+    if not cap:
+        report.write(tmp_path / "report.html")
+        assert "(median " in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_name_stays_text_in_the_page_and_in_csv(tmp_path):
     agent = card_agents.load("bluffer", "FiftyTwoBluff-v0")
     agent.name = name = '=1+1<script>document.title="$x^$"</script>'
     report = measure_bluffs(agent, opponents=[agent, "tight", "tight"], hands=300)
+    report = dataclasses.replace(report, fault="it is cut off")
     report.write(tmp_path / "report.html")
     report.write(tmp_path / "report.csv")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "it is cut off" in page
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     assert page.count('src="') == page.count('src="data:') > 0

@@ -21,10 +21,10 @@ def brief_reports():
         yield
 
 
-def by_person(*moves, **options):
+def by_person(*moves, seed=0, name="human", **options):
     """Seat 0 is first to act, with nothing. Seat 1 holds four aces."""
     options = {"num_players": 2, "betting": "limit", "max_draw": 0} | options
-    return Record("fifty_two", options, 0, DEAL, ["human", "tight"], moves=[*moves]).as_line()
+    return Record("fifty_two", options, seed, DEAL, [name, "tight"], moves=[*moves]).as_line()
 
 
 @pytest.fixture
@@ -76,11 +76,34 @@ def test_a_persons_games_count_as_far_as_they_go(bluff_on):
         assert words in " ".join(report["notes"])
 
 
-def test_one_session_gets_intervals_over_its_games(bluff_on):
-    report = json.loads(bluff_on(by_person(*["bet", "fold"] * 5, session_games=50))[1])
+def session(bluffs, **about):
+    """It has the weak hand in the first game, and bets it or gives it up."""
+    first = ["bet", "fold"] if bluffs else ["check", "bet", "fold"]
+    return by_person(*first, *["bet", "fold"] * 9, session_games=50, max_hands=1, **about)
+
+
+def test_one_sessions_intervals_are_over_its_games_and_say_so(run_cli, tmp_path):
+    others = [session(True, seed=seed, name="ann") for seed in (1, 2)]
+    (tmp_path / "games.jsonl").write_text("".join([session(True), *others]), encoding="utf-8")
+    report = report_from_log(tmp_path / "games.jsonl")
+    (play,) = report.tables["play"]
+    assert play["games"] == play["deals"] == 10
+    _, out, _ = run_cli(
+        "bluff", "--from-log", tmp_path / "games.jsonl", "--out", tmp_path / "r.csv"
+    )
+    for text in (report.about["intervals_over"], out, (tmp_path / "r.csv").read_text("utf-8")):
+        assert "of that session alone" in text
+
+
+@pytest.mark.parametrize("people", [2, 29, 30])
+@pytest.mark.parametrize("same_cards", [False, True])
+def test_intervals_are_over_sessions_however_few(bluff_on, people, same_cards):
+    sessions = [session(n % 2, seed=0 if same_cards else n) for n in range(people)]
+    report = json.loads(bluff_on("".join(sessions))[1])
     (play,) = report["play"]
-    assert (play["games"], play["chips_a_game"]) == (5, pytest.approx((3 - 2) / 5))
-    assert play["chips_a_game_low"] < 0 < play["chips_a_game_high"]
+    assert (play["deals"], play["games"]) == (people, 10 * people)
+    assert report["intervals_over"].startswith("sessions")
+    assert ("same cards" in report["intervals_over"]) == same_cards
 
 
 @pytest.mark.parametrize(

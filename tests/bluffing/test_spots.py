@@ -59,6 +59,15 @@ def test_a_polarized_range_is_told_from_noise(noisy):
     assert noise["strong_excess_low"] > 0
 
 
+def test_a_dip_inside_one_third_of_the_hands_is_found():
+    def opens(spots, seen):
+        return np.where((spots.equity > 0.7) & (spots.equity < 0.8), 0.05, 0.5)
+
+    row = row_of(measured(Planted(opens, **SHORT), hands=6000), "polarization", spot="opening")
+    assert row["polarized"] is True
+    assert row["dip_from"] < 0.75 < row["dip_below"]
+
+
 def test_the_interval_of_a_difference_covers_it_where_deals_move_both_shares():
     random, covered = np.random.default_rng(0), 0
     for _ in range(400):

@@ -80,7 +80,6 @@ def test_the_command_compares_agents_by_it(run_cli, tmp_path):
     [
         ("random", "golf", {}, "Golf has none"),
         ("random", "fifty_two", {"wilds": "dealer"}, "fixed wilds"),
-        ("search", "fifty_two", {}, "too slow"),
     ],
 )
 def test_what_it_cannot_value_is_refused(agent, game, options, cause):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from card_agents.bluffing.antes import Antes
 from card_agents.bluffing.cells import (
     Cells,
     Key,
@@ -21,8 +22,10 @@ from card_envs.compiled import Array
 
 
 class PlayerTally:
-    def __init__(self, channels: Sequence[str], knows_spots: bool, has_control: bool) -> None:
-        self._has_control = has_control
+    def __init__(
+        self, channels: Sequence[str], knows_spots: bool, has_control: bool, antes: Antes
+    ) -> None:
+        self._has_control, self._antes = has_control, antes
         self._channels, self._knows_spots = channels, knows_spots
         self._names: list[str] = []
         self._play, self._bluffs, self._spots = Cells(), Cells(), Cells()
@@ -40,11 +43,14 @@ class PlayerTally:
         games = own.where(opens_run(own["game"]))
         amounts = {"hands": games["game_hands"], "chips": games["game_chips"]}
         self._play.add("", "", _levels(who, games), games, amounts | {"games": np.ones(len(games))})
+        player = self._who(Key("", "", who))
+        self._antes.add("chips_a_game", player, games["game_chips"])
         for channel in self._channels:
             some = own.where(own["phase"] == CHANNELS[channel])
             levels = _levels(who, some)
             for name in DEFINITIONS:
                 self._bluffs.add(channel, name, levels, some, bluff_amounts(some, name))
+                self._antes.add_bluffs(player | {"channel": channel, "definition": name}, some)
                 if self._knows_spots and channel != "draw":
                     by_spot = [*levels, some["spot"]]
                     self._spots.add(channel, name, by_spot, some, spot_amounts(some, name))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from card_agents.bluffing.antes import Antes
 from card_agents.bluffing.cells import (
     SPOT_RATES,
     Cells,
@@ -21,8 +22,8 @@ _SPOT_NAMES = (*SPOTS, None)  # A draw has none.
 
 
 class SessionTally:
-    def __init__(self, session_games: int, has_control: bool) -> None:
-        self._games, self._has_control = session_games, has_control
+    def __init__(self, session_games: int, has_control: bool, antes: Antes) -> None:
+        self._games, self._has_control, self._antes = session_games, has_control, antes
         self._stages, self._ends, self._later = Cells(), Cells(), Cells()
 
     def add(self, channel: str, own: Sample) -> None:
@@ -38,7 +39,11 @@ class SessionTally:
             self._ends.add(channel, name, [own["spot"]], own, at_ends)
         followed = own.where(~np.isnan(own["later_gain"]))
         gains = {"bluffs": np.ones(len(followed)), "gain": followed["later_gain"]}
-        self._later.add(channel, "threshold", [was_shown(followed["outcome"])], followed, gains)
+        shown = was_shown(followed["outcome"])
+        self._later.add(channel, "threshold", [shown], followed, gains)
+        for kind in (False, True):
+            subject = {"channel": channel, "definition": "threshold", "shown": kind}
+            self._antes.add("later_gain", subject, gains["gain"][shown == kind])
 
     def tables(self) -> dict[str, Rows]:
         return {

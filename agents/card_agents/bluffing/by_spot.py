@@ -1,9 +1,12 @@
 """Like spots compared: opening apart from facing a bet, and the shape of the range in each."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from card_agents.bluffing.cells import Cells, Row, Sample, spot_amounts, spot_figures
 from card_agents.bluffing.definitions import DEFINITIONS, SPOTS
+from card_agents.bluffing.dips import DipSearch
 from card_agents.stats import Rows, Sums
 
 THIRDS = ("weak", "middling", "strong")  # Of all hands that can be dealt, by equity.
@@ -13,6 +16,7 @@ class SpotTally:
     def __init__(self, has_control: bool) -> None:
         self._has_control = has_control
         self._spots, self._positions, self._thirds = Cells(), Cells(), Cells()
+        self._dips: dict[tuple[str, int], DipSearch] = defaultdict(DipSearch)
 
     def add(self, channel: str, own: Sample) -> None:
         """Count the studied player's decisions in one channel's round."""
@@ -28,6 +32,9 @@ class SpotTally:
             counts[third] = thirds == number
             counts[f"{third}_bets"] = counts[third] & able["aggressive"]
         self._thirds.add(channel, "", [able["spot"]], able, counts)
+        for spot in np.unique(able["spot"]).tolist():
+            some = able.where(able["spot"] == spot)
+            self._dips[channel, spot].add(some["unit"], some["equity"], some["aggressive"])
 
     def tables(self) -> dict[str, Rows]:
         return {
@@ -44,19 +51,19 @@ class SpotTally:
                 for key, sums in self._positions
             ],
             "polarization": [
-                {"channel": key.channel, "spot": SPOTS[key.levels[0]]} | _shape(sums)
+                {"channel": key.channel, "spot": SPOTS[key.levels[0]]}
+                | _by_thirds(sums)
+                | self._dips[key.channel, key.levels[0]].row()
                 for key, sums in self._thirds
             ],
         }
 
 
-def _shape(sums: Sums) -> Row:
-    """Noise bets weak hands as often as middling ones. A polarized range dips in the middle."""
+def _by_thirds(sums: Sums) -> Row:
     row: Row = {}
     for third in THIRDS:
         row[f"{third}_decisions"] = int(sums.total(third))
         row |= sums.share(f"{third}_rate", f"{third}_bets", third)
     for end in ("weak", "strong"):
         row |= sums.difference(f"{end}_excess", (f"{end}_bets", end), ("middling_bets", "middling"))
-    lows = row["weak_excess_low"], row["strong_excess_low"]
-    return row | {"polarized": None if None in lows else min(lows) > 0}
+    return row

@@ -25,7 +25,7 @@ PRESET = "card_envs/FiftyTwoBluff-v0"
 HANDS = Whole(1, 10**9)
 # In hands. A part holds whole episodes, and a deal for each seat, so these bound its memory.
 _LONGEST_GAME, _LARGEST_PART = 1000, 500_000
-_HANDS_A_PART, _DEALS_A_PART = 2**17, 2**14
+HANDS_A_PART, _DEALS_A_PART = 2**17, 2**14
 
 
 def settle_options(game: str | None, options: Mapping[str, Any], agent: Any = None) -> Options:
@@ -107,7 +107,11 @@ def play_hands(
 
 
 def in_parts(
-    evaluation: Evaluation, hands: int, play: Callable[[range], int], progress: str | None
+    evaluation: Evaluation,
+    hands: int,
+    play: Callable[[range], int],
+    progress: str | None,
+    hands_a_part: int = HANDS_A_PART,
 ) -> Iterator[bool]:
     """Like `play_hands`, where `play` plays some deals and says how many hands they had."""
     players, first = len(evaluation.opponents) + 1, evaluation.parts[0].start
@@ -116,7 +120,7 @@ def in_parts(
     start, played, hands_a_deal = first, 0, float(players * longest)
     with progress_bar(hands, progress) as bar:
         while played < hands:
-            size = min(math.ceil(min(hands - played, _HANDS_A_PART) / hands_a_deal), most)
+            size = min(math.ceil(min(hands - played, hands_a_part) / hands_a_deal), most)
             size = max(size, players)  # So that no deal has the same row twice.
             DEAL_NUMBERS.check("the last deal", start + size - 1)
             played += play(range(start, start + size))

@@ -9,7 +9,7 @@ import numpy as np
 from card_envs.compiled import Array
 
 Columns = dict[str, Array]
-_DECISIONS_AT_ONCE = 2**17  # Spelling them out for the log takes several times their memory.
+_DECISIONS_AT_ONCE = 2**15  # Spelling them out for the log takes several times their memory.
 
 
 class Decisions(NamedTuple):

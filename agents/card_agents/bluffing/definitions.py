@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent import Agent, ask
 from card_agents.games.fifty_two.charts import charts_for
 from card_agents.games.fifty_two.spots import (
     MOVE_OF,
@@ -119,14 +119,14 @@ class Definition(NamedTuple):
 def _watch(reference: Agent, options: Options, seed: int) -> Array:
     """Its moves by spot and equity. A third of the seats play at random, to reach odd spots."""
     games, steps = _WATCHED_IF_SLOW if reference.slow else _WATCHED
-    batch = make_batch("fifty_two", games, seed=seed, illegal="raise", **options.as_dict())
+    batch = make_batch("fifty_two", games, seed=seed, copy=False, **options.as_dict())
     reference.check_fit(batch)
     seated = np.random.default_rng(seed).random((games, options.players)) > 1 / 3
     seen, step = np.zeros((*_BARS, _LEVELS), np.int32), batch.reset()
     for _ in range(steps):
         actions = batch.sample_actions()
         if (rows := np.flatnonzero(seated[np.arange(games), step.player])).size:
-            actions[rows] = reference.choose(batch, step, rows)
+            actions[rows] = ask(reference, batch, step, rows, with_probabilities=False)[0]
             spots = read_spots(features_in(batch, step, rows), step.action_mask[rows], options)
             level = np.minimum(spots.equity * _LEVELS, _LEVELS - 1).astype(int)
             cell = spots.bets, spots.opponents, spots.behind, MOVE_OF[actions[rows]], level

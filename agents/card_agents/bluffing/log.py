@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 from card_agents.bluffing.columns import as_table
 from card_agents.bluffing.decisions import Decisions
+from card_agents.bluffing.destinations import require_writable
 from card_agents.storage import BLUFF_LOG, naming, replacing
 from card_envs.errors import InputError, needs_extra
 
@@ -22,22 +22,29 @@ _KEY = b"card_envs.bluffing"
 
 class LogWriter:
     def __init__(self, folder: Path) -> None:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"a log needs a new or empty folder, and {folder} is not one")
-        folder.mkdir(parents=True, exist_ok=True)
+        """The folder exists, is empty, and is the caller's alone."""
         self._folder, self._parts = folder.resolve(), 0
+        self._drafts = _folder_for_drafts(self._folder)
 
     def write(self, decisions: Decisions, about: Mapping[str, Any], last: bool) -> None:
         label = {**BLUFF_LOG.label, "part": self._parts, "last": last}
         metadata = {_KEY: json.dumps(label | {"run": about})}
         table = as_table(decisions).replace_schema_metadata(metadata)
-        # Written beside the folder, because Polars would trip over a draft that a kill left in it.
-        finished = self._folder.with_name(f".{self._folder.name}.{secrets.token_hex(4)}")
+        finished = self._drafts / f".{self._folder.name[:64]}.{secrets.token_hex(4)}"
         with naming(part := self._folder / f"part-{self._parts:06}.parquet"):
             with replacing(finished) as draft:
                 pq.write_table(table, draft, compression="zstd", write_page_checksum=True)
-            shutil.move(finished, part)
+            finished.replace(part)
         self._parts += 1
+
+
+def _folder_for_drafts(log: Path) -> Path:
+    """Beside the log if possible, because Polars would trip over a draft that a kill left in it."""
+    try:
+        require_writable(log.parent)
+    except OSError:
+        return log
+    return log.parent if log.parent.stat().st_dev == log.stat().st_dev else log
 
 
 class Log:
@@ -49,20 +56,23 @@ class Log:
             raise InputError(f"there is no log at {self.path}")
         self._damaged: list[Path] = []
         self._labels: dict[Path, dict[str, Any]] = {}
+        self.about: dict[str, Any] = {}
         for file in sorted(self.path.glob("[!._]*.parquet")) if self.path.is_dir() else [self.path]:
             try:
                 self._labels[file] = _label(file, pq.read_schema(file).metadata or {})
             except (pa.ArrowException, OSError):
                 self._damaged.append(file)
+                continue
+            run = self._labels[file].pop("run")  # It is large, and every part has it.
+            if self.about and run != self.about:
+                raise InputError(f"{self.path} mixes the logs of different runs")
+            self.about = run
         if not self._labels:
             raise InputError(
                 f"{self.path} holds no whole Parquet file: it is no log of decisions, "
                 "or was cut off before its first part ended"
             )
-        self.about: dict[str, Any] = next(iter(self._labels.values()))["run"]
         self.version: int = next(iter(self._labels.values()))[BLUFF_LOG.key]
-        if any(label["run"] != self.about for label in self._labels.values()):
-            raise InputError(f"{self.path} mixes the logs of different runs")
         if len({label["part"] for label in self._labels.values()}) < len(self._labels):
             raise InputError(f"{self.path} holds a part twice; remove the copy")
 

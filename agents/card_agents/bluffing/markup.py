@@ -66,7 +66,7 @@ def folded(label: str, *tables: Cells) -> str:
 def picture(figure: "Figure | None", caption: str) -> str:
     """For no figure, the reason."""
     if figure is None:
-        return tag("small", "Too few cases to plot.")
+        return tag("small", "There are no cases to plot.")
     data = base64.b64encode(plots.as_svg(figure).encode()).decode()
     image = f'<img alt="{escape(caption)}" src="data:image/svg+xml;base64,{data}">'
     return f"<figure>{image}{tag('figcaption', caption)}</figure>"

@@ -1,7 +1,7 @@
 """Measuring an agent's bluffs, in new games, a log or saved games. Only logs need PyArrow."""
 
-import warnings
 from collections.abc import Sequence
+from contextlib import ExitStack, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,16 +9,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from card_agents.agent import Agent
 from card_agents.bluffing.deals import HANDS, Player, loaded, seat, settle_options
 from card_agents.bluffing.definitions import DRAW_MARGIN, Definition, open_channels
-from card_agents.bluffing.distance import RESPONSE_HANDS, RESPONSES, report_rows
+from card_agents.bluffing.destinations import new_folder
+from card_agents.bluffing.distance import EXACT, RESPONSE_HANDS, RESPONSES, STAND_IN, report_rows
 from card_agents.bluffing.exploit import SelfPlayer, self_play
 from card_agents.bluffing.playing import Lineup
 from card_agents.bluffing.recorder import Lens
 from card_agents.bluffing.report import Report
 from card_agents.bluffing.saved_games import SavedTables
+from card_agents.bluffing.summary import OVER_DEALS, OVER_SESSIONS
 from card_agents.bluffing.tally import Tally, is_mixed
 from card_agents.bluffing.yardstick import beside_equilibrium, play_equilibrium
+from card_agents.evaluation.protocol import Evaluation
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
 from card_agents.games.fifty_two.theory.luck import require_model
+from card_agents.stats import Rows
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
@@ -30,6 +34,8 @@ if TYPE_CHECKING:
 REFERENCE, USUAL_HANDS = "never_bluff", 100_000
 _PARQUET_MARK = b"PAR1"
 _NO_CONTROL = "a saved game does not say what its players would have done after another move"
+_TOO_SLOW = "it would take more moves of a slow agent. Ask for it with --control, or control=True"
+_NOT_WANTED = "it was turned off"
 _NO_AGENT = "saved games hold moves, and no agent to play against"
 _WITH_AIVAT = "The gains over the control are by AIVAT: less the luck that followed each bluff."
 _VERSION_1 = "This log is of version 1: every short draw is aggressive, and no spot is known."
@@ -56,6 +62,7 @@ def measure_bluffs(
     first_deal: int = 1,
     progress: bool = False,
     aivat: bool = False,
+    control: bool | None = None,
     **options: Any,
 ) -> Report:
     """Play whole deals, with the agent in each seat, until there have been `hands` hands.
@@ -63,55 +70,79 @@ def measure_bluffs(
     `opponents` is one agent for all other seats or a list from the agent's left, and by default
     the agent itself. `log` is a new folder for every decision of every seat. `aivat` takes luck
     out of the gains over the control, and adds the agent's chips less their luck.
+
+    A slow agent is asked only for the moves of these hands, unless `control=True` asks for the
+    control's games too, or `response_hands` for games against a response.
     """
     hands, threshold = HANDS.check("hands", hands), SHARE.check("threshold", threshold)
-    if response_hands is None:
-        response_hands = min(3 * hands, RESPONSE_HANDS)
-    RESPONSES.check("response_hands", response_hands)
     settled, seed = settle_options(game, options, agent), read_seed(seed)
     first = "random" if isinstance(agent, SelfPlay) else agent
     evaluation = seat(first, opponents or first, settled, seed, first_deal)
+    if response_hands is None:
+        response_hands = 0 if loaded(first, settled, seed).slow else min(3 * hands, RESPONSE_HANDS)
+    RESPONSES.check("response_hands", response_hands)
+    why_no_control = _why_no_control(control, evaluation)
     honest = loaded(reference, settled, seed)
     if Flag().check("aivat", aivat):
-        table = first, *evaluation.opponents
-        require_model(settled, [loaded(each, settled, seed) for each in table])
-    writer = None if log is None else _log_writer(Path(log))
+        require_model(settled)
     settings: Any = {"response_hands": response_hands, "seed": seed, "progress": progress}
-    if isinstance(agent, SelfPlay):
-        folder, agent = agent.folder, self_play(agent.hands, **settings, **settled.as_dict())
-        if folder is not None:
-            agent.save(folder)
-        evaluation = seat(agent, opponents or agent, settled, seed, first_deal)
 
-    player = loaded(agent, settled, seed)
-    names = [loaded(each, settled, seed).name for each in evaluation.opponents]
-    about = _about(player.name, names, settled, threshold, honest)
-    about |= {"seed": seed, "first_deal": evaluation.parts[0].start, "every_seat": is_mixed(names)}
-    if aivat:
-        evaluation, about["aivat"] = evaluation.with_aivat(), True
-        about["notes"] += [_WITH_AIVAT]
-    distances, about["why_not_exact"] = report_rows(player, settled, aivat=bool(aivat), **settings)
-    # These go into the log's label, so that a log gives the whole report again.
-    tables = {
-        "exploitability": distances,
-        "training": player.curve if isinstance(player, SelfPlayer) else [],
-    }
-    lens = _lens(settled, threshold, honest, seed)
-    equilibrium, remarks = play_equilibrium(lens, hands, seed, progress)
-    about |= remarks
+    with ExitStack() as folders:
+        writer = None if log is None else _log_writer(Path(log), folders)
+        if isinstance(agent, SelfPlay):
+            agent = _trained(agent, settled, settings)
+            evaluation = seat(agent, opponents or agent, settled, seed, first_deal)
+        player = loaded(agent, settled, seed)
+        names = [loaded(each, settled, seed).name for each in evaluation.opponents]
+        about = _about(player.name, names, settled, threshold, honest)
+        about |= {"seed": seed, "first_deal": evaluation.parts[0].start}
+        about |= {"every_seat": is_mixed(names), "why_no_control": why_no_control}
+        if aivat:
+            evaluation, about["aivat"] = evaluation.with_aivat(), True
+            about["notes"] += [_WITH_AIVAT]
+        distances, about["why_not_exact"] = report_rows(
+            player, settled, aivat=bool(aivat), **settings
+        )
+        # These go into the log's label, so that a log gives the whole report again.
+        tables = {
+            "exploitability": distances,
+            "training": player.curve if isinstance(player, SelfPlayer) else [],
+        }
+        lens = _lens(settled, threshold, honest, seed)
+        equilibrium, remarks = play_equilibrium(lens, hands, seed, progress)
+        about |= remarks
 
-    lens = lens._replace(every_seat=about["every_seat"] or bool(writer), details=bool(writer))
-    tally, label = Tally(about), {"about": about, "tables": tables, "equilibrium": equilibrium}
-    for decisions, last in Lineup(evaluation, lens).play(hands, "playing" if progress else None):
-        if writer:
-            writer.write(decisions, label, last)
-        tally.add(decisions)
-    return _with_warning(Report(about, beside_equilibrium(tally.tables(), equilibrium) | tables))
+        every_seat = about["every_seat"] or bool(writer)
+        lens = lens._replace(
+            every_seat=every_seat, details=bool(writer), control=not why_no_control
+        )
+        tally, label = Tally(about), {"about": about, "tables": tables, "equilibrium": equilibrium}
+        lineup = Lineup(evaluation, lens)
+        for decisions, last in lineup.play(hands, "playing" if progress else None):
+            if writer:
+                writer.write(decisions, label, last)
+            tally.add(decisions)
+    return Report(about, beside_equilibrium(tally.tables(), equilibrium) | tables)
 
 
-def _log_writer(folder: Path) -> "LogWriter":
+def _why_no_control(control: bool | None, evaluation: Evaluation) -> str | None:
+    if control is None:
+        return _TOO_SLOW if evaluation.slow else None
+    return None if Flag().check("control", control) else _NOT_WANTED
+
+
+def _trained(wanted: SelfPlay, options: Options, settings: dict[str, Any]) -> SelfPlayer:
+    with new_folder(wanted.folder, "a run") if wanted.folder else nullcontext():
+        player = self_play(wanted.hands, **settings, **options.as_dict())
+        if wanted.folder:
+            player.save(wanted.folder)
+    return player
+
+
+def _log_writer(folder: Path, folders: ExitStack) -> "LogWriter":
     from card_agents.bluffing.log import LogWriter
 
+    folders.enter_context(new_folder(folder, "a log"))
     return LogWriter(folder)
 
 
@@ -127,7 +158,7 @@ def _about(
         "threshold": threshold,
         "reference": reference.name,
         "draw_margin": DRAW_MARGIN,
-        "why_no_control": None,
+        "intervals_over": OVER_SESSIONS if options.session_games > 1 else OVER_DEALS,
         "notes": [],
     }
 
@@ -162,11 +193,11 @@ def report_from_log(
     if _holds_saved_games(Path(path)):
         threshold = SHARE.check("threshold", THRESHOLD if threshold is None else threshold)
         reference = REFERENCE if reference is None else reference
-        return _with_warning(_report_on_saved_games(Path(path), player, threshold, reference))
+        return _report_on_saved_games(Path(path), player, threshold, reference)
     for name, given in (("player", player), ("threshold", threshold), ("reference", reference)):
         if given is not None:
             raise InputError(f"{name} is for saved games: a log's decisions are already judged")
-    return _with_warning(_report_on_log(path))
+    return _report_on_log(path)
 
 
 def _holds_saved_games(path: Path) -> bool:
@@ -183,6 +214,7 @@ def _report_on_saved_games(
     honest = loaded(reference, saved.options, 0)
     about = _about(saved.player, saved.opponents, saved.options, threshold, honest)
     about |= {"seed": 0, "first_deal": None, "every_seat": True}
+    about |= {"intervals_over": saved.intervals_over}
     about |= {"why_no_control": _NO_CONTROL, "why_not_exact": _NO_AGENT}
     lens, tally = _lens(saved.options, threshold, honest, 0), Tally(about)
     for decisions in saved.parts(lens._replace(every_seat=True, control=False)):
@@ -208,10 +240,12 @@ def _report_on_log(path: str | PathLike[str]) -> Report:
         raise InputError(log.fault)
     if log.version == 1:
         about = about | {"draw_margin": None, "notes": [_VERSION_1]}
-    return Report(about, tables | log.about["tables"], log.fault)
+    stored = log.about["tables"]
+    if log.version < 3 and about["agent"] != "equilibrium":
+        stored = {name: _of_a_stand_in(rows) for name, rows in stored.items()}
+    return Report(about, tables | stored, log.fault)
 
 
-def _with_warning(report: Report) -> Report:
-    if doubt := report.tables["play"][0]["heavy_tails"]:
-        warnings.warn(doubt, stacklevel=3)
-    return report
+def _of_a_stand_in(rows: Rows) -> Rows:
+    """Logs of versions 1 and 2 call the model's figure exact, whoever the agent is."""
+    return [row | {"kind": STAND_IN} if row["kind"] == EXACT else row for row in rows]

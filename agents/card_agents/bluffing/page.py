@@ -70,8 +70,8 @@ def _distance(report: Findings) -> Iterator[str]:
         yield tag(
             "p",
             "Exploitability is what one player can win from a table of this agent's copies. It is "
-            "0 at an equilibrium. An exact figure holds within a model, in which hands fall into "
-            "buckets. A lower bound is what a trained response did win with real cards: the true "
+            "0 at an equilibrium. Only the agent equilibrium has an exact figure, within a model. "
+            "A lower bound is what a trained response did win with real cards: the true "
             "figure can be much larger, and a bound at or below 0 shows nothing.",
         )
     else:
@@ -97,19 +97,16 @@ def _setting(report: Findings) -> str:
     source = f"Deals from {about['first_deal']}, each with the agent in every seat"
     source = f"{source}; seed {about['seed']}" if about["first_deal"] else "From saved games"
     return (
-        f"Fifty-Two with {options}. {source}. Brackets and bars are 95% intervals over deals. "
-        f"Plots leave out points with fewer than {summary.FEW} cases. A point with few cases "
-        "beside the others sets no scale, and is a triangle at the edge if it lies beyond."
+        f"Fifty-Two with {options}. {source}. Brackets and bars are intervals. "
+        f"In the plots, a point with fewer than {summary.FEW} cases is pale."
     )
 
 
 def build_page(report: Findings) -> str:
     title = f"Bluffs of {report.about['agent']}"
-    doubt = report.tables["play"][0].get("heavy_tails")
     parts = [
         *(HEAD, tag("title", title), tag("h1", title)),
-        *([tag("mark", f"Incomplete: {report.fault}.")] if report.fault else []),
-        *([tag("mark", f"Beware: {doubt}.")] if doubt else []),
+        *([tag("mark", summary.fault_line(report))] if report.fault else []),
         tag("p", summary.play_line(report)),
         tag("small", _setting(report)),
         *(tag("p", line) for line in summary.caveats(report)),

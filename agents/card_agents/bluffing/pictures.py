@@ -1,4 +1,4 @@
-"""What each of a report's figures shows. Each is None if no point has enough cases."""
+"""What each of a report's figures shows. Each is None if it has no point."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -7,7 +7,7 @@ from card_agents.bluffing.by_spot import THIRDS
 from card_agents.bluffing.cells import SPOT_RATES
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.plots import PLAYER, Panel, Series, draw_panels, short_number
-from card_agents.bluffing.summary import FEW, games_of
+from card_agents.bluffing.summary import games_of
 from card_agents.stats import Rows
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def polarization(rows: Rows) -> "Figure | None":
             {name.replace(third, "third"): value for name, value in row.items()} for third in THIRDS
         ]
         cases = [third["third_decisions"] for third in thirds]
-        if min(cases) >= FEW:  # A shape takes all three.
+        if min(cases):  # A shape takes all three.
             own = Series(PLAYER, thirds, range(len(THIRDS)), "third_rate", cases)
             title = f"{_SPOTS[row['channel'], row['spot']]}: shape of the range"
             labels = title, "third of all hands", "bets, of its decisions"

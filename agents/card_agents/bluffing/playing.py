@@ -6,7 +6,7 @@ import numpy as np
 
 from card_agents.agent import Agent, ask
 from card_agents.bluffing.control import control_chips
-from card_agents.bluffing.deals import in_parts, loaded
+from card_agents.bluffing.deals import HANDS_A_PART, in_parts, loaded
 from card_agents.bluffing.decisions import Columns, Decisions, Origins, in_order, placed
 from card_agents.bluffing.episodes import Episodes, new_batch
 from card_agents.bluffing.ledger import was_shown
@@ -17,6 +17,8 @@ from card_agents.evaluation.parts import orders
 from card_agents.evaluation.protocol import TABLE_SEEDS, Evaluation
 from card_envs.compiled import Array
 from card_envs.engine.snapshot import joined
+
+_LOGGED_HANDS_A_PART = 2**14  # A log keeps far more of each hand than a report needs.
 
 
 class Lineup:
@@ -48,7 +50,8 @@ class Lineup:
                 played += batch_hands
             return played
 
-        for is_enough in in_parts(self._evaluation, hands, play_part, progress):
+        size = _LOGGED_HANDS_A_PART if self._lens.details else HANDS_A_PART
+        for is_enough in in_parts(self._evaluation, hands, play_part, progress, size):
             for decisions, ends_part in in_order(batches, [agent.name for agent in self.agents]):
                 yield decisions, is_enough and ends_part
             batches.clear()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_agents.bluffing.distance import EXACT
+from card_agents.bluffing.distance import LOWER_BOUND
 from card_agents.bluffing.summary import FEW
 from card_agents.stats import Rows
 from card_envs.compiled import Array
@@ -20,8 +20,8 @@ with needs_extra("analysis"):
     from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 PLAYER = "the player"  # Alone, it needs no legend.
-# A point sets the scale if it has so many cases, or this share of those behind the largest.
-_MANY_CASES, _LARGE_SHARE = 200, 0.2
+_PALE: dict[str, Any] = {"alpha": 0.35}
+_FAR_OUT = 10  # Times the usual size. Past that, an axis of antes is logarithmic beyond the usual.
 _MOST_TICKS = 7
 # They differ in shape too, for print in black and white.
 _STYLES: tuple[dict[str, Any], ...] = (
@@ -39,11 +39,11 @@ class Series(NamedTuple):
 
     @property
     def points(self) -> Array:
-        """[place, value, low, high, cases], for the points that have enough cases."""
+        """[place, value, low, high, cases], for the points with a value. An end may be NaN."""
         ends = ([row[self.figure + end] for row in self.rows] for end in ("", "_low", "_high"))
         points = np.array([self.places, *ends, self.cases], float)
-        enough: Array = points[:, ~np.isnan(points).any(axis=0) & (points[-1] >= FEW)]
-        return enough
+        known: Array = points[:, ~np.isnan(points[1])]
+        return known
 
 
 class Panel(NamedTuple):
@@ -93,22 +93,18 @@ def draw_panels(lines: Sequence[Sequence[Panel]]) -> Figure | None:
 
 def _draw(axes: Axes, panel: Panel) -> None:
     drawn = {n: points for n, each in enumerate(panel.series) if (points := each.points).size}
-    places, _, lows, highs, cases = np.hstack(list(drawn.values()))
-    large = cases >= min(_MANY_CASES, _LARGE_SHARE * cases.max())
-    bottom, top = min(lows[large].min(), 0), max(highs[large].max(), 0.01 * panel.is_rate)
-    margin = 0.06 * (top - bottom) or 1
-    bottom, top = bottom - margin, top + margin
+    points = np.hstack(list(drawn.values()))
+    places = points[0]
     gap = min(np.diff(np.unique(places if len(set(places)) > 1 else [*panel.ticks])), default=1)
-
-    for number, (across, values, low, high, _) in drawn.items():
-        across = across + 0.25 * gap * (number - 0.5) * (len(drawn) > 1)
+    for number, own in drawn.items():
+        shift = 0.25 * gap * (number - 0.5) * (len(drawn) > 1)
         style: dict[str, Any] = {"markersize": 4, "linestyle": "", **_STYLES[number]}
-        errors, label = np.abs([values - low, high - values]), panel.series[number].label
-        axes.errorbar(across, values, errors, elinewidth=1, label=label, **style)
-        for beyond, edge, arrow in ((values > top, top, "^"), (values < bottom, bottom, "v")):
-            if beyond.any():
-                edges = np.full(beyond.sum(), edge)
-                axes.plot(across[beyond], edges, arrow, color=style["color"], clip_on=False)
+        solid = own[-1] >= FEW
+        for chosen, look in ((solid, {"label": panel.series[number].label}), (~solid, _PALE)):
+            across, values, low, high, _ = own[:, chosen]
+            errors = np.abs([values - low, high - values])
+            axes.errorbar(across + shift, values, errors, elinewidth=1, **style, **look)
+    _scale(axes, points, panel.is_rate)
 
     # As far as the ticks on either side, so that even a lone point can be read.
     left = max((tick for tick in panel.ticks if tick <= places.min()), default=places.min())
@@ -119,14 +115,29 @@ def _draw(axes: Axes, panel: Panel) -> None:
     ticks = [tick for tick in sorted(panel.ticks) if left <= tick <= right]
     ticks = ticks[:: max(-(-len(ticks) // _MOST_TICKS), 1)]
     axes.set_xticks(ticks, [panel.ticks[tick] for tick in ticks])
-    axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=panel.across, ylabel=panel.up)
+    axes.set(xlim=(left, right), xlabel=panel.across, ylabel=panel.up)
     axes.set_title(panel.title, fontsize=10, fontweight="bold")
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    if panel.is_rate:
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=int(top < 0.05)))
+
+
+def _scale(axes: Axes, points: Array, is_rate: bool) -> None:
+    """The vertical axis holds every point, and the intervals of those with enough cases."""
+    _, values, lows, highs, cases = points
+    held = np.r_[0, 0.01 * is_rate, values, lows[cases >= FEW], highs[cases >= FEW]]
+    ends = np.array([np.nanmin(held), np.nanmax(held)])
+    usual = max(np.median(np.abs(values)), 1)
+    if not is_rate and np.abs(ends).max() > _FAR_OUT * usual:
+        axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(usual)))
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    scale = axes.yaxis.get_transform()
+    bottom, top = scale.transform(ends)
+    margin = 0.06 * (top - bottom) or 1
+    axes.set_ylim(*scale.inverted().transform(np.array([bottom - margin, top + margin])))
+    if is_rate:
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=int(ends[1] < 0.05)))
     else:
         axes.axhline(0, color="0.5", linewidth=0.8)
-        if max(top, -bottom) >= 10_000:
+        if np.abs(ends).max() >= _FAR_OUT:
             axes.yaxis.set_major_formatter(EngFormatter(sep=""))
 
 
@@ -141,7 +152,7 @@ def draw_training(axes: Axes, rows: Rows, **style: Any) -> None:
     style.setdefault("fmt", "o-")
     axes.errorbar(hands, value, errors, markersize=4, elinewidth=1, **style)
     axes.axhline(0, color="0.5", linewidth=0.8)
-    kind = rows[0]["kind"] + " with real cards" * (rows[0]["kind"] != EXACT)
+    kind = rows[0]["kind"] + " with real cards" * (rows[0]["kind"] == LOWER_BOUND)
     axes.set(xscale="log", xlabel="hands of self-play", ylabel=f"antes a {unit}")
     axes.set_title(f"Exploitability: {kind}", fontsize=10, fontweight="bold")
     ticks = hands[:: -(-len(hands) // _MOST_TICKS)]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from card_agents.bluffing import summary
+from card_agents.bluffing.destinations import require_writable
 from card_agents.bluffing.findings import Findings
 from card_agents.storage import BLUFF_REPORT, write_csv, write_text
 from card_envs.errors import InputError, needs_extra
@@ -17,7 +19,9 @@ def check_destination(path: Path) -> None:
     if path.suffix.lower() == ".html":
         with needs_extra("analysis"):
             import matplotlib  # noqa: F401
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir():
+        raise InputError(f"a report goes to a file, and {path} is a folder")
+    require_writable(path.parent)
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,12 @@ class Report(Findings):
             }
             named = self.tables.items()
             rows = [label | {"table": name} | row for name, table in named for row in table]
-            options = {"options": json.dumps(self.about["options"])}
-            write_csv(path, [row | options for row in rows])
+            setting = {
+                "options": json.dumps(self.about["options"]),
+                "fault": self.fault,
+                "notes": " ".join(summary.caveats(self)),
+            }
+            write_csv(path, [row | setting for row in rows])
             return
         if path.suffix.lower() == ".json":
             text = json.dumps(self.as_dict(), allow_nan=False) + "\n"

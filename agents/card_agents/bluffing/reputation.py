@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent import Agent, ask
 from card_agents.bluffing.episodes import Episodes, settled_chips
 from card_agents.bluffing.moments import Moments, passive_actions
 from card_envs.compiled import Array
@@ -46,7 +46,7 @@ class _SharedChance:
             # An agent with memory must be asked for its move, and may count on having made it.
             known = None if agent.has_memory else agent.probabilities(batch, step, own)
             if known is None:
-                actions[own] = agent.choose(batch, step, own)
+                actions[own] = ask(agent, batch, step, own, with_probabilities=False)[0]
             else:
                 copies = episodes.numbers[own]
                 marks = self._marks[self._starts[copies, hands[copies]] + moves[copies]]

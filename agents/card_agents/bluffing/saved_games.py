@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.bluffing.decisions import Decisions, Origins, in_order, placed
+from card_agents.bluffing.decisions import Columns, Decisions, Origins, in_order, placed
 from card_agents.bluffing.episodes import Episodes, restored
 from card_agents.bluffing.ledger import starts_of
 from card_agents.bluffing.recorder import DecisionRecorder, Lens
-from card_agents.bluffing.summary import FEW
+from card_agents.bluffing.summary import OVER_DEALS, OVER_SESSIONS
 from card_agents.fit import differences, spelt
 from card_agents.records import Record, read_records
 from card_agents.records.replay import Replay
@@ -25,6 +25,8 @@ from card_envs.games.fifty_two.options import Options
 _PERSON = "human"  # As `play` names the player.
 _MOVES_A_PART = 2**18
 _NAMES_LISTED = 12
+_OVER_ONE_SESSION = "the games of one session, so they are of that session alone"
+_OVER_EQUAL_SESSIONS = "sessions that all had the same cards, so they are of those cards alone"
 
 
 class _Game(NamedTuple):
@@ -57,14 +59,6 @@ class SavedTables:
         self._left_out = Counter({"of other games": len(saved.games) - len(self._records)})
         self._unfinished = self._without_player = 0
         self._last_replay: Replay | None = None
-        # Games that start alike are one deal.
-        self._deals: dict[str, list[tuple[int, Record]]] = {}
-        for line, record in self._records:
-            start = json.dumps([record.seed, record.deal, record.position], sort_keys=True)
-            self._deals.setdefault(start, []).append((line, record))
-        # A person plays a session or two, which are too few for an interval over sessions.
-        is_few = len(self._records) == len(self._deals) < FEW
-        self._by_game = is_few and self.options.session_games > 1
 
         tables = [self._names(record) for _, record in self._records]
         self.names = list(dict.fromkeys(name for table in tables for name in table))
@@ -74,6 +68,8 @@ class SavedTables:
         for table in own_tables:
             table.remove(self.player)
         self.opponents = list(dict.fromkeys(name for table in own_tables for name in table))
+        self._deals = self._as_deals()
+        self.intervals_over = self._settle_units()
 
     @property
     def notes(self) -> list[str]:
@@ -89,17 +85,12 @@ class SavedTables:
                 f"Saved games without {self.player}: {self._without_player:,}. They count only in "
                 "the tables of every seat."
             )
-        if self._by_game:
-            notes.append(
-                f"With fewer than {FEW} sessions, each game counts as a deal of its own. The "
-                "intervals so ignore that the games of a session depend on each other."
-            )
         return notes
 
     def parts(self, lens: Lens) -> Iterator[Decisions]:
         """Each holds whole deals."""
         games, numbers, moves = list[_Game](), list[int](), 0
-        for number, deal in enumerate(self._deals.values(), start=1):
+        for number, deal in enumerate(self._deals, start=1):
             for turn, (line, record) in enumerate(deal):
                 if game := self._replay(line, record, turn):
                     games.append(game)
@@ -108,6 +99,23 @@ class SavedTables:
             if games and (moves >= _MOVES_A_PART or number == len(self._deals)):
                 yield from self._judge(games, np.array(numbers), lens)
                 games, numbers, moves = [], [], 0
+
+    def _as_deals(self) -> list[list[tuple[int, Record]]]:
+        """Games that start alike are one deal."""
+        deals: dict[str, list[tuple[int, Record]]] = {}
+        for line, record in self._records:
+            start = json.dumps([record.seed, record.deal, record.position], sort_keys=True)
+            deals.setdefault(start, []).append((line, record))
+        return list(deals.values())
+
+    def _settle_units(self) -> str:
+        """What the player's intervals are over. The games of one session are not independent."""
+        if self.options.session_games == 1:
+            return OVER_DEALS
+        own = [sum(self.player in self._names(each) for _, each in deal) for deal in self._deals]
+        if sum(own) == 1:
+            return _OVER_ONE_SESSION
+        return _OVER_EQUAL_SESSIONS if np.count_nonzero(own) == 1 else OVER_SESSIONS
 
     def _common_options(self) -> Options:
         """What the players were shown changes no rule."""
@@ -178,9 +186,18 @@ class SavedTables:
         turned_by = np.where(seats < 0, 0, seats - self._home)
         origins = Origins(deals, np.arange(len(games)), seating, turned_by)
         columns = placed(recorder.close().columns, origins, self.options.session_games)
-        if self._by_game:
-            columns["deal"] = columns["game"]
+        columns["deal"] = self._units(columns, has_player=seats[columns["episode"]] >= 0)
         return (decisions for decisions, _ in in_order([columns], self.names))
+
+    def _units(self, columns: Columns, has_player: Array) -> Array:
+        """A number for each decision's unit. Where the player has but one deal, it is split up."""
+        parts = np.zeros_like(columns["deal"])
+        if self.intervals_over == _OVER_ONE_SESSION:
+            parts = columns["session_game"]
+        elif self.intervals_over == _OVER_EQUAL_SESSIONS:
+            parts = columns["episode"] + 1
+        units: Array = columns["deal"] << 32 | parts * has_player
+        return units
 
 
 def _printable(name: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from card_agents.bluffing import pictures, summary
 from card_agents.bluffing.by_spot import THIRDS
+from card_agents.bluffing.dips import SIDES
 from card_agents.bluffing.findings import Findings
 from card_agents.bluffing.markup import folded, picture, table, tag
 from card_agents.bluffing.reputation import LATER_HANDS
@@ -46,28 +47,31 @@ def _polarization(report: Findings) -> Iterator[str]:
     if not (rows := report.tables["polarization"]):
         return
     yield tag("h3", "Polarized, or noise?")
-    figures = summary.compared(rows, {"weak_excess": "weak less middling"})
-    cells = summary.cells_of(rows, [], figures | {"strong_excess": "strong less middling"})
+    figures = {f"{side}_excess": f"{side} hands less the dip" for side in SIDES}
+    cells = summary.with_column(summary.cells_of(rows, [], figures), "dip", [*map(_dip, rows)])
     yield table(summary.with_column(cells, "verdict", [*map(_shape, rows)]))
     yield tag(
         "p",
-        "All hands that can be dealt fall into thirds by equity. Noise bets weak hands no more "
-        "often than middling ones. A range is polarized if it bets both the weak and the strong "
-        "more often than the middling, each beyond its interval.",
+        "A range is polarized if it has a dip: hands that are bet less often than both weaker and "
+        "stronger ones. Half of the deals choose the likeliest place for a dip. The other half "
+        "give the two differences, whose intervals must both lie above 0. Bets at random pass "
+        "this test at most 2.5% of the time.",
     )
     yield picture(pictures.polarization(rows), "How often each third of all hands is bet.")
     rates = summary.compared(rows, {f"{third}_rate": third for third in THIRDS})
     yield folded("The figures", summary.cells_of(rows, [], rates))
 
 
+def _dip(row: Mapping[str, Any]) -> str:
+    if row["dip_from"] is None:
+        return "n/a"
+    return f"equity {row['dip_from']:g} to {row['dip_below']:g}"
+
+
 def _shape(row: Mapping[str, Any]) -> str:
     if row["polarized"] is None:
-        return "a third of the hands never came here"
-    if row["polarized"]:
-        return "polarized"
-    if min(row["weak_excess_high"], row["strong_excess_high"]) < 0:
-        return "not polarized"
-    return "not told apart from noise"
+        return "there are too few hands to tell"
+    return "polarized" if row["polarized"] else "no dip found"
 
 
 def session(report: Findings) -> Iterator[str]:

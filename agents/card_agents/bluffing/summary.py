@@ -19,7 +19,8 @@ _DRAW = (
 )
 
 
-FEW = 30  # With fewer cases than this, an interval or a plotted point is not to be trusted.
+FEW = 30  # With fewer cases than this, a figure gets no verdict, and its point is drawn pale.
+OVER_DEALS, OVER_SESSIONS = "deals", "sessions"
 RATES = {
     "attempt_rate": "attempt rate",
     "bluff_share": "bluffs as a share of bets",
@@ -36,6 +37,8 @@ def with_interval(row: Mapping[str, Any], name: str) -> str:
         form = "{:.1%}"
     elif name.endswith(("_excess", "_change")):
         form = "{:+.1%}"
+    if (median := row.get(f"{name}_median")) is not None:
+        return f"{form} (median {form})".format(row[name], median)
     if row[f"{name}_low"] is None:
         return form.format(row[name])
     return f"{form} ({form} to {form})".format(row[name], row[f"{name}_low"], row[f"{name}_high"])
@@ -72,6 +75,10 @@ def play_line(report: Findings) -> str:
     ) + (f" Less its luck, by AIVAT: {aivat}." if aivat else "")
 
 
+def fault_line(report: Findings) -> str:
+    return f"Incomplete: {report.fault}."
+
+
 def room_lines(report: Findings) -> list[str]:
     """Where these rules leave no room for a bluff."""
     channels = report.about["channels"]
@@ -81,14 +88,15 @@ def room_lines(report: Findings) -> list[str]:
 
 def caveats(report: Findings) -> list[str]:
     """What the report lacks, or rests on."""
-    about, deals = report.about, report.tables["play"][0]["deals"]
-    lines = list(about.get("notes", ()))
+    about = report.about
+    lines = [f"Intervals are 95%, over {about.get('intervals_over', OVER_DEALS)}."]
+    if doubt := report.tables["play"][0].get("heavy_tails"):
+        lines.append(f"{doubt.capitalize()}.")
+    lines += about.get("notes", ())
     if reason := about.get("why_no_control"):
         lines.append(f"There is no control, and so no gain: {reason}.")
     if report.tables.get("by_spot") and (reason := about.get("why_no_equilibrium")):
         lines.append(f"There are no figures of equilibrium: {reason}.")
-    if deals < FEW:
-        lines.append(f"Intervals are over deals, and are rough with only {deals}.")
     return lines
 
 
@@ -165,7 +173,8 @@ def _exploitability(row: Mapping[str, Any]) -> list[str]:
         return [f"{LOWER_BOUND}: {game}", a_game, a_hand, basis]
     if row["chips_a_hand"] is not None:
         a_hand += " in a first hand, played as the last"
-    return [f"{EXACT}: {row.get('game') or 'one hand'}", a_game, a_hand, "an exact best response"]
+    basis = "an exact best response" if row["kind"] == EXACT else "a best response to the stand-in"
+    return [f"{row['kind']}: {row.get('game') or 'one hand'}", a_game, a_hand, basis]
 
 
 def verdict(
@@ -177,8 +186,10 @@ def verdict(
         return "it made no such bluff"
     if row[count] is None:
         return "unknown without a control"
-    if low is None or row[count] < FEW:
+    if row[count] < FEW:
         return "there are too few to tell"
+    if low is None:
+        return "undecided: these games support no interval"
     if low > 0 or high < 0:
         return "they pay" if low > 0 else "they cost chips"
     if low == high:

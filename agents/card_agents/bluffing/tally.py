@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from card_agents.bluffing.antes import Antes, without_interval
 from card_agents.bluffing.by_player import PlayerTally
 from card_agents.bluffing.by_session import SessionTally
 from card_agents.bluffing.by_spot import SpotTally
@@ -12,12 +13,13 @@ from card_agents.bluffing.cells import Cells, Sample, bluff_amounts, bluff_figur
 from card_agents.bluffing.decisions import Decisions
 from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS
 from card_agents.stats import Rows, Sums
-from card_agents.tails import FirstReturns, describe_heavy_tails
 from card_envs.compiled import Array
 
 SPLITS = ("seat", "position", "pot", "equity")
 _AMOUNTS = ("chances", "bluffs", "successes", "chips", "games", "gain", "hands")
 _EQUITY_STEPS = 20
+_WHOLE = "play", "bluffs", "reputation", "players", "by_player"  # The other tables split these up.
+_HEAVY_TAILS = "a few large pots may decide the chips, so their means have no interval"
 
 
 def _levels(split: str, values: Array) -> Array:
@@ -42,15 +44,16 @@ class Tally:
         """A log of version 1 knows no spots, and leaves the tables that need them empty."""
         self._channels, self._knows_spots = about["channels"], knows_spots
         self._has_control = not about.get("why_no_control")
-        self._first_games = FirstReturns()
+        self._antes = Antes(about["options"])
         self._aivat = about.get("aivat", False)
         self._play = Sums(("deals", "games", "hands", "chips", "chips_less_luck"))
         self._totals = {(d, c): Sums(_AMOUNTS) for c in self._channels for d in DEFINITIONS}
         self._splits = {split: Cells() for split in SPLITS}
         self._aggression = Cells()
         self._spots = SpotTally(self._has_control)
-        self._session = SessionTally(about["options"].get("session_games", 1), self._has_control)
-        self._players = PlayerTally(self._channels, knows_spots, self._has_control)
+        games = about["options"].get("session_games", 1)
+        self._session = SessionTally(games, self._has_control, self._antes)
+        self._players = PlayerTally(self._channels, knows_spots, self._has_control, self._antes)
         self._every_seat = about.get("every_seat", is_mixed(about["opponents"]))
 
     def add(self, decisions: Decisions) -> None:
@@ -68,8 +71,9 @@ class Tally:
             "chips_less_luck": games["game_chips"] - (games["game_luck"] if self._aivat else 0),
         }
         self._play.add(by_deal := games.by_deal(amounts))
-        # Game by game: where a deal's seats cancel, what its bluffs gain still does not.
-        self._first_games.add(games["game_chips"][:, None])
+        self._antes.add("chips_a_game", {}, amounts["chips"])
+        if self._aivat:
+            self._antes.add("aivat_chips_a_game", {}, amounts["chips_less_luck"])
         for channel in self._channels:
             in_channel = own.where(own["phase"] == CHANNELS[channel])
             self._add_channel(channel, in_channel, hands=by_deal[2])
@@ -85,12 +89,19 @@ class Tally:
             chances = able.where(able[f"{name}_chance"])
             amounts = bluff_amounts(chances, name)
             self._totals[name, channel].add(np.array([*chances.by_deal(amounts), hands]))
+            self._antes.add_bluffs({"channel": channel, "definition": name}, chances)
             for split, cells in self._splits.items():
                 cells.add(channel, name, [_levels(split, chances[split])], chances, amounts)
 
     def tables(self) -> dict[str, Rows]:
+        return {
+            name: [self._antes.judged(row, is_whole=name in _WHOLE) for row in rows]
+            for name, rows in self._tables().items()
+        }
+
+    def _tables(self) -> dict[str, Rows]:
         play = self._play
-        doubt = describe_heavy_tails("the means in chips", self._first_games.returns)
+        doubt = _HEAVY_TAILS if self._antes.is_heavy("chips_a_game", {}) else None
         by_aivat = play.mean("aivat_chips_a_game", "chips_less_luck", "games")
         return {
             "play": [
@@ -115,13 +126,17 @@ class Tally:
 
     def _total(self, name: str, channel: str) -> dict[str, Any]:
         sums = self._totals[name, channel]
+        row: dict[str, Any] = {"channel": channel, "definition": name}
+        row |= bluff_figures(channel, sums, self._has_control)
+        row |= sums.mean("bluffs_a_hand", "bluffs", "hands")
         gain = sums.mean("gain_a_hand", "gain", "hands")
-        return (
-            {"channel": channel, "definition": name}
-            | bluff_figures(channel, sums, self._has_control)
-            | sums.mean("bluffs_a_hand", "bluffs", "hands")
-            | (gain if self._has_control else dict.fromkeys(gain))
-        )
+        row |= gain if self._has_control else dict.fromkeys(gain)
+        # However many the hands are, only those with a bluff show how these two vary.
+        if not row["bluffs"]:
+            row |= without_interval("bluffs_a_hand")
+        if row["gain_a_game_low"] is None:
+            row |= without_interval("gain_a_hand")
+        return row
 
     def _split(self, split: str) -> Rows:
         return [

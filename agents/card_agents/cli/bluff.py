@@ -1,6 +1,5 @@
 """`card-envs bluff`."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +22,6 @@ from card_agents.cli.common import (
 from card_agents.cli.outputs import check_apart, claim_unused
 from card_agents.fit import non_defaults
 from card_agents.games.fifty_two.spots import THRESHOLD
-from card_agents.networks.design import require_empty
-from card_agents.storage import naming
 from card_envs.errors import InputError
 from card_envs.games import find_game
 
@@ -71,7 +68,12 @@ _USUAL_PAGE = Path("bluff.html")
     "--response-hands",
     type=int,
     help="Training for the best response; 0 for none.  "
-    f"[default: three times --hands, up to {RESPONSE_HANDS}]",
+    f"[default: three times --hands, up to {RESPONSE_HANDS}; 0 for a slow agent]",
+)
+@click.option(
+    "--control/--no-control",
+    default=None,
+    help="Play each bluff's game again without it.  [default: yes, unless an agent is slow]",
 )
 @click.option("--aivat", is_flag=True, help="Take luck out of the chips and the gains.")
 @click.option("--first-deal", type=int, default=1, show_default=True)
@@ -120,17 +122,31 @@ def command(
         studied = SelfPlay(training, save) if training is not None else str(agent)
         report = measure_bluffs(studied, game.name, progress=True, **settings, **options)
 
-    if wants_usual_page:  # Named only now, since another run may have ended meanwhile.
-        outs = (claim_unused(_USUAL_PAGE),)
-    for out in outs:
-        report.write(out)
     if report.fault:
         click.echo(f"card-envs: {report.fault}", err=True)
-    if as_json:
-        print_json(report.as_dict())
-    else:
-        _print_summary(report)
+    try:
+        if wants_usual_page:
+            outs = (_write_usual_page(report),)
+        else:
+            for out in outs:
+                report.write(out)
+    finally:  # If the disk is full, the figures are not lost.
+        if as_json:
+            print_json(report.as_dict())
+        else:
+            _print_summary(report)
+    if not as_json:
         click.echo("".join(f"Wrote {path}\n" for path in (save, *outs) if path), nl=False)
+
+
+def _write_usual_page(report: Report) -> Path:
+    path = claim_unused(_USUAL_PAGE)  # Named only now, since another run may have ended meanwhile.
+    try:
+        report.write(path)
+    except BaseException:
+        path.unlink()
+        raise
+    return path
 
 
 def _check_save(
@@ -144,10 +160,6 @@ def _check_save(
         raise InputError(f"--save {folder} and --log {log} overlap: give each a folder of its own")
     if inside := [out for out in outs if folder.resolve() in out.resolve().parents[1:]]:
         raise InputError(f"--save needs an empty folder, so --out cannot be {inside[0]}")
-    require_empty(folder)
-    with naming(folder):
-        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=existing).close()
 
 
 def _nested(one: Path, other: Path) -> bool:
@@ -170,6 +182,8 @@ def _settings_for_reading() -> list[str]:
 
 def _print_summary(report: Report) -> None:
     tables = report.tables
+    if report.fault:
+        click.echo(summary.fault_line(report))
     click.echo(summary.play_line(report))
     if changed := non_defaults(find_game("fifty_two").options(**report.about["options"])):
         click.echo(f"Options: {changed}")

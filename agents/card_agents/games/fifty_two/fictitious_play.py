@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.agent import Agent
-from card_agents.games.fifty_two.spots import finish, read_spots
+from card_agents.agent import Agent, ask
+from card_agents.games.fifty_two.spots import MOVE_OF, finish, read_spots
 from card_agents.games.fifty_two.tabular import (
     ANSWER_OF,
     ANSWERS,
@@ -68,6 +68,16 @@ def _learn_from_hands(
         lengths[game] = 0
 
 
+def _smoothed_means(sums: Array, weights: Array, prior: float) -> Array:
+    """The mean of each row of a table. It starts from the mean of like rows, at weight `prior`."""
+    coarse = [each.sum(axis=(4, 5, 6), keepdims=True) for each in (sums, weights)]
+    coarsest = [each.sum(axis=3, keepdims=True) for each in coarse]
+    means = np.zeros(())
+    for total, weight in (coarsest, coarse, (sums, weights)):
+        means = (total + prior * means) / (weight + prior)
+    return means
+
+
 def progress_bar(hands: int, label: str | None) -> "tqdm[Any]":
     return tqdm(total=hands, desc=label, unit="hand", leave=False, delay=1, disable=not label)
 
@@ -78,14 +88,13 @@ class FictitiousPlay:
     def __init__(self, options: Options, hands: int, seed: int, rival: Agent | None = None) -> None:
         self.options, self.seed, self.hands, self._rival = options, seed, 0, rival
         games, players = min(max(hands // 256, 16), _MOST_GAMES), options.players
-        self._batch = make_batch(
-            "fifty_two", games, seed=seed, illegal="raise", **options.as_dict()
-        )
+        self._batch = make_batch("fifty_two", games, seed=seed, copy=False, **options.as_dict())
         if rival:
             rival.check_fit(self._batch)
         self._step, self._random, self._round = self._batch.reset(), np.random.default_rng(seed), 0
         self._table = np.zeros((math.prod(table_shape(options)), 4, ANSWERS))
         self._average = np.zeros((len(self._table), ANSWERS))
+        self._rivals_answers = np.zeros_like(self._average)
         self._trails = np.zeros((games, LONGEST_HAND), ANSWERED)
         self._lengths, self._chips = np.zeros(games, np.int64), np.zeros((games, players))
         # The first seat explores: against a rival always, and else in a third of the games.
@@ -115,16 +124,18 @@ class FictitiousPlay:
         table = np.eye(ANSWERS)[self._table[:, _POLICY].argmax(axis=1)]
         return TablePolicy("best response", table, self.options, self.seed)
 
+    def imitation(self) -> TablePolicy:
+        """A table that gives each answer as often as the rival did in the training games."""
+        counts = self._rivals_answers.reshape(*table_shape(self.options), ANSWERS)
+        shares = _smoothed_means(counts, counts.sum(axis=-1, keepdims=True), prior=1)
+        return TablePolicy("imitation", shares.reshape(-1, ANSWERS), self.options, self.seed)
+
     def _update(self) -> None:
         table = self._table.reshape(*table_shape(self.options), 4, ANSWERS)
-        sums, weights, prior = table[..., _SUM, :], table[..., _WEIGHT, :], _PRIOR * self._round / 2
-        coarse = [each.sum(axis=(4, 5, 6), keepdims=True) for each in (sums, weights)]
-        coarsest = [each.sum(axis=3, keepdims=True) for each in coarse]
-        values = np.zeros(())
-        for total, weight in (coarsest, coarse, (sums, weights)):
-            values = (total + prior * values) / (weight + prior)
+        sums, weights = table[..., _SUM, :], table[..., _WEIGHT, :]
+        values = _smoothed_means(sums, weights, _PRIOR * self._round / 2)
         # An answer that was never given in such a spot is most likely not legal there.
-        tried = coarsest[1].sum(axis=2, keepdims=True) > 0
+        tried = weights.sum(axis=(2, 3, 4, 5, 6), keepdims=True) > 0
         scores = np.where(tried, values * math.sqrt(self._round) / TEMPERATURE, -1e9)
         move_weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
         table[..., _VALUE, :], table[..., _POLICY, :] = (
@@ -139,7 +150,7 @@ class FictitiousPlay:
         if self._rival:
             own, others = np.flatnonzero(step.player == 0), np.flatnonzero(step.player)
             if others.size:
-                actions[others] = self._rival.choose(self._batch, step, others)
+                actions[others] = self._ask_rival(self._rival, others)
         actions[own], visited = self._choose(own)
 
         hands_before = games["hands_played"].copy()
@@ -152,6 +163,14 @@ class FictitiousPlay:
         self._chips[step.terminated] = 0
         self.hands += len(ended)
         return visited
+
+    def _ask_rival(self, rival: Agent, games: Array) -> Array:
+        actions, _ = ask(rival, self._batch, self._step, games, with_probabilities=False)
+        observations = self._step.observation[games]
+        spots = read_spots(observations, self._step.action_mask[games], self.options)
+        cells = rows_of(spots, observations, self.options), ANSWER_OF[MOVE_OF[actions]]
+        np.add.at(self._rivals_answers, cells, chooses(spots))
+        return actions
 
     def _choose(self, own: Array) -> tuple[Array, Array]:
         step, games = self._step, self._batch.records

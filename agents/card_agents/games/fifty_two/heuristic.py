@@ -1,4 +1,4 @@
-"""Fifty-Two by pot odds. It takes every opponent's moves at face value, and never bluffs.
+"""Fifty-Two by pot odds. It takes every opponent's moves at face value, and plans no bluff.
 
 Each opponent is put on a *range*: the best so many of all hands, fewer the more it has bet. A chart
 gives the chance of beating those ranges after the usual draw, and the pot says what that is worth.

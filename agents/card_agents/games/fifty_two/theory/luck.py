@@ -1,28 +1,32 @@
 """AIVAT (Burch and others, 2018): how much of a player's chips came by luck.
 
 Each deal, mixed move and draw adds what it turned out to be worth, less what it was worth
-beforehand. The model values them, with each agent's own stages. Every such term has a mean of 0
+beforehand. The model values them, with a stand-in for each agent. Every such term has a mean of 0
 whatever the values are, so poor values take away less noise, and add no bias.
 """
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent import Agent, Policy, adapted
+from card_agents.games.fifty_two import bluffer, equilibrium
 from card_agents.games.fifty_two.spots import MOVE_OF, MOVES
 from card_agents.games.fifty_two.theory.buckets import hand_numbers
 from card_agents.games.fifty_two.theory.model import Model, Play, why_unsolved
 from card_agents.games.fifty_two.theory.outlook import Moments, Table, locate, outlooks
-from card_agents.games.fifty_two.theory.probing import probe
+from card_agents.games.fifty_two.theory.probing import is_built_in, probe
 from card_agents.games.fifty_two.theory.ranges import Chances, chances_of
 from card_agents.games.fifty_two.theory.redealing import branches, luck_of_draws, random_deals
 from card_agents.games.fifty_two.theory.stages import nearest_stages, pots_before_bets
 from card_agents.games.fifty_two.theory.tree import normalized
+from card_agents.on_features import OnFeatures
 from card_envs.compiled import Array
 from card_envs.compiled.records import taken
 from card_envs.errors import InputError
+from card_envs.games.fifty_two import GAME
 from card_envs.games.fifty_two.actions import PAT
 from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import DRAW
@@ -33,17 +37,26 @@ _RUNAWAY = 40  # A mean pot, likewise.
 _DEALS, _MOVES, _DRAWS = range(-103, -100)  # Branches of a game's key that it never uses.
 
 
-def require_model(options: Options, agents: Sequence[Agent]) -> None:
-    slow = (f"{agent.name} is too slow to ask at every choice" for agent in agents if agent.slow)
-    if reason := why_unsolved(options) or next(slow, None):
+def require_model(options: Options) -> None:
+    if reason := why_unsolved(options):
         raise InputError(f"aivat cannot value these games: {reason}")
+
+
+def _stand_in(agent: Agent, options: Options) -> Policy:
+    """A user's code is asked nothing. It is valued as if it played like one of our agents."""
+    own = agent._reader if isinstance(agent, OnFeatures) else adapted(agent, options)
+    if is_built_in(own):
+        return own
+    kind = equilibrium.Player if equilibrium.is_at_hand(options) else bluffer.Player
+    return kind(GAME, options, 0)
 
 
 class Luck:
     """For the first of a table's agents. The others sit to its left, in their order."""
 
     def __init__(self, agents: Sequence[Agent], options: Options) -> None:
-        require_model(options, agents)
+        require_model(options)
+        options = replace(options, observation="features")
         self._model = model = Model(options)
         pots = np.unique(self._numbers(model.players * _POTS))
         self._pots, self._last = model.pots[pots], np.full(len(pots), options.max_hands == 1)
@@ -64,9 +77,7 @@ class Luck:
 
     def _strategies_of(self, agent: Agent, options: Options, pots: Array) -> Array:
         wanted = [*zip(pots.tolist(), self._last.tolist(), strict=True)]
-        chance = agent.random.bit_generator.state  # So that it then plays as it would have.
-        stages = probe(agent, options, self._model, wanted)
-        agent.random.bit_generator.state = chance
+        stages = probe(_stand_in(agent, options), options, self._model, wanted)
         tables: Array = stages.strategies[stages.nearest(self._pots, self._last)]
         return np.ascontiguousarray(tables[..., stages.buckets_for(self._model.table)])
 

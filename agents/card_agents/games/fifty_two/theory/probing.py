@@ -1,22 +1,24 @@
-"""Any agent's play as stages: it is asked at each choice, with some hands of every bucket.
+"""A policy's play as stages: it is asked at each choice, with some hands of every bucket.
 
-It is asked as in a game's first hand, so what it makes of the opponents' records is left out.
+That takes millions of questions, so only the package's own tables, rules and networks are asked.
+The stages are a stand-in: it throws the model's cards, and plays every hand like a game's first.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import TypeGuard
 
 import numpy as np
 
-from card_agents.agent import Agent, Policy, adapted, ask
-from card_agents.games.fifty_two.spots import FIRST_ACTION, MOVE_OF, MOVES
+from card_agents.agent import Agent, Policy
+from card_agents.anywhere import RandomPlayer
+from card_agents.games.fifty_two.spots import MOVE_OF, MOVES
 from card_agents.games.fifty_two.theory.buckets import example_hands
 from card_agents.games.fifty_two.theory.hand import NO_MOVE, played, start_of_hand
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.stages import StagePolicy, Stages, as_table
 from card_agents.games.fifty_two.theory.tree import BEFORE, FIRST, PLAYER, normalized
-from card_envs import Batch, Snapshot, make_batch
+from card_envs import Snapshot, make_batch
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.view import AT
@@ -28,58 +30,64 @@ _SHORT_GAME = 5  # In a longer one, the last hand is too rare to be asked about 
 _POT_STEP, _POT_RANGE = 1.3, 8
 
 
-def stages_of(agent: Agent, options: Options, model: Model) -> Stages:
+def is_built_in(agent: Agent) -> TypeGuard[Policy]:
+    """Whether it is a quick policy that runs no code of a user's, in a subclass or patched on."""
+    kind = type(agent)
+    is_ours = kind is RandomPlayer or kind.__module__.startswith("card_agents.games.fifty_two.")
+    is_patched = any(callable(getattr(kind, name, None)) for name in vars(agent))
+    return isinstance(agent, Policy) and is_ours and not is_patched and not agent.slow
+
+
+def stages_of(agent: Policy, options: Options, model: Model) -> Stages:
     """For the whole game. Pots are asked about in steps, up to where they have grown large."""
     largest = _POT_RANGE * max(options.players, options.match_cap or 0)
-    pots, step = [model.first_pot], 4 if agent.slow else _POT_STEP
+    pots = [model.first_pot]
     for pot, size in enumerate(model.pots):
         apart = np.abs(np.log(size / model.pots[pots])).min()
-        if size <= largest and apart > np.log(step) - 1e-9:
+        if size <= largest and apart > np.log(_POT_STEP) - 1e-9:
             pots.append(pot)
     kinds = [False] * (options.max_hands > 1) + [True] * (options.max_hands <= _SHORT_GAME)
     return probe(agent, options, model, [(pot, last) for pot in pots for last in kinds])
 
 
 def probe(
-    agent: Agent, options: Options, model: Model, wanted: Sequence[tuple[int, bool]]
+    agent: Policy, options: Options, model: Model, wanted: Sequence[tuple[int, bool]]
 ) -> Stages:
     """These stages, each given by the number of its pot and whether the hand is the last."""
-    agent, tables = adapted(agent, options), {}
     if isinstance(agent, StagePolicy) and agent.options == options:
         return agent.stages  # It has them all already.
+    tables = {}
     for pot, last in wanted:
-        each = _hands_of_a_bucket(agent, model, model.pots[pot])
+        each = _hands_of_a_bucket(model, model.pots[pot])
         hands = example_hands(*model.abstraction[:2], model.table, each)
         start = start_of_hand(options, model.pots[pot], last)
         tables[pot, last] = as_table(_Probe(agent, model, start, hands).strategy())
     return Stages.of(model, tables)
 
 
-def _hands_of_a_bucket(agent: Agent, model: Model, pot: float) -> int:
-    if not (agent.slow or model.is_large):
+def _hands_of_a_bucket(model: Model, pot: float) -> int:
+    if not model.is_large:
         return 16
-    return 6 if pot <= 3 * model.players and not agent.slow else 2
+    return 6 if pot <= 3 * model.players else 2
 
 
-def _is_plain_policy(agent: Agent) -> bool:
-    kind, doors = type(agent), ("probabilities", "probabilities_in")
-    return not agent.has_memory and all(getattr(kind, n) is getattr(Policy, n) for n in doors)
+def _sights(start: Snapshot, hands: Array) -> Array:
+    """The part of an observation that shows each of these hands."""
+    games = start[np.zeros_like(hands)]
+    records = games.records
+    records["dealt"][:, 0] = records["hands"][:, 0] = hands
+    batch = make_batch("fifty_two", len(hands), autoreset=False, **games.options.as_dict())
+    return batch.restore(replace(games, _states=records)).observation[:, : AT.phase]
 
 
 class _Probe:
-    def __init__(self, agent: Agent, model: Model, start: Snapshot, hands: Array) -> None:
-        self._agent, self._model, self._start = agent, model, start
-        self._hands, self._each = hands.ravel(), hands.shape[1]
+    def __init__(self, agent: Policy, model: Model, start: Snapshot, hands: Array) -> None:
+        self._agent, self._model = agent, model
+        self._sights, self._each = _sights(start, hands.ravel()), hands.shape[1]
         self._nodes = np.flatnonzero(model.hand.choice_of >= 0)
         _, firsts = np.unique(model.hand.choice_of[self._nodes], return_index=True)
-        self._paths = model.hand.paths[self._nodes[firsts]]
         self._legal = model.hand.children[self._nodes[firsts]] >= 0
-        batch, self._sights = played(start, self._paths), None
-        self._at_choices, self._seen = batch.snapshot(), batch.current()
-        if _is_plain_policy(agent) and not start.game.is_raw(start.options):
-            seats = np.zeros_like(self._hands)
-            sights = self._holding(start[seats], seats, self._hands).current().observation
-            self._sights = sights[:, : AT.phase]
+        self._seen = played(start, model.hand.paths[self._nodes[firsts]]).current()
 
     def strategy(self) -> Array:
         """Depth by depth, for the hands that come so far, where at most one player need stray."""
@@ -112,46 +120,8 @@ class _Probe:
 
     def _answers(self, choices: Array, held: Array) -> Array:
         """[rows, moves]: the probabilities with the hand of each number at its choice."""
-        probabilities = None
-        if self._sights is not None:
-            # A policy needs no game: its observation is the hand's part, and then the table's.
-            observations = self._seen.observation[choices]
-            observations[:, : AT.phase] = self._sights[held]
-            policy = cast(Policy, self._agent)
-            probabilities = policy.weigh(observations, self._seen.action_mask[choices])
-        if probabilities is None:
-            probabilities = self._asked(choices, self._hands[held])
+        observations, masks = self._seen.observation[choices], self._seen.action_mask[choices]
+        observations[:, : AT.phase] = self._sights[held]
+        if (probabilities := self._agent.weigh(observations, masks)) is None:
+            return np.asarray(_MOVE_OF_ACTION[self._agent.decide(observations, masks)])
         return np.asarray(probabilities.astype(np.float32) @ _MOVE_OF_ACTION)
-
-    def _asked(self, choices: Array, hands: Array) -> Array:
-        agent, seats = self._agent, self._model.tree.choices[choices, PLAYER]
-        rows = np.arange(len(seats))
-        if agent.has_memory:
-            batch = self._holding(self._start[np.zeros_like(rows)], seats, hands)
-            self._remind(batch, self._paths[choices], seats)
-        else:
-            batch = self._holding(self._at_choices[choices], seats, hands)
-        step = batch.current()
-        if (probabilities := agent.probabilities(batch, step, rows)) is not None:
-            return probabilities
-        # It may still give them as its move.
-        actions, probabilities = ask(agent, batch, step, rows, with_probabilities=True)
-        return np.eye(len(MOVE_OF))[actions] if probabilities is None else probabilities
-
-    def _holding(self, games: Snapshot, seats: Array, hands: Array) -> Batch:
-        """These games, with another hand in one seat of each."""
-        records, rows = games.records, np.arange(len(seats))
-        records["dealt"][rows, seats] = records["hands"][rows, seats] = hands
-        batch = make_batch("fifty_two", len(rows), autoreset=False, **games.options.as_dict())
-        batch.restore(replace(games, _states=records))
-        if not isinstance(self._agent, Policy):  # It may look at cards that are now there twice.
-            batch.resample_hidden(seats, 0)
-        return batch
-
-    def _remind(self, batch: Batch, paths: Array, seats: Array) -> None:
-        """Play the way to each choice, so that the agent remembers this line and no other."""
-        step = batch.current()
-        for moves in paths.T:
-            if (rows := np.flatnonzero((moves != NO_MOVE) & (step.player == seats))).size:
-                self._agent.choose(batch, step, rows)
-            step = batch.step(FIRST_ACTION[moves], where=moves != NO_MOVE)

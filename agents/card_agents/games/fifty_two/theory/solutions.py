@@ -27,6 +27,7 @@ _SHIPPED = Path(__file__).with_name("shipped")
 _SHIPPED_IDS = "card_envs/FiftyTwo-v0", "card_envs/FiftyTwoBluff-v0"
 _SHORT_GAME, _LONG_GAME = 10, 100  # In hands. All longer games than the first share a solution.
 _PACKED = "strategies", "buckets"
+_TOO_MUCH = 0.02  # Of what one player can still gain, in antes a game.
 
 
 def _essence(options: Options) -> Options:
@@ -52,19 +53,19 @@ def _cache() -> Path:
     return Path(folder).expanduser() / "equilibria"
 
 
-def _write(path: Path, stages: Stages) -> None:
+def _write(path: Path, stages: Stages, gain: float) -> None:
     arrays, packed = stages._asdict(), {}
     for name in _PACKED:
         packed[name] = arrays[name].dtype.str, arrays[name].shape
         arrays[name] = np.frombuffer(lzma.compress(arrays[name].tobytes()), np.uint8)
-    write_checkpoint(path, arrays, {"packed": packed})
+    write_checkpoint(path, arrays, {"packed": packed, "gain": gain})
 
 
-def _read(path: Path) -> Stages:
+def _read(path: Path) -> tuple[Stages, float]:
     _, arrays, facts = read_checkpoint(path)
     for name, (dtype, shape) in facts["packed"].items():
         arrays[name] = np.frombuffer(lzma.decompress(arrays[name].data), dtype).reshape(shape)
-    return Stages(**arrays)
+    return Stages(**arrays), facts.get("gain", 0.0)
 
 
 def is_stored(options: Options) -> bool:
@@ -75,25 +76,32 @@ def is_stored(options: Options) -> bool:
 def solution_for(options: Options) -> Stages:
     if reason := why_unsolved(options):
         raise InputError(f"there is no equilibrium for these options: {reason}")
-    return _solution(_essence(options))
+    stages, gain = _solution(_essence(options))
+    if gain > _TOO_MUCH:
+        warnings.warn(
+            f"the solver came no nearer to an equilibrium than about {gain:.2g} antes a game; "
+            "exploitability gives the exact figure",
+            stacklevel=2,
+        )
+    return stages
 
 
 @functools.lru_cache(maxsize=4)
-def _solution(options: Options) -> Stages:
+def _solution(options: Options) -> tuple[Stages, float]:
     name = _file_name(options)
     if (_SHIPPED / name).exists():
         return _read(_SHIPPED / name)
     with contextlib.suppress(OSError, InputError):  # A damaged file is solved and written again.
         return _read(_cache() / name)
-    stages = solve(Model(options))
+    solution = solve(Model(options))
     try:
-        _write(_cache() / name, stages)
+        _write(_cache() / name, *solution)
     except OSError as error:
         advice = "CARD_ENVS_CACHE names another folder"
         warnings.warn(f"the equilibrium could not be cached ({error}); {advice}", stacklevel=2)
-    return stages
+    return solution
 
 
 if __name__ == "__main__":
     for shipped in (_essence(Options(**GAME.ids[name])) for name in _SHIPPED_IDS):
-        _write(_SHIPPED / _file_name(shipped), solve(Model(shipped)))
+        _write(_SHIPPED / _file_name(shipped), *solve(Model(shipped)))

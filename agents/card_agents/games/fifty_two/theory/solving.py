@@ -3,8 +3,6 @@
 Each round works on the pot at which one player could gain most, counted by how often it comes up.
 """
 
-import warnings
-
 import numpy as np
 from tqdm import tqdm
 
@@ -22,7 +20,6 @@ _MOST_WORK = 5e8  # or after so many iterations times sequences,
 _MOST_ITERATIONS = 30_000
 _FEWEST_ITERATIONS, _FEWEST_IF_LARGE = 400, 60  # In a round.
 _MOST_STAGES = 12
-_TOO_MUCH = 0.02  # It warns if it ends with more.
 _RAREST = 1e-3  # A line that a bucket takes more rarely is stored without mixing.
 
 
@@ -74,7 +71,8 @@ class _Solving:
         return [*self.tables][int(nearest_stages(self._model.pots[pots], last, *at))]
 
 
-def solve(model: Model) -> Stages:
+def solve(model: Model) -> tuple[Stages, float]:
+    """The solution, and about what one player can still gain against it, in antes a game."""
     solving, later = _Solving(model), model.no_edges
     stage = model.first_pot, model.options.max_hands == 1
     enough = _ENOUGH_IF_LARGE if model.is_large else _ENOUGH
@@ -88,10 +86,4 @@ def solve(model: Model) -> Stages:
                 break
             bar.set_postfix_str(f"gain {gain:.4f}, aim {enough:.4f}", refresh=False)
             bar.update(min(iterations, budget - bar.n))
-    if gain > _TOO_MUCH:
-        warnings.warn(
-            f"the solver came no nearer to an equilibrium than about {gain:.2g} antes a game; "
-            "exploitability gives the exact figure",
-            stacklevel=2,
-        )
-    return Stages.of(model, solving.tables)
+    return Stages.of(model, solving.tables), float(gain)
