@@ -152,15 +152,15 @@ def test_a_record_takes_a_whole_number_however_it_is_written(typed):
 WHILE_COMPILING = """
 import signal, time
 from numba.core.compiler_lock import global_compiler_lock
-from card_agents.cli.ctrl_c import at_any_end, heard_while_compiling
+from card_agents.cli.ctrl_c import heard_while_compiling
 
-with heard_while_compiling(), at_any_end(lambda: print("saved", flush=True)), global_compiler_lock:
+with heard_while_compiling(), global_compiler_lock:
     signal.signal(signal.SIGINT, lambda *_: None)  # Inside LLVM, Python does not hear it either.
     signal.raise_signal(signal.SIGINT)
     time.sleep(60)
 """
 
 
-def test_ctrl_c_ends_a_command_that_is_compiling_and_saves_its_game():
+def test_ctrl_c_ends_a_command_that_is_compiling():
     done = subprocess.run([sys.executable, "-c", WHILE_COMPILING], capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (130, "saved\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (130, "", "")

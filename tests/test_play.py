@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import subprocess
 import sys
 import types
 
@@ -136,6 +137,43 @@ def test_no_card_or_coin_of_another_seat_is_shown_before_the_showdown(play):
     assert not re.search(r"player_.*(stay|fold)", screen.partition("> stay")[0])
 
 
+@pytest.mark.parametrize("game", GAMES)
+def test_every_move_is_in_the_file_before_the_next_is_asked_for(game, play, tmp_path, monkeypatch):
+    """So no signal can lose one, not even a kill."""
+    flags = ("--seed", 4) if GAMES[game].solitaire else ("--seed", 4, "--opponent", "random")
+    earlier, path, on_disk = play(FREECELL, "1")[2], tmp_path / "games.jsonl", []
+    make_move, read = TerminalGame._play, Keyboard.readline
+    sessions = []
+
+    def note_and_move(session, *move):
+        sessions.append(session)
+        make_move(session, *move)
+
+    def look_and_read(keyboard):
+        if sessions:
+            on_disk.append(read_records(path))
+            first, current = on_disk[-1].games
+            assert (first, current.moves) == (earlier, sessions[0].record().moves)
+        return read(keyboard)
+
+    monkeypatch.setattr(TerminalGame, "_play", note_and_move)
+    monkeypatch.setattr(Keyboard, "readline", look_and_read)
+    play((game, *flags), "1", "1", "undo", "undo", "1")
+    assert on_disk and path.read_text().count("\n") == 2
+    assert Replay(on_disk[-1].games[-1]).finish()["ending"] == "unfinished"
+
+
+def test_a_killed_game_is_in_the_file(tmp_path):
+    path = tmp_path / "games.jsonl"
+    line = [sys.executable, "-m", "card_agents", "play", *map(str, FREECELL), "--record", path]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as game:
+        game.stdin.write(b"6S-C\nhelp\n")
+        game.stdin.flush()
+        next(each for each in game.stdout if b"Type a move" in each)
+        game.kill()
+    assert read_records(path).games[0].moves == ["6S-C"]
+
+
 def test_a_deal_from_a_file_goes_into_the_record(play, tmp_path):
     batch = BatchOfOne("golf")
     batch.begin(0, {"deal": 5})
@@ -193,6 +231,7 @@ def test_a_terminal_without_suit_symbols_gets_letters_in_their_places(game, play
 def test_any_bytes_may_be_typed_and_utf8_is_understood(encoding, play_in):
     screen = play_in(encoding, FREECELL, "\ufeff6♠-c\n".encode() + b"\x81\xff\nlog\n")
     assert screen.count("Try again") == 1 and "\n6S-C\n" in screen
+    assert "not valid UTF-8" in screen
 
 
 @pytest.mark.parametrize("bug", ["len(None)", "int('x')", "open('no such file')", "import nothing"])

@@ -1,6 +1,5 @@
 """The stored formats and their versions; reading what people typed; writing that loses nothing."""
 
-import codecs
 import csv
 import os
 import re
@@ -11,12 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import webencodings
 from filelock import FileLock, Timeout
 
 from card_envs.errors import InputError
 from card_envs.options import Whole, meant
 
-_MARKS = {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 _FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # Copied along from a page or a chat.
 _STRAIGHT_QUOTES = str.maketrans("“”„‘’−", '"""\'\'-')
@@ -53,25 +52,44 @@ RESULT = Format("result", 1)
 SWEEP = Format("sweep's file", 1)
 SUITE = Format("suite's result", 1)
 DATA_SET = Format("data set", 1)
-BLUFF_LOG = Format("log", 2)  # In version 1 any short draw was aggressive, here and in a report.
-BLUFF_REPORT = Format("report", 2)
+# In version 1 any short draw was aggressive. Up to 2, `exact` was also said of an agent's stand-in.
+BLUFF_LOG = Format("log", 3)
+BLUFF_REPORT = Format("report", 3)
 # These two were released under another key.
 GAME_RECORD = Format("saved game", 1, key="version")
 VERDICTS = Format("list of verdicts", 1, key="version")
 
 
-def read_typed(path: Path, most_bytes: int = 1 << 20) -> str:
+def decode(data: bytes, source: object, may_be_cut: bool = False) -> str:
+    """The one place where bytes become text: UTF-8, or UTF-16 with a byte-order mark.
+
+    With `may_be_cut`, half a letter at the very end is left out.
+    """
+    is_whole = not may_be_cut or len(data) < 3  # The decoder would wait for a whole mark.
+    try:
+        text: str = webencodings.IncrementalDecoder("utf-8", "strict").decode(data, is_whole)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{source} is not valid {error.encoding.upper()} in line {line}: save it as UTF-8"
+        ) from None
+    if "\0" in text:
+        raise InputError(f"{source} is not text, or has an unknown encoding: save it as UTF-8")
+    return text
+
+
+def read_text(path: Path) -> str:
+    """A file that a program wrote."""
+    return decode(path.read_bytes(), path)
+
+
+def read_typed(path: Path, most_bytes: int = 1 << 20, may_be_cut: bool = False) -> str:
     """A text file as any editor saves it, with plain spaces and line ends."""
     with path.open("rb") as file:
         data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise InputError(f"{path} is larger than the limit of {most_bytes:,} bytes")
-    try:
-        text = data.decode(_MARKS.get(data[:2], "utf-8"))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise InputError(f"{path} is not a text file; save it as UTF-8")
+    text = decode(data, path, may_be_cut)
     return _FENCE.sub("", text.translate(_TYPOGRAPHY).replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -94,6 +112,10 @@ def naming(path: Path) -> Iterator[None]:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
 
 
+def in_use(path: Path) -> InputError:
+    return InputError(f"another process is writing to {path}: wait for it, or write elsewhere")
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Make the folder if need be, and keep it for this block. A second holder is refused at once.
@@ -105,9 +127,7 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         held = FileLock(folder / ".lock").acquire(timeout=0)
     except Timeout:
-        raise InputError(
-            f"another process is writing to {folder}: wait until it ends, or choose another folder"
-        ) from None
+        raise in_use(folder) from None
     with held:
         yield
 
@@ -129,7 +149,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(text.encode())
 
 
 def as_cell(value: Any) -> Any:

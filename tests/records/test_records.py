@@ -88,6 +88,36 @@ def test_whole_games_open_wherever_a_file_is_cut(tmp_path):
         assert (len(games), lines, cut_off_line) == (1, [1], 2), last[:size]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_that_is_cut_inside_a_letter_keeps_its_earlier_games(encoding, tmp_path):
+    line = json.dumps(GOLF | {"agents": ["Łukasz"]}, ensure_ascii=False)
+    text = f"{line}\n{line[: line.index('Ł') + 1]}"
+    (path := tmp_path / "cut.jsonl").write_bytes(text.encode(encoding)[:-1])
+    games, _, cut_off_line = read_records(path)
+    assert ([game.agents for game in games], cut_off_line) == ([["Łukasz"]], 2)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Łukasz", "cp1250"), ("Иван", "cp1251")])
+def test_a_file_in_another_encoding_is_refused(name, encoding, replay):
+    line = json.dumps(GOLF | {"agents": [name]}, ensure_ascii=False)
+    status, _, error = replay(f"{LINES[0]}\n{line}\n".encode(encoding))
+    assert status == 2 and "games.jsonl is not valid UTF-8 in line 2" in error
+
+
+def test_an_unknown_key_is_named_once(tmp_path):
+    (path := tmp_path / "games.jsonl").write_text(f"{json.dumps(GOLF | {'retruns': [1]})}\n" * 2)
+    with pytest.warns(UserWarning, match="line 1.*'retruns'.*did you mean 'returns'") as told:
+        assert len(read_records(path).games) == 2
+    assert len(told) == 1
+
+
+def test_a_file_has_one_recorder_at_a_time(run_cli, tmp_path):
+    with Recorder(path := tmp_path / "games.jsonl"):
+        for line in (["play", "golf"], ["eval", "golf", "--agent", "random"]):
+            status, _, error = run_cli(*line, "--record", path)
+            assert status == 2 and "another process is writing" in error
+
+
 def test_replay_says_that_a_file_is_cut_off(replay):
     status, out, error = replay(f"{json.dumps(GOLF)}\n{LINES[0][:200]}")
     assert status == 0 and "Checked 1 game " in out and "cut off in line 2" in error
@@ -99,7 +129,7 @@ def test_replay_says_that_a_file_is_cut_off(replay):
         json.dumps(GOLF).encode("utf-16"),
         b"\xef\xbb\xbf\r\n" + json.dumps(GOLF).encode() + b" \r\n\r\n",
         json.dumps([GOLF], indent=2),
-        GOLF | {"note": "mine", "deal": str(GOLF["deal"]), "version": 1.0},
+        GOLF | {"deal": str(GOLF["deal"]), "version": 1.0},
         GOLF | {"moves": [m.replace("T", "10").replace("H", "♥").lower() for m in GOLF["moves"]]},
         {key: GOLF[key] for key in ("version", "game", "deal", "moves")} | {"options": {}},
     ],

@@ -9,14 +9,13 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from numba.core import event
 
 INTERRUPTED = 130
 _PATIENCE = 0.3  # Seconds, in which a KeyboardInterrupt may still end the compilation.
-_saves: list[Callable[[], object]] = []
 
 
 class _Compilations(event.Listener):  # type: ignore[misc]
@@ -41,7 +40,7 @@ def heard_while_compiling() -> Iterator[None]:
 
     def on_swallowed(swallowed: "sys.UnraisableHookArgs") -> None:
         if swallowed.exc_type is KeyboardInterrupt:
-            _leave()
+            os._exit(INTERRUPTED)
         hook_before(swallowed)
 
     sys.unraisablehook = on_swallowed
@@ -61,23 +60,4 @@ def _watch(reader: socket.socket, compilations: _Compilations) -> None:
             if number[0] == signal.SIGINT:
                 time.sleep(_PATIENCE)
                 if compilations.under_way:
-                    _leave()
-
-
-@contextmanager
-def at_any_end(save: Callable[[], object]) -> Iterator[None]:
-    """Call `save` when the block ends, also if the process leaves it without unwinding."""
-    _saves.append(save)
-    try:
-        yield
-    finally:
-        if _saves:
-            _saves.pop()()
-
-
-def _leave() -> None:
-    try:
-        while _saves:
-            _saves.pop()()
-    finally:
-        os._exit(INTERRUPTED)
+                    os._exit(INTERRUPTED)

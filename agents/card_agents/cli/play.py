@@ -9,7 +9,6 @@ import click
 
 from card_agents.agent import Agent
 from card_agents.cli.common import options_flag, options_for, read_game
-from card_agents.cli.ctrl_c import at_any_end
 from card_agents.records import Record, Recorder
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
@@ -78,11 +77,15 @@ def command(
 
     with contextlib.suppress(ImportError):
         importlib.import_module("readline")  # Gives input() its line editing and history.
-    with contextlib.ExitStack() as stack:
-        if record is not None:
-            recorder = stack.enter_context(Recorder(record))
-            stack.enter_context(at_any_end(lambda: _save(recorder, session)))
+    if record is None:
         session.run()
+        return
+    with Recorder(record) as recorder:
+        try:
+            session.run(on_move=lambda: recorder.save_so_far(session.record()))
+        finally:
+            if recorder.games:
+                click.echo(f"Saved the game in {record}.")
 
 
 def _seat_opponents(
@@ -98,8 +101,3 @@ def _seat_opponents(
         )
         for left in range(1, players)
     }
-
-
-def _save(recorder: Recorder, session: TerminalGame) -> None:
-    recorder.save(session.record())
-    click.echo(f"Saved the game in {recorder.path}.")

@@ -42,8 +42,10 @@ def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
     shown = _choose(file, saved, first)
     results = _check(file, saved)
     page = build_page(file.name, tqdm(shown, unit="game", leave=False, delay=1), first)
-    out = out or _place_for(page, file.with_suffix(".html"))
-    write_text(out, page)
+    if out is None:
+        out = _write_beside(page, file.with_suffix(".html"))
+    else:
+        write_text(out, page)
 
     total, last = len(saved.games), first + len(shown) - 1
     if saved.cut_off_line:
@@ -60,10 +62,17 @@ def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
     click.echo(f"Open {out} in a browser.{part}")
 
 
-def _place_for(page: str, usual: Path) -> Path:
-    """The usual name if it is free or holds this very page, and else a new one."""
-    is_there = usual.is_file() and usual.read_text("utf-8", errors="replace") == page
-    return usual if is_there else claim_unused(usual)
+def _write_beside(page: str, usual: Path) -> Path:
+    """Under the usual name if it is free or holds this very page, and else under a new one."""
+    if usual.is_file() and usual.read_bytes() == page.encode():
+        return usual
+    path = claim_unused(usual)
+    try:
+        write_text(path, page)
+    except BaseException:
+        path.unlink()  # As on a full disk: no empty page is left.
+        raise
+    return path
 
 
 def _choose(file: Path, saved: SavedGames, first: int) -> list[Record]:

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple, Self
 from card_agents.storage import GAME_RECORD, read_typed
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import find_preset
-from card_envs.options import Whole, meant
+from card_envs.options import Whole, meant, unknown
 
 MOST_BYTES = 1 << 28
 LONGEST_NAME = 1000
@@ -57,7 +58,7 @@ class Record:
 
     @classmethod
     def of(cls, fields: Any) -> Self:
-        """The record that a line's JSON holds. Keys that we do not know are left alone."""
+        """The record that a line's JSON holds. Unknown keys are left to `read_records`."""
         if not isinstance(fields, dict):
             raise InputTypeError(f"a saved game is a JSON object, not {fields!r:.40}")
         GAME_RECORD.check(_whole(fields, GAME_RECORD.key, Whole(1, 10**9)))
@@ -100,9 +101,16 @@ def read_records(path: str | os.PathLike[str]) -> SavedGames:
     """The whole games of a file. Their moves are not yet checked against the rules."""
     path = Path(path)
     games, lines = list[Record](), list[int]()
+    keys = [GAME_RECORD.key, *(field.name for field in dataclasses.fields(Record))]
+    seen = set(keys)
     for line, fields in _objects(path):
         if fields is _CUT_OFF:
             return SavedGames(games, lines, line)
+        for key in fields if isinstance(fields, dict) else ():
+            if key not in seen:  # Once for the whole file.
+                seen.add(key)
+                fault = f"a part of the saved game is ignored: {unknown('key', key, keys)}"
+                warnings.warn(f"{path}, line {line}: {fault}", stacklevel=2)
         try:
             games.append(Record.of(fields))
         except InputError as error:
@@ -118,7 +126,7 @@ def _objects(path: Path) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its first line. One that an editor has indented takes several."""
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes; split it")
-    text = read_typed(path, MOST_BYTES)
+    text = read_typed(path, MOST_BYTES, may_be_cut=True)
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     line, start, end = 1, 0, 0
     while (gap := _BETWEEN_GAMES.match(text, end)) and gap.end() < len(text):

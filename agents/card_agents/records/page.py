@@ -5,11 +5,12 @@ The page holds each drawing once and each pile once, so a picture is a short lis
 
 import json
 from collections.abc import Hashable, Iterable, Sequence
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 from card_agents.records.format import Record
 from card_agents.records.replay import Replay
+from card_agents.storage import read_text
 from card_envs.render import scene_of
 from card_envs.render.sprites import layers
 from card_envs.render.svg import document, markup
@@ -49,7 +50,7 @@ def build_page(title: str, records: Iterable[Record], first_number: int = 1) -> 
     data = {"title": title, "games": games, "piles": placed, "sprites": [*map(markup, sprites)]}
     # With no "<" left in it, no name can end the script element that holds the data.
     text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    template = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    template = read_text(Path(__file__).with_name("page.html"))
     return template.replace("{{table}}", document("")).replace("{{data}}", text)
 
 

@@ -1,18 +1,20 @@
 """Adding games to a file as they are played."""
 
+import contextlib
 import json
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
+from filelock import lock_descriptor
 
 from card_agents.agent import Agent
 from card_agents.evaluation.matches import Watcher
 from card_agents.records.format import Record
-from card_agents.storage import naming
+from card_agents.storage import decode, in_use, naming
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.errors import InputError
@@ -35,19 +37,50 @@ class Recorder(Watcher):
         self._records: list[Record] = []
         self._saved = 0
         self._waiting: list[tuple[int, str]] = []  # Each game's seed and line.
+        self._draft = b""  # The file's last line, while `save_so_far` may still replace it.
 
     def __enter__(self) -> Self:
-        self._line_end = _missing_line_end(self.path)
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = self.path.open("ab")
+        self._is_stream = self.path.exists() and not self.path.is_file()  # Such as a pipe.
+        with contextlib.ExitStack() as on_failure:
+            self._file = on_failure.enter_context(_opened(self.path, self._is_stream))
+            self._line_end = b""
+            if not self._is_stream:
+                _lock(self._file, self.path)
+                self._line_end = _missing_line_end(self._file, self.path)
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *error: object) -> None:
         with naming(self.path), self._file:
             self.part_ended()
+            if self._is_stream:
+                self._file.write(self._draft)
 
     def save(self, record: Record) -> None:
         self._write(record.as_line())
+
+    def save_so_far(self, record: Record) -> None:
+        """Save a game that goes on, in place of what the last such call saved.
+
+        The file holds whole games after each step here, so a kill or a full disk loses no move
+        that was saved before.
+        """
+        line, old = record.as_line().encode(), self._draft
+        if self._is_stream:
+            self._draft = line  # A stream takes nothing back, so it gets only the last.
+            return
+        with naming(self.path):
+            if not old:
+                self.save(record)
+            else:
+                start = self._file.seek(0, os.SEEK_END) - len(old)
+                self._file.write(b" " * (len(line) - len(old)))  # Room is claimed first.
+                self._file.seek(start)
+                self._file.write(line.ljust(len(old)))
+                self._file.seek(start + len(line))
+                self._file.truncate()
+        self._draft = line
 
     def _write(self, line: str) -> None:
         with naming(self.path):
@@ -119,20 +152,34 @@ def rounded_returns(returns: Array) -> list[float]:
     return [round(value, 9) + 0.0 for value in returns.tolist()]
 
 
-def _missing_line_end(path: Path) -> bytes:
+def _opened(path: Path, is_stream: bool) -> BinaryIO:
+    if is_stream:
+        return path.open("ab")
+    # No mode of `open` both makes a missing file and lets an old one be changed in place.
+    return open(path, "r+b", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o666))
+
+
+def _lock(file: BinaryIO, path: Path) -> None:
+    """The lock is on the file itself, since its folder may be read-only. Closing frees it."""
+    with contextlib.suppress(OSError):  # Some network disks have no locks.
+        if not lock_descriptor(file.fileno(), blocking=False):
+            raise in_use(path)
+
+
+def _missing_line_end(file: BinaryIO, path: Path) -> bytes:
     """What must come before a further line. Only a file that ends in a whole game gets one."""
-    if not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - _LONGEST_LINE, 0))
-        tail = file.read()
+    file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_LINE, 0))
+    tail = file.read()
     if not tail.strip():
         return b""
+    refusal = InputError(
+        f"cannot add games to {path}: its last line is not a whole saved game in UTF-8. "
+        "Choose another file, or remove the line if it was cut off"
+    )
+    if b"\0" in tail:  # UTF-16 can be read, but UTF-8 cannot be added to it.
+        raise refusal
     try:
-        Record.of(json.loads(tail.rstrip().rpartition(b"\n")[2].decode("utf-8-sig")))
+        Record.of(json.loads(decode(tail.rstrip().rpartition(b"\n")[2], path)))
     except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(
-            f"cannot add games to {path}: its last line is not a whole saved game in UTF-8. "
-            "Choose another file, or remove the line if it was cut off"
-        ) from error
+        raise refusal from error
     return b"" if tail.endswith(b"\n") else b"\n"

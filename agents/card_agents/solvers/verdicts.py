@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.storage import VERDICTS
+from card_agents.storage import VERDICTS, read_text
 from card_envs.compiled import Array
 from card_envs.games import Game
 from card_envs.options import Options
@@ -24,7 +24,7 @@ def deciding_options(options: Options) -> dict[str, Any]:
 @functools.cache
 def read_rule_sets(path: Path) -> list[dict[str, Any]]:
     """Each has a `game`, `options`, the budget of `nodes`, and `verdicts`, a letter a deal."""
-    stored = json.loads(path.read_text(encoding="utf-8"))
+    stored = json.loads(read_text(path))
     VERDICTS.check(stored[VERDICTS.key], path)
     rule_sets: list[dict[str, Any]] = stored["rule_sets"]
     return rule_sets

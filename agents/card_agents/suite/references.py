@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from card_agents.storage import SUITE, write_text
+from card_agents.storage import SUITE, read_text, write_text
 from card_agents.suite.tasks import STEPS, VERSION
 
 REFERENCES = ("ppo", "dqn", "recurrent_ppo")
@@ -28,10 +28,11 @@ class Run(NamedTuple):
 
 def stored_runs(steps: int) -> list[Run]:
     """Those that had this budget."""
-    whole = json.loads(_PATH.read_bytes())
+    whole = json.loads(read_text(_PATH))
     if (whole["suite_version"], whole["steps"]) != (VERSION, steps):
         return []
-    return [Run(*values)._replace(stored=True) for values in whole["runs"]]
+    rows = (dict(zip(whole["columns"], values, strict=True)) for values in whole["runs"])
+    return [Run(**row, stored=True) for row in rows]
 
 
 def store(runs: Iterable[Run], versions: dict[str, str]) -> None:

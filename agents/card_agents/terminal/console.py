@@ -1,12 +1,13 @@
 """Lines to and from a terminal of any encoding."""
 
-import contextlib
 import io
 import os
 import sys
 
 import click
 
+from card_agents.storage import decode
+from card_envs.errors import InputError
 from card_envs.render.text import printable
 
 _LONGEST_LINE = 1000
@@ -18,23 +19,25 @@ def say(text: str = "") -> None:
 
 def read_line() -> str | None:
     """The next line, or None at the end of the input."""
-    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors == "strict":
-        with contextlib.suppress(io.UnsupportedOperation):  # It has already been read from.
-            sys.stdin.reconfigure(errors="surrogateescape")
-    try:
-        line = input("> ")
-    except EOFError:
-        say()
-        return None
-    typed = " ".join(_as_utf8(line)[:_LONGEST_LINE].replace("\ufeff", "").split())
-    if not sys.stdin.isatty():  # No terminal has echoed it.
-        say("".join(filter(str.isprintable, typed)))
-    return typed
+    while True:
+        try:
+            typed = " ".join(_next_line()[:_LONGEST_LINE].split())
+        except EOFError:
+            say()
+            return None
+        except (InputError, UnicodeDecodeError) as error:
+            say(f"Try again: {error}")
+        else:
+            if not sys.stdin.isatty():  # No terminal has echoed it.
+                say("".join(filter(str.isprintable, typed)))
+            return typed
 
 
-def _as_utf8(line: str) -> str:
-    """Piped moves are often UTF-8 whatever the locale says, and other text seldom passes for it."""
-    try:
-        return line.encode(sys.stdin.encoding or "utf-8", "surrogateescape").decode("utf-8")
-    except UnicodeError:
-        return line
+def _next_line() -> str:
+    """A terminal has an encoding of its own. Piped moves are read as a file is."""
+    if sys.stdin.isatty() or not isinstance(sys.stdin, io.TextIOWrapper):
+        return input("> ")
+    click.echo("> ", nl=False)
+    if not (line := sys.stdin.buffer.readline()):
+        raise EOFError
+    return decode(line, "this input")

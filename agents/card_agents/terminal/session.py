@@ -3,7 +3,7 @@
 import dataclasses
 import shutil
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -66,14 +66,19 @@ class TerminalGame:
             probabilities=[move.probabilities for move in self._moves],
         )
 
-    def run(self) -> None:
-        """Play until the game ends, the person quits or the input does."""
+    def run(self, on_move: Callable[[], object] = lambda: None) -> None:
+        """Play until the game ends, the person quits or the input does.
+
+        `on_move` is called at the start, and after each move that is made or taken back.
+        """
         batch = self._batch
         you = "" if batch.game.solitaire else f" You are player_{self._seat}."
         say(f"{batch.game.title}, {self._start.describe_start()}.{you} Type help for help.")
         while True:
+            on_move()
             while not batch.finished[0] and (player := self._step.player.item()) != self._seat:
                 self._play(*self._ask(self._opponents[player]))
+                on_move()
             self._show()
             # A solitaire that is not won can still be taken back.
             if batch.finished[0] and (not batch.game.solitaire or self._step.won.item()):
