@@ -42,9 +42,31 @@ def test_ctrl_c_saves_and_resume_needs_no_other_flag(run_cli, tmp_path, monkeypa
         status, _, err = run_cli("train", file, "--seed", 5, "--steps", 4 * ROLLOUT)
     assert status == 130 and "--resume" in err
     assert Run("runs/golf-1").latest().facts["steps"] == 2 * ROLLOUT
-    for source in ("golf", file):
-        report = json.loads(run_cli("train", source, "--resume", "--json")[1])
-        assert (Path(report["run"]), report["steps"]) == (Path("runs/golf-1"), 4 * ROLLOUT)
+    report = json.loads(run_cli("train", "golf", "--resume", "--json")[1])
+    assert (Path(report["run"]), report["steps"]) == (Path("runs/golf-1"), 4 * ROLLOUT)
+
+
+def test_resume_takes_a_files_changes_or_refuses_them_by_name(run_cli, tmp_path):
+    def train(keys, *flags):
+        (tmp_path / "mine.toml").write_text(f'game = "golf"\nmethod = "td"\n{keys}')
+        return run_cli("train", "mine.toml", "--out", "run", *flags)
+
+    assert train("steps = 2000", "--seed", 5, "--games", 0)[0] == 0
+    assert train("steps = 4000", "--resume")[0] == 0
+    run = Run("run")
+    assert (run.config.steps, run.config.seed, run.config.eval_games) == (4000, 5, 0)
+    assert run.latest().facts["steps"] >= 4000
+
+    before = contents(tmp_path / "run")
+    for keys, flags, named in [
+        ("steps = 8000\nseed = 6", (), "started with seed = 5, so it cannot go on with 6"),
+        ("steps = 8000\n[td]\ngames = 3", (), "started with td.games = 16"),
+        ("steps = 1000", (), "cannot go on with steps = 1000"),
+        ("steps = 4000", ("--steps", 3999), "cannot go on with steps = 3999"),
+    ]:
+        status, _, err = train(keys, "--resume", *flags)
+        assert status == 2 and named in err
+    assert contents(tmp_path / "run") == before
 
 
 def test_klondike_means_ppo_unless_a_method_is_given(run_cli, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+import card_agents
 from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
 from card_agents.learning.session import TrainingSession
@@ -122,6 +123,10 @@ def test_a_run_bounded_by_minutes_counts_the_time_of_earlier_sittings(tmp_path, 
     assert train(tiny("golf", minutes=1), tmp_path).latest().facts["steps"] == 3 * ROLLOUT
     longer = train(tiny("golf", minutes=2), tmp_path, resume=True)
     assert longer.latest().facts == {"steps": 6 * ROLLOUT, "seconds": 120}
+    for budget in ({"minutes": 1.5}, {"steps": 5 * ROLLOUT}):
+        with pytest.raises(InputError, match="has already trained for"):
+            train(tiny("golf").replace(**budget), tmp_path, resume=True)
+    assert Run(tmp_path).config.minutes == 2
 
 
 def test_a_refusal_leaves_a_run_as_it_was(tmp_path):
@@ -160,6 +165,27 @@ def test_a_damaged_checkpoint_is_named_and_the_one_before_it_still_serves(tmp_pa
     assert contents(tmp_path) == before
     path.unlink()
     assert outcome(train(tiny("golf", 4), tmp_path, resume=True)) == whole
+
+
+@pytest.mark.parametrize("weight", [np.nan, np.inf])
+def test_weights_that_are_not_finite_are_not_written_or_played(tmp_path, monkeypatch, weight):
+    path, arrays, facts = train(tiny("golf"), tmp_path).latest()
+    next(array for name, array in arrays.items() if name.startswith("actor.")).flat[0] = weight
+    with pytest.raises(InputError, match="NaN or infinite"):
+        checkpoint.write_checkpoint(path, arrays, facts)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(checkpoint, "_not_finite", lambda arrays: None)
+        checkpoint.write_checkpoint(path, arrays, facts)
+    with pytest.raises(InputError, match=r"actor\..* holds NaN or infinite"):
+        card_agents.evaluate(tmp_path, "golf", 5)
+
+
+def test_an_unknown_key_in_a_runs_config_is_named_when_it_plays(tmp_path):
+    train(tiny("golf"), tmp_path)
+    config = tmp_path / "config.toml"
+    config.write_text(config.read_text().replace("[options]", "[option]"))
+    with pytest.warns(UserWarning, match="unknown key 'option'"):
+        card_agents.load(tmp_path, "golf")
 
 
 def test_a_failed_write_leaves_the_checkpoint_that_was_there(tmp_path, monkeypatch):

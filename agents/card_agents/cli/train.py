@@ -16,6 +16,7 @@ from card_agents.learning.config import BUDGETS, Config, is_file_name, load_conf
 from card_agents.learning.run import CONFIG, Run, new_folder
 from card_agents.learning.training import method_of, train
 from card_agents.networks.design import METHODS
+from card_agents.storage import read_toml
 from card_envs.errors import InputError
 
 RUNS = Path("runs")
@@ -85,10 +86,15 @@ def _latest_run(config: Config, method: str | None) -> Path:
 
 
 def _as_started(source: str, asked: Config, started: Config) -> Config:
-    """A game's name stands for the run's own config. Anything else must agree with it."""
+    """The config to resume with. `train` then takes each change, or refuses it by name.
+
+    A game's name stands for the run's own config. Any other source keeps the run's own budget,
+    seed, threads and games, but for those that a user's file states.
+    """
     if not is_file_name(source) and source == started.game.name:
         return started
-    kept = (*BUDGETS, "seed", "eval_games")
+    kept = {"seed", "threads", "eval_games"}
+    kept = kept - read_toml(Path(source)).keys() if is_file_name(source) else {*kept, *BUDGETS}
     return asked.replace(**{k: value for k, value in started.as_dict().items() if k in kept})
 
 

@@ -1,6 +1,5 @@
 """A run's folder: its config, versions, checkpoints and learning curve."""
 
-import csv
 import itertools
 import json
 import os
@@ -12,6 +11,7 @@ from typing import Any
 from card_agents import storage
 from card_agents.evaluation.result import versions
 from card_agents.learning.config import BUDGETS, Config, load_config
+from card_agents.learning.curve import Curve
 from card_agents.networks.checkpoint import Checkpoint, write_checkpoint
 from card_agents.networks.design import (
     CONFIG_FILE,
@@ -21,12 +21,11 @@ from card_agents.networks.design import (
     latest_checkpoint,
     require_empty,
 )
-from card_agents.storage import locked, naming, write_text
+from card_agents.storage import locked, write_text
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
 CONFIG, CURVE = CONFIG_FILE, "curve.csv"
-_VERSION = storage.CURVE.key
 KEPT_CHECKPOINTS = 3
 _WITH_TORCH = ("torch", "stable-baselines3", "sb3-contrib")
 _MAY_CHANGE = (*BUDGETS, "threads", "eval_games")
@@ -38,6 +37,7 @@ class Run:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
         self.config = load_config(config_file_of(self.folder))
+        self._curve = Curve(self.folder / CURVE)
 
     @classmethod
     @contextmanager
@@ -67,44 +67,13 @@ class Run:
 
     def curve(self) -> list[dict[str, float]]:
         """The rows of the learning curve, without their empty cells."""
-        rows = self._curve_rows()
-        return [
-            {k: float(cell) for k, cell in row.items() if cell and k != _VERSION} for row in rows
-        ]
+        return self._curve.read()
 
     def rewind_curve(self, steps: int) -> None:
-        """Drop the rows that a killed run wrote after its last checkpoint."""
-        kept = [
-            row | storage.CURVE.label for row in self._curve_rows() if float(row["steps"]) <= steps
-        ]
-        lines = [kept[0], *(row.values() for row in kept)] if kept else []
-        write_text(self.folder / CURVE, "".join(",".join(map(str, line)) + "\n" for line in lines))
+        self._curve.rewind(steps)
 
     def extend_curve(self, steps: int, row: Mapping[str, float | None]) -> None:
-        path = self.folder / CURVE
-        with naming(path), path.open("a", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            if not file.tell():
-                writer.writerow(["steps", *row, _VERSION])
-            cells = ("" if value is None else f"{value:.7g}" for value in row.values())
-            writer.writerow([steps, *cells, storage.CURVE.version])
-
-    def _curve_rows(self) -> list[dict[str, Any]]:
-        path, rows = self.folder / CURVE, list(csv.DictReader(self._curve_lines()))
-        if rows:  # A curve without the column is of version 1.
-            storage.CURVE.check(rows[0].get(_VERSION) or 1, path)
-        for line, row in enumerate(rows, start=2):
-            try:
-                float(row["steps"])
-            except (KeyError, TypeError, ValueError):
-                raise InputError(f"{path}, line {line}: there is no number of steps") from None
-        return rows
-
-    def _curve_lines(self) -> list[str]:
-        path = self.folder / CURVE
-        text = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
-        lines = text.splitlines(keepends=True)
-        return [line for line in lines if line.endswith("\n")]  # A kill may cut the last short.
+        self._curve.extend(steps, row)
 
 
 def new_folder(parent: Path, name: str) -> Path:
@@ -133,5 +102,24 @@ def _check_folder(folder: Path, config: Config, resume: bool) -> None:
                 f"{folder} was started with {key} = {theirs[key]!r}, "
                 f"so it cannot go on with {mine.get(key)!r}"
             )
+    # A damaged curve or checkpoint is refused before any file changes.
+    Curve(folder / CURVE).rows()
     if run.checkpoints():
-        run.latest()  # A damaged one is refused before any file changes.
+        _check_budget(run, config)
+
+
+def _check_budget(run: Run, config: Config) -> None:
+    """A run's config must not claim less training than its network has had."""
+    spent = run.latest().facts
+    if (config.steps, config.minutes) == (run.config.steps, run.config.minutes):
+        return  # A run's last update may pass its own budget.
+    if config.steps is not None and config.steps < spent["steps"]:
+        asked, done = f"steps = {config.steps}", f"{spent['steps']:,} steps"
+    elif config.minutes is not None and 60 * config.minutes < spent["seconds"]:
+        asked, done = f"minutes = {config.minutes:g}", f"{spent['seconds'] / 60:.3g} minutes"
+    else:
+        return
+    raise InputError(
+        f"{run.folder} has already trained for {done}, so it cannot go on with {asked}: "
+        "give a larger budget, or start a new run"
+    )

@@ -28,6 +28,8 @@ class Checkpoint(NamedTuple):
 
 def write_checkpoint(path: Path, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
     packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    if name := _not_finite(packed):
+        raise InputError(f"{path} is not written, since {name} holds NaN or infinite numbers")
     about = {**CHECKPOINT.label, "facts": facts, "sha256": _digest(packed, facts)}
     with replacing(path) as draft:
         draft.write_bytes(save(packed, {"card-envs": json.dumps(about)}))
@@ -44,7 +46,13 @@ def read_checkpoint(path: Path) -> Checkpoint:
     CHECKPOINT.check(version, path)
     if about.get("sha256") != _digest(arrays, about.get("facts")):
         raise _damaged(path, "its contents do not match their checksum")
+    if name := _not_finite(arrays):
+        raise _damaged(path, f"{name} holds NaN or infinite numbers")
     return Checkpoint(path, arrays, about["facts"])
+
+
+def _not_finite(arrays: Mapping[str, Array]) -> str | None:
+    return next((name for name, array in arrays.items() if not np.isfinite(array).all()), None)
 
 
 def _damaged(path: Path, cause: str) -> InputError:

@@ -1,5 +1,6 @@
 """The part of a run's config that says which network plays."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ CONFIG_FILE = "config.toml"
 METHODS = OneOf("ppo", "td", "reinforce", "mmd")
 # The method of a saved `bluffing.self_play`. Its folder plays as a run, but cannot be trained on.
 FICTITIOUS_PLAY = "fictitious_play"
+_SCALARS = ("game", "method", "seed", "steps", "minutes", "threads", "eval_games")
+_KEYS = (CONFIG.key, *_SCALARS, "options", "network", "self_play", *METHODS.words)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +73,10 @@ def config_file_of(folder: Path) -> Path:
 
 def design_of_run(folder: Path) -> Design:
     values = read_toml(path := config_file_of(folder))
+    for key in values:
+        if key not in _KEYS:
+            fault = unknown("key", key, _KEYS)
+            warnings.warn(f"a part of {path} is ignored: {fault}", stacklevel=2)
     try:
         return Design.of(values)
     except InputError as error:

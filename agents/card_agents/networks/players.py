@@ -35,6 +35,13 @@ class Trained(Agent):
         warn_of_other_rules(f"{self.name} was trained with", own, options)
 
 
+def _finite(name: str, values: Array) -> Array:
+    """Finite weights can still be so large that they overflow."""
+    if not np.isfinite(values).all():
+        raise InputError(f"the network of {name} gives NaN, so its training has diverged")
+    return values
+
+
 class NetworkPlayer(Trained, Policy):
     def __init__(
         self, game: Game, options: Options, seed: int, actor: "nn.Module", greedy: bool
@@ -58,7 +65,7 @@ class NetworkPlayer(Trained, Policy):
     def _probabilities(self, observations: Array, masks: Array) -> Array:
         from card_agents.networks.actors import probabilities
 
-        return probabilities(self.actor, observations, masks)
+        return _finite(self.name, probabilities(self.actor, observations, masks))
 
 
 class ScorerPlayer(Trained, Policy):
