@@ -12,9 +12,10 @@ from scipy import stats
 
 from card_agents.stats import over_seeds
 from card_agents.suite.algorithms import recurrent_ppo
-from card_agents.suite.running import Request, gather
+from card_agents.suite.running import Request, Work, gather
 from card_agents.suite.tasks import STEPS, find_tasks
 from card_agents.sweeps.running import Place
+from card_agents.sweeps.storage import claimed
 
 none = functools.partial(recurrent_ppo.train, keeps_state=False, action_decay=0)
 state_only = functools.partial(recurrent_ppo.train, action_decay=0)
@@ -34,7 +35,8 @@ LEARNERS = {
 def main(name: str, seeds: int, out: Path) -> None:
     (task,) = find_tasks([name])
     request = Request(list(LEARNERS.values()), [task], seeds, STEPS, retrain=True)
-    runs, failures = gather(request, out, Place(serial=True))
+    with claimed(out):
+        runs, failures = gather(Work.of(request), out, Place(serial=True))
     if failures:
         raise SystemExit(failures[0].traceback)
     scores = {

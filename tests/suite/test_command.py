@@ -126,17 +126,25 @@ def test_a_failed_run_is_reported_loses_no_other_and_alone_is_repeated(suite, tm
     assert (tmp_path / "calls.txt").read_text() == "card_envs/Golf-v0 1\n"
 
 
-@pytest.mark.parametrize("changed", ["mine.py", "my_helper.py"])
-def test_a_folder_keeps_its_budget_and_tells_of_changed_source(suite, tmp_path, no_plots, changed):
-    (tmp_path / "mine.py").write_text(MINE + "import my_helper\n")
-    (tmp_path / "my_helper.py").write_text("")
+def test_a_folder_keeps_its_budget(suite, no_plots):
     asked = "--algorithm", "mine:idle", "--task", "Golf-v0", "--seeds", 1
     assert "mine:idle took no step" in suite(*asked, "--steps", 5)[1]
     assert "was started with steps = 5" in suite(*asked, "--steps", 6)[2]
-    with open(tmp_path / changed, "a") as source:
-        source.write("RATE = 2\n")
-    with pytest.warns(UserWarning, match=f"{changed} has changed since some runs of mine:idle"):
-        assert suite(*asked, "--steps", 5)[0] == 0
+
+
+@pytest.mark.parametrize("changed", ["mine.py", "my_helper.py"])
+def test_seeds_of_old_and_new_code_are_never_pooled(suite, tmp_path, no_plots, changed):
+    lazy = "def train(task, seed):\n    import my_helper\n    return my_helper.AGENT or 'random'\n"
+    (tmp_path / "mine.py").write_text(lazy)
+    (tmp_path / "my_helper.py").write_text("AGENT = '' and 'random'")
+    asked = "--algorithm", "mine:train", "--task", "Golf-v0", "--steps", 5, "--json", "--seeds"
+    suite(*asked, 2)
+    path = tmp_path / changed
+    path.write_text(path.read_text().replace(" and", " or").replace("random", "heuristic"))
+    del sys.modules["mine"], sys.modules["my_helper"]
+    runs = json.loads(suite(*asked, 3)[1])["runs"]
+    assert [run["score"] for run in runs] == pytest.approx([1, 1, 1], abs=0.25)
+    assert len(list(tmp_path.glob("out/stale/1/runs/*/*/*/result.json"))) == 2
 
 
 def test_finished_runs_that_the_results_leave_out_are_told_of(suite, no_plots):

@@ -69,7 +69,9 @@ def test_the_run_of_a_search_travels_with_its_jobs(sweep, run_cli, tmp_path):
     assert json.loads(sweep(*asked)[1]) == expected
 
     train(load_config("golf", method="td", steps=5000), folder, resume=True)
-    assert "was started with the network of" in sweep(*asked)[2]
+    _, output, errors = sweep(*asked)
+    assert f"the network of {folder} has changed" in errors
+    assert json.loads(output) == json.loads(run_cli("eval", *asked)[1]) != expected
 
     (job,) = EvaluationJob.split("job", plan(agent, "golf", 8))
     folder.rename(tmp_path / "elsewhere")
@@ -88,6 +90,12 @@ def test_more_seeds_join_a_sweep_and_other_settings_are_refused(sweep, tmp_path)
     assert "was started with steps = 256" in sweep(asked[0], "--steps", 512)[2]
     assert "holds a sweep of training runs" in sweep("golf", "--agent", "random")[2]
     assert storage.read_files(first) == before
+
+
+def test_the_seeds_start_at_the_configs(sweep, tmp_path):
+    (tmp_path / "td.toml").write_text('game = "golf"\nmethod = "td"\nsteps = 1\nseed = 7')
+    report = json.loads(sweep(tmp_path / "td.toml", "--seeds", 2, "--games", 5, "--json")[1])
+    assert [run["seed"] for run in report["settings"][0]["runs"]] == [7, 8]
 
 
 def test_a_table_games_evaluation_equals_that_of_eval(sweep, run_cli):
@@ -210,25 +218,3 @@ def test_a_sweep_that_was_split_as_in_version_1_goes_on(run_cli, tmp_path, monke
     assert run_cli(*line, "--out", tmp_path)[1] == first
     assert sorted(tmp_path.rglob("result.json")) == [kept, lost]
     assert kept.stat().st_mtime_ns == written
-
-
-@pytest.mark.parametrize(
-    ("game", "agent", "cause"),
-    [
-        ("freecell", "tests.evaluation.test_protocol:first_legal", "had the loop guard"),
-        ("fan_tan", "tests.evaluation.test_protocol:first_legal", "opponents' hands"),
-        ("fan_tan", "search,nodes=50", "wrong odds"),
-        ("golf", "oracle", "the most cards"),
-        ("golf", "learned", "a weaker one"),
-        ("golf", "search,nodes=50", "a weaker one"),
-    ],
-)
-def test_games_that_version_1_played_wrongly_get_a_warning(run_cli, tmp_path, game, agent, cause):
-    line = "sweep", game, "--agent", agent, "--games", 2, "--serial", "--out", tmp_path
-    run_cli(*line)
-    (part,) = tmp_path.rglob("result.json")
-    stored = json.loads(part.read_text())
-    assert stored.pop("loop_guard") is True  # Version 1 stored none.
-    part.write_text(json.dumps(stored))
-    with pytest.warns(UserWarning, match=cause):
-        assert run_cli(*line)[0] == 0

@@ -8,8 +8,9 @@ import click
 from card_agents.cli.common import json_flag, print_json, print_tables
 from card_agents.cli.places import place_flags, read_place
 from card_agents.suite.references import REFERENCES
-from card_agents.suite.running import Request, gather
+from card_agents.suite.running import Request, Work, gather
 from card_agents.suite.tasks import LONG_STEPS, STEPS, find_tasks
+from card_agents.sweeps.storage import claimed
 from card_envs.errors import InputError
 
 _MOST_SEEDS = 100
@@ -67,9 +68,11 @@ def command(
     if steps != STEPS and not algorithms:
         raise InputError(f"results are stored for {STEPS:,} steps only, so name an --algorithm")
     request = Request(list(dict.fromkeys(algorithms)), find_tasks(tasks), seeds, steps, retrain)
-    runs, failures = gather(request, out, place)
-    whole = summary.figures(request, runs, failures)
-    report.write(out, whole)
+    work = Work.of(request)
+    with claimed(out):
+        runs, failures = gather(work, out, place)
+        whole = summary.figures(request, runs, failures)
+        report.write(out, whole)
     click.echo(f"The results are in {out}", err=True)
     if as_json:
         print_json(whole)

@@ -16,7 +16,6 @@ from card_agents.cli.common import (
     read_game,
     read_options,
     runs_by_config,
-    seed_flag,
 )
 from card_agents.cli.places import place_flags, read_place
 from card_agents.evaluation import report
@@ -27,6 +26,8 @@ from card_agents.networks.design import METHODS
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
 from card_agents.sweeps.running import Place, complete
+from card_agents.sweeps.storage import claimed
+from card_agents.sweeps.user_code import UserCode
 from card_envs.errors import InputError
 
 SweepReport = tuple[dict[str, Any], list[report.TextTable]]
@@ -60,7 +61,9 @@ _SEEDS, _GAMES = 3, 10_000
 @place_flags
 @loop_guard_flag
 @options_flag
-@seed_flag
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), help="[default: the config's, or 0 with --agent]"
+)
 @json_flag
 def command(
     out: Path,
@@ -108,7 +111,7 @@ def _train(
     games: int | None,
     first_deal: int | None,
     typed_options: Sequence[str],
-    seed: int,
+    seed: int | None,
 ) -> SweepReport:
     from card_agents.sweeps import summary
 
@@ -118,10 +121,12 @@ def _train(
     config = config.replace(options=options, **{k: v for k, v in given.items() if v is not None})
     first_deal = TUNING_DEALS if first_deal is None else first_deal
     values = read_grid(config, grid)
+    seed = config.seed if seed is None else seed
     settings = expand(config, values, range(seed, seed + seeds), opponents, first_deal)
     jobs = [job for setting in settings for job in setting.jobs]
-    figures = summary.figures(settings, complete("training runs", jobs, out, place))
-    summary.write(out, settings, figures)
+    with claimed(out):
+        figures = summary.figures(settings, complete("training runs", jobs, out, place))
+        summary.write(out, settings, figures)
     return figures, [summary.table(figures)]
 
 
@@ -136,21 +141,26 @@ def _evaluate(
     games: int | None,
     first_deal: int | None,
     typed_options: Sequence[str],
-    seed: int,
+    seed: int | None,
 ) -> SweepReport:
     game, options = read_game(source, typed_options)
     options = options_for([*agents, *opponents], game, options)
-    about: dict[str, Any] = {"opponents": list(opponents) or None, "seed": seed, **options}
+    about: dict[str, Any] = {"opponents": list(opponents) or None, "seed": seed or 0, **options}
     about["games"] = _GAMES if games is None else games
     about["first_deal"] = 1 if first_deal is None else first_deal
     about["loop_guard"] = loop_guard
-    by_agent = [
-        EvaluationJob.for_folder(out, f"parts/agent-{number}", plan(agent, game.name, **about))
-        for number, agent in enumerate(agents, 1)
-    ]
-    parts = complete("evaluations", [job for jobs in by_agent for job in jobs], out, place)
-    results = [Result.join([parts[job.name] for job in jobs]) for jobs in by_agent]
-    figures = report.figures(results, seeds_by_config=runs_by_config(agents, game))
-    for name in ("results.csv", "results.json"):
-        report.write(out / name, figures, results)
+    plans = []
+    for agent in agents:
+        with UserCode.of([agent, *opponents], game).watched():  # Loading it may read its model.
+            plans.append(plan(agent, game.name, **about))
+    with claimed(out):
+        by_agent = [
+            EvaluationJob.for_folder(out, f"parts/agent-{number}", whole)
+            for number, whole in enumerate(plans, 1)
+        ]
+        parts = complete("evaluations", [job for jobs in by_agent for job in jobs], out, place)
+        results = [Result.join([parts[job.name] for job in jobs]) for jobs in by_agent]
+        figures = report.figures(results, seeds_by_config=runs_by_config(agents, game))
+        for name in ("results.csv", "results.json"):
+            report.write(out / name, figures, results)
     return figures, report.tables(figures)

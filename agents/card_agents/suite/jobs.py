@@ -17,6 +17,7 @@ from card_agents.suite.sources import Algorithm
 from card_agents.suite.tasks import MEMORY, VERSION, Task, TaskSpec
 from card_agents.sweeps.jobs import one_torch_thread
 from card_agents.sweeps.storage import read_json, write_json, write_result
+from card_agents.sweeps.user_code import UserCode
 from card_envs.errors import InputError
 
 _TRAINING = "training.json"
@@ -41,6 +42,10 @@ class SuiteJob:
     def name(self) -> str:
         return f"runs/{self.algorithm.name.replace(':', '-')}/{self.task.name}/seed-{self.seed}"
 
+    @property
+    def code(self) -> UserCode:
+        return self.algorithm.code
+
     def describe(self) -> dict[str, Any]:
         return {"algorithm": self.algorithm.name, "suite_version": VERSION, "steps": self.steps}
 
@@ -48,6 +53,7 @@ class SuiteJob:
         task, folder = Task(self.task, self.steps, self.seed), folder.absolute()
         with ExitStack() as stack:  # A traceback needs the source, whose copy ends with this.
             try:
+                stack.enter_context(self.code.watched())
                 train = stack.enter_context(self.algorithm.loaded())
                 stack.enter_context(one_torch_thread())
                 stack.enter_context(chdir(Path.cwd()))  # To come back, if training moves away.
@@ -55,21 +61,18 @@ class SuiteJob:
                 agent = train(task, self.seed)
                 seconds = round(time.perf_counter() - start, 1)
                 result = self.task.evaluation(self._admitted(agent), self.seed).run()
+                sources = self.code.sources()
             except (Exception, SystemExit):
                 raise RunError(traceback.format_exc()) from None
         training = {"steps_spent": task.steps_spent, "seconds": seconds}
-        write_json(folder / _TRAINING, training | {"sources": self.algorithm.digests})
-        write_result(folder, dataclasses.replace(result, agent=self.algorithm.name))
+        write_json(folder / _TRAINING, training)
+        write_result(folder, dataclasses.replace(result, agent=self.algorithm.name), sources)
 
     def finished(self, folder: Path, result: Result) -> Run:
         training = read_json(folder / _TRAINING, "steps_spent", "seconds")
         figures = result.mean_return, result.win_rate, result.won.size
         spent = training["steps_spent"], training["seconds"]
         return Run(self.algorithm.name, self.task.name, self.seed, *figures, *spent)
-
-    def changed_sources(self, folder: Path) -> list[str]:
-        then, now = read_json(folder / _TRAINING, "sources")["sources"], self.algorithm.digests
-        return [name for name in now if then.get(name, now[name]) != now[name]]
 
     def _admitted(self, agent: AgentLike) -> AgentLike:
         if agent is None:

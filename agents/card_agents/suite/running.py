@@ -33,14 +33,21 @@ class Request(NamedTuple):
     retrain: bool = False  # Whether the references among the algorithms do without stored runs.
 
 
-def gather(request: Request, out: Path, place: Place) -> tuple[list[Run], list[Failure]]:
-    stored = _stored_for(request)
-    jobs = _jobs_for(request, stored)
-    if left := [job for job in jobs if not is_finished(out / job.name)]:
-        print(f"{len(left)} runs to do, of {request.steps:,} steps each", file=sys.stderr)
+class Work(NamedTuple):
+    stored: list[Run]
+    jobs: list[SuiteJob]  # For the other runs.
+
+    @classmethod
+    def of(cls, request: Request) -> "Work":
+        stored = _stored_for(request)
+        return cls(stored, _jobs_for(request, stored))
+
+
+def gather(work: Work, out: Path, place: Place) -> tuple[list[Run], list[Failure]]:
+    """The caller has claimed `out`."""
+    stored, jobs = work
     results, errors = attempt("the suite's runs", jobs, out, place, _failure_printer())
     done = [job for job in jobs if job.name in results]
-    _warn_of_changed_sources(done, out)
     _warn_of_runs_left_out(jobs, out)
     runs = [job.finished(out / job.name, results[job.name]) for job in done]
     failures = [
@@ -63,16 +70,6 @@ def _failure_printer() -> Callable[[Job, BaseException], None]:
         shown.add(text)
 
     return show
-
-
-def _warn_of_changed_sources(done: Sequence[SuiteJob], out: Path) -> None:
-    changes = {(j.algorithm.name, file) for j in done for file in j.changed_sources(out / j.name)}
-    for name, file in sorted(changes):
-        warnings.warn(
-            f"{file} has changed since some runs of {name} in {out} were made, and they are kept. "
-            "To repeat them, choose another --out",
-            stacklevel=1,
-        )
 
 
 def _warn_of_runs_left_out(jobs: Sequence[SuiteJob], out: Path) -> None:

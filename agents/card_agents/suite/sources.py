@@ -1,7 +1,6 @@
 """Finding a training function by its name, here and on a worker that has another disk."""
 
 import dataclasses
-import hashlib
 import importlib
 import inspect
 import sys
@@ -13,12 +12,11 @@ from typing import Any
 
 from card_agents.registry import IMPORT_NAME, imported
 from card_agents.suite.references import REFERENCES
+from card_agents.sweeps.module_files import INSTALLED, OURS, loaded_file
 from card_agents.sweeps.storage import Files, write_files
+from card_agents.sweeps.user_code import UserCode
 from card_envs.errors import InputError, needs_extra
 from card_envs.options import unknown
-
-_INSTALLED = {"site-packages", "dist-packages"}
-_OURS = ("card_agents", "card_envs", "card_configs")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Algorithm:
     import_name: str
     folder: Path  # The working folder.
     files: Files  # The modules of that folder that importing it has loaded.
-    digests: dict[str, str]  # Of those, and of its own module, wherever that lies.
+    code: UserCode
 
     @classmethod
     def find(cls, name: str) -> "Algorithm":
@@ -38,10 +36,11 @@ class Algorithm:
             raise InputError(f"a module's name has no .py, so write {slip}")
         import_name = f"card_agents.suite.algorithms.{name}:train" if is_reference else name
         with needs_extra("train") if is_reference else nullcontext(), redirect_stdout(sys.stderr):
+            code = UserCode.of([import_name], what="algorithm")
             _check_signature(name, imported(import_name, "algorithm"))
         folder = Path.cwd()
         files = {} if is_reference else _modules_in(folder)
-        return cls(name, import_name, folder, files, _digests(import_name, files))
+        return cls(name, import_name, folder, files, code)
 
     @contextmanager
     def loaded(self) -> Iterator[Callable[..., Any]]:
@@ -84,13 +83,12 @@ def _check_signature(name: str, function: Any) -> None:
 def _loaded_from(folder: Path) -> dict[str, Path]:
     """The user's own modules that are loaded from this folder, with their paths within it."""
     found = {}
-    for name, module in list(sys.modules.items()):
-        # Not by getattr, on which a lazy module would load.
-        path = Path(getattr(module, "__dict__", {}).get("__file__") or "")
-        if path.suffix == ".py" and path.is_relative_to(folder) and not name.startswith(_OURS):
+    for name in list(sys.modules):
+        path = loaded_file(name) or Path()
+        if path.suffix == ".py" and path.is_relative_to(folder) and not name.startswith(OURS):
             within = path.relative_to(folder)
             is_by_name = within.parts[0].removesuffix(".py") == name.partition(".")[0]
-            if is_by_name and not _INSTALLED & set(path.parts):
+            if is_by_name and not INSTALLED & set(path.parts):
                 found[name] = within
     return found
 
@@ -98,11 +96,3 @@ def _loaded_from(folder: Path) -> dict[str, Path]:
 def _modules_in(folder: Path) -> Files:
     paths = _loaded_from(folder).values()
     return {path.as_posix(): (folder / path).read_bytes() for path in paths}
-
-
-def _digests(import_name: str, files: Files) -> dict[str, str]:
-    sources = dict(files)
-    own = Path(getattr(sys.modules[import_name.partition(":")[0]], "__file__", None) or "")
-    if own.is_file():
-        sources.setdefault(own.name, own.read_bytes())
-    return {name: hashlib.sha256(source).hexdigest()[:12] for name, source in sources.items()}

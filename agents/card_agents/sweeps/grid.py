@@ -13,6 +13,7 @@ from card_agents.evaluation.protocol import plan
 from card_agents.learning import Config
 from card_agents.learning.training import method_of
 from card_agents.sweeps.jobs import PackedRuns, TrainingJob
+from card_agents.sweeps.user_code import UserCode
 from card_envs.errors import InputError
 from card_envs.options import unknown
 
@@ -61,15 +62,17 @@ def expand(
         raise InputError(f"the sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}")
     settings: dict[str, Setting] = {}
     packed_runs = PackedRuns.pack(list(opponents), base.game)
+    code = UserCode.of(opponents, base.game)
     for typed in itertools.product(*grid.values()):
         config = base.replace(**dict(zip(grid, typed, strict=True)))
-        _check(config, opponents, first_deal)
+        with code.watched():
+            _check(config, opponents, first_deal)
         values, jobs = {key: config.flat()[key] for key in grid}, []
         if (folder := _folder_name(values)) in settings:
             raise InputError(f"the grid holds {_label(values)} twice")
         for seed in seeds:
             name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed).as_dict()
-            jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, packed_runs))
+            jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, packed_runs, code))
         settings[folder] = Setting(values, jobs)
     return list(settings.values())
 

@@ -17,7 +17,15 @@ from card_agents.evaluation.result import Result
 from card_agents.learning import Config, train
 from card_agents.learning.run import CONFIG, Run
 from card_agents.registry import runs_in, with_runs_at
-from card_agents.sweeps.storage import Files, is_finished, write_files, write_result
+from card_agents.sweeps.storage import (
+    CODE_OF,
+    NETWORK_OF,
+    Files,
+    is_finished,
+    write_files,
+    write_result,
+)
+from card_agents.sweeps.user_code import UserCode, digest_of_game
 from card_envs.games import Game, find_game
 
 _MOST_JOBS_OF_AN_EVALUATION = 512
@@ -30,6 +38,9 @@ class Job(Protocol):
 
     @property
     def cpus(self) -> int: ...
+
+    @property
+    def code(self) -> UserCode: ...
 
     def describe(self) -> dict[str, Any]:
         """All that decides its result."""
@@ -56,7 +67,7 @@ class PackedRuns:
 
     def describe(self) -> dict[str, str]:
         return {
-            f"the network of {agent}": hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
+            f"{NETWORK_OF}{agent}": hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
             for agent, files in self.runs.items()
         }
 
@@ -77,6 +88,7 @@ class EvaluationJob:
     name: str
     evaluation: Evaluation
     packed_runs: PackedRuns
+    code: UserCode
     cpus: int = 1
 
     @classmethod
@@ -93,12 +105,14 @@ class EvaluationJob:
 
     @classmethod
     def split(cls, name: str, whole: Evaluation) -> list["EvaluationJob"]:
-        packed_runs = PackedRuns.pack([whole.agent, *whole.opponents], find_game(whole.game))
+        agents, game = [whole.agent, *whole.opponents], find_game(whole.game)
+        packed_runs, code = PackedRuns.pack(agents, game), UserCode.of(agents, game)
         size, jobs = math.ceil(len(whole.parts) / _MOST_JOBS_OF_AN_EVALUATION), []
         for start in range(0, len(whole.parts), size):
             parts = whole.parts[start : start + size]
             some = dataclasses.replace(whole, parts=parts)
-            jobs.append(cls(f"{name}/deals-{parts[0][0]}-{parts[-1][-1]}", some, packed_runs))
+            deals = f"deals-{parts[0][0]}-{parts[-1][-1]}"
+            jobs.append(cls(f"{name}/{deals}", some, packed_runs, code))
         return jobs
 
     def describe(self) -> dict[str, Any]:
@@ -110,12 +124,12 @@ class EvaluationJob:
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         some = self.evaluation
-        with self.packed_runs.unpacked() as places:
+        with self.code.watched(), self.packed_runs.unpacked() as places:
             agent, *opponents = (
                 with_runs_at(each, places) for each in (some.agent, *some.opponents)
             )
             here = dataclasses.replace(some, agent=agent, opponents=tuple(opponents))
-            write_result(folder, _play(here, places))
+            write_result(folder, _play(here, places), self.code.sources())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -127,6 +141,7 @@ class TrainingJob:
     opponents: tuple[str, ...]
     first_deal: int
     packed_runs: PackedRuns
+    code: UserCode
 
     @property
     def config(self) -> Config:
@@ -137,13 +152,16 @@ class TrainingJob:
         return self.config.threads
 
     def describe(self) -> dict[str, Any]:
-        about = {"opponents": self.opponents, "first_deal": self.first_deal}
-        return self.config.flat() | about | self.packed_runs.describe()
+        config = self.config
+        about: dict[str, Any] = {"opponents": self.opponents, "first_deal": self.first_deal}
+        if digest := digest_of_game(config.game):  # An unfinished run has no result to hold it.
+            about[f"{CODE_OF}{config.game.name}"] = digest
+        return config.flat() | about | self.packed_runs.describe()
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         config = self.config
-        train(config, folder, resume=True, on_checkpoint=on_checkpoint)
-        with self.packed_runs.unpacked() as places:
+        with self.code.watched(), self.packed_runs.unpacked() as places:
+            train(config, folder, resume=True, on_checkpoint=on_checkpoint)
             evaluation = plan(
                 folder,
                 config.game.name,
@@ -151,7 +169,8 @@ class TrainingJob:
                 opponents=[places.get(each, each) for each in self.opponents] or None,
                 first_deal=self.first_deal,
             )
-            write_result(folder, _play(evaluation, places | {self.name: str(folder)}))
+            result = _play(evaluation, places | {self.name: str(folder)})
+            write_result(folder, result, self.code.sources())
 
 
 def descriptions(jobs: Sequence[Job]) -> dict[str, dict[str, Any]]:

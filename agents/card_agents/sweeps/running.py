@@ -14,7 +14,9 @@ from card_agents.evaluation.result import Result
 from card_agents.mistakes import is_a_mistake
 from card_agents.sweeps import storage
 from card_agents.sweeps.jobs import Job, descriptions
+from card_agents.sweeps.stale import edited_meanwhile, set_aside
 from card_envs.errors import InputError
+from card_envs.scene import counted
 
 Ending = tuple[Job, BaseException | None]
 
@@ -61,22 +63,38 @@ def attempt(
     place: Place,
     on_failure: Callable[[Job, BaseException], None] | None = None,
 ) -> tuple[dict[str, Result], dict[str, BaseException]]:
-    """Each job's result or error, by name. One that fails does not stop the others."""
-    storage.claim(out, kind, descriptions(jobs))
+    """Each job's result or error, by name. One that fails does not stop the others.
+
+    The caller has claimed `out`.
+    """
+    asked = descriptions(jobs)
+    started = storage.check_jobs(out, kind, asked)
+    set_aside(out, jobs, started)
+    storage.note_jobs(out, kind, started | asked)
     done = {job.name for job in jobs if storage.is_finished(out / job.name)}
     results = {name: storage.read_result(out / name) for name in done}
-    failures = {}
+    failures: dict[str, BaseException] = {}
+
+    def fail(job: Job, error: BaseException) -> None:
+        failures[job.name] = error
+        if on_failure:
+            on_failure(job, error)
+
     if missing := [job for job in jobs if job.name not in done]:
+        print(f"{counted(len(missing), 'job')} to do", file=sys.stderr)
         bar = tqdm(total=len(jobs), initial=len(done), unit="job", leave=False)
         with bar, redirect_stdout(sys.stderr):  # Ray prints its news, as of a lost node, there.
             for job, error in place.run(missing, out):
                 if error is None:
                     results[job.name] = storage.read_result(out / job.name)
                 else:
-                    failures[job.name] = error
-                    if on_failure:
-                        on_failure(job, error)
+                    fail(job, error)
                 bar.update()
+        edited = edited_meanwhile(out, list(results))
+        for job in jobs:
+            if file := edited.get(job.name):
+                del results[job.name]
+                fail(job, InputError(f"{file} was changed while the jobs ran"))
     return results, failures
 
 

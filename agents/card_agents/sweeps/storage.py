@@ -2,22 +2,23 @@
 
 import dataclasses
 import json
-import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from card_agents.evaluation.result import Result
-from card_agents.loop_guard import can_loop
 from card_agents.registry import IMPORT_NAME
-from card_agents.storage import SWEEP, replacing, write_text
+from card_agents.storage import SWEEP, locked, read_text, replacing, write_text
+from card_agents.sweeps.user_code import Sources
 from card_envs.errors import InputError
-from card_envs.games import find_game
 
 MANIFEST, RESULT = "sweep.json", "result.json"
 Files = dict[str, bytes]
+# How the keys of a job's description start that hold a digest. Another digest makes the job stale.
+NETWORK_OF, CODE_OF = DIGESTS = "the network of ", "the code of "
 # What a job had that was noted before there was such a key.
 _LATER_KEYS = {
     "observation": "features",
@@ -27,38 +28,50 @@ _LATER_KEYS = {
 }
 
 
-def claim(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> None:
-    """Note the jobs in a new folder, or check them against those that the folder was used for."""
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep a sweep's folder, or a new or empty one, for this command alone."""
+    is_used = folder.exists() and any(path.name[0] != "." for path in folder.iterdir())
+    if is_used and not (folder / MANIFEST).exists():
+        raise InputError(f"{folder} is not empty: a sweep needs a folder of its own")
+    with locked(folder):
+        yield
+
+
+def check_jobs(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Refuse jobs that the folder has started otherwise. Gives the descriptions that it holds."""
     known: dict[str, Any] = {}
     if (folder / MANIFEST).exists():
         manifest = read_json(folder / MANIFEST, "kind", "jobs")
         known = manifest["jobs"]
         if manifest["kind"] != kind:
             raise InputError(f"{folder} holds a sweep of {manifest['kind']}: choose another --out")
-    elif folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
-        raise InputError(f"{folder} is not empty: a sweep needs a folder of its own")
     for name, asked in jobs.items():
         # A job that has left nothing may be asked for anew, as after a slip in the command.
         before = known.get(name, asked) if (folder / name).exists() else asked
         before = {key: _LATER_KEYS[key] for key in asked.keys() & _LATER_KEYS} | dict(before)
         for key in {**before, **asked}:
-            if before.get(key) != asked.get(key):
+            if before.get(key) != asked.get(key) and not key.startswith(DIGESTS):
                 raise InputError(
                     f"{folder / name} was started with {key} = {before.get(key)!r}, so it cannot "
                     f"go on with {asked.get(key)!r}: choose another --out"
                 )
-    write_json(folder / MANIFEST, {"kind": kind, "jobs": {**known, **jobs}})
+    return known
+
+
+def note_jobs(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -> None:
+    write_json(folder / MANIFEST, {"kind": kind, "jobs": jobs})
 
 
 def is_finished(folder: Path) -> bool:
     return (folder / RESULT).exists()
 
 
-def write_result(folder: Path, result: Result) -> None:
+def write_result(folder: Path, result: Result, sources: Sources) -> None:
     fields = result.__getstate__().items()
     values = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in fields}
     values.pop("luck", None)  # A sweep measures none.
-    write_json(folder / RESULT, values)
+    write_json(folder / RESULT, values | {"sources": sources})
 
 
 def read_result(folder: Path) -> Result:
@@ -70,32 +83,13 @@ def read_result(folder: Path) -> Result:
     values["loop_guard"] = stored.get("loop_guard", was_guarded)
     for name in ("deals", "won", "returns", "steps", "truncated"):
         values[name] = np.array(values[name])
-    result = Result(**values)
-    if "loop_guard" not in stored and (cause := _why_outdated(result)):
-        warnings.warn(
-            f"this sweep holds games of {result.agent} from an earlier card-envs, in which "
-            f"{cause}. For right figures, run it in a new folder",
-            stacklevel=1,  # From one place, so that it is shown once.
-        )
-    return result
+    return Result(**values)
 
 
-def _why_outdated(result: Result) -> str | None:
-    """What was wrong in version 1 with games like these."""
-    names = [result.agent, *result.opponents]
-    ours = {name.split(",")[0] for name in names}
-    has_imported = any(map(IMPORT_NAME.fullmatch, names))
-    if "oracle" in ours:
-        return "the oracle did not bring home the most cards"
-    if result.opponents and "search" in ours:
-        return "a search's worlds had the wrong odds"
-    if not result.opponents and ours & {"learned", "search"}:
-        return "a solitaire's agent of that name was a weaker one"
-    if result.opponents and has_imported:
-        return "an agent with memory could see its opponents' hands"
-    if has_imported and can_loop(find_game(result.game).options(**result.options)):
-        return "only our own agents had the loop guard"
-    return None
+def read_sources(folder: Path) -> Sources | None:
+    """None for a result of a release that stored none."""
+    sources: Sources | None = read_json(folder / RESULT).get("sources")
+    return sources
 
 
 def read_files(folder: Path) -> Files:
@@ -117,8 +111,9 @@ def write_json(path: Path, values: Mapping[str, Any]) -> None:
 
 def read_json(path: Path, *keys: str) -> dict[str, Any]:
     damaged = InputError(f"{path} is damaged: it is cut short, or not one of ours")
+    text = read_text(path)
     try:
-        values: dict[str, Any] = json.loads(path.read_bytes())
+        values: dict[str, Any] = json.loads(text)
         version = values["format_version"]
     except (ValueError, TypeError, KeyError):
         raise damaged from None
