@@ -15,7 +15,7 @@ from card_envs.games import Game
 
 _MOST_BYTES = 1 << 18  # Room for all that fc-solve prints on a deal.
 _NUMBER = re.compile(r"#?([-+]?\d[\d,_]{0,30})")
-_JSON = re.compile(rf'\A\s*[{{\[]|"columns"|"{solvitaire.COLUMNS}"')
+_JSON = re.compile(rf'\A\s*[{{\[](?!START)|"columns"|"{solvitaire.COLUMNS}"')
 
 
 def read_deal(typed: str | int, game: Game) -> int | dict[str, Any]:
@@ -28,7 +28,9 @@ def read_deal(typed: str | int, game: Game) -> int | dict[str, Any]:
     text = read_typed(Path(str(typed)), _MOST_BYTES)
     try:
         if _JSON.search(text) or not game.solitaire:
-            return solvitaire.in_our_keys(_parse_json(text))
+            return solvitaire.in_our_keys(_parse_json(text), game)
+        if solvitaire.HEADING.search(text):
+            return solvitaire.parse_printed(text, game)
         return parse_board(text, game)
     except ValueError as error:
         raise InputError(f"{typed}: {error}") from error

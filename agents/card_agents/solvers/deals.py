@@ -47,7 +47,7 @@ def solve(
     """
     require_solitaire(find_preset(game)[0])
     if isinstance(deal, Mapping):
-        deal = in_our_keys(deal)
+        deal = in_our_keys(deal, find_preset(game)[0])
         options |= implied_options(game, deal, options)
     return next(solve_each(game, [deal], nodes=nodes, memory=memory, seed=seed, **options))
 
