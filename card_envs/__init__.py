@@ -70,10 +70,11 @@ def make_open_spiel(game: str, **options: Any) -> Any:
 
 
 def without_masks(env: Any) -> Any:
-    """An environment in which a masked action plays the next legal one, for a maskless learner.
+    """An environment in which a masked action plays a random legal one, for a maskless learner.
 
     It takes a Gymnasium environment or vector environment, or a Stable-Baselines3 VecEnv. Given a
-    function from observations to actions, it gives an agent that plays in the same way.
+    function from observations to a score for each action, it gives an agent that plays the legal
+    action with the best score.
     """
     if isinstance(env, gymnasium.Env):
         return no_masks.WithoutMasks(env)

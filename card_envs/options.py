@@ -22,6 +22,11 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} {name!r:.60}{hint}; choose from {', '.join(choices)}")
 
 
+def unknown_keyword(name: str, reason: object) -> InputTypeError:
+    """It holds Python's own words too, on which libraries drop a keyword that they have added."""
+    return InputTypeError(f"{reason} (got an unexpected keyword argument {name!r:.60})")
+
+
 class Kind(Protocol):
     """The values that an option takes. `str()` describes them."""
 
@@ -195,15 +200,17 @@ class Options:
     def of(cls, values: Mapping[str, Any]) -> Self:
         for name in values:
             if name not in cls.kinds():
-                raise unknown("option", name, cls.kinds())
+                raise unknown_keyword(name, unknown("option", name, cls.kinds()))
         return cls(**values)
 
     @classmethod
     def read(cls, values: Mapping[str, Any]) -> Self:
         """Like `of`, for a command line or a file, where `"none"` and `"3"` are text."""
         kinds = cls.kinds()
-        typed = {name: meant(kinds[name], values[name]) for name in kinds if name in values}
-        return cls.of({**values, **typed})
+        for name in values:
+            if name not in kinds:
+                raise unknown("option", name, kinds)
+        return cls.of({name: meant(kinds[name], value) for name, value in values.items()})
 
     def as_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

@@ -54,6 +54,15 @@ def test_every_episode_replays_in_the_recovered_environment(game):
     assert_replays(dataset)
 
 
+def test_a_game_that_ends_before_the_seats_turn_is_an_episode_too():
+    dataset = make_dataset("short-v0", "random", "go_fish", 30, opponent=LOWEST, num_players=6)
+    seeds = [each["seed"] for each in dataset.storage.get_episode_metadata(range(30))]
+    assert seeds == list(range(seeds[0], seeds[0] + 30))
+    assert any(np.array_equal(*each.observations) for each in dataset if len(each) == 1)
+    assert dataset[0].observations.dtype == np.int8
+    assert_replays(dataset)
+
+
 class Dice:
     def start(self, setting):
         self.random = np.random.default_rng(setting.seed)

@@ -21,7 +21,9 @@ from card_agents.evaluation.result import versions
 from card_agents.registry import AgentLike, import_name_of, load, run_folder
 from card_agents.storage import DATA_SET
 from card_envs import Batch, Step, make_batch
+from card_envs.adapters import spaces
 from card_envs.adapters.one_seat import OneSeatEnv
+from card_envs.adapters.seats import WAIT
 from card_envs.compiled import Array
 from card_envs.errors import InputError, InputTypeError, needs_extra
 from card_envs.options import Options, Whole
@@ -59,7 +61,7 @@ class NamedOpponentEnv(OneSeatEnv):
 
 
 class _Episodes(Watcher):
-    """Follows seat 0, and turns each game in which it has acted into an episode."""
+    """Follows seat 0, and turns each game into an episode."""
 
     def __init__(self, seeds: range) -> None:
         self.seeds = seeds
@@ -79,11 +81,12 @@ class _Episodes(Watcher):
         self._scores += step.rewards[:, 0]
 
     def ended(self, batch: Batch, outcome: Outcome) -> None:
+        last_observations, last_masks = batch.observe(0), batch.current().action_mask
+        self._add_waits(last_observations, batch.num_actions)
         games, observations, masks, actions, scores = map(
             np.concatenate, zip(*self._turns, strict=True)
         )
-        last_observations, last_masks = batch.observe(0), batch.current().action_mask
-        for game in np.unique(games):
+        for game in range(len(self.seeds)):
             turns = np.flatnonzero(games == game)
             is_last = np.arange(len(turns) + 1) == len(turns)
             episode: dict[str, Any] = {
@@ -100,6 +103,14 @@ class _Episodes(Watcher):
                 },
             }
             self.episodes.append(EpisodeBuffer(**episode))
+
+    def _add_waits(self, last_observations: Array, num_actions: int) -> None:
+        """A game that ended before the seat's turn has one step, as in the environment."""
+        played = np.concatenate([rows for rows, *_ in self._turns])
+        rows = np.setdiff1d(np.arange(len(self.seeds)), played)
+        actions = np.full(len(rows), WAIT)
+        masks = (np.arange(num_actions) == actions[:, None]).astype(np.int8)
+        self._turns.append((rows, last_observations[rows], masks, actions, self._scores[rows]))
 
 
 class _OwnStreams:
@@ -227,7 +238,9 @@ def make_dataset(
     try:
         draft = drafts / "dataset"
         draft.mkdir()
-        storage = MinariStorage.new(draft / "data", env_spec=_spec(player, settled, rival))
+        in_bytes = spaces.box(player.game.observation_layout(settled))
+        spec = _spec(player, settled, rival)
+        storage = MinariStorage.new(draft / "data", observation_space=in_bytes, env_spec=spec)
         storage.update_metadata(metadata)
         with tqdm(total=episodes, unit="episode", leave=False, disable=not progress) as bar:
             for played in _play(player, rival_agent, settled, episodes, seed):

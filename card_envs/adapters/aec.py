@@ -53,9 +53,9 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
     def observe(self, agent: str) -> dict[str, Array]:
         with self.batch._lock:
             if agent == self._to_act:
-                return {"observation": self._observation.copy(), "action_mask": self._mask.copy()}
+                return self._seen(agent, self._observation, self._mask)
             observation = self.batch.observe(self._seat_of(agent))[0]
-            return {"observation": observation, "action_mask": self._no_moves.copy()}
+            return self._seen(agent, observation, self._no_moves)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:

@@ -19,7 +19,7 @@ class SolitaireEnv(SingleGame, gymnasium.Env[Array, np.int64]):
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
         self._open(game, render_mode, options)
-        self.observation_space = spaces.box(self.observation_layout)
+        self.observation_space = spaces.float_box(self.observation_layout)
         self.action_space = spaces.action_space(self.batch)
 
     @locked
@@ -28,13 +28,13 @@ class SolitaireEnv(SingleGame, gymnasium.Env[Array, np.int64]):
     ) -> tuple[Array, dict[str, Any]]:
         step = self.batch.begin(implied_seed(self) if seed is None else seed, options)
         super().reset(seed=None if seed is None else int(seed))
-        return step.observation[0].copy(), self._shown(step)
+        return self._observed(step.observation[0]), self._shown(step)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         with self.batch._lock:
             step = self.batch.play(action)
             return (
-                step.observation[0].copy(),
+                self._observed(step.observation[0]),
                 step.rewards.item(),
                 step.terminated.item(),
                 step.truncated.item(),

@@ -30,6 +30,10 @@ class _Member(OneGame):
         self.batch, self._viewer = games.batch, games._current_viewer()
         self.render_mode = games._attribute("render_mode", index)
         self._index, self._seat = index, games._seat_in(index)
+        self._games = games
+
+    def _current_masks(self) -> Array:
+        return self._games._current_masks()
 
     def _own_seat(self, state: Any) -> int:
         return self._seat
@@ -43,7 +47,7 @@ class ManyGames(Adapter):
     """The part that Gymnasium's and Stable-Baselines3's vector environments share."""
 
     def action_masks(self) -> Array:
-        return self.batch.current().action_mask.astype(bool)
+        return self._current_masks().astype(bool)
 
     def _seat_in(self, index: int) -> int:
         return 0

@@ -4,14 +4,23 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from card_envs.adapters.spaces import with_mask
+from card_envs.adapters.wrapping import OpenVectorWrapper, OpenWrapper
+from card_envs.compiled import Array
 
 
 def _joined(observation: Any, info: dict[str, Any]) -> dict[str, Any]:
     return {"observation": observation, "action_mask": info["action_mask"].copy()}
+
+
+class _FinalObservation(dict[str, Any]):
+    """TorchRL stacks `final_obs` as plain arrays, and takes the last masks from `final_info`."""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self["observation"], dtype, copy=copy)
 
 
 def masks_after_reset(info: dict[str, Any], last_masks: Any) -> Any:
@@ -21,16 +30,14 @@ def masks_after_reset(info: dict[str, Any], last_masks: Any) -> Any:
     return np.where(info["_action_mask"][:, None], info["action_mask"], last_masks)
 
 
-class MaskInObservation(
-    gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs
-):
+class MaskInObservation(OpenWrapper):
     """Observations become `{"observation": ..., "action_mask": ...}`."""
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
-        gymnasium.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         actions: Any = env.action_space
-        self.observation_space = with_mask(env.observation_space, int(actions.n))
+        # `VecNormalize` scales the mask too. The mask itself stays int8, as `sample` demands.
+        self.observation_space = with_mask(env.observation_space, int(actions.n), as_floats=True)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -43,7 +50,7 @@ class MaskInObservation(
         return _joined(observation, info), reward, terminated, truncated, info
 
 
-class VectorMaskInObservation(VectorWrapper):
+class VectorMaskInObservation(OpenVectorWrapper):
     """`MaskInObservation` for a vector environment."""
 
     _last_masks: Any = None
@@ -53,11 +60,6 @@ class VectorMaskInObservation(VectorWrapper):
         actions: Any = env.single_action_space
         self.single_observation_space = with_mask(env.single_observation_space, int(actions.n))
         self.observation_space = batch_space(self.single_observation_space, env.num_envs)
-
-    @property
-    def autoreset_mode(self) -> AutoresetMode:
-        """TorchRL looks for it on the outermost wrapper."""
-        return AutoresetMode(self.metadata["autoreset_mode"])
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -73,5 +75,6 @@ class VectorMaskInObservation(VectorWrapper):
         if "final_obs" in info:
             final, masks = info["final_obs"], info["final_info"]["action_mask"]
             for index in info["_final_obs"].nonzero()[0]:
-                final[index] = _joined(final[index], {"action_mask": masks[index]})
+                last = _joined(final[index], {"action_mask": masks[index]})
+                final[index] = _FinalObservation(last)
         return _joined(observation, info), rewards, terminated, truncated, info

@@ -1,103 +1,121 @@
 """Wrappers under which every action is a legal move, for learners that take no masks."""
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
-import gymnasium
 import numpy as np
-from gymnasium.vector import VectorEnv, VectorWrapper
 
 from card_envs.adapters.mask_wrappers import masks_after_reset
+from card_envs.adapters.wrapping import OpenVectorWrapper, OpenWrapper
 from card_envs.compiled import Array
 from card_envs.engine import inputs
-from card_envs.errors import InputError, ResetNeededError
+from card_envs.errors import IllegalActionError, InputError, ResetNeededError
 
-# A learner keeps its action space, also when it is saved, so this tells how it was trained.
-_MARK = "card_envs_without_masks"
+# Keeps the stand-ins' stream apart from the others that start from an environment's seed.
+_STREAM = (2**31,)
 
 
-def next_legal(actions: Any, masks: Array) -> Array:
-    """For each row, the first legal action from the given one on, going round to 0 at the end."""
-    rows, size = masks.shape
-    actions = inputs.read_whole_numbers("actions", actions, rows)
-    if (outside := actions[(actions < 0) | (actions >= size)]).size:
-        raise InputError(f"action {outside[0]} is outside the action space, 0 to {size - 1}")
-    legal = masks.astype(bool)
-    onward = legal & (np.arange(size) >= actions[:, None])
-    chosen: Array = np.where(onward.any(axis=1), onward.argmax(axis=1), legal.argmax(axis=1))
+def stand_in_generator(seeds: Any) -> np.random.Generator:
+    """From an environment's `np_random_seed`: one number, or one for each game."""
+    entropy = [abs(int(seed)) for seed in np.ravel(np.array(seeds, object))]
+    return np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=_STREAM))
+
+
+def _are_masked(actions: Array, masks: Array) -> Array:
+    inputs.require_in_space(actions, masks.shape[1])
+    masked: Array = masks[np.arange(len(masks)), actions] == 0
+    return masked
+
+
+def made_legal(actions: Any, masks: Array, random: np.random.Generator) -> Array:
+    """The actions, with a uniformly random legal one in place of each that is masked."""
+    chosen = inputs.read_whole_numbers("actions", actions, len(masks))
+    if (masked := _are_masked(chosen, masks)).any():
+        chosen[masked] = inputs.sample(masks[masked], random)
     return chosen
 
 
-def marked(action_space: Any) -> Any:
-    space = copy.deepcopy(action_space)
-    setattr(space, _MARK, True)
-    return space
+class _StandIns:
+    """What the two Gymnasium wrappers share: the last masks, and the chance of the stand-ins."""
 
-
-def is_marked(action_space: Any) -> bool:
-    return getattr(action_space, _MARK, False) is True
-
-
-def _known(masks: Array | None) -> Array:
-    if masks is None:
-        raise ResetNeededError("the wrapper has seen no game yet: call its reset() first")
-    return masks
-
-
-def _with_mask(info: dict[str, Any]) -> dict[str, Any]:
-    if "action_mask" not in info:
-        raise InputError("without_masks needs an environment that gives info['action_mask']")
-    return info
-
-
-class WithoutMasks(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
+    env: Any
     _masks: Array | None = None
+    _random: np.random.Generator | None = None
 
-    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
-        gymnasium.utils.RecordConstructorArgs.__init__(self)
-        super().__init__(env)
-        self.action_space = marked(env.action_space)
+    def _reset(self, seed: Any, options: dict[str, Any] | None) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        if "action_mask" not in info:
+            raise InputError("without_masks needs an environment that gives info['action_mask']")
+        if seed is not None:
+            self._random = None
+        return observation, info
 
+    def _made_legal(self, actions: Any) -> Array:
+        if self._masks is None:
+            raise ResetNeededError("the wrapper has seen no game yet: call its reset() first")
+        self._random = self._random or stand_in_generator(self.env.np_random_seed)
+        return made_legal(actions, self._masks, self._random)
+
+
+class WithoutMasks(_StandIns, OpenWrapper):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        self._masks = _with_mask(info)["action_mask"][None].copy()
+        observation, info = self._reset(seed, options)
+        self._masks = info["action_mask"][None].copy()
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
-        masks = _known(self._masks)
-        outcome = self.env.step(next_legal([inputs.read_action(action, masks.size)], masks)[0])
-        self._masks = outcome[-1]["action_mask"][None].copy()
-        return outcome
+        action = inputs.read_action(action, self.env.action_space.n)
+        observation, reward, terminated, truncated, info = self.env.step(
+            self._made_legal([action])[0]
+        )
+        self._masks = info["action_mask"][None].copy()
+        return observation, reward, terminated, truncated, info
 
 
-class VectorWithoutMasks(VectorWrapper):
-    _masks: Array | None = None
-
-    def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
-        super().__init__(env)
-        self.single_action_space = marked(env.single_action_space)
-
+class VectorWithoutMasks(_StandIns, OpenVectorWrapper):
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        self._masks = masks_after_reset(_with_mask(info), self._masks).copy()
+        observation, info = self._reset(seed, options)
+        self._masks = masks_after_reset(info, self._masks).copy()
         return observation, info
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        outcome = self.env.step(next_legal(actions, _known(self._masks)))
-        self._masks = outcome[-1]["action_mask"].copy()
-        return outcome
+        observation, rewards, terminated, truncated, info = self.env.step(self._made_legal(actions))
+        self._masks = info["action_mask"].copy()
+        return observation, rewards, terminated, truncated, info
 
 
 class PolicyWithoutMasks:
-    """A function of the observations alone, as one of observations and masks."""
+    """A function of the observations alone, as an agent. No move is ever chosen for it."""
 
     def __init__(self, policy: Callable[[Array], Any]) -> None:
         self._policy, self.__name__ = policy, getattr(policy, "__name__", type(policy).__name__)
 
     def __call__(self, observations: Array, masks: Array) -> Array:
-        return next_legal(self._policy(observations), masks)
+        reply = inputs.as_array(self._policy(observations))
+        if reply.ndim == 2:
+            return self._best_legal(reply, masks)
+        actions = inputs.read_whole_numbers(f"the actions of {self.__name__}", reply, len(masks))
+        if (masked := actions[_are_masked(actions, masks)]).size:
+            raise IllegalActionError(
+                f"{self.__name__} chose the masked action {masked[0]}: let it return a score for "
+                "each action, such as its logits or values, and it plays its best legal one"
+            )
+        return actions
+
+    def _best_legal(self, scores: Array, masks: Array) -> Array:
+        if scores.shape != masks.shape or scores.dtype.kind not in "biuf":
+            raise InputError(
+                f"the scores of {self.__name__} must be numbers in the shape {masks.shape}, "
+                f"not {scores.dtype} values in the shape {scores.shape}"
+            )
+        legal_scores = np.where(masks, scores, -np.inf)
+        if not (legal_scores.max(axis=1) > -np.inf).all():
+            raise InputError(
+                f"the scores of {self.__name__} hold NaN, or minus infinity for every legal action"
+            )
+        best: Array = legal_scores.argmax(axis=1)
+        return best

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from card_envs import render
+from card_envs.adapters.seats import WAIT
 from card_envs.compiled import Array
 from card_envs.engine import inputs
 from card_envs.engine.batch import Batch
@@ -35,6 +36,13 @@ class Adapter:
         self._viewer = render.Viewer(render_mode)
         self.render_mode = render_mode
 
+    def _observed(self, observations: Array) -> Array:
+        """A copy in the dtype of a Gymnasium or Stable-Baselines3 environment's space."""
+        return observations.astype(self.observation_space.dtype)  # type: ignore[attr-defined]
+
+    def _current_masks(self) -> Array:
+        return self.batch.current().action_mask
+
     def _current_viewer(self) -> render.Viewer:
         """`render_mode` may have been assigned since the last picture."""
         if self._viewer.mode != self.render_mode:
@@ -50,9 +58,12 @@ class OneGame(Adapter):
         """Whose view a picture shows unless it is told another: here, the player to act."""
         return int(state.player)
 
+    @locked
     def legal_moves(self) -> dict[str, int]:
         """Each legal move's name, with its action."""
-        return self.batch.legal_moves(self._index)
+        moves = self.batch.legal_moves(self._index)
+        # A game that ended before the learner's turn has no move, but still has its one step.
+        return {"wait": WAIT} if not moves and self.action_masks()[WAIT] else moves
 
     def position(self) -> dict[str, Any]:
         """The whole position, hidden cards too, ready for JSON."""
@@ -60,7 +71,7 @@ class OneGame(Adapter):
 
     def action_masks(self) -> Array:
         """The mask as booleans, under the name that MaskablePPO looks for."""
-        return np.asarray(self.batch.current().action_mask[self._index], bool)
+        return np.asarray(self._current_masks()[self._index], bool)
 
     @locked
     def render(self) -> Any:

@@ -29,7 +29,7 @@ class OneSeatEnv(OneGame, gymnasium.Env[Array, np.int64]):
         if self.batch.game.solitaire and opponents is not None:
             title = self.batch.game.title
             warnings.warn(f"{title} has one player, so the opponents are ignored", stacklevel=3)
-        self.observation_space = spaces.box(self.observation_layout)
+        self.observation_space = spaces.float_box(self.observation_layout)
         self.action_space = spaces.action_space(self.batch)
 
     @locked
@@ -47,18 +47,22 @@ class OneSeatEnv(OneGame, gymnasium.Env[Array, np.int64]):
         )
         super().reset(seed=None if seed is None else int(seed))
         self._last_generator = self._np_random if is_assigned else None
-        return seen.observation[0], self._shown(seen)
+        return self._observed(seen.observation[0]), self._shown(seen)
 
     @locked
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         seen = self._table.step([inputs.read_action(action, self.batch.num_actions)])
         ending = seen.terminated.item(), seen.truncated.item()
-        return seen.observation[0], seen.rewards.item(), *ending, self._shown(seen)
+        observation = self._observed(seen.observation[0])
+        return observation, seen.rewards.item(), *ending, self._shown(seen)
 
     @locked
     def information_state(self, seat: int | None = None) -> list[str]:
         """All that a seat, by default the learner's, has seen in this game, in order."""
         return self._table.seen_by(int(self._table.seats[0]) if seat is None else seat)
+
+    def _current_masks(self) -> Array:
+        return self._table.current_masks()
 
     def _own_seat(self, state: Any) -> int:
         return int(self._table.seats[0])

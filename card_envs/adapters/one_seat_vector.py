@@ -97,6 +97,9 @@ class OneSeatVectorEnv(NativeVectorEnv):
         self._ended = seen.terminated | truncated
         return seen._replace(truncated=truncated)
 
+    def _current_masks(self) -> Array:
+        return self._table.current_masks()
+
     def _seat_in(self, index: int) -> int:
         return int(self._table.seats[index])
 

@@ -110,7 +110,7 @@ class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
         observations, infos = {}, {}
         for seat, agent in enumerate(self.possible_agents):
             mask, observation = self._masks[seat], self.batch.observe(seat)[0]
-            observations[agent] = {"observation": observation, "action_mask": mask.copy()}
+            observations[agent] = self._seen(agent, observation, mask)
             flags = {"won": step.won.item(seat), "illegal": seat in illegal}
             infos[agent] = {"action_mask": mask.copy(), **flags}
         if self.render_mode == "human":

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from card_envs.adapters import spaces
 from card_envs.adapters.many_games import ManyGames
-from card_envs.adapters.no_masks import marked, next_legal
+from card_envs.adapters.no_masks import made_legal, stand_in_generator
 from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
 from card_envs.engine import inputs
@@ -47,7 +47,7 @@ class BatchVecEnv(ManyGames, VecEnv):
             raise InputError(f"{batch.game.title} has one player, so it takes no opponents")
         self._show(batch, render_mode)
         super().__init__(
-            batch.num_envs, spaces.box(batch.observation_layout), spaces.action_space(batch)
+            batch.num_envs, spaces.float_box(batch.observation_layout), spaces.action_space(batch)
         )
         self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
         self._seed = seed
@@ -101,7 +101,7 @@ class BatchVecEnv(ManyGames, VecEnv):
         self._note_resets(seen, range(self.num_envs))
         if self.render_mode == "human":
             self.render()
-        return seen.observation
+        return self._observed(seen.observation)
 
     @locked
     def step(self, actions: Array) -> Any:
@@ -125,7 +125,7 @@ class BatchVecEnv(ManyGames, VecEnv):
             following = self._table.reset(where=ended)
             self._note_resets(following, rows.tolist())
         self._masks = following.action_mask.astype(bool)
-        return following.observation, seen.rewards.astype(np.float32), ended, infos
+        return self._observed(following.observation), seen.rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> Array:
         if self._masks is None:
@@ -178,6 +178,9 @@ class BatchVecEnv(ManyGames, VecEnv):
             fault = f"the indices {indices!r:.60} are not all among {self.num_envs} games"
             raise _NoSuchGameError(fault) from None
 
+    def _current_masks(self) -> Array:
+        return self._table.current_masks()
+
     def _seat_in(self, index: int) -> int:
         return int(self._table.seats[index])
 
@@ -206,7 +209,7 @@ class BatchVecEnv(ManyGames, VecEnv):
         for index in rows.tolist():
             total, length = self._returns.item(index), self._lengths.item(index)
             infos[index] |= {
-                "terminal_observation": seen.observation[index].copy(),
+                "terminal_observation": self._observed(seen.observation[index]),
                 "TimeLimit.truncated": seen.truncated.item(index),
                 "episode": {"r": total, "l": length, "t": seconds},
                 "won": seen.won.item(index),
@@ -215,15 +218,23 @@ class BatchVecEnv(ManyGames, VecEnv):
 
 
 class VecWithoutMasks(VecEnvWrapper):
-    def __init__(self, venv: VecEnv) -> None:
-        super().__init__(venv, action_space=marked(venv.action_space))
+    _random: np.random.Generator | None = None
+    _seeds: Any = None  # The games' seeds, from which `_random` comes.
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        self._seeds = None
+        return self.venv.seed(seed)
 
     def reset(self) -> Any:
-        return self.venv.reset()
+        observations = self.venv.reset()
+        if (seeds := self.venv.get_attr("np_random_seed")) != self._seeds:
+            self._random, self._seeds = None, seeds
+        return observations
 
     def step_async(self, actions: Array) -> None:
         masks = np.stack(self.venv.env_method("action_masks"))
-        self.venv.step_async(next_legal(actions, masks))
+        self._random = self._random or stand_in_generator(self.venv.get_attr("np_random_seed"))
+        self.venv.step_async(made_legal(actions, masks, self._random))
 
     def step_wait(self) -> Any:
         return self.venv.step_wait()

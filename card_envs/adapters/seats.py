@@ -15,8 +15,7 @@ from card_envs.engine.batch import Batch, Step
 from card_envs.engine.transcript import Transcript
 from card_envs.errors import InputError, ResetNeededError
 
-# A pool may hold only deals that end before the learner's turn, so dealing again has a limit.
-_MOST_DEALS = 1000
+WAIT = 0  # The learner's only action in a game that has ended before its first turn.
 
 
 class SeatStep(NamedTuple):
@@ -46,13 +45,6 @@ def _is_ready(opponent: Any) -> bool:
         return False
     is_function = callable(opponent) and not hasattr(opponent, "predict")
     return opponent is None or is_function or hasattr(opponent, "choose")
-
-
-def _has_own(deals: Any) -> Any:
-    """Which games are given a deal, of one for all or one for each."""
-    if isinstance(deals, list | tuple | np.ndarray):
-        return np.array([each is not None for each in deals])
-    return deals is not None
 
 
 @functools.cache
@@ -116,7 +108,7 @@ class OneSeat:
         carry_on: bool = False,
         positions: Any = None,
     ) -> SeatStep:
-        """Deal, and play on to the learner's turn. A game that ends before it is dealt again.
+        """Deal, and play on to the learner's turn. A game that ends before it has one step, `WAIT`.
 
         A seed also starts the seats and the opponents anew, unless they are to `carry_on`.
         """
@@ -126,28 +118,28 @@ class OneSeat:
         if seed is not None or is_first:
             self._reseed(seed, fresh, carry_on)
         self.seats[fresh] = (self.seats[fresh] + 1) % self.batch.num_players
-        for _ in range(_MOST_DEALS):
-            if len(self._games) == 1 and fresh[0]:
-                self._transcript = Transcript(self.batch)
-            self._owed[fresh] = 0
-            shape = int(fresh.sum()), self.batch.num_players
-            self._playing[fresh] = self._random.integers(len(self._opponents), size=shape)
-            step = self._play_opponents(step)
-            fresh = fresh & (step.terminated | step.truncated)
-            if not fresh.any():
-                return self._seat_step(step, np.zeros(len(fresh)), step.illegal.copy())
-            if (fresh & _has_own(deals)).any():
-                raise InputError("the given deal ended before the learner's first turn")
-            step = self.batch.reset(where=fresh)
-        raise InputError(f"{_MOST_DEALS:,} starts in a row ended before the learner's first turn")
+        if len(self._games) == 1 and fresh[0]:
+            self._transcript = Transcript(self.batch)
+        self._owed[fresh] = 0
+        shape = int(fresh.sum()), self.batch.num_players
+        self._playing[fresh] = self._random.integers(len(self._opponents), size=shape)
+        step = self._play_opponents(step)
+        self._unplayed[fresh] = (step.terminated | step.truncated)[fresh]
+        return self._seat_step(step, np.zeros(len(fresh)), np.zeros(len(fresh), bool))
 
     def step(self, actions: Any, where: Array | None = None) -> SeatStep:
-        step = self._move(actions, where)
-        illegal = step.illegal.copy()
+        if self._unplayed.any():
+            step, illegal = self._move_or_wait(actions, where)
+        else:
+            step = self._move(actions, where)
+            illegal = step.illegal.copy()
         self._owed += step.rewards[self._games, self.seats]
         step = self._play_opponents(step)
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
         return self._seat_step(step, rewards, illegal)
+
+    def current_masks(self) -> Array:
+        return self._with_waits(self.batch.current().action_mask)
 
     def seen_by(self, seat: int) -> list[str]:
         """All that a seat has seen of the game of a batch of one."""
@@ -160,6 +152,26 @@ class OneSeat:
         if self._transcript is not None:
             self._transcript.add(step)
         return step
+
+    @functools.cached_property
+    def _unplayed(self) -> Array:
+        """The games that ended before the learner's turn, and have not had their one step."""
+        return np.zeros(len(self._games), bool)
+
+    def _move_or_wait(self, actions: Any, where: Array | None) -> tuple[Step, Array]:
+        """The step, and which actions were masked. The batch ignores those of finished games."""
+        actions = inputs.read_whole_numbers("actions", actions, len(self._games))
+        waiting = self._unplayed & self.batch._chosen(where)
+        inputs.require_in_space(actions[waiting], self.batch.num_actions)
+        if (masked := waiting & (actions != WAIT)).any():
+            self.batch.meet_masked(int(actions[masked][0]), int(masked.argmax()))
+        step = self.batch.current() if self.batch.finished.all() else self._move(actions, where)
+        self._unplayed[waiting] = False
+        return step, step.illegal | masked
+
+    def _with_waits(self, masks: Array) -> Array:
+        masks[self._unplayed] = np.arange(self.batch.num_actions) == WAIT
+        return masks
 
     def _reseed(self, seed: Any, fresh: Array, carry_on: bool) -> None:
         if np.ndim(seed):
@@ -197,12 +209,13 @@ class OneSeat:
     def _seat_step(self, step: Step, rewards: Array, illegal: Array) -> SeatStep:
         # At a game's end the player in the step may be another seat.
         mine = (step.player == self.seats).all()
+        is_told = ~self._unplayed  # Such a game's ending comes with its step.
         return SeatStep(
             step.observation.copy() if mine else self.batch.observe(self.seats),
-            step.action_mask.copy(),
+            self._with_waits(step.action_mask.copy()),
             rewards,
-            step.terminated.copy(),
-            step.truncated.copy(),
-            step.won.reshape(len(self._games), -1)[self._games, self.seats],
+            step.terminated & is_told,
+            step.truncated & is_told,
+            step.won.reshape(len(self._games), -1)[self._games, self.seats] & is_told,
             illegal,
         )

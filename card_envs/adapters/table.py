@@ -29,7 +29,7 @@ class TableAdapter(SingleGame):
         self.possible_agents = [f"player_{seat}" for seat in range(batch.num_players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {
-            agent: spaces.with_mask(spaces.box(batch.observation_layout), batch.num_actions)
+            agent: spaces.with_mask(spaces.float_box(batch.observation_layout), batch.num_actions)
             for agent in self.possible_agents
         }
         self.action_spaces = {agent: spaces.action_space(batch) for agent in self.possible_agents}
@@ -57,6 +57,10 @@ class TableAdapter(SingleGame):
         """The whole table, hidden cards too, for a centralized critic. Never for a policy."""
         state: Array = self.batch.state()[0]
         return state
+
+    def _seen(self, agent: str, observation: Array, mask: Array) -> dict[str, Array]:
+        dtype = self.observation_spaces[agent]["observation"].dtype
+        return {"observation": observation.astype(dtype), "action_mask": mask.copy()}
 
     def _seat_of(self, agent: str) -> int:
         if agent not in self._seats:

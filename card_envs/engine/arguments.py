@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from card_envs.errors import InputError, InputTypeError
-from card_envs.options import unknown
+from card_envs.errors import InputTypeError
+from card_envs.options import unknown, unknown_keyword
 
 _BATCH_ARGUMENTS = ("seed", "num_threads", "autoreset", "copy", "final_observation", "num_envs")
 START_KEYS = ("deal", "position")
@@ -16,7 +16,7 @@ def refuse_batch_arguments(options: Mapping[str, Any], allowed: tuple[str, ...] 
     for name in _BATCH_ARGUMENTS:
         if name in options and name not in allowed:
             advice = "give it to reset()" if name == "seed" else "only make_batch takes it"
-            raise InputError(f"unknown option {name!r}: {advice}")
+            raise unknown_keyword(name, f"unknown option {name!r}: {advice}")
 
 
 def read_reset_options(

@@ -13,6 +13,23 @@ from card_envs.options import Whole
 DEAL_NUMBERS = Whole(1, 2**31 - 1)
 # What a softmax may be off by, in half precision too.
 _ROUNDING_ON_MASKED, _ROUNDING_IN_SUM = 1e-6, 1e-2
+_MOST_COUNTED = 10**9
+
+
+def is_longer(values: Any, limit: int) -> bool:
+    """Without a copy of a huge list, and without `len`, which fails on a huge range."""
+    return isinstance(values, (list, tuple, range)) and bool(values[limit : limit + 1])
+
+
+def size_of(values: Any) -> str:
+    """A length for a message."""
+    return f"over {_MOST_COUNTED:,}" if is_longer(values, _MOST_COUNTED) else str(len(values))
+
+
+def _one_for_each(what: str, values: Any, games: int) -> Array:
+    if is_longer(values, games):
+        raise InputError(f"expected {what} of shape ({games},), not a list of {size_of(values)}")
+    return np.asarray(values)
 
 
 def read_seed(seed: Any) -> int:
@@ -32,8 +49,10 @@ def read_seeds(seed: Any, games: int) -> tuple[Array, Array, Array]:
     """For each game: its seed, its place among that seed's streams, and whether it has one."""
     if not isinstance(seed, list | tuple | range) and np.ndim(seed) == 0:
         return np.full(games, read_seed(seed), np.int64), np.arange(games), np.ones(games, bool)
-    if len(seed) != games:
-        raise InputError(f"expected one seed, or one for each of {games} games, not {len(seed)}")
+    if is_longer(seed, games) or len(seed) != games:
+        raise InputError(
+            f"expected one seed, or one for each of {games} games, not {size_of(seed)}"
+        )
     seeds = np.array([0 if each is None else read_seed(each) for each in seed], np.int64)
     return seeds, np.zeros(games, np.int64), np.array([each is not None for each in seed])
 
@@ -42,6 +61,8 @@ def read_action(action: Any, limit: int) -> int:
     """One action, which may be a NumPy number or an array of no dimensions."""
     if type(action) is not int:
         if not isinstance(action, np.integer):
+            if is_longer(action, 1):
+                raise InputError(f"expected one action, not a list of {size_of(action)}")
             array = np.asarray(action)
             if array.dtype.kind not in "iu":
                 raise InputTypeError(f"an action is a whole number, not {action!r:.60}")
@@ -55,7 +76,7 @@ def read_action(action: Any, limit: int) -> int:
 
 def read_whole_numbers(what: str, values: Any, games: int) -> Array:
     """One whole number for each game, as int64 in memory of our own."""
-    array = np.asarray(values)
+    array = _one_for_each(what, values, games)
     if array.dtype.kind not in "iu":
         raise InputTypeError(f"{what} must be whole numbers, not {array.dtype} values")
     if array.shape != (games,):
@@ -63,11 +84,21 @@ def read_whole_numbers(what: str, values: Any, games: int) -> Array:
     return array.astype(np.int64)
 
 
+def require_in_space(actions: Array, limit: int) -> None:
+    if (outside := actions[(actions < 0) | (actions >= limit)]).size:
+        raise InputError(f"action {outside[0]} is outside the action space, 0 to {limit - 1}")
+
+
+def as_array(reply: Any) -> Array:
+    """What a user's function returned, which may be a tensor on any device."""
+    return np.asarray(reply.detach().cpu() if hasattr(reply, "detach") else reply)
+
+
 def read_reply(
     who: str, reply: Any, masks: Array, random: np.random.Generator
 ) -> tuple[Array, Array | None]:
     """An agent's actions. If it gave probabilities: a sample from them, and they themselves."""
-    array = np.asarray(reply.detach().cpu() if hasattr(reply, "detach") else reply)
+    array = as_array(reply)
     if array.ndim != 2:
         if reply is None:
             raise InputTypeError(f"{who} returned None, not actions or probabilities")
@@ -106,16 +137,17 @@ def sample(weights: Array, random: np.random.Generator) -> Array:
 
 
 def read_seats(seat: Any, games: int, players: int) -> Array:
-    seats = read_whole_numbers("seats", np.full(games, seat) if np.ndim(seat) == 0 else seat, games)
+    given = _one_for_each("seats", seat, games)
+    seats = read_whole_numbers("seats", given if given.ndim else np.full(games, given), games)
     if (wrong := seats[(seats < 0) | (seats >= players)]).size:
         raise InputError(f"there is no seat {wrong[0]}; seats are 0 to {players - 1}")
     return seats
 
 
 def read_choice(where: Any, games: int) -> Array:
-    chosen = np.array(where)
+    chosen = _one_for_each("booleans", where, games)
     if chosen.dtype != bool:
         raise InputTypeError(f"games are chosen by an array of booleans, not of {chosen.dtype}")
     if chosen.shape != (games,):
         raise InputError(f"expected booleans of shape ({games},), not {chosen.shape}")
-    return chosen
+    return chosen.copy()

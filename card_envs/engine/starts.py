@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs.compiled import Array, aligned
-from card_envs.engine.inputs import DEAL_NUMBERS
+from card_envs.engine.inputs import DEAL_NUMBERS, is_longer, size_of
 from card_envs.engine.sim import LAID_OUT
 from card_envs.engine.slots import DEALER, GIVEN_SIZE, IS_POOL, NUMBER, ORIGIN, shuffle_numbered
 from card_envs.errors import InputError, InputTypeError
@@ -56,8 +56,14 @@ class _Reader:
 
 
 def _listed(given: Any) -> Sequence[Any] | None:
-    given = given.tolist() if isinstance(given, np.ndarray) else given
-    return given if isinstance(given, list | tuple | range) else None
+    """An array stays as it is, since it may be far too long to turn into a list."""
+    is_array = isinstance(given, np.ndarray) and given.ndim > 0
+    return given if is_array or isinstance(given, list | tuple | range) else None
+
+
+def _plain(start: Any) -> Any:
+    """NumPy's number as Python's, which reads better in a message."""
+    return start.item() if isinstance(start, np.generic | np.ndarray) and not start.ndim else start
 
 
 def read_given(
@@ -72,15 +78,17 @@ def read_given(
     kinds = ("deal", deals, reader.add_deal), ("position", positions, reader.add_position)
     for what, given, add in kinds:
         if (each := _listed(given)) is None:
-            each = [given.item() if isinstance(given, np.ndarray) else given] * len(wanted)
-        if len(each) != len(wanted):
-            raise InputError(f"expected a {what} for each of {len(wanted)} games, not {len(each)}")
+            each = [given] * len(wanted)
+        if is_longer(each, len(wanted)) or len(each) != len(wanted):
+            raise InputError(
+                f"expected a {what} for each of {len(wanted)} games, not {size_of(each)}"
+            )
         for index in np.flatnonzero(wanted).tolist():
-            if each[index] is None:
+            if (start := _plain(each[index])) is None:
                 continue
             if has_own[index]:
                 raise InputError("a game starts from a deal or from a position, not from both")
-            add(index, each[index])
+            add(index, start)
             has_own[index] = True
     return reader.starts(), has_own & chosen
 
@@ -90,10 +98,10 @@ def read_pool(game: Game, options: Options, pool: Any) -> Starts:
         raise InputTypeError(
             f"starts is a list of deal numbers, deals or positions, not {pool!r:.60}"
         )
-    if not starts[:1] or starts[LARGEST_POOL:]:
+    if is_longer(starts, LARGEST_POOL) or not 1 <= len(starts) <= LARGEST_POOL:
         raise InputError(f"a pool holds 1 to {LARGEST_POOL:,} starts; None is a shuffled deck")
     reader = _Reader(game, options, len(starts))
-    for index, start in enumerate(starts):
+    for index, start in enumerate(map(_plain, starts)):
         try:
             add = reader.add_position if is_position(game, options, start) else reader.add_deal
             add(index, start)

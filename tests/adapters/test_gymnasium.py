@@ -21,7 +21,7 @@ GOLF = "card_envs/Golf-v0"
 def test_gymnasiums_checker_passes(env_id):
     env = gym.make(env_id).unwrapped
     check_env(env, skip_render_check=env_id not in map(id_of, SOLITAIRES))
-    assert env.observation_space.dtype == np.int8
+    assert env.observation_space.dtype == np.float32
 
 
 def episodes(env_id, seed, count, **options):

@@ -58,3 +58,23 @@ def test_opponents_in_a_solitaire_get_a_warning():
 def test_a_games_option_set_as_an_attribute_gets_a_warning(kind):
     with pytest.warns(UserWarning, match="'max_steps' changes no game"):
         KINDS[kind]().set_attr("max_steps", 5)
+
+
+@pytest.mark.parametrize("name", ["frameskip", "autoreset"])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda **given: gym.make("card_envs/Golf-v0", **given),
+        lambda **given: gym.make_vec("card_envs/Golf-v0", **given),
+        lambda **given: gym.make_vec("card_envs/GoFish-v0", **given),
+        lambda **given: pettingzoo.make("aec", "card_envs/GoFish-v0", **given),
+        lambda **given: pettingzoo.make("parallel", "card_envs/FiftyTwo-v0", **given),
+        lambda **given: card_envs.make_one_seat("go_fish", **given),
+        lambda **given: card_envs.make_sb3("golf", **given),
+    ],
+)
+def test_an_unknown_keyword_is_a_type_error_in_pythons_words(make, name):
+    with pytest.raises(TypeError, match=f"got an unexpected keyword argument '{name}'") as raised:
+        make(**{name: 1})
+    assert isinstance(raised.value, card_envs.InputError)
+    assert f"unknown option '{name}'" in str(raised.value)

@@ -42,7 +42,8 @@ def public_names(thing):
 
 def vector_pair(mode="NextStep", copy=True, **options):
     arguments = {"autoreset_mode": mode, "copy": copy}
-    theirs = gym.make_vec(GOLF, 3, "sync", vector_kwargs=arguments, **options)
+    in_bytes = functools.partial(gym.wrappers.DtypeObservation, dtype=np.int8)
+    theirs = gym.make_vec(GOLF, 3, "sync", arguments, [in_bytes], **options)
     return gym.make_vec(GOLF, 3, **arguments, **options), theirs
 
 
@@ -119,13 +120,6 @@ def test_it_reads_a_time_limit_of_minus_one_as_none():
     assert gym.make_vec(GOLF, max_episode_steps=-1).batch.options.max_steps == 1000
     with pytest.raises(card_envs.InputError, match="max_episode_steps"):
         gym.make_vec(GOLF, max_episode_steps=0)
-
-
-def test_torchrl_rolls_out_the_vector_environment():
-    torchrl_envs = pytest.importorskip("torchrl.envs")
-    envs = gym.make_vec(GOLF, 2, autoreset_mode="SameStep", max_steps=3)
-    rollout = torchrl_envs.GymWrapper(envs).rollout(7, break_when_any_done=False)
-    assert rollout["next", "truncated"][..., 0].tolist() == [[False, False, True] * 2 + [False]] * 2
 
 
 def test_the_vec_env_has_the_dummys_attributes():

@@ -1,5 +1,6 @@
 import copy
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -99,14 +100,70 @@ def test_the_learner_is_told_and_shown_what_its_seat_would_be_at_the_table(game)
     for seed in (0, None):
         _, info = env.reset(seed=seed)
         seat, over = info["seat"], False
-        while not over:  # A masked action, so that every seat plays its lowest legal one.
+        while not over:  # A masked action, whose stand-in is the same at the table.
             _, _, over, _, info = env.step(info["action_mask"].argmin())
         table.reset(seed=seed)
         while table.legal_moves():
-            table.step(min(table.legal_moves().values()))
+            mask = table.action_masks()
+            table.step(
+                mask.argmin() if table.agent_selection == f"player_{seat}" else mask.argmax()
+            )
         assert env.position() == table.position()
         assert env.information_state() == table.information_state(seat)
         assert env.picture("ansi") == table.picture("ansi", f"player_{seat}")
         assert env.information_state(1 - seat) == table.information_state(1 - seat)
         assert env.information_state() != env.information_state(1 - seat)
     assert copy.deepcopy(env).information_state() == env.information_state()
+
+
+def true_returns(games):
+    """Go Fish between lowest-action players: each game's seat, its return, and whether it acted."""
+    batch = card_envs.make_batch("go_fish", games, seed=0, autoreset=False, num_players=6)
+    step, seats = batch.reset(), np.arange(games) % 6
+    returns, acted = np.zeros(games), np.zeros(games, bool)
+    while not batch.finished.all():
+        acted |= (step.player == seats) & ~batch.finished
+        step = batch.step(step.action_mask.argmax(axis=1))
+        returns += step.rewards[np.arange(games), seats]
+    assert 0 < (~acted).sum() < games and returns[~acted].any()
+    return returns, acted
+
+
+@pytest.mark.parametrize("mode", [*gym.vector.AutoresetMode, "sb3"])
+def test_a_game_that_ends_before_the_learners_turn_is_an_episode_of_one_step(mode):
+    expected, acted = true_returns(120)
+    about = {"opponents": lowest, "num_players": 6, "illegal": "raise"}
+    if mode == "sb3":
+        envs = card_envs.make_sb3("go_fish", 120, seed=0, **about)
+        envs.reset()
+    else:
+        envs = gym.make_vec("card_envs/GoFish-v0", 120, autoreset_mode=mode, **about)
+        _, info = envs.reset(seed=0)
+        assert np.array_equal(info["action_mask"], envs.action_masks()) and not info["won"].any()
+    assert (envs.action_masks()[~acted].sum(axis=1) == 1).all()
+    returns, lengths, live = np.zeros(120), np.zeros(120), np.ones(120, bool)
+    while live.any():
+        _, rewards, ended, *_ = envs.step(envs.action_masks().argmax(axis=1))
+        returns, lengths, live = returns + rewards * live, lengths + live, live & ~ended
+        if mode == gym.vector.AutoresetMode.DISABLED and ended.any():
+            envs.reset(options={"reset_mask": ended})
+    assert returns == pytest.approx(expected) and (lengths[~acted] == 1).all()
+
+
+def test_a_single_environment_pays_such_a_game_at_its_one_legal_action():
+    env = card_envs.make_one_seat("go_fish", lowest, num_players=6, illegal="raise")
+    seed = next(seed for seed in range(99) if env.reset(seed=seed) and env.batch.finished[0])
+    assert env.legal_moves() == {"wait": 0}
+    with pytest.raises(card_envs.IllegalActionError):
+        env.step(1)
+    with pytest.raises(card_envs.InputError, match="outside the action space"):
+        env.step(999)
+    _, reward, terminated, truncated, info = env.step(0)
+    batch = card_envs.make_batch("go_fish", seed=[seed], autoreset=False, num_players=6)
+    step = batch.reset()
+    while not batch.finished[0]:
+        step = batch.step(step.action_mask.argmax(axis=1))
+    assert (reward, info["won"]) == (step.rewards[0, 0], step.won[0, 0])
+    assert terminated and not truncated and not info["action_mask"].any()
+    with pytest.raises(card_envs.ResetNeededError):
+        env.step(0)

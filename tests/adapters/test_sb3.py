@@ -4,9 +4,10 @@ import pytest
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3 import A2C, DQN
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
 
 import card_envs
 from card_envs.games import GAMES
@@ -81,3 +82,44 @@ def test_a_seed_repeats_the_games():
     assert not np.array_equal(vec.reset(), first)
     vec.seed(4)
     assert np.array_equal(vec.reset(), first)
+
+
+WAYS_IN = {
+    "make_sb3": lambda: card_envs.make_sb3("golf", 2),
+    "a table": lambda: card_envs.make_sb3("go_fish", 2),
+    "an id": lambda: make_vec_env(GOLF, 2),
+    "one seat": lambda: DummyVecEnv([lambda: card_envs.make_one_seat("go_fish")] * 2),
+    "without masks": lambda: card_envs.without_masks(card_envs.make_sb3("golf", 2)),
+    "a dict": lambda: make_vec_env(GOLF, 2, wrapper_class=card_envs.MaskInObservation),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_IN)
+def test_the_rollout_buffer_holds_what_the_policy_acted_on(way):
+    policy = "MultiInputPolicy" if way == "a dict" else "MlpPolicy"
+    model, seen = A2C(policy, VecNormalize(WAYS_IN[way]()), n_steps=4, device="cpu"), []
+    model.policy.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+    stored = model.learn(8).rollout_buffer.observations
+    if way != "a dict":
+        stored, seen = {"": stored}, [{"": each} for each in seen]
+    for key, values in stored.items():
+        acted_on = np.stack([each[key] for each in seen], axis=1).reshape(8, -1)
+        assert np.array_equal(values, acted_on) and (acted_on % 1).any()
+
+
+@pytest.mark.parametrize("way", WAYS_IN)
+def test_a_model_that_was_saved_with_int8_spaces_trains_on(way, tmp_path):
+    def in_bytes(space):
+        if isinstance(space, gym.spaces.Dict):
+            return gym.spaces.Dict({key: in_bytes(part) for key, part in space.items()})
+        return gym.spaces.Box(space.low.astype(np.int8), space.high.astype(np.int8), dtype=np.int8)
+
+    old = WAYS_IN[way]()
+    old.observation_space = in_bytes(old.observation_space)
+    policy = "MultiInputPolicy" if way == "a dict" else "MlpPolicy"
+    DQN(policy, old, buffer_size=16, learning_starts=4, device="cpu").save(tmp_path / "model")
+    model = DQN.load(tmp_path / "model", WAYS_IN[way]())
+    model.set_env(WAYS_IN[way]())
+    assert model.learn(16).num_timesteps == 16
+    with pytest.raises(ValueError, match="spaces do not match"):
+        model.set_env(card_envs.make_sb3("fan_tan", 2))

@@ -288,3 +288,25 @@ def test_the_environments_import_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "card_envs" in loaded
     assert not loaded & {"torch", "card_agents", "pygame", "ray", "minari", "stable_baselines3"}
+
+
+@pytest.mark.parametrize(
+    "huge",
+    [np.broadcast_to(1, 10**12), np.broadcast_to(1, (4, 10**12)), range(1, 10**12), range(10**30)],
+    ids=["array", "wide array", "range", "endless range"],
+)
+@pytest.mark.parametrize(
+    "door",
+    [
+        lambda batch, huge: batch.set_starts(huge),
+        lambda batch, huge: batch.reset(deals=huge),
+        lambda batch, huge: batch.reset(positions=huge),
+        lambda batch, huge: batch.reset(seed=huge),
+        lambda batch, huge: batch.reset(where=huge),
+        lambda batch, huge: batch.step(huge),
+        lambda batch, huge: batch.observe(huge),
+    ],
+)
+def test_a_huge_input_is_refused_before_it_is_copied(door, huge):
+    with pytest.raises(card_envs.InputError):
+        door(started("golf"), huge)

@@ -46,10 +46,14 @@ class _Counted:
         return shown
 
     def step(self, actions: Array) -> Any:
-        live = self.batch.num_envs - int(self.batch.finished.sum())
+        live = self.batch.num_envs - int(self._ignored().sum())
         outcome = super().step(actions)  # type: ignore[misc]
         self._counter.add(live)
         return outcome
+
+    def _ignored(self) -> Array:
+        """The games whose next action is ignored."""
+        return self.batch.finished
 
 
 class CountedSolitaires(_Counted, SolitaireVectorEnv):
@@ -57,4 +61,5 @@ class CountedSolitaires(_Counted, SolitaireVectorEnv):
 
 
 class CountedSeats(_Counted, OneSeatVectorEnv):
-    pass
+    def _ignored(self) -> Array:
+        return self._ended

@@ -8,9 +8,8 @@ import numpy as np
 from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.registry import AgentLike
 from card_agents.suite.counting import CountedSeats, CountedSolitaires, StepCounter
-from card_envs.errors import InputError
 from card_envs.games import find_preset
-from card_envs.options import unknown
+from card_envs.options import unknown, unknown_keyword
 
 VERSION = 1
 TRACKS = PLAY, MEMORY = "play", "memory"
@@ -101,8 +100,9 @@ class Task:
         allowed = [*more, "starts", *opponents]
         for name in arguments:
             if name not in allowed:
-                raise InputError(
+                raise unknown_keyword(
+                    name,
                     f"a task's rules are fixed, so this environment of {self.id} takes only "
-                    f"{', '.join(allowed)}, and not {name!r:.40}"
+                    f"{', '.join(allowed)}, and not {name!r:.40}",
                 )
         return opponents | arguments

@@ -1,11 +1,13 @@
 """The games as the learner meets them."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 
 from card_agents.learning.config import Config
-from card_envs import Step, make_sb3
+from card_envs import IllegalActionWarning, Step, make_sb3
+from card_envs.adapters import spaces
 from card_envs.adapters.seats import OneSeat
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
@@ -45,6 +47,8 @@ class TrainingGames(VecEnvWrapper):
         if settings.skip_forced:
             self.games._table = _DecidingSeat(game, settings.num_envs, None, **options)
             self.games.batch = self.games._table.batch
+        # Nothing scales the observations here, so the rollout buffer can keep them as bytes.
+        self.games.observation_space = spaces.box(self.games.observation_layout)
         super().__init__(self.games)
         self.actions: list[Array] = []
         self._endings: list[tuple[bool, float]] = []
@@ -52,9 +56,12 @@ class TrainingGames(VecEnvWrapper):
     def reset(self) -> Array:
         """Deal, and play the logged actions."""
         observations = self.games.reset()
-        for actions in self.actions:
-            self.games.step_async(actions)
-            observations = self.games.step_wait()[0]
+        # A log of release 0.1 lacks the games that gave the learner no turn. From the first such
+        # game on its actions fit no longer, and training goes on from other positions.
+        with warnings.catch_warnings(action="ignore", category=IllegalActionWarning):
+            for actions in self.actions:
+                self.games.step_async(actions)
+                observations = self.games.step_wait()[0]
         return observations
 
     def step_async(self, actions: Array) -> None:
