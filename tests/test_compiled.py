@@ -1,13 +1,17 @@
+import enum
 import errno
 import os
 import subprocess
 import sys
 
 import numba
+import numpy as np
 import pytest
 from numba.core.caching import IndexDataCacheFile
+from numba.extending import typeof_impl
 
 from card_envs.compiled import kernel
+from card_envs.compiled.digest import digest_of
 
 LOOP = """
 {}
@@ -39,6 +43,12 @@ WAYS = {
         "import numpy\nTABLE = numpy.array([{}])",
     ),
     "an overload": ("import anyones.helper\nfrom anyones.stub import answer", "answer()", OVERLOAD),
+    "a slice": ("from anyones.helper import PART", "(PART.start)", "PART = slice({}, 9)"),
+    "a Numba type": (
+        "from anyones.helper import KIND",
+        "KIND(257) // 256 + 1",
+        "import numba\nKIND = [numba.int8, numba.int16][{} - 1]",
+    ),
 }
 MIDDLE = """
 import numba
@@ -65,6 +75,50 @@ def test_the_cache_is_used_until_a_helper_in_any_package_changes(imports, value,
     assert [run(), run()] == [["1", "0"], ["1", "1"]]
     (package / "helper.py").write_text(helper.format(2))
     assert run() == ["2", "0"]
+
+
+def digests_with(*values):
+    """Of one function that reads a global of another file, for each value of that global."""
+    reader = eval("lambda: VALUE.inherited", {"__name__": "anyones"})
+    return [digest_of(reader) for value in values if not reader.__globals__.update(VALUE=value)]
+
+
+def same(number):
+    return number
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: (slice(0, 9, n),),
+        lambda n: range(n),
+        lambda n: numba.types.Array(numba.int8, n, "C"),
+        lambda n: np.float32(1 + n * 2**-23),
+        lambda n: {"size": n},
+        lambda n: enum.Enum("Kind", {"one": n}),
+        lambda n: type("Child", (type("Parent", (), {"inherited": n}),), {}),
+        lambda n: numba.njit(locals={"number": [numba.int8, numba.int16][n - 1]})(same),
+    ],
+)
+def test_the_digest_covers_every_kind_of_constant(make):
+    one, again, other = digests_with(make(1), make(1), make(2))
+    assert one == again != other
+
+
+def test_a_constant_that_cannot_be_hashed_turns_caching_off(tmp_path, monkeypatch):
+    class Limit:
+        pass
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    typeof_impl.register(Limit)(lambda value, context: numba.types.none)
+    monkeypatch.setitem(globals(), "LIMIT", Limit())
+
+    def is_none():
+        return LIMIT is None  # noqa: F821
+
+    assert kernel(is_none)()
+    assert digests_with(Limit()) == [None]
+    assert not list(tmp_path.rglob("*.nb*"))
 
 
 def double(number):
@@ -103,6 +157,14 @@ def with_zeros_in_the_machine_code(content):
 def test_a_damaged_cache_is_written_again(cache, pattern, damage):
     (path,) = cache.rglob(pattern)
     path.write_bytes(damage(path.read_bytes()))
+    assert [hits_of_a_new_kernel(), hits_of_a_new_kernel()] == [0, 1]
+
+
+def test_code_that_was_saved_under_another_key_is_never_run(cache):
+    """As when two machines save at once, and one's index names the other's code."""
+    assert hits_of_a_new_kernel(0.25) == 0
+    for_whole, for_fraction = sorted(cache.rglob("*.nbc"))
+    for_whole.write_bytes(for_fraction.read_bytes())
     assert [hits_of_a_new_kernel(), hits_of_a_new_kernel()] == [0, 1]
 
 

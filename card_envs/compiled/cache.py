@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
 
 
@@ -16,24 +16,36 @@ def keep_on_disk(dispatcher: Any) -> None:
         dispatcher._cache = _HealingCache(dispatcher.py_func)
 
 
-class _Checksummed(CompileResultCacheImpl):  # type: ignore[misc]
-    """Damaged machine code would crash the process, so it is checked before LLVM sees it."""
+class _ChecksummedFile(IndexDataCacheFile):  # type: ignore[misc]
+    """Damaged or foreign machine code would crash the process, so it is checked before it loads."""
 
-    def reduce(self, compiled: Any) -> tuple[int, bytes]:
-        content = dumps(super().reduce(compiled))
-        return zlib.crc32(content), content
+    def save(self, key: Any, data: Any) -> None:
+        content = dumps(data)
+        super().save(key, (self._checksum(key, content), content))
 
-    def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
+    def load(self, key: Any) -> Any:
+        if (stored := super().load(key)) is None:
+            return None
         checksum, content = stored
-        if zlib.crc32(content) != checksum:
+        if self._checksum(key, content) != checksum:
             raise pickle.UnpicklingError("the cached code does not match its checksum")
-        return super().rebuild(context, pickle.loads(content))
+        return pickle.loads(content)
+
+    def _checksum(self, key: Any, content: bytes) -> int:
+        """The key names the processor and the types of the arguments.
+
+        Two processes that save at once may pick the same file for code with different keys.
+        """
+        return zlib.crc32(repr((self._version, key)).encode() + content)
 
 
 class _HealingCache(FunctionCache):  # type: ignore[misc]
     """What cannot be read is compiled and written again. What cannot be written is not kept."""
 
-    _impl_class = _Checksummed
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _ChecksummedFile(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

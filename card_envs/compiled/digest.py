@@ -1,7 +1,8 @@
 """A digest of all that goes into a kernel's machine code, whichever package it comes from.
 
 It follows the names that the code uses: functions, attributes of modules, and the constants that
-Numba freezes. So an edit anywhere gives a kernel a new name in the cache on disk.
+Numba freezes. So an edit anywhere gives a kernel a new name in the cache on disk. A kernel that
+uses a value of any other kind has no digest, and is compiled in each process.
 """
 
 import contextlib
@@ -10,9 +11,9 @@ import hashlib
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from enum import Enum
+from enum import Enum, EnumType
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodDescriptorType, ModuleType
 from typing import Any
 
 import numba
@@ -20,14 +21,16 @@ import numpy as np
 from numba.core.typing.templates import builtin_registry
 
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
-_CONSTANTS = (bool, int, float, complex, str, bytes, type(None), np.generic, np.dtype, Enum)
+# All that there is to one of these stands in its repr.
+_CONSTANTS = (bool, int, float, complex, str, bytes, range, type(None), type(...), np.dtype)
 
 
-def digest_of(function: Callable[..., Any]) -> str:
+def digest_of(function: Callable[..., Any]) -> str | None:
+    """None if the function uses a value of which we could not tell that it has changed."""
     walk = _Walk()
     walk.add(bool(numba.config.BOUNDSCHECK))
     walk.visit(function, ())
-    return walk.digest.hexdigest()[:16]
+    return walk.digest.hexdigest()[:16] if walk.is_complete else None
 
 
 def closed_over(function: Callable[..., Any]) -> Iterator[Any]:
@@ -45,38 +48,55 @@ def is_compiled(function: Any) -> bool:
 class _Walk:
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
+        self.is_complete = True
         self._seen: set[tuple[int, str]] = set()
         # What `numba.extending.overload` compiles in place of a function, by that function's id.
         self._overloads: dict[int, list[Any]] = defaultdict(list)
         for value, kind in builtin_registry.globals:
             for template in getattr(kind, "templates", ()):
                 self._overloads[id(value)].append(getattr(template, "_overload_func", None))
+        # The same for `overload_method` and `overload_attribute`, by the attribute's name.
+        self._attributes: dict[str, list[Any]] = defaultdict(list)
+        for template in builtin_registry.attributes:
+            overload = getattr(template, "_overload_func", None)
+            if overload and not is_library(overload.__module__):
+                self._attributes[template._attr].append(overload)
 
     def add(self, *values: Any) -> None:
         self.digest.update(repr(values).encode())
 
     def visit(self, value: Any, names: tuple[str, ...]) -> None:
         """`names` are those that the code at hand may look up in a module or a class."""
-        if isinstance(value, np.ndarray):
-            self.add(value.dtype, value.shape)
+        if isinstance(value, np.ndarray | np.generic):
+            self.add(value.dtype, value.shape, value.flags.f_contiguous)
             self.digest.update(value.tobytes())
+        elif isinstance(value, Enum):
+            self.add(value.name)
+            self.visit(value.value, names)
         elif isinstance(value, _CONSTANTS):
             self.add(value)
+        elif isinstance(value, numba.types.Type):
+            self.add(type(value).__name__, str(value))
+        elif isinstance(value, slice):
+            self.visit((slice, value.start, value.stop, value.step), names)
         elif isinstance(value, tuple | list):
             self.add(len(value), getattr(value, "_fields", None))
             for each in value:
                 self.visit(each, names)
-        elif isinstance(value, frozenset):
-            self.add(sorted(map(repr, value)))
+        elif isinstance(value, dict):
+            self.visit((dict, *value.items()), names)
+        elif isinstance(value, set | frozenset):
+            self.visit((set, *sorted(value, key=repr)), names)
         elif isinstance(value, ModuleType | type):
             self._visit_holder(value, names)
         elif isinstance(value, FunctionType):
             self._visit_function(value)
-        elif hasattr(value, "__wrapped__"):  # Numba's own decorators.
-            self.add(getattr(value, "targetoptions", {}).get("fastmath"))
-            self.visit(value.__wrapped__, names)
+        elif hasattr(value, "__wrapped__"):
+            self._visit_decorated(value, names)
+        elif isinstance(value, BuiltinFunctionType | MethodDescriptorType | np.ufunc):
+            self.add(getattr(value, "__module__", None), value.__name__)
         else:
-            self.add(getattr(value, "__name__", None))
+            self.is_complete = False
 
     def _is_new(self, holder: Any, name: str = "") -> bool:
         is_new = (id(holder), name) not in self._seen
@@ -89,12 +109,27 @@ class _Walk:
             return
         self.add(getattr(holder, "_fields", None))
         self.visit(tuple(getattr(holder, "_field_defaults", {}).values()), names)
+        if isinstance(holder, EnumType):
+            self.visit(list(holder), names)
         for name in names:
-            if name in vars(holder) and self._is_new(holder, name):
-                self.visit(vars(holder)[name], names)
-            elif isinstance(inner := vars(holder).get(name), ModuleType):
+            if name in getattr(holder, "_fields", ()) or not hasattr(holder, name):
+                continue
+            inner = getattr(holder, name)
+            if self._is_new(holder, name):
+                self.visit(inner, names)
+            elif isinstance(inner, ModuleType | type):
                 # A package's module may be asked for other names than before.
                 self.visit(inner, tuple(each for each in names if each != name))
+
+    def _visit_decorated(self, decorated: Any, names: tuple[str, ...]) -> None:
+        """Numba's own decorators hold options, and may be given types."""
+        self.visit(getattr(decorated, "targetoptions", None), names)
+        self.visit(getattr(decorated, "locals", None), names)
+        if not getattr(decorated, "_can_compile", True):
+            self.add(decorated.nopython_signatures)
+        if getattr(decorated, "_frozen", False):  # A `numba.vectorize` with signatures.
+            self.add(decorated.types)
+        self.visit(decorated.__wrapped__, names)
 
     def _visit_function(self, function: FunctionType) -> None:
         self.add(function.__module__, function.__name__)
@@ -104,8 +139,9 @@ class _Walk:
         self.digest.update(_file_digest(function.__code__.co_filename))
         names = tuple(dict.fromkeys(self._read(function.__code__)))
         used = [function.__globals__[name] for name in names if name in function.__globals__]
-        others = *closed_over(function), function.__defaults__, *self._overloads[id(function)]
-        for value in (*used, *others):
+        used += [overload for name in names for overload in self._attributes.get(name, ())]
+        defaults = function.__defaults__, function.__kwdefaults__
+        for value in (*used, *closed_over(function), *defaults, *self._overloads[id(function)]):
             self.visit(value, names)
 
     def _read(self, code: CodeType) -> Iterator[str]:

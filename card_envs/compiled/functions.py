@@ -98,9 +98,10 @@ class _Kernel:
     def _dispatcher(self) -> Any:
         function = self._function
         # Numba's cache notices neither an edit in another file nor a change of bounds checking.
-        function.__qualname__ = f"{function.__name__}_{digest_of(function)}"
+        digest = digest_of(function)
+        function.__qualname__ = f"{function.__name__}_{digest}"
         dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-        if not numba.config.DISABLE_JIT:
+        if digest and not numba.config.DISABLE_JIT:
             keep_on_disk(dispatcher)
         return dispatcher
 
