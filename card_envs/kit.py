@@ -26,11 +26,18 @@ from card_envs.compiled import (
     routine,
     rule,
 )
-from card_envs.compiled.chance import below, branch, shuffle
-from card_envs.compiled.primitives import count, first, scratch, scratch_copy, write_cards
-from card_envs.engine.actions import is_legal, random_legal, write_mask
+from card_envs.compiled.chance import below, branch
+from card_envs.compiled.primitives import count, first, scratch, scratch_copy
+from card_envs.engine.checked import (
+    is_legal,
+    random_legal,
+    shuffle,
+    sim_for,
+    write_cards,
+    write_mask,
+)
 from card_envs.engine.history import new_histories
-from card_envs.engine.sim import LIVE, TERMINATED, TRUNCATED, sim_for
+from card_envs.engine.sim import LIVE, TERMINATED, TRUNCATED
 from card_envs.games.shared.base import State
 from card_envs.games.shared.macro_moves import macro_move
 from card_envs.games.shared.solitaire import SolitaireOptions, solitaire_score

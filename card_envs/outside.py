@@ -12,6 +12,7 @@ import gymnasium
 
 from card_envs.adapters.ids import register_ids
 from card_envs.compiled import namespace
+from card_envs.engine import world_checks
 from card_envs.engine.actions import MOST_ACTIONS
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, breaches, plain
@@ -57,9 +58,16 @@ def register_game(
             with _naming(name):
                 breaches.try_out(parts, options, lambda at: look_at_declaration(at, parts, options))
 
-        widened = {"legal_moves": plain.in_whole_words(rules.legal_moves)}
-        compiled = namespace(f"rules_of_{name}", **vars(parts.rules) | widened)
-        return parts._replace(rules=compiled, try_out=try_out)
+        def check_worlds(options: Options) -> None:
+            with _naming(name):
+                world_checks.check_worlds(game, options)
+
+        wrapped = {
+            "legal_moves": plain.in_whole_words(rules.legal_moves),
+            "score": plain.finite(name, rules.score),
+        }
+        compiled = namespace(f"rules_of_{name}", **vars(parts.rules) | wrapped)
+        return parts._replace(rules=compiled, try_out=try_out, check_worlds=check_worlds)
 
     # A module that is still being imported may lack parts that it will have.
     if not any(map(_is_being_imported, (rules, view, notation, scene))):

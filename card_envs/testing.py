@@ -8,15 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.compiled import Array, kernel
-from card_envs.compiled.chance import branch
-from card_envs.compiled.primitives import scratch, scratch_copy
-from card_envs.engine.actions import random_legal
 from card_envs.engine.batch import Batch, Step, make_batch
-from card_envs.engine.sim import LIVE, sim_for, to_act
 from card_envs.engine.single import BatchOfOne
+from card_envs.engine.world_checks import check_worlds
+from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
-from card_envs.games.breaches import Breach
 from card_envs.games.contract import Declaration
 from card_envs.games.declaration import look_at_declaration
 from card_envs.render import draw
@@ -24,6 +20,7 @@ from card_envs.render import draw
 __all__ = ["check_game"]
 
 _LONGEST_GAME = 100_000
+_UNLIKELY = 6.5  # Standard errors. Chance passes this once in a billion comparisons at most.
 Maker = Callable[..., Batch]
 
 
@@ -40,10 +37,11 @@ def check_game(name: str, **options: Any) -> None:
 
 def check_options(game: Game, options: Mapping[str, Any]) -> None:
     make = functools.partial(make_batch, game.name, illegal="raise", **options)
+    make()  # A game that cannot even be made keeps its InputError.
     for check in _CHECKS:
         try:
             check(make)
-        except AssertionError as error:
+        except (AssertionError, InputError) as error:
             under = f" with {dict(options)}" if options else ""
             raise AssertionError(f"{game.name}{under}: {error}") from None
 
@@ -66,7 +64,6 @@ def _games_are_sound(make: Maker) -> None:
         outside = layout.split((step.observation < low) | (step.observation > high))
         for name, flags in outside.items():
             _require(not flags.any(), f"observe writes a value outside the bounds of {name}")
-        _require(np.isfinite(step.rewards).all(), "score gives a value that is not finite")
         _require(
             0 <= step.player.min() <= step.player.max() < batch.num_players, "no seat is to act"
         )
@@ -76,19 +73,49 @@ def _games_are_sound(make: Maker) -> None:
         _require(actions.max() < batch.num_actions, "legal_moves gives an action past the layout")
         if turn < 200:
             _names_are_sound(batch, step, row)
-        step = batch.step(actions)
+        before, step = batch.state_of(row), batch.step(actions)
+        if turn < 50:
+            _what_is_seen_is_text(batch, before, int(actions[row]), batch.state_of(row))
     raise AssertionError(f"a game of random play has not ended after {_LONGEST_GAME:,} steps")
 
 
 def _names_are_sound(batch: Batch, step: Step, row: int) -> None:
-    named, legal = batch.legal_moves(row).values(), np.flatnonzero(step.action_mask[row])
-    _require(sorted(named) == legal.tolist(), "move_name gives two legal moves the same name")
+    names, legal = batch.legal_moves(row), np.flatnonzero(step.action_mask[row]).tolist()
+    _require(sorted(names.values()) == legal, "move_name gives two legal moves the same name")
+    _require(all(isinstance(name, str) for name in names), "move_name must give a string")
     position = batch.position(row)
     try:
         is_plain = json.loads(json.dumps(position)) == position
     except TypeError:
         is_plain = False
     _require(is_plain, "position gives something that JSON does not hold")
+
+
+def _what_is_seen_is_text(batch: Batch, before: Any, action: int, after: Any) -> None:
+    notation, seat = batch.game.notation, int(before.steps) % batch.num_players
+    seen = {"seen_in_move": notation.seen_in_move(before, action, after, seat)}
+    if not before.steps:
+        seen["seen_at_deal"] = notation.seen_at_deal(before, seat)
+    for name, lines in seen.items():
+        is_text = isinstance(lines, list | tuple) and all(isinstance(line, str) for line in lines)
+        _require(is_text, f"{name} must give a list of strings, not {lines!r:.40}")
+
+
+def _winners_are_seats_as_bits(make: Maker) -> None:
+    batch = make(512, seed=6, autoreset=False)
+    step, returns = batch.reset(), np.zeros((batch.num_envs, batch.num_players))
+    while not batch.finished.all():
+        step = batch.step(batch.sample_actions())
+        returns += step.rewards
+    rule = "winners must give the winning seats as bits, as kit.only(seat) does"
+    for record in batch.snapshot().records[:64]:
+        bits = batch.game.rules.winners(record)
+        _require(0 <= bits < 1 << batch.num_players, f"{rule}, not {bits}")
+    won, is_best = step.won.reshape(returns.shape), returns == returns.max(axis=1, keepdims=True)
+    leads = is_best & (is_best.sum(axis=1, keepdims=True) == 1)
+    for seat in range(batch.num_players):
+        is_passed_over = leads[:, seat].sum() >= 10 and won.any() and not won[:, seat].any()
+        _require(not is_passed_over, f"{rule}: seat {seat} often scores most, yet never wins")
 
 
 def _every_way_to_play_agrees(make: Maker) -> None:
@@ -124,55 +151,60 @@ def _every_way_to_play_agrees(make: Maker) -> None:
                 _require(_same(step, one, [index]), "a game differs in a batch")
 
 
-def _no_seat_can_tell_a_world_from_the_game(make: Maker) -> None:
-    batch, copies = make(16, seed=2), make(16)
+def _worlds_are_sound(make: Maker) -> None:
+    batch = make()
+    check_worlds(batch.game, batch.options)
+
+
+def _nothing_else_shows_a_hidden_card(make: Maker) -> None:
+    """`check_worlds` has compared a world's observations and masks with the game's."""
+    batch, worlds = make(16, seed=2), make(16)
     batch.reset()
     for turn in range(150):
-        step, seat = batch.step(batch.sample_actions()), turn % batch.num_players
-        copies.restore(batch.snapshot())
-        world, acting = copies.resample_hidden(seat, turn), step.player == seat
-        changed = (copies.observe(seat) != batch.observe(seat)).any(axis=0)
-        for name, flags in batch.observation_layout.split(changed).items():
-            _require(
-                not flags.any(),
-                f"the observation's part {name} changes with resample_hidden: it shows a hidden "
-                "card, or resample_hidden moves one that is known",
-            )
-        _require(np.array_equal(world.player, step.player), "resample_hidden changes who is to act")
-        if batch.game.solitaire and turn < 20:  # The engine keeps a lone player's mask as it is.
-            moves = [batch.game.rules.legal_moves(each.state_of(0)) for each in (batch, copies)]
-            _require(moves[0] == moves[1], "legal_moves depends on a hidden card")
-        masks = world.action_mask[acting], step.action_mask[acting]
-        _require(np.array_equal(*masks), "legal_moves depends on a hidden card")
-        if repeats := batch.game.parts.repeats:
-            marks = [repeats.fingerprint(each.state_of(0)) for each in (batch, copies)]
-            _require(marks[0] == marks[1], "fingerprint depends on a hidden card")
+        seats = ((turn + np.arange(16)) % batch.num_players).tolist()
+        worlds.restore(batch.snapshot())
+        worlds.resample_hidden(seats, turn)
+        for row, seat in enumerate(seats if turn < 12 else seats[:2]):
+            in_game, in_world = (_shown(each, row, seat, turn) for each in (batch, worlds))
+            for name, value in in_game.items():
+                _require(value == in_world[name], f"{name} depends on a hidden card")
         if turn % 15 == 0:
-            pictures = [
-                draw(batch.game, each.state_of(0), seat, "ansi") for each in (batch, copies)
-            ]
+            pictures = [draw(batch.game, e.state_of(0), seats[0], "ansi") for e in (batch, worlds)]
             _require(pictures[0] == pictures[1], "scene shows a seat a hidden card")
+        batch.step(batch.sample_actions())
 
 
-def _worlds_owe_nothing_to_the_true_cards(make: Maker) -> None:
-    real = make(8, seed=3)
-    real.reset()
-    for turn in range(7):
-        for _ in range(3 * turn):
-            real.step(real.sample_actions())
-        seat, futures = turn % real.num_players, []
-        for other_world in (False, True):
-            batch = make(8, copy=True)
-            batch.restore(real.snapshot())
-            if other_world:
-                batch.resample_hidden(seat, 99)
-            batch.resample_hidden(seat, 1)
-            # Long enough for later shuffles, and for the games after this one.
-            futures.append([batch.step(batch.sample_actions()).observation for _ in range(80)])
-        _require(
-            np.array_equal(futures[0], futures[1]),
-            "resample_hidden depends on where the hidden cards lay",
-        )
+def _shown(batch: Batch, row: int, seat: int, turn: int) -> dict[str, Any]:
+    """What the game's other functions tell a seat. A score reaches it as its reward."""
+    game, record = batch.game, batch.state_of(row)
+    shown: dict[str, Any] = {"score": game.rules.score(record, seat)}
+    if game.solitaire and turn < 20:  # The engine keeps a lone player's mask as it is.
+        shown["legal_moves"] = game.rules.legal_moves(record)
+    if record.player == seat:
+        shown["move_name"] = batch.legal_moves(row)
+    if not record.steps:
+        shown["seen_at_deal"] = game.notation.seen_at_deal(record, seat)
+    if game.parts.repeats:
+        shown["fingerprint"] = game.parts.repeats.fingerprint(record)
+    return shown
+
+
+def _worlds_have_the_odds_of_a_deal(make: Maker) -> None:
+    """Before any move, a world must be like a real deal in all that later comes to light."""
+    batch, worlds = (make(1024, seed=4, autoreset=False) for _ in range(2))
+    step = batch.reset()
+    worlds.restore(batch.snapshot())
+    in_world = worlds.resample_hidden(np.arange(1024) % batch.num_players, 0)
+    for _ in range(30):
+        for name in ("observation", "rewards"):
+            gaps = getattr(step, name).astype(float) - getattr(in_world, name)
+            is_biased = np.abs(gaps.sum(axis=0)) > _UNLIKELY * np.sqrt((gaps**2).sum(axis=0))
+            _require(
+                not is_biased.any(), "resample_hidden does not shuffle the hidden cards fairly"
+            )
+        if batch.finished.all() or worlds.finished.all():
+            return
+        step, in_world = (each.step(each.sample_actions()) for each in (batch, worlds))
 
 
 def _the_declaration_is_sound_and_honest(make: Maker) -> None:
@@ -189,13 +221,10 @@ def _the_declaration_is_sound_and_honest(make: Maker) -> None:
         copies.restore(batch.snapshot())
         copies.resample_hidden(0, turn)
         for row in live:
-            try:
-                (description, moves), (in_world, moves_in_world) = (
-                    look_at_declaration(each.state_of(row), parts, batch.options)
-                    for each in (batch, copies)
-                )
-            except Breach as breach:
-                raise AssertionError(str(breach)) from None
+            (description, moves), (in_world, moves_in_world) = (
+                look_at_declaration(each.state_of(row), parts, batch.options)
+                for each in (batch, copies)
+            )
             if parts.declared.card_layout:
                 changed = parts.declared.card_layout(batch.options).split(description != in_world)
                 for name, flags in changed.items():
@@ -203,55 +232,12 @@ def _the_declaration_is_sound_and_honest(make: Maker) -> None:
             _require(moves == moves_in_world, "macro_moves depends on a hidden card")
 
 
-@functools.cache
-def _loop_for(definition: Game) -> Callable[..., None]:
-    sim = sim_for(definition)
-
-    @kernel
-    def deal_and_look_ahead(decks: Array, blank: Array, games: Array, futures: Array) -> None:
-        """Deal each deck. Then resample a copy for seat 0, and write what is seen in it."""
-        legal, no_history = scratch(), scratch()[:0]
-        for index in range(len(decks)):
-            sim.deal_deck(games[index], blank[0], 0, decks[index], 0, no_history)
-            world = scratch_copy(games[index])
-            sim.observe(world, 0, futures[index, 0])
-            sim.resample(world, 0, 0)
-            for move in range(1, futures.shape[1]):
-                if sim.legal_actions(world, no_history, legal) != LIVE:
-                    break
-                sim.play(world, random_legal(legal, branch(0, move)))
-                sim.observe(world, to_act(world), futures[index, move])
-
-    return deal_and_look_ahead
-
-
-def _every_hidden_card_is_resampled(make: Maker) -> None:
-    """Two deals that look alike to a seat must give it the same worlds."""
-    batch, random = make(), np.random.default_rng(4)
-    game, blank = batch.game, batch.game.blank(batch.options)
-    decks = random.permutation(52)[None].repeat(100, axis=0)
-    for deck in decks[1:]:
-        places = random.choice(52, 2, replace=False)
-        deck[places] = deck[places[::-1]]
-    games = blank.repeat(len(decks))
-    futures = np.zeros((len(decks), 100, batch.observation_layout.size), np.int8)
-    _loop_for(game)(decks, blank, games, futures)
-    seen = [game.notation.seen_at_deal(record, 0) for record in games]
-    for index in range(1, len(decks)):
-        looks_alike = seen[index] == seen[0] and np.array_equal(futures[index, 0], futures[0, 0])
-        swapped = np.flatnonzero(decks[index] != decks[0]).tolist()
-        _require(
-            not looks_alike or np.array_equal(futures[index], futures[0]),
-            f"seat 0 sees no change if the deck's cards at {swapped} are swapped, yet its worlds "
-            "change: resample_hidden leaves a hidden card in place, or observe omits a known one",
-        )
-
-
 _CHECKS = (
     _games_are_sound,
-    _no_seat_can_tell_a_world_from_the_game,
-    _worlds_owe_nothing_to_the_true_cards,
+    _winners_are_seats_as_bits,
+    _worlds_are_sound,
+    _nothing_else_shows_a_hidden_card,
+    _worlds_have_the_odds_of_a_deal,
     _the_declaration_is_sound_and_honest,
-    _every_hidden_card_is_resampled,
     _every_way_to_play_agrees,
 )

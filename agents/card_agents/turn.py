@@ -58,6 +58,7 @@ class Turn:
                 "this turn has no worlds: it is of the suite's memory track, or was made for "
                 "an agent that looks at no worlds"
             )
+        self._snapshot.game.require_sound_worlds(self._snapshot.options)
         return self._snapshot
 
     def worlds(self, count: int, seed: int) -> Batch:

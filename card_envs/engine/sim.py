@@ -1,6 +1,7 @@
 """All that the engine does for one game's record, as functions that compiled code can call.
 
-`Batch` and every compiled agent are built from these. Like all compiled code they check nothing.
+`Batch` and our compiled agents are built from these. They check nothing, so users get those
+of `checked.py`.
 """
 
 import functools

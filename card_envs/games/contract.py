@@ -150,6 +150,7 @@ class Parts(NamedTuple):
     derive: Callable[[Any], None] | None = None
     # Raises if the game breaks the contract under these options. Ours have their tests instead.
     try_out: Callable[[Any], None] | None = None
+    check_worlds: Callable[[Any], None] | None = None  # The same for `resample_hidden`.
     declared: Declaration = Declaration()  # Ours declare theirs among the agents.
     raw: RawView | None = None
     history: History | None = None

@@ -11,6 +11,7 @@ from card_envs.compiled import Array
 from card_envs.compiled.records import converted
 from card_envs.errors import InputError
 from card_envs.games.contract import Notation, Parts, Picture, Rules, View, WholeTable
+from card_envs.games.observation_sizes import note_size, option_bits
 from card_envs.layout import Layout
 from card_envs.options import Options, unknown
 
@@ -27,6 +28,7 @@ class Game:
     load_parts: Callable[[], Parts] = field(repr=False)
     parallel: bool = False  # Its parts include `simultaneous`.
     _options_by_code: dict[tuple[Any, ...], Options] = field(default_factory=dict, repr=False)
+    _have_sound_worlds: set[Options] = field(default_factory=set, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return find_game, (self.name,)
@@ -91,8 +93,19 @@ class Game:
         if (code := self._code_of(state[0])) not in self._options_by_code:
             if self.parts.try_out:
                 self.parts.try_out(options)
+            note_size(state[0], self.option_bits, self.observation_layout(options).size)
             self._options_by_code[code] = options
         return state
+
+    @functools.cached_property
+    def option_bits(self) -> Array:
+        return option_bits(self.name, self.rules.STATE, list(self.options_class.kinds()))
+
+    def require_sound_worlds(self, options: Options) -> None:
+        """Refuse a game whose worlds would give its hidden cards away. Call it before using any."""
+        if self.parts.check_worlds and options not in self._have_sound_worlds:
+            self.parts.check_worlds(options)
+            self._have_sound_worlds.add(options)
 
     def options_of(self, record: Any) -> Options:
         """The options of a record, which like every record was dealt from a `blank`."""

@@ -3,6 +3,7 @@
 What they show of a game comes from the seat's observation, so they leak nothing that it does not.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from card_envs.cards import NAMES
 from card_envs.compiled import Array, namespace, routine, rule
 from card_envs.compiled.primitives import scratch_copy
+from card_envs.errors import InputError
 from card_envs.games.breaches import checked_layout
 from card_envs.games.contract import Repeats, Rules, View, WholeTable
 from card_envs.games.game import Game
@@ -110,6 +112,20 @@ def in_whole_words(own_legal_moves: Any) -> Any:
         return word(moves[0]), word(moves[1]), word(moves[2]), word(moves[3]), word(moves[4])
 
     return legal_moves
+
+
+def finite(name: str, own_score: Any) -> Any:
+    """A `score` that raises where it would give NaN or an infinity, which spoil every mean."""
+    fault = f"the game {name!r} breaks the contract: score gives a value that is not finite"
+
+    @rule
+    def score(game: Any, seat: int) -> float:
+        value: float = own_score(game, seat) * 1.0  # Numba has no float() of a bool.
+        if not math.isfinite(value):
+            raise InputError(fault)
+        return value
+
+    return score
 
 
 def from_zeros(own_observe: Any) -> Any:

@@ -84,6 +84,86 @@ def test_a_full_history_is_not_written_past():
     assert not rows[1].any()
 
 
+def calls_for(game):
+    """One kernel for every function of a `sim`, with arguments that the tests spoil."""
+    sim = kit.sim_for(game)
+
+    @kit.kernel
+    def call(games, action, seat, history, legal, rewards, out):
+        sim.legal_actions(games[0], history, legal)
+        sim.observe(games[0], seat, out)
+        sim.step(games[0], action, history, rewards)
+
+    return call
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [("freecell", {"no_repeat": True}), ("fan_tan", {"num_players": 5, "observation": "raw"})],
+)
+def test_it_refuses_what_would_corrupt_memory_and_changes_nothing(game, options, compiled):
+    call = calls_for(game) if compiled else calls_for(game).py_func
+    batch = card_envs.make_batch(game, seed=0, autoreset=False, **options)
+    mask, size = batch.reset().action_mask[0], batch.observation_layout.size
+    start, memory = batch.snapshot(), np.full(size + 500, 9, np.int8)
+    while not batch.finished[0]:
+        batch.step(batch.sample_actions())
+
+    def sound():
+        return {
+            "games": start.records,
+            "action": int(mask.argmax()),
+            "seat": 0,
+            "history": start.histories[0],
+            "legal": np.zeros(5, np.int64),
+            "rewards": np.zeros(batch.num_players),
+            "out": memory[:size],
+        }
+
+    faults = [
+        ({"out": memory[: size - 1]}, "out is too short"),
+        *(({"seat": seat}, "no such seat") for seat in (-1, batch.num_players)),
+        *(({"action": action}, "outside the action space") for action in (-1, 10**9)),
+        ({"action": int(mask.argmin())}, "masked"),
+        ({"legal": np.zeros(4, np.int64)}, "five int64"),
+        ({"rewards": np.zeros(batch.num_players - 1)}, "rewards is too short"),
+        ({"games": np.zeros_like(start.records)}, "not dealt"),
+        ({"games": batch.snapshot().records, "history": batch.snapshot().histories[0]}, "is over"),
+    ]
+    if game == "freecell":
+        faults += [({"history": start.histories[0, :n]}, "history") for n in (3, -1)]
+    for spoilt, cause in faults:
+        given = sound() | spoilt
+        before = given["games"].tobytes()
+        with pytest.raises(card_envs.InputError, match=cause):
+            call(*given.values())
+        assert given["games"].tobytes() == before
+    call(*(sound() | {"out": memory}).values())
+    batch.restore(start)
+    assert np.array_equal(memory[:size], batch.observe(0)[0]) and (memory[size:] == 9).all()
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda sim, game: sim.resample(game, 1, 0), "no such seat"),
+        (lambda sim, game: sim.score(game, -1), "no such seat"),
+        (lambda sim, game: sim.play(game, 99), "masked"),
+        (lambda sim, game: sim.deal(game, np.zeros(1, game.dtype)[0], 0, np.zeros(0)), "blank"),
+        (lambda *_: kit.write_cards(np.zeros(60, np.int8), 9, 1), "room for 52"),
+        (lambda *_: kit.write_mask(np.zeros(5, np.int64), np.zeros(261, np.int8)), "longer"),
+        (lambda *_: kit.random_legal(np.zeros(5, np.int64), 0), "no legal action"),
+        (lambda *_: kit.shuffle(np.arange(5), 6, 0), "larger than"),
+    ],
+)
+def test_the_other_functions_on_arrays_check_too(call, cause):
+    batch = card_envs.make_batch("golf", seed=0)
+    batch.reset()
+    with pytest.raises(card_envs.InputError, match=cause):
+        call(kit.sim_for("golf"), batch.state_of(0))
+
+
 def test_nothing_outside_the_engine_touches_its_arrays():
     sources = [*ROOT.glob("card_envs/**/*.py"), *ROOT.glob("agents/**/*.py")]
     private = re.compile(r"(?<!self)\._(states|slots|histories)\b")

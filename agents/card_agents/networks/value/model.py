@@ -74,6 +74,7 @@ class Model:
 def model_for(game: Game, options: Options, graph: CardGraph | None) -> Model:
     if graph:
         return _model_for(game, afterstates_of_graph(game, graph))
+    game.require_sound_worlds(options)
     return _model_for(game, afterstates_by_worlds(game, options))
 
 
