@@ -12,13 +12,14 @@ import numpy as np
 from card_agents.fit import check_same_spaces, warn_of_other_rules
 from card_agents.loop_guard import LoopGuard, can_loop
 from card_agents.turn import Setting, Slots, Turn
+from card_agents.vector_envs import mirrors_of
 from card_envs import Batch, Snapshot, Step
 from card_envs.adapters.parallel import ParallelTableEnv
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_reply, read_whole_numbers
 from card_envs.engine.single import BatchOfOne
 from card_envs.engine.snapshot import forget_hidden
-from card_envs.errors import InputError, InputTypeError
+from card_envs.errors import IllegalActionError, InputError, InputTypeError
 from card_envs.games import Game
 from card_envs.options import Flag, Kind, Options
 
@@ -122,13 +123,16 @@ class Agent:
                 self._meet(batch.options)
 
     def act(self, env: Any) -> Any:
-        """The action in a single environment, an array in a batch, a dict in a Parallel one."""
+        """An action for a single environment, an array for many, a dict for a Parallel table."""
         inner = getattr(env, "unwrapped", env)
         batch = inner if isinstance(inner, Batch) else getattr(inner, "batch", None)
         if not isinstance(batch, Batch):
-            raise InputTypeError(
-                f"act takes an environment or a batch of card-envs, not {type(inner).__name__}"
-            )
+            mirrors = mirrors_of(inner)
+            actions = np.zeros(inner.num_envs, np.int64)
+            for places, mirror in mirrors:
+                self.check_fit(mirror)
+                actions[places] = self._choose_everywhere(mirror, mirror.current())
+            return actions
         self.check_fit(batch)
         single = isinstance(batch, BatchOfOne) or not hasattr(inner, "num_envs")
         if single and batch.finished[0]:
@@ -192,8 +196,26 @@ def ask(
 ) -> tuple[Array, Array | None]:
     """An agent's actions and, if wanted and known, their probabilities. It has one turn."""
     kind = type(agent)
-    if kind.choose is Agent.choose and kind.probabilities is Agent.probabilities:
-        return _play(agent, batch, step, rows, with_probabilities)
+    is_plain = kind.choose is Agent.choose and kind.probabilities is Agent.probabilities
+    answer = _play if is_plain else _choose
+    reply, probabilities = answer(agent, batch, step, rows, with_probabilities)
+    actions = read_whole_numbers(f"the actions of {agent.name}", reply, len(rows))
+    if (outside := actions[(actions < 0) | (actions >= batch.num_actions)]).size:
+        raise InputError(
+            f"action {outside[0]} of {agent.name} is outside the action space, "
+            f"0 to {batch.num_actions - 1}"
+        )
+    if (masked := actions[step.action_mask[rows, actions] == 0]).size:
+        raise IllegalActionError(
+            f"action {masked[0]} is masked, and {agent.name} has chosen it: "
+            "an agent must choose one whose entry in the mask is 1"
+        )
+    return actions, probabilities
+
+
+def _choose(
+    agent: Agent, batch: Batch, step: Step, rows: Array, with_probabilities: bool
+) -> tuple[Array, Array | None]:
     if _is_guarded(agent, batch):
         masks = step.action_mask.copy()
         slots = agent._memory_slots.of(batch, rows)

@@ -1,7 +1,6 @@
 """The agents that play every game: random play, and whatever a user brings."""
 
 import inspect
-import warnings
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -9,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from card_agents.agent import Agent, Policy
-from card_agents.turn import Setting, Slots, Turn
-from card_envs import IllegalActionWarning
-from card_envs.adapters.no_masks import is_marked, next_legal
+from card_agents.sb3_models import FrameStack, has_finite_weights, preferences, wrappers_of
+from card_agents.turn import Setting, Slots, Turn, unguarded
 from card_envs.adapters.seats import plays_turns
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_whole_numbers, sample
-from card_envs.errors import InputError, InputTypeError
+from card_envs.errors import IllegalActionError, InputError, InputTypeError
 from card_envs.games import Game
 from card_envs.options import Options
 
@@ -73,7 +71,7 @@ class ObjectPlayer(_ForAnyOptions):
 
 
 class ModelPlayer(_ForAnyOptions):
-    """Plays the likeliest actions of a model with Stable-Baselines3's `predict`."""
+    """Plays the likeliest legal actions of a model with Stable-Baselines3's `predict`."""
 
     _has_worlds = False
 
@@ -89,12 +87,18 @@ class ModelPlayer(_ForAnyOptions):
         }
         space = getattr(model, "observation_space", None)
         self._mask_is_observed = "action_mask" in getattr(space, "spaces", ())
-        self._check_spaces(space["observation"] if space and self._mask_is_observed else space)
+        self._wrappers = self._checked_wrappers()
+        if not has_finite_weights(model):
+            raise InputError("the model has weights that are not finite: its training has diverged")
         self._state: list[Array] = []  # Each part is [layers, slots, units].
-        self._warned = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_wrappers" not in state:  # Pickled with version 0.1.
+            self._wrappers = self._checked_wrappers()
 
     def play(self, turn: Turn) -> Array:
-        slots, seen = turn.slots, {"observation": turn.observations, "action_mask": turn.masks}
+        slots, seen = turn.slots, self._as_in_training(turn)
         self._make_room(slots)
         for part in self._state:
             part[:, slots[turn.first]] = 0
@@ -104,21 +108,35 @@ class ModelPlayer(_ForAnyOptions):
             "deterministic": True,
             "action_masks": turn.masks.astype(bool),
         }
-        actions, state = self.model.predict(
-            self._as_in_training(seen if self._mask_is_observed else turn.observations),
-            **{name: given[name] for name in self._keywords},
-        )
+        reply, state = self.model.predict(seen, **{name: given[name] for name in self._keywords})
         if state is not None:
             self._state = self._state or [np.asarray(part)[:, :0] for part in state]
             self._make_room(slots)
             for own, part in zip(self._state, state, strict=True):
                 own[:, slots] = part
-        return self._made_legal(actions, turn.masks)
+        actions = read_whole_numbers(f"the actions of {self.name}", reply, len(slots))
+        if "action_masks" in self._keywords or _allows(turn.masks, actions):
+            return actions
+        if (values := preferences(self.model, seen, given["state"], turn.first)) is not None:
+            likeliest: Array = np.where(turn.masks, values, -np.inf).argmax(axis=1)
+            return likeliest
+        if not _allows(unguarded(turn).masks, actions):
+            raise IllegalActionError(
+                f"{self.name} has chosen a masked action, and cannot tell which legal one it likes "
+                "best: give its predict an argument action_masks"
+            )
+        return actions
 
-    def _as_in_training(self, observations: Any) -> Any:
-        """`predict` leaves it to the caller to apply the model's `VecNormalize`."""
-        normaliser = getattr(self.model, "get_vec_normalize_env", lambda: None)()
-        return observations if normaliser is None else normaliser.normalize_obs(observations)
+    def _as_in_training(self, turn: Turn) -> Any:
+        seen: Any = turn.observations
+        if self._mask_is_observed:
+            seen = {"observation": seen, "action_mask": turn.masks}
+        for wrapper in self._wrappers:
+            is_stack = isinstance(wrapper, FrameStack)
+            seen = (
+                wrapper(seen, turn.slots, turn.first) if is_stack else wrapper.normalize_obs(seen)
+            )
+        return seen
 
     def _make_room(self, slots: Array) -> None:
         for index, part in enumerate(self._state):
@@ -126,34 +144,25 @@ class ModelPlayer(_ForAnyOptions):
                 blanks = np.zeros((len(part), missing, *part.shape[2:]), part.dtype)
                 self._state[index] = np.concatenate([part, blanks], axis=1)
 
-    def _check_spaces(self, observation_space: Any) -> None:
+    def _checked_wrappers(self) -> list[Any]:
+        """Refuse a model whose spaces are not the game's, nor a stack of its observations."""
         size = self.game.observation_layout(self.options).size
         actions = self.game.action_layout(self.options).size
-        own_shape = getattr(observation_space, "shape", None) or (size,)
+        space: Any = getattr(self.model, "observation_space", None)
+        space = space["observation"] if self._mask_is_observed else space
+        own_shape = getattr(space, "shape", None) or (size,)
         own_actions = getattr(getattr(self.model, "action_space", None), "n", actions)
-        if (own_shape, own_actions) != ((size,), actions):
+        if len(own_shape) != 1 or own_shape[0] % size or own_actions != actions:
             raise InputError(
                 f"the model takes observations of shape {own_shape} and has {own_actions} actions, "
                 f"but {self.game.name} with these options has ({size},) and {actions}"
             )
+        return wrappers_of(self.model, frames=own_shape[0] // size)
 
-    def _made_legal(self, reply: Any, masks: Array) -> Array:
-        actions = read_whole_numbers(f"the actions of {self.name}", reply, len(masks))
-        if "action_masks" in self._keywords:
-            return actions
-        if is_marked(getattr(self.model, "action_space", None)):
-            return next_legal(actions, masks)
-        masked = ~(masks.astype(bool) & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
-        if masked.any() and not self._warned:
-            warnings.warn(
-                f"{self.name} takes no masks and has chosen a masked action, so the lowest legal "
-                "one is played in its place: train it on without_masks(env). "
-                "This warning is given once",
-                IllegalActionWarning,
-                stacklevel=2,
-            )
-            self._warned = True
-        return np.where(masked, masks.argmax(axis=1), actions)
+
+def _allows(masks: Array, actions: Array) -> bool:
+    chosen = np.arange(masks.shape[1]) == actions[:, None]
+    return bool((chosen & (masks != 0)).any(axis=1).all())
 
 
 def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:

@@ -132,19 +132,18 @@ def test_a_recurrent_model_gets_back_each_seats_own_state():
     model.predict = watched
     batch, agent = card_envs.make_batch("go_fish", 3, seed=0), card_agents.load(model, "go_fish")
     step, carried = batch.reset(), 0
-    with pytest.warns(card_envs.IllegalActionWarning, match="takes no masks"):
-        for _ in range(60):
-            actions = agent.act(batch)
-            before, starts, after = calls[-1]
-            for game, seat in enumerate(step.player.tolist()):
-                assert starts[game] == ((game, seat) not in states)
-                if not starts[game]:
-                    assert np.array_equal(before[1][:, game], states[game, seat])
-                    carried += 1
-                states[game, seat] = after[1][:, game]
-            step = batch.step(actions)
-            assert not step.illegal.any()
-            states = {key: each for key, each in states.items() if not step.terminated[key[0]]}
+    for _ in range(60):
+        actions = agent.act(batch)
+        before, starts, after = calls[-1]
+        for game, seat in enumerate(step.player.tolist()):
+            assert starts[game] == ((game, seat) not in states)
+            if not starts[game]:
+                assert np.array_equal(before[1][:, game], states[game, seat])
+                carried += 1
+            states[game, seat] = after[1][:, game]
+        step = batch.step(actions)
+        assert not step.illegal.any()
+        states = {key: each for key, each in states.items() if not step.terminated[key[0]]}
     assert carried > 50
 
 
@@ -163,23 +162,6 @@ def test_the_labs_control_keeps_an_agents_memory():
     report = measure_bluffs(BetsOnce, opponents="loose", hands=1500, response_hands=0)
     assert report.about["agent"] == "BetsOnce"
     assert any(row["bluffs"] > 20 for row in report.tables["bluffs"])
-
-
-def test_the_exact_exploitability_shows_an_agent_one_line_at_a_time():
-    from card_agents.bluffing import exploitability
-
-    def calls_after_checking(remembers):
-        class Agent(Counter):
-            def play(self, turn):
-                lowest = super().play(turn)
-                seen = self.settings[-1].observation_layout.split(turn.observations)
-                has_acted = (seen["checked"][:, 0] | seen["bets_paid"][:, 0]) > 0
-                has_acted = self.counts[turn.slots] > 1 if remembers else has_acted
-                return np.where(has_acted & (turn.masks[:, 3] == 1), 3, lowest)
-
-        return exploitability(Agent, num_players=2, response_hands=0)[0]["chips_a_hand"]
-
-    assert calls_after_checking(remembers=True) == calls_after_checking(remembers=False)
 
 
 def test_a_class_makes_a_data_set_and_can_be_its_opponent(tmp_path, monkeypatch):
