@@ -7,7 +7,7 @@ import numpy as np
 
 from card_agents import load
 from card_agents.solvers import find_deals
-from card_agents.stats import wilson
+from card_agents.stats import share_interval
 from card_envs import make_batch
 from card_envs.games import OUR_GAMES
 
@@ -24,7 +24,7 @@ def wins(game: str, deals: list[int]) -> int:
 
 
 def cell(won: int, games: int) -> str:
-    low, high = wilson(won, games)
+    low, high = share_interval(won, games)
     return f"{won / games:.0%} ({100 * low:.0f} to {high:.0%})"
 
 

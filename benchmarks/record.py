@@ -13,7 +13,7 @@ import click
 from card_agents.evaluation.protocol import TUNING_DEALS, evaluate, plan
 from card_agents.records import Recorder, read_records
 from card_agents.records.replay import Replay
-from card_agents.stats import wilson
+from card_agents.stats import share_interval
 from card_agents.storage import replacing
 
 GAME = "KlondikeOpenNoRepeat-v0"
@@ -41,7 +41,7 @@ def main(out: Path, files: int) -> None:
     paths = [played(out, FIRST_DEAL + GAMES_A_FILE * number) for number in range(files)]
     records = (record for path in paths for record in read_records(path).games)
     wins = [bool(Replay(record).finish()["winners"]) for record in records]
-    low, high = wilson(sum(wins), len(wins))
+    low, high = share_interval(sum(wins), len(wins))
     seconds = sum(float(path.with_suffix(".seconds").read_text()) for path in paths)
     click.echo(f"{len(wins):,} games replayed, which took {seconds / len(wins):.2f} s each to play")
     click.echo(f"{sum(wins) / len(wins):.2%} won ({low:.2%} to {high:.2%})")

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from card_agents.solvers import verdicts
 from card_agents.solvers.deals import solve_each
-from card_agents.stats import wilson
+from card_agents.stats import share_interval
 from card_agents.storage import VERDICTS, replacing
 from card_envs.games import find_game
 
@@ -48,7 +48,10 @@ def solve_row(name: str, nodes: int) -> dict[str, Any]:
 
 def describe(row: dict[str, Any]) -> str:
     tally, deals = Counter(row["verdicts"]), len(row["verdicts"])
-    low, high = wilson(tally["w"], deals)[0], wilson(tally["w"] + tally["u"], deals)[1]
+    low, high = (
+        share_interval(tally["w"], deals)[0],
+        share_interval(tally["w"] + tally["u"], deals)[1],
+    )
     counts = " | ".join(f"{tally[letter]:,}" for letter in verdicts.LETTERS)
     return f"| {row['name']} | {counts} | {100 * low:.1f} to {high:.1%} | {row['nodes']:,} |"
 

@@ -1,4 +1,4 @@
-"""A figure is right, or it comes with a warning."""
+"""Figures are right, and comparisons fair."""
 
 import csv
 import itertools
@@ -11,13 +11,11 @@ import numpy as np
 import pytest
 
 import card_agents
-from card_agents.bluffing import measure_bluffs
 from card_agents.evaluation.matches import Watcher
 from card_agents.evaluation.parts import split
 from card_agents.evaluation.protocol import plan
 from card_agents.learning import train
 from card_agents.stats import interquartile_mean
-from card_agents.tails import has_heavy_tails
 from card_envs import make_batch
 from tests.learning.tiny import tiny
 
@@ -224,27 +222,3 @@ def test_runs_are_pooled_by_config(run_cli, tmp_path):
         in_csv = [float(row["interquartile_mean_mean_return"]) for row in csv.DictReader(file)]
     assert in_csv == pytest.approx([expected[n] for n in (0, 0, 0, 1, 2, 0)])
     assert f"steps={2 * config.steps}, stopped at=" in run_cli(*line)[1]
-
-
-def test_a_mean_that_a_few_games_decide_comes_with_a_warning():
-    with pytest.warns(UserWarning, match="a few games decide.*median.*99%") as caught:
-        result = card_agents.evaluate("random", "FiftyTwo-v0", 1200)
-    assert f"{np.median(result.returns):+,.2f}" in str(caught[0].message)
-    with pytest.warns(UserWarning, match="a few games decide"):
-        assert result.summary()["heavy_tails"]
-    with pytest.warns(UserWarning, match="a few games decide"):
-        report = measure_bluffs("random", "FiftyTwo-v0", hands=5000, response_hands=0)
-    assert report.tables["play"][0]["heavy_tails"]
-
-
-@pytest.mark.parametrize("game", ["golf", "go_fish", "fan_tan", "FiftyTwoBluff-v0"])
-def test_an_ordinary_mean_has_no_warning(game):
-    assert not card_agents.evaluate("random", game, 1200).summary()["heavy_tails"]
-
-
-def test_heavy_tails_are_told_from_light_ones_and_from_rare_wins():
-    random = np.random.default_rng(0)
-    for deals in (30, 300, 30_000):
-        assert not any(has_heavy_tails(random.laplace(0, 9, (deals, 4))) for _ in range(20))
-        assert not has_heavy_tails(1.0 * (np.arange(deals) == 0)[:, None])
-        assert all(has_heavy_tails(random.standard_cauchy((deals, 4)) ** 3) for _ in range(20))

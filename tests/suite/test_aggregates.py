@@ -13,7 +13,7 @@ def test_the_interquartile_mean_drops_a_quarter_of_all_runs_at_each_end():
 
 
 def test_the_bootstrap_resamples_runs_within_a_task_and_never_the_tasks():
-    assert aggregates.interquartile_mean(np.tile([0, 1, 2, 7], (5, 1))) == (1.5, [1.5, 1.5])
+    assert aggregates.interquartile_mean(np.tile([0, 1, 2, 7], (5, 1))) == (1.5, (1.5, 1.5))
     # Whole rows would all give 0.5.
     opposed = np.array([[0, 1], [1, 0]] * 3)
     low, high = aggregates.interquartile_mean(opposed)[1]

@@ -23,7 +23,6 @@ from card_agents.evaluation.result import Result
 from card_agents.games import knowledge_of
 from card_agents.games.knowledge import Luck
 from card_agents.registry import AgentLike, fixed_by, load, settings_of
-from card_agents.tails import warn_of_heavy_tails
 from card_envs import DealOverError, make_batch
 from card_envs.compiled import Array
 from card_envs.engine.inputs import DEAL_NUMBERS
@@ -211,6 +210,4 @@ def evaluate(
     evaluation = plan(agent, game, games, loop_guard=loop_guard, **about)
     if Flag().check("aivat", aivat):
         evaluation = evaluation.with_aivat()
-    result = evaluation.run(progress=progress)
-    warn_of_heavy_tails(f"the mean return of {result.agent}", result.returns)
-    return result
+    return evaluation.run(progress=progress)

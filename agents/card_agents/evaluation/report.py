@@ -76,9 +76,9 @@ def _over_runs(config: str, summaries: Sequence[Mapping[str, Any]]) -> dict[str,
     middle: dict[str, Any] = {"config": config, "runs": [each["agent"] for each in summaries]}
     for name in ("win_rate", "mean_return"):
         scores = np.array([each[name] for each in summaries])
-        enough = len(scores) >= FEWEST_RUNS
-        found = interquartile_mean(scores) if enough else (float(scores.mean()), None)
-        middle[name], middle[f"{name}_interval"] = found
+        middle[name], interval = interquartile_mean(scores)
+        is_wild = name == "mean_return" and any(each["heavy_tails"] for each in summaries)
+        middle[f"{name}_interval"] = None if is_wild or len(scores) < FEWEST_RUNS else interval
     return middle
 
 
@@ -119,12 +119,15 @@ def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_interval(figures: Mapping[str, Any], name: str, style: str) -> str:
-    """Such as `7.10% (6.61% to 7.62%)`."""
+    """Such as `7.10% (6.61% to 7.62%)`. A mean with no interval shows its median, if it has one."""
     if figures.get(name) is None:
         return "-"
-    interval = figures[f"{name}_interval"]
-    span = f" ({interval[0]:{style}} to {interval[1]:{style}})" if interval else ""
-    return f"{figures[name]:{style}}{span}"
+    shown, median = f"{figures[name]:{style}}", figures.get(name.replace("mean_", "median_"))
+    if interval := figures[f"{name}_interval"]:
+        return f"{shown} ({interval[0]:{style}} to {interval[1]:{style}})"
+    if name.startswith("mean_") and median is not None:
+        return f"{shown} (no interval; median {median:{style}})"
+    return shown
 
 
 def tables(whole: Mapping[str, Any]) -> list[TextTable]:
@@ -135,7 +138,7 @@ def tables(whole: Mapping[str, Any]) -> list[TextTable]:
         leads = [heading] + [_both(each, each["agent"], "_lead") for each in whole["leads"]]
         found.append(_with_aivat(leads, whole["leads"], "aivat_return_lead"))
     if middles := whole.get("interquartile_means"):
-        heading = ["interquartile mean", "games won (bootstrap)", "mean return", "runs"]
+        heading = ["interquartile mean", "games won (95%)", "mean return", "runs"]
         found.append([heading] + [[*_both(m, m["config"]), str(len(m["runs"]))] for m in middles])
     if "cross_play" in whole:
         names, returns = whole["cross_play"]["agents"], whole["cross_play"]["mean_return"]
@@ -146,7 +149,7 @@ def tables(whole: Mapping[str, Any]) -> list[TextTable]:
 
 def _both(figures: Mapping[str, Any], label: str, ending: str = "") -> list[str]:
     won, returns = f"win_rate{ending}", f"mean_return{ending}"
-    return [label, with_interval(figures, won, ".2%"), with_interval(figures, returns, ".3f")]
+    return [label, with_interval(figures, won, ".2%"), with_interval(figures, returns, "z.3f")]
 
 
 def _results_table(summaries: Sequence[Mapping[str, Any]]) -> TextTable:
@@ -166,7 +169,7 @@ def _results_table(summaries: Sequence[Mapping[str, Any]]) -> TextTable:
 
 
 def _with_aivat(table: TextTable, rows: Sequence[Mapping[str, Any]], name: str) -> TextTable:
-    cells = [with_interval(row, name, ".3f") if name in row else "" for row in rows]
+    cells = [with_interval(row, name, "z.3f") if name in row else "" for row in rows]
     return with_column(table, "mean return by AIVAT", cells)
 
 

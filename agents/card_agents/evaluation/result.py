@@ -11,9 +11,9 @@ import numpy as np
 
 from card_agents.fit import differences, spelt
 from card_agents.loop_guard import can_loop
-from card_agents.stats import clustered_wilson, mean_interval, wilson
+from card_agents.stats import Interval, clustered_wilson, mean_interval, share_interval
 from card_agents.storage import RESULT
-from card_agents.tails import has_heavy_tails, quantiles, warn_of_heavy_tails
+from card_agents.tails import can_run_away, has_heavy_tails, quantiles, seats_cancel
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 from card_envs.games import find_game
@@ -27,8 +27,12 @@ def versions(*more: str) -> dict[str, str]:
     return {"python": platform.python_version()} | {n: metadata.version(n) for n in packages}
 
 
-def _mean(name: str, values: Array) -> dict[str, Any]:
-    return {name: float(values.mean()), f"{name}_interval": mean_interval(values.mean(axis=1))}
+def _paired(mine: Array, theirs: Array) -> Array:
+    """Game by game, or deal by deal if the tables differ in size."""
+    if mine.shape != theirs.shape:
+        mine, theirs = mine.mean(axis=1, keepdims=True), theirs.mean(axis=1, keepdims=True)
+    leads: Array = mine - theirs
+    return leads
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -74,10 +78,15 @@ class Result:
     def mean_return(self) -> float:
         return float(self.returns.mean())
 
+    @property
+    def heavy_tails(self) -> bool:
+        """Whether a few games may decide the mean return, which then gets no interval."""
+        return has_heavy_tails(self.returns, can_run_away(self.options))
+
     def summary(self) -> dict[str, Any]:
         """The figures, ready for JSON. Intervals are 95%, and taken over deals."""
-        warn_of_heavy_tails(f"the mean return of {self.agent}", self.returns)
         self._warn_of_poor_aivat()
+        less_luck = None if self.luck is None else self.returns - self.luck
         return {
             **RESULT.label,
             "game": self.game,
@@ -90,8 +99,7 @@ class Result:
             "wins": int(self.won.sum()),
             "win_rate": self.win_rate,
             "win_rate_interval": clustered_wilson(self.won.mean(axis=1), self.won.shape[1]),
-            "mean_return": self.mean_return,
-            "mean_return_interval": mean_interval(self.returns.mean(axis=1)),
+            **self._mean("mean_return", self.returns, self._bounds),
             "mean_steps": float(self.steps.mean()),
             "truncated_share": float(self.truncated.mean()),
             "seed": self.seed,
@@ -99,9 +107,26 @@ class Result:
             "loop_guard": self.loop_guard,
             "median_return": float(np.median(self.returns)),
             "return_quantiles": quantiles(self.returns),
-            "heavy_tails": has_heavy_tails(self.returns),
-            **({} if self.luck is None else _mean("aivat_return", self.returns - self.luck)),
+            "heavy_tails": self.heavy_tails,
+            **({} if less_luck is None else self._mean("aivat_return", less_luck)),
         }
+
+    @property
+    def _bounds(self) -> Interval | None:
+        """A solitaire's return is a share, unless an outside game scores in another way."""
+        is_share = self.returns.min() >= 0 and self.returns.max() <= 1
+        return (0, 1) if is_share and find_game(self.game).solitaire else None
+
+    def _mean(self, name: str, values: Array, bounds: Interval | None = None) -> dict[str, Any]:
+        """The mean of [deals, seats], with its interval if it may have one."""
+        mean, interval = float(values.mean()), None
+        if not has_heavy_tails(values, can_run_away(self.options)):
+            interval = mean_interval(values.mean(axis=1), bounds)
+        if interval and not bounds and seats_cancel(values):
+            interval = min(mean, 0.0), max(mean, 0.0)
+        elif interval:  # The mean of the deals' means may differ from it by rounding.
+            interval = min(interval[0], mean), max(interval[1], mean)
+        return {name: mean, f"{name}_interval": interval}
 
     def _warn_of_poor_aivat(self) -> None:
         if self.luck is None:
@@ -121,20 +146,23 @@ class Result:
                 stacklevel=2,
             )
         lead: dict[str, Any] = {"agent": self.agent, "versus": other.agent}
-        for name, mine, theirs in (
-            ("win_rate", self.won, other.won),
-            ("mean_return", self.returns, other.returns),
-        ):
-            paired = mine.mean(axis=1) - theirs.mean(axis=1)
-            lead[f"{name}_lead"] = float(paired.mean())
-            lead[f"{name}_lead_interval"] = mean_interval(paired)
-        if self.returns.shape == other.returns.shape:
-            if self.luck is not None and other.luck is not None:
-                leads = (self.returns - self.luck) - (other.returns - other.luck)
-                lead |= _mean("aivat_return_lead", leads)
-            what = f"the lead of {self.agent} over {other.agent}"
-            warn_of_heavy_tails(what, self.returns - other.returns)
+        wins = self.won.mean(axis=1) - other.won.mean(axis=1)
+        lead["win_rate_lead"] = float(wins.mean())
+        lead["win_rate_lead_interval"] = mean_interval(wins, (-1, 1))
+        leads = _paired(self.returns, other.returns)
+        lead |= self._mean("mean_return_lead", leads, self._bounds and other._bounds and (-1, 1))
+        lead["median_return_lead"] = float(np.median(leads))
+        if self.luck is not None and other.luck is not None:
+            leads = _paired(self.returns - self.luck, other.returns - other.luck)
+            lead |= self._mean("aivat_return_lead", leads)
+        if self._is_copy_of(other):
+            lead |= {name: (0.0, 0.0) for name in lead if name.endswith("_interval")}
         return lead
+
+    def _is_copy_of(self, other: "Result") -> bool:
+        """Two agents that differ may have played alike so far, so the names count too."""
+        same_games = all(np.array_equal(getattr(self, n), getattr(other, n)) for n in _BY_DEAL)
+        return same_games and self.agent == other.agent
 
     def share_of_winnable(self, verdicts: Array) -> dict[str, Any]:
         """The share won of the deals with the verdict `won`. An unsolved deal has an empty one."""
@@ -143,7 +171,7 @@ class Result:
             "winnable_deals": len(won),
             "undecided_deals": int(np.isin(verdicts, ("unknown", "")).sum()),
             "winnable_won": float(won.mean()) if len(won) else None,
-            "winnable_won_interval": wilson(int(won.sum()), len(won)) if len(won) else None,
+            "winnable_won_interval": share_interval(int(won.sum()), len(won)) if len(won) else None,
         }
 
     def _unlike(self, other: "Result") -> list[str]:

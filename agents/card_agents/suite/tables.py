@@ -11,7 +11,6 @@ from card_agents.suite.summary import ALL
 
 Figures = Mapping[str, Any]
 OVERSPENT, FAILED = "†", "failed"
-_FEW_SEEDS = 10
 _LATEX = {"_": r"\_", "%": r"\%", OVERSPENT: r"$^\dagger$", "-": "$-$"}
 
 
@@ -24,11 +23,11 @@ def tables(whole: Figures) -> list[Table]:
     found = [
         Table("Mean score on each task, with Student's 95% interval over seeds.", _by_task(whole)),
         Table(
-            "Interquartile mean of the scores, with a 95% stratified bootstrap interval.",
+            "Interquartile mean of the scores, with a 95% interval over seeds.",
             _by_group(whole, whole["interquartile_means"], "interquartile mean", "score"),
         ),
         Table(
-            "Probability of improvement, with a 95% stratified bootstrap interval.",
+            "Probability of improvement, with a 95% interval over seeds.",
             _by_group(whole, whole["improvements"], "probability of improvement", "probability"),
         ),
     ]
@@ -49,8 +48,6 @@ def notes(whole: Figures) -> list[str]:
         found.append(f"Seeds: {', '.join(f'{name} {count}' for name, count in seeds.items())}.")
     if stored := dict.fromkeys(run["algorithm"] for run in runs if run["stored"]):
         found.append(f"Stored runs are used for {', '.join(stored)}.")
-    if any(1 < count < _FEW_SEEDS for count in seeds.values()):
-        found.append(f"With fewer than {_FEW_SEEDS} seeds, a bootstrap interval is too narrow.")
     if overspent := [run["steps_spent"] for run in runs if run["overspent"]]:
         found.append(
             f"{OVERSPENT} Overspent: {len(overspent)} of the runs, with up to "

@@ -14,7 +14,7 @@ from card_agents.stats import over_seeds
 from card_agents.storage import SWEEP, replacing, write_csv
 from card_agents.sweeps.grid import Setting, shown
 from card_agents.sweeps.storage import write_json
-from card_agents.tails import warn_of_heavy_tails
+from card_agents.tails import can_run_away
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
@@ -32,11 +32,12 @@ def figures(settings: Sequence[Setting], results: Mapping[str, Result]) -> dict[
         row = {"label": setting.label, "values": setting.values, "seeds": len(own)}
         row |= {"games": own[0].won.size, "first_deal": int(own[0].deals[0])}
         row["options"] = own[0].options
-        for result in own:
-            warn_of_heavy_tails(f"the mean return of {result.agent}", result.returns)
         for name in _FIGURES:
             scores = np.array([getattr(result, name) for result in own])
             row[name], row[f"{name}_interval"] = over_seeds(scores, is_share=name == "win_rate")
+        if any(result.heavy_tails for result in own):
+            row["mean_return_interval"] = None
+            row["median_return"] = float(np.median([result.returns for result in own]))
         row["runs"] = [
             {"run": job.name, "seed": job.values["seed"]} | {n: getattr(r, n) for n in _FIGURES}
             for job, r in zip(setting.jobs, own, strict=True)
@@ -66,7 +67,8 @@ def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> N
         for name in _FIGURES:
             low, high = each[f"{name}_interval"] or (None, None)
             row |= {name: each[name], f"{name}_low": low, f"{name}_high": high}
-        rows.append(row | SWEEP.label | {"options": json.dumps(each["options"])})
+        row |= SWEEP.label | {"options": json.dumps(each["options"])}
+        rows.append(row | {name: each[name] for name in ("median_return",) if name in each})
     write_csv(out / "results.csv", rows)
     write_json(out / "results.json", whole)
     with replacing(out / "curves.png") as draft:
@@ -82,7 +84,8 @@ def plot(out: Path, settings: Sequence[Setting]) -> Figure:
         for name, panel in panels.items():
             steps, mean, low, high = mean_curve(curves, name).T
             (line,) = panel.plot(steps, mean, dashes, color=colour, marker=".", markersize=3)
-            panel.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)
+            if name == "win_rate" or not can_run_away(setting.jobs[0].config.options.as_dict()):
+                panel.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)
         line.set_label(setting.label)
     for name, panel in panels.items():
         panel.set(xlabel="steps", ylabel=_FIGURES[name])
