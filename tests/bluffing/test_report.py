@@ -133,7 +133,7 @@ def test_a_longer_log_takes_no_more_memory(tmp_path):
 
 def test_a_cut_off_log_says_so_and_its_whole_parts_still_open(logged, tmp_path, run_cli):
     folder = shutil.copytree(logged[1], tmp_path / "log")
-    *whole, last = sorted(folder.glob("*.parquet"))
+    *whole, last = sorted(folder.iterdir())
     last.write_bytes(last.read_bytes()[:-100])
     log = read_log(folder)
     assert "cut off" in log.fault

@@ -24,6 +24,8 @@ def new_folder(folder: Path, purpose: str) -> Iterator[None]:
         _require_new(folder, purpose)
         require_writable(folder)
         yield
+    # What was written keeps others out from here on, and a log is to hold nothing but its parts.
+    (folder / ".lock").unlink(missing_ok=True)
 
 
 def _require_new(folder: Path, purpose: str) -> None:

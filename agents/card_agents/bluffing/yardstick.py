@@ -10,7 +10,7 @@ from card_agents.bluffing.definitions import open_channels
 from card_agents.bluffing.playing import Lineup
 from card_agents.bluffing.recorder import Lens
 from card_agents.bluffing.tally import Tally
-from card_agents.games.fifty_two.equilibrium import is_at_hand
+from card_agents.games.fifty_two.theory.solutions import is_at_hand
 from card_agents.stats import Rows
 from card_envs.games.fifty_two.options import Options
 

@@ -5,19 +5,11 @@ from typing import Any
 import numpy as np
 
 from card_agents.games.fifty_two.spots import SpotPolicy, Spots
-from card_agents.games.fifty_two.theory.model import is_large, why_unsolved
-from card_agents.games.fifty_two.theory.solutions import is_stored, solution_for
+from card_agents.games.fifty_two.theory.solutions import solution_for
 from card_agents.games.fifty_two.theory.stages import StagePolicy
 from card_envs.compiled import Array
 from card_envs.games import Game
 from card_envs.games.fifty_two.options import Options
-
-
-def is_at_hand(options: Options) -> bool:
-    """Whether it is stored for these options, or solved in seconds."""
-    if why_unsolved(options):
-        return False
-    return not is_large(options) or is_stored(options)
 
 
 class Player(StagePolicy):

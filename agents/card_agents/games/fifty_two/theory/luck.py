@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from card_agents.agent import Agent, Policy, adapted
-from card_agents.games.fifty_two import bluffer, equilibrium
+from card_agents.games.fifty_two import bluffer
 from card_agents.games.fifty_two.spots import MOVE_OF, MOVES
 from card_agents.games.fifty_two.theory.buckets import hand_numbers
 from card_agents.games.fifty_two.theory.model import Model, Play, why_unsolved
@@ -20,7 +20,8 @@ from card_agents.games.fifty_two.theory.outlook import Moments, Table, locate, o
 from card_agents.games.fifty_two.theory.probing import is_built_in, probe
 from card_agents.games.fifty_two.theory.ranges import Chances, chances_of
 from card_agents.games.fifty_two.theory.redealing import branches, luck_of_draws, random_deals
-from card_agents.games.fifty_two.theory.stages import nearest_stages, pots_before_bets
+from card_agents.games.fifty_two.theory.solutions import is_at_hand, solution_for
+from card_agents.games.fifty_two.theory.stages import StagePolicy, nearest_stages, pots_before_bets
 from card_agents.games.fifty_two.theory.tree import normalized
 from card_agents.on_features import OnFeatures
 from card_envs.compiled import Array
@@ -47,8 +48,11 @@ def _stand_in(agent: Agent, options: Options) -> Policy:
     own = agent._reader if isinstance(agent, OnFeatures) else adapted(agent, options)
     if is_built_in(own):
         return own
-    kind = equilibrium.Player if equilibrium.is_at_hand(options) else bluffer.Player
-    return kind(GAME, options, 0)
+    if not is_at_hand(options):
+        return bluffer.Player(GAME, options, 0)
+    equilibrium = StagePolicy(GAME, options, 0)
+    equilibrium.stages = solution_for(options)
+    return equilibrium
 
 
 class Luck:

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from card_agents.games.fifty_two.theory.model import Model, one_game, why_unsolved
+from card_agents.games.fifty_two.theory.model import Model, is_large, one_game, why_unsolved
 from card_agents.games.fifty_two.theory.solving import solve
 from card_agents.games.fifty_two.theory.stages import Stages
 from card_agents.networks.checkpoint import read_checkpoint, write_checkpoint
@@ -68,9 +68,12 @@ def _read(path: Path) -> tuple[Stages, float]:
     return Stages(**arrays), facts.get("gain", 0.0)
 
 
-def is_stored(options: Options) -> bool:
+def is_at_hand(options: Options) -> bool:
+    """Whether a solution is stored for these options, or found in seconds."""
+    if why_unsolved(options):
+        return False
     name = _file_name(_essence(options))
-    return any(os.path.isfile(folder / name) for folder in (_SHIPPED, _cache()))
+    return not is_large(options) or any(os.path.isfile(at / name) for at in (_SHIPPED, _cache()))
 
 
 def solution_for(options: Options) -> Stages:
