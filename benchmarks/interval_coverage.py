@@ -9,6 +9,7 @@ python benchmarks/interval_coverage.py
 import dataclasses
 import functools
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -80,11 +81,9 @@ def _of_the_lab(pool: Result) -> Iterator[Case]:
     def draw(figure: str, rows: Array, deals: int, random: Random) -> Any:
         sums = stats.Sums(("chips", "events", "games"))
         sums.add(amounts[:, random.choice(rows, deals)])
-        found = sums.mean("", "chips", "events") if figure == "mean" else _share(sums)
-        return _ends(found)
-
-    def _share(sums: stats.Sums) -> stats.Figures:
-        return sums.share("", "events", "games")
+        if figure == "mean":
+            return _ends(sums.mean("", "chips", "events"))
+        return _ends(sums.share("", "events", "games"))
 
     where = f"`{pool.agent}`'s won games, `{pool.game}`"
     for figure, truth, rows, fewest in (
@@ -144,7 +143,7 @@ def _of_sessions() -> Iterator[Case]:
         ("change of a rate", 0.1, lambda sums: sums.difference("", late, early)),
         ("mean", 0.3, lambda sums: sums.mean("", "chips", "games")),
     ):
-        for sessions in (2, 3, 6, 29):
+        for sessions in (2 if kind == "mean" else 1, 3, 6, 29):
             about = f"the lab's {kind} over sessions", "people who bluff at 5% or 55%"
             yield Case(*about, str(sessions), truth, functools.partial(draw, figure, sessions))
 
@@ -192,7 +191,7 @@ def _of_seeds() -> Iterator[Case]:
         ("probability of improvement", "`ppo` over `dqn`", better(ppo)),
         ("performance profile", "`dqn`, at its worst score", profile),
     ):
-        # One sample that is large enough gives the truth.
+        # Samples that are this large give the truth.
         truth = np.mean([figure(200, np.random.default_rng(n))[0] for n in range(1, 21)], axis=0)
         for seeds in (2, 3, 10):
             draw = functools.partial(interval, figure, seeds)
@@ -209,6 +208,7 @@ def made_up_cases() -> list[Case]:
 def main(trials: int, games: int) -> None:
     cells: dict[tuple[str, str], list[str]] = {}
     short = []
+    warnings.filterwarnings("ignore", ".*AIVAT's interval is the wider")  # In some tiny samples.
     for case in (*real_cases(games), *made_up_cases()):
         given, covered = measure(case, trials)
         cell = f"{covered:.1%}" + (f" of {given:,}" if given < trials else "")
