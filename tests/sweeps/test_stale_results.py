@@ -3,7 +3,9 @@
 import json
 import sys
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from card_agents.storage import locked
 
@@ -81,6 +83,16 @@ def test_a_sweep_gives_the_figure_of_the_present_code(sweep, command, tmp_path, 
         == (json.loads(old)["results"])
     )
     assert len(results_in(tmp_path / "out" / "stale")) == 1
+
+
+def test_a_model_that_compiled_code_reads_counts_too(sweep, tmp_path):
+    load = "import safetensors.numpy as st\nmodel = st.load_file('my.safetensors')['low'].item\n"
+    write(tmp_path, {"my_agent.py": load + BY_MODEL})
+    figures = []
+    for low in (1, 0):
+        save_file({"low": np.array([low])}, tmp_path / "my.safetensors")
+        figures.append(sweep(*ASKED, "--agent", "my_agent:act")[1])
+    assert figures[0] != figures[1]
 
 
 def test_an_edit_repeats_only_the_agents_that_use_the_file(sweep, tmp_path):

@@ -19,6 +19,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from card_agents.networks.design import CONFIG_FILE
 from card_agents.registry import IMPORT_NAME, imported
 from card_agents.sweeps.module_files import (
     OURS,
@@ -34,6 +35,8 @@ from card_envs.games import OUR_GAMES, Game
 Sources = dict[str, dict[str, str]]
 
 _MODELS = {".zip", ".pt", ".pth", ".ckpt", ".pkl", ".npy", ".npz", ".onnx", ".safetensors"}
+# These formats are read by compiled code, which tells no hook. So their names are looked for.
+_NAMED_MODEL = re.compile(rb"""["']([^"'\n]{1,500}\.(?:safetensors|onnx))["']""")
 _CACHES = {".pyc", ".nbi", ".nbc"}
 
 # What this process has seen so far. A module runs only once, so its later jobs need this too.
@@ -108,13 +111,13 @@ class UserCode:
         return owner is None or any(owner == each.partition(".")[0] for each in self.modules)
 
     def _is_input(self, path: Path) -> bool:
-        """A model, or a file that lies with the user's code. Others are libraries' own affairs."""
+        """A model, a run, or a file that lies with the user's code. The rest is libraries'."""
         if path.suffix in _CACHES or not self._is_users(path):
             return False
         homes = [self.folder, *(file.parent for file in map(loaded_file, self.modules) if file)]
         within = [path.relative_to(home).parts for home in homes if path.is_relative_to(home)]
         is_near = any(all(part[0] != "." and part != "__pycache__" for part in p) for p in within)
-        return is_near or path.suffix in _MODELS
+        return is_near or path.suffix in _MODELS or path.name == CONFIG_FILE
 
 
 @dataclasses.dataclass(eq=False)
@@ -130,22 +133,36 @@ class _Watch:
             if path.is_file() and self.code._is_users(path):
                 self.ran.add(path)
                 _digests[path] = digest(path)
+                for name in map(os.fsdecode, _NAMED_MODEL.findall(path.read_bytes())):
+                    for model in (self.code.folder / name, path.parent / name):
+                        self._note_reading(absolute(model))
         elif event == "os.rename":
             _outputs.add(absolute(arguments[1]))
         elif arguments[2] & (os.O_WRONLY | os.O_RDWR):
             _outputs.add(absolute(arguments[0]))
-        elif self.code._is_input(path := absolute(arguments[0])) and path.is_file():
-            if path.stat().st_mtime_ns > self.start:  # As by torch.save, which tells no hook.
-                _outputs.add(path)
-            elif path not in _outputs and not (path.suffix == ".py" and path in _digests):
-                self.read.add(path)
-                _digests[path] = digest(path)
+        else:
+            self._note_reading(absolute(arguments[0]))
+
+    def _note_reading(self, path: Path) -> None:
+        if not (self.code._is_input(path) and path.is_file()):
+            return
+        if self._has_written(path):
+            _outputs.add(path)
+        elif path not in _outputs and not (path.suffix == ".py" and path in _digests):
+            self.read.add(path)
+            _digests[path] = digest(path)
+
+    def _has_written(self, path: Path) -> bool:
+        """Compiled code, such as `torch.save`, writes without telling a hook."""
+        return path.is_file() and path.stat().st_mtime_ns > self.start
 
     def settle(self) -> None:
         for path in self.ran:  # Any of them may have read a file for a later job to use.
             _needs[path] |= {each for each in self.read if each.suffix != ".py"}
         for file in filter(None, map(loaded_file, self.code.modules)):
             _needs[file] |= self.ran | self.read
+            named = (path for path in _needs[file] if path.suffix in (".safetensors", ".onnx"))
+            _outputs.update(filter(self._has_written, named))
 
 
 @functools.cache
