@@ -20,7 +20,7 @@ _FIGURES = (*_COUNTS, "seconds", "win_rate", "mean_return", "loss")
 _COLUMNS = (*_FIGURES, CURVE.key)
 _SEPARATORS = ",;\t|"
 _MOST_BYTES = 1 << 30
-_COUNT = re.compile(r"\d{1,15}([.,]00?)?")  # Not 8.000, which may be eight or eight thousand.
+_COUNT = re.compile(r"(\d{1,15})([.,]00?)?")  # Not 8.000, which may be eight or eight thousand.
 
 Row = dict[str, Any]
 
@@ -136,13 +136,13 @@ def _row(headings: list[str], cells: list[str], decimal_comma: bool) -> Row:
 
 def _number(name: str, cell: str, decimal_comma: bool) -> int | str:
     """A count as a number. Any other figure stays text, so that it is written back as it was."""
+    if name in _COUNTS:
+        if not (count := _COUNT.fullmatch(cell)):
+            raise InputError(f"{name} is {cell!r:.40}: write a whole number in digits alone")
+        return int(count[1])
     plain = (cell.replace(",", ".") if decimal_comma else cell).replace("−", "-")
     try:
-        number = float(plain)
+        float(plain)
     except ValueError:
         raise InputError(f"{name} is {cell!r:.40}: write a plain number") from None
-    if name not in _COUNTS:
-        return plain
-    if not _COUNT.fullmatch(cell):
-        raise InputError(f"{name} is {cell!r:.40}: write a whole number in digits alone")
-    return int(number)
+    return plain

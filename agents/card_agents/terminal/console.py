@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 
 import click
@@ -11,6 +12,7 @@ from card_envs.errors import InputError
 from card_envs.render.text import printable
 
 _LONGEST_LINE = 1000
+_UNDECODED = re.compile("[\udc80-\udcff]")  # How Python may pass on bytes that it cannot read.
 
 
 def say(text: str = "") -> None:
@@ -36,7 +38,9 @@ def read_line() -> str | None:
 def _next_line() -> str:
     """A terminal has an encoding of its own. Piped moves are read as a file is."""
     if sys.stdin.isatty() or not isinstance(sys.stdin, io.TextIOWrapper):
-        return input("> ")
+        if _UNDECODED.search(typed := input("> ")):
+            raise InputError(f"this input is not valid {sys.stdin.encoding.upper()}")
+        return typed
     click.echo("> ", nl=False)
     if not (line := sys.stdin.buffer.readline()):
         raise EOFError
