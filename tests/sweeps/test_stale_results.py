@@ -1,5 +1,6 @@
 """A result never outlives the code or the model that gave it."""
 
+import importlib
 import json
 import sys
 
@@ -7,7 +8,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
+import card_envs
 from card_agents.storage import locked
+from card_agents.sweeps.user_code import UserCode, changed_files, digest_of_game
+from card_envs.games import GAMES
+from tests.outside.conftest import EXAMPLE
 
 ASKED = "golf", "--games", 20, "--json"
 LOWEST, HIGHEST = "masks.argmax(axis=1)", "masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)"
@@ -119,6 +124,21 @@ def test_code_that_is_edited_while_it_runs_does_not_pass_for_the_new_code(sweep,
     write(tmp_path, {"my_agent.py": edit + CHOOSE.format(LOWEST)})
     old = sweep(*ASKED, "--agent", "my_agent:act")[1]
     assert sweep(*ASKED, "--agent", "my_agent:act")[1] != old
+
+
+def test_the_rules_of_an_outside_game_count(tmp_path, monkeypatch, request):
+    source = (EXAMPLE / "tripeaks" / "rules.py").read_text(encoding="utf-8")
+    (path := tmp_path / "edited_rules.py").write_text(source, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    card_envs.register_game("edited", "edited/Game-v0", importlib.import_module("edited_rules"))
+    request.addfinalizer(lambda: GAMES.pop("edited"))
+    code, before = UserCode.of(["random"], GAMES["edited"]), digest_of_game(GAMES["edited"])
+    with code.watched():
+        sources = code.sources()
+    assert changed_files(sources) == []
+    path.write_text(source + "RATE = 2\n", encoding="utf-8")
+    assert changed_files(sources) == [path.as_posix()]
+    assert digest_of_game(GAMES["edited"]) != before
 
 
 def test_an_edited_opponent_is_met_again_and_the_training_is_kept(sweep, tmp_path):
