@@ -14,7 +14,9 @@ from card_agents.loop_guard import LoopGuard, can_loop
 from card_agents.turn import Setting, Slots, Turn
 from card_agents.vector_envs import mirrors_of
 from card_envs import Batch, Snapshot, Step
+from card_envs.adapters.one_seat import OneSeatEnv
 from card_envs.adapters.parallel import ParallelTableEnv
+from card_envs.adapters.seats import WAIT
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_reply, read_whole_numbers
 from card_envs.engine.single import BatchOfOne
@@ -135,6 +137,8 @@ class Agent:
             return actions
         self.check_fit(batch)
         single = isinstance(batch, BatchOfOne) or not hasattr(inner, "num_envs")
+        if isinstance(inner, OneSeatEnv) and inner._table._unplayed[0]:
+            return WAIT
         if single and batch.finished[0]:
             raise InputError("the game is over, so there is no action to choose")
         if isinstance(inner, ParallelTableEnv):

@@ -28,7 +28,8 @@ def box(layout: Layout) -> spaces.Box:
 
 
 def float_box(layout: Layout) -> FloatBox:
-    return FloatBox(*(bound.astype(np.float32) for bound in layout.bounds()))
+    low, high = layout.bounds()
+    return FloatBox(low.astype(np.float32), high.astype(np.float32))
 
 
 def action_space(batch: Batch) -> spaces.Discrete[np.int64]:

@@ -56,7 +56,7 @@ class Outputs:
         )
         self.step = self._views(solitaire, keeps_final)
         # A view of a view refers straight to the array that owns the memory, so both are watched.
-        self.watched = (self.step, *self.written[:6], *self.step[:-1])
+        self.watched: tuple[object, ...] = (self.step, *self.written[:6], *self.step[:-1])
         if keeps_final:
             self.watched += (self.written[6], self.step.final_observation)
         self.own_references = sum(map(getrefcount, self.watched))

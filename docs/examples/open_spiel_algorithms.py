@@ -17,10 +17,11 @@ import card_envs
 GAME, OPTIONS = "FiftyTwoBluff-v0", {"num_players": 2, "max_hands": 1}
 
 
-def train_nfsp(game, episodes: int) -> list[nfsp.NFSP]:
+def train_nfsp(game, episodes: int, seed: int) -> list[nfsp.NFSP]:
     """By self-play on the `features` observation, which remembers and is small."""
     seen = rl_environment.ObservationType.OBSERVATION
-    env = rl_environment.Environment(game, observation_type=seen, seed=0)
+    env = rl_environment.Environment(game, observation_type=seen)
+    env.seed(seed)  # Its constructor takes a seed too, but drops it.
     size, actions = game.observation_tensor_size(), game.num_distinct_actions()
     settings = {
         "hidden_layers_sizes": [128],
@@ -33,7 +34,7 @@ def train_nfsp(game, episodes: int) -> list[nfsp.NFSP]:
         "epsilon_decay_duration": episodes // 2,
     }
     seats = range(game.num_players())
-    learners = [nfsp.NFSP(seat, size, actions, seed=seat, **settings) for seat in seats]
+    learners = [nfsp.NFSP(seat, size, actions, seed=seed + seat, **settings) for seat in seats]
     for _ in range(episodes):
         step = env.reset()
         while not step.last():
@@ -59,8 +60,8 @@ def average_policy(learner: nfsp.NFSP):
 class InformationSetSearch:
     slow = True  # It is given only a few games at a time.
 
-    def __init__(self, game, simulations: int) -> None:
-        self.game, random = game, np.random.RandomState(0)
+    def __init__(self, game, simulations: int, seed: int) -> None:
+        self.game, random = game, np.random.RandomState(seed)
         rollouts = mcts.RandomRolloutEvaluator(1, random)
         self.bot = ismcts.ISMCTSBot(game, rollouts, 4.0, simulations, random_state=random)
         self.bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, random.rand))
@@ -73,8 +74,9 @@ class InformationSetSearch:
 
 def report(name: str, agent, games: int) -> None:
     figures = card_agents.evaluate(agent, GAME, games, opponents="random", **OPTIONS).summary()
-    low, high = figures["mean_return_interval"]
-    mean = f"{figures['mean_return']:.2f} ({low:.2f} to {high:.2f})"
+    mean = f"{figures['mean_return']:.2f}"
+    if interval := figures["mean_return_interval"]:  # Too few games give none.
+        mean += f" ({interval[0]:.2f} to {interval[1]:.2f})"
     print(f"{name}: {mean} antes a game from random play, over {games:,} games")
 
 
@@ -84,12 +86,14 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--simulations", type=int, default=100)
     parser.add_argument("--games", type=int, default=10_000)
     parser.add_argument("--search-games", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args(arguments)
     torch.set_num_threads(1)
     game = card_envs.make_open_spiel(GAME, **OPTIONS)
     report("random", "random", given.games)
-    report("NFSP", average_policy(train_nfsp(game, given.episodes)[0]), given.games)
-    report("IS-MCTS", InformationSetSearch(game, given.simulations), given.search_games)
+    report("NFSP", average_policy(train_nfsp(game, given.episodes, given.seed)[0]), given.games)
+    search = InformationSetSearch(game, given.simulations, given.seed)
+    report("IS-MCTS", search, given.search_games)
 
 
 if __name__ == "__main__":

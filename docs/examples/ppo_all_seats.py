@@ -35,7 +35,6 @@ def play(batch, network):
     """Play every game to its end. Each turn holds a row for each game that is still live."""
     turns, step = [], batch.reset()
     while (games := np.flatnonzero(~batch.finished)).size:
-        # Indexing copies, which matters: the batch reuses its arrays.
         turn = {"game": games, "seat": step.player[games]}
         turn |= {"observation": step.observation[games], "mask": step.action_mask[games]}
         policy, values = network(turn["observation"], turn["mask"])
@@ -89,7 +88,7 @@ def main(arguments=None):
 
     torch.set_num_threads(1)
     torch.manual_seed(args.seed)
-    batch = card_envs.make_batch(args.game, 256, seed=args.seed, autoreset=False, illegal="raise")
+    batch = card_envs.make_batch(args.game, 256, seed=args.seed, autoreset=False)
     network = ActorCritic(batch)
     optimizer = torch.optim.Adam(network.parameters(), lr=1e-3)
 

@@ -24,7 +24,7 @@ class SearchAgent:
         for choice in range(counts.max()):
             actions = ordered[rows, np.minimum(choice, counts - 1)]
             worlds.restore(start)
-            returns = worlds.step(actions.repeat(WORLDS)).rewards.copy()
+            returns = worlds.step(actions.repeat(WORLDS)).rewards
             while not worlds.finished.all():
                 returns += worlds.step(worlds.sample_actions()).rewards
             own = returns[np.arange(len(seats)), seats]

@@ -154,6 +154,7 @@ def test_a_single_environment_pays_such_a_game_at_its_one_legal_action():
     env = card_envs.make_one_seat("go_fish", lowest, num_players=6, illegal="raise")
     seed = next(seed for seed in range(99) if env.reset(seed=seed) and env.batch.finished[0])
     assert env.legal_moves() == {"wait": 0}
+    assert card_agents.load("random", "go_fish", num_players=6).act(env) == 0
     with pytest.raises(card_envs.IllegalActionError):
         env.step(1)
     with pytest.raises(card_envs.InputError, match="outside the action space"):

@@ -45,10 +45,10 @@ def _type_of(game: Game, options: Options) -> Any:
         short_name=f"card_envs_{game.name}",
         long_name=game.title,
         dynamics=kinds.Dynamics.SEQUENTIAL,
-        chance_mode=kinds.ChanceMode.SAMPLED_STOCHASTIC,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
         information=kinds.Information.IMPERFECT_INFORMATION,
         utility=kinds.Utility.ZERO_SUM if game.parts.limits else kinds.Utility.GENERAL_SUM,
-        reward_model=kinds.RewardModel.REWARDS,
+        reward_model=kinds.RewardModel.REWARDS if game.solitaire else kinds.RewardModel.TERMINAL,
         max_num_players=options.players,
         min_num_players=options.players,
         provides_information_state_string=True,
@@ -101,12 +101,13 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return _SEED_BYTES
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
-        own = pyspiel.PrivateInfoType.SINGLE_PLAYER
-        if params or (
-            iig_obs_type and (iig_obs_type.private_info, iig_obs_type.public_info) != (own, True)
-        ):
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer | None":
+        """Only what one seat sees can be observed. For any other view OpenSpiel expects None."""
+        if params:
             raise InputError("an observer shows what one seat sees, and takes no parameters")
+        own = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if iig_obs_type and (iig_obs_type.private_info, iig_obs_type.public_info) != (own, True):
+            return None
         return _Observer(
             self.definition, self.options, bool(iig_obs_type and iig_obs_type.perfect_recall)
         )
@@ -116,6 +117,10 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: OpenSpielGame, moment: Moment | None = None) -> None:
         super().__init__(game)
         self._seed, self._moment = b"", moment
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With its game, which another process must register before it can read the state."""
+        return _read_state, (self.get_game(), self.serialize())
 
     def current_player(self) -> int:
         if self._moment is None:
@@ -129,10 +134,16 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         return [(byte, 1 / _BYTES) for byte in range(_BYTES)]
 
     def rewards(self) -> list[float]:
-        return list(self._moment.rewards) if self._moment else [0.0] * self.num_players()
+        if self._moment and self._moment.snapshot.game.solitaire:
+            return list(self._moment.rewards)
+        return self.returns()
 
     def returns(self) -> list[float]:
-        return list(self._moment.returns) if self._moment else [0.0] * self.num_players()
+        """A table pays at the end, since OpenSpiel's agents miss what others' moves pay them."""
+        moment = self._moment
+        if moment and (moment.is_over or moment.snapshot.game.solitaire):
+            return list(moment.returns)
+        return [0.0] * self.num_players()
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
         """A state that the player cannot tell from this one. Its `history()` starts empty."""
@@ -164,6 +175,11 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         if self._moment is None:
             return f"seed {self._seed.hex()}"
         return json.dumps(self._moment.snapshot.game.notation.position(self._moment.record))
+
+
+def _read_state(game: OpenSpielGame, serialized: str) -> Any:
+    """Pickled states hold this function's name: never move it."""
+    return game.deserialize_state(serialized)
 
 
 class _Observer:
