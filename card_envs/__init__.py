@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from card_envs.adapters.one_seat import OneSeatEnv
     from card_envs.adapters.sb3 import BatchVecEnv
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Batch",
     "DealOverError",
