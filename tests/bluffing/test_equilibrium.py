@@ -80,8 +80,11 @@ def test_only_equilibrium_itself_gets_the_exact_figure():
 
     subclass, patched = Subclass(player().game, player().options, 0), player()
     subclass.name, patched.move_weights = "equilibrium", lambda spots, seen: 1.0 * spots.legal
-    for other in (subclass, patched, player().decide, "random", "heuristic", "tight"):
+    for other in (subclass, patched, player().decide):
         assert exploitability(other, "fifty_two", response_hands=0, **LIMIT) == []
+    for ours in ("random", "heuristic", "tight"):
+        (row,) = exploitability(ours, "fifty_two", response_hands=0, **LIMIT)
+        assert row["kind"] == "lower bound"
     assert in_model(player(), **LIMIT) == in_model("equilibrium", **LIMIT)
 
 

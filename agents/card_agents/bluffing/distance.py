@@ -30,7 +30,7 @@ from card_envs.options import Flag, Whole
 
 EXACT, LOWER_BOUND = "exact within buckets", "lower bound"
 STAND_IN = "estimate for a stand-in"  # Only in logs of versions 1 and 2.
-RESPONSE_HANDS, _RESPONSE_HANDS_IF_SLOW = 300_000, 6000
+RESPONSE_HANDS, _FEW_RESPONSE_HANDS = 300_000, 6000
 RESPONSES = Whole(0, HANDS.high)
 _TRAINED_FOR_EACH_TESTED, _TRAINED_FOR_EACH_COMPARED = 3, 20
 _SHARE_BESIDE_A_MODEL = 4
@@ -156,16 +156,19 @@ def exploitability(
     """What one player can win from a table of this agent's copies: a row for each `kind`.
 
     The lower bound is what a response wins with real cards, once it has trained for
-    `response_hands`: by default 300,000, or 6,000 against a slow agent. 0 leaves it out. `aivat`
-    narrows its interval. Only `equilibrium` itself also gets the exact figure within buckets.
+    `response_hands`: by default 300,000, or 6,000 against a slow agent. `aivat` narrows its
+    interval. Only `equilibrium` itself also gets the exact figure within buckets. 0 hands leave the
+    lower bound out, but our other quick agents then get one from 6,000.
     """
     settled, seed = with_features(settle_options(game, options, agent)), read_seed(seed)
     player = loaded(agent, settled, seed)
     if response_hands is None:
-        response_hands = _RESPONSE_HANDS_IF_SLOW if player.slow else RESPONSE_HANDS
+        response_hands = _FEW_RESPONSE_HANDS if player.slow else RESPONSE_HANDS
     hands = RESPONSES.check("response_hands", response_hands)
     if Flag().check("aivat", aivat):
         require_model(settled)
+    if not hands and is_built_in(player) and _why_not_exact(player, settled):
+        hands = _FEW_RESPONSE_HANDS  # Else there would be no row, and ours cost little to ask.
     effort = _Effort(hands, seed, progress, bool(aivat), with_model=not why_unsolved(settled))
     return _rows(player, settled, effort)
 
