@@ -168,6 +168,15 @@ def test_where_the_pot_runs_away_antes_have_medians_and_no_intervals(cap, tmp_pa
         assert "(median " in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_few_games_of_many_hands_give_no_interval_for_a_hand():
+    def folds(observations, masks):
+        return masks.argmax(axis=1)
+
+    (play,) = measure_bluffs(folds, opponents=[folds, folds, "tight"], hands=100).tables["play"]
+    assert play["hands"] >= 100 and play["deals"] < 20
+    assert play["chips_a_hand_low"] is play["chips_a_game_low"] is None
+
+
 def test_a_name_stays_text_in_the_page_and_in_csv(tmp_path):
     agent = card_agents.load("bluffer", "FiftyTwoBluff-v0")
     agent.name = name = '=1+1<script>document.title="$x^$"</script>'

@@ -58,7 +58,9 @@ class Antes:
         """
         row = dict(row)
         for figure in [name for name in _JUDGED_BY if name in row]:
-            if is_heavy := self.is_heavy(_JUDGED_BY[figure], row):
+            is_heavy = self.is_heavy(_JUDGED_BY[figure], row)
+            # A mean for each hand rests on the same games, however many their hands are.
+            if is_heavy or row[f"{_JUDGED_BY[figure]}_low"] is None:
                 row |= without_interval(figure)
             if is_whole and _JUDGED_BY[figure] == figure:
                 values = self._values[_key(figure, row)].returns

@@ -135,7 +135,7 @@ def _trained(wanted: SelfPlay, options: Options, settings: dict[str, Any]) -> Se
     with new_folder(wanted.folder, "a run") if wanted.folder else nullcontext():
         player = self_play(wanted.hands, **settings, **options.as_dict())
         if wanted.folder:
-            player.save(wanted.folder)
+            player.write_run(wanted.folder)
     return player
 
 

@@ -131,11 +131,8 @@ class Tally:
         row |= sums.mean("bluffs_a_hand", "bluffs", "hands")
         gain = sums.mean("gain_a_hand", "gain", "hands")
         row |= gain if self._has_control else dict.fromkeys(gain)
-        # However many the hands are, only those with a bluff show how these two vary.
-        if not row["bluffs"]:
+        if not row["bluffs"]:  # An interval of 0 to 0 would miss a rare bluffer.
             row |= without_interval("bluffs_a_hand")
-        if row["gain_a_game_low"] is None:
-            row |= without_interval("gain_a_hand")
         return row
 
     def _split(self, split: str) -> Rows:
