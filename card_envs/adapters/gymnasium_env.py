@@ -7,6 +7,7 @@ import numpy as np
 
 from card_envs.adapters import spaces
 from card_envs.adapters.chance import implied_seed
+from card_envs.adapters.one_game import FloatObservations
 from card_envs.adapters.single import SingleGame
 from card_envs.compiled import Array
 from card_envs.engine.batch import Step
@@ -14,7 +15,7 @@ from card_envs.engine.locks import locked
 from card_envs.render import RENDER_FPS, RENDER_MODES
 
 
-class SolitaireEnv(SingleGame, gymnasium.Env[Array, np.int64]):
+class SolitaireEnv(FloatObservations, SingleGame, gymnasium.Env[Array, np.int64]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:

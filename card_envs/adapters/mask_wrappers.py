@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from card_envs.adapters.spaces import with_mask
+from card_envs.adapters.spaces import FloatBox, widen, with_mask
 from card_envs.adapters.wrapping import OpenVectorWrapper, OpenWrapper
 from card_envs.compiled import Array
 
@@ -38,6 +38,11 @@ class MaskInObservation(OpenWrapper):
         actions: Any = env.action_space
         # `VecNormalize` scales the mask too. The mask itself stays int8, as `sample` demands.
         self.observation_space = with_mask(env.observation_space, int(actions.n), as_floats=True)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(self.observation_space["observation"], FloatBox):  # type: ignore[index]
+            widen(self.observation_space)  # Release 0.1 pickled the mask's space as int8.
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

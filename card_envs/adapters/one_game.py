@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from card_envs import render
+from card_envs.adapters import spaces
 from card_envs.adapters.seats import WAIT
 from card_envs.compiled import Array
 from card_envs.engine import inputs
@@ -36,10 +37,6 @@ class Adapter:
         self._viewer = render.Viewer(render_mode)
         self.render_mode = render_mode
 
-    def _observed(self, observations: Array) -> Array:
-        """A copy in the dtype of a Gymnasium or Stable-Baselines3 environment's space."""
-        return observations.astype(self.observation_space.dtype)  # type: ignore[attr-defined]
-
     def _current_masks(self) -> Array:
         return self.batch.current().action_mask
 
@@ -49,6 +46,19 @@ class Adapter:
             self._viewer.close()
             self._viewer = render.Viewer(self.render_mode)
         return self._viewer
+
+
+class FloatObservations:
+    """For an environment that Stable-Baselines3 takes, whose space is a `FloatBox`."""
+
+    observation_space: Any
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        spaces.widen(self.observation_space)  # Release 0.1 pickled it as int8.
+
+    def _observed(self, observations: Array) -> Array:
+        return observations.astype(self.observation_space.dtype)
 
 
 class OneGame(Adapter):

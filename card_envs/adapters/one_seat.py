@@ -8,7 +8,7 @@ import numpy as np
 
 from card_envs.adapters import spaces
 from card_envs.adapters.chance import ASSIGNED, implied_seed
-from card_envs.adapters.one_game import OneGame
+from card_envs.adapters.one_game import FloatObservations, OneGame
 from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
 from card_envs.engine import inputs
@@ -17,7 +17,7 @@ from card_envs.engine.locks import locked
 from card_envs.render import RENDER_FPS, RENDER_MODES
 
 
-class OneSeatEnv(OneGame, gymnasium.Env[Array, np.int64]):
+class OneSeatEnv(FloatObservations, OneGame, gymnasium.Env[Array, np.int64]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     _last_generator: Any = None  # `np_random` as it was at the last reset.
 

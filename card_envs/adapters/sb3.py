@@ -13,6 +13,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from card_envs.adapters import spaces
 from card_envs.adapters.many_games import ManyGames
 from card_envs.adapters.no_masks import made_legal, stand_in_generator
+from card_envs.adapters.one_game import FloatObservations
 from card_envs.adapters.seats import OneSeat, SeatStep
 from card_envs.compiled import Array
 from card_envs.engine import inputs
@@ -26,7 +27,7 @@ class _NoSuchGameError(InputError, IndexError):
     """`DummyVecEnv` raises an IndexError."""
 
 
-class BatchVecEnv(ManyGames, VecEnv):
+class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
     """An ending's info holds `episode` as from a Monitor, `won` and `is_success`."""
 
     metadata: dict[str, Any]

@@ -36,6 +36,11 @@ class TableAdapter(SingleGame):
         self.state_layout: Layout = batch.game.whole_table.state_layout(batch.options)
         self.state_space = spaces.box(self.state_layout)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for space in self.observation_spaces.values():
+            spaces.widen(space["observation"])  # Release 0.1 pickled it as int8.
+
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
 

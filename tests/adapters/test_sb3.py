@@ -1,13 +1,15 @@
+import pickle
+
 import gymnasium as gym
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
-from stable_baselines3 import A2C, DQN
+from stable_baselines3 import A2C
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecMonitor, VecNormalize
 
 import card_envs
 from card_envs.games import GAMES
@@ -84,7 +86,12 @@ def test_a_seed_repeats_the_games():
     assert np.array_equal(vec.reset(), first)
 
 
+def with_mask(game):
+    return card_envs.MaskInObservation(gym.make(game))
+
+
 WAYS_IN = {
+    "stacked": lambda: VecFrameStack(card_envs.make_sb3("golf", 2), 2),
     "make_sb3": lambda: card_envs.make_sb3("golf", 2),
     "a table": lambda: card_envs.make_sb3("go_fish", 2),
     "an id": lambda: make_vec_env(GOLF, 2),
@@ -94,32 +101,76 @@ WAYS_IN = {
 }
 
 
-@pytest.mark.parametrize("way", WAYS_IN)
-def test_the_rollout_buffer_holds_what_the_policy_acted_on(way):
-    policy = "MultiInputPolicy" if way == "a dict" else "MlpPolicy"
-    model, seen = A2C(policy, VecNormalize(WAYS_IN[way]()), n_steps=4, device="cpu"), []
+def policy_for(env):
+    is_dict = isinstance(env.observation_space, gym.spaces.Dict)
+    return "MultiInputPolicy" if is_dict else "MlpPolicy"
+
+
+def learner(env):
+    return A2C(policy_for(env), env, n_steps=4, device="cpu")
+
+
+def assert_trains_on_what_it_saw(model):
+    seen = []
     model.policy.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
     stored = model.learn(8).rollout_buffer.observations
-    if way != "a dict":
+    if not isinstance(stored, dict):
         stored, seen = {"": stored}, [{"": each} for each in seen]
     for key, values in stored.items():
         acted_on = np.stack([each[key] for each in seen], axis=1).reshape(8, -1)
         assert np.array_equal(values, acted_on) and (acted_on % 1).any()
 
 
-@pytest.mark.parametrize("way", WAYS_IN)
-def test_a_model_that_was_saved_with_int8_spaces_trains_on(way, tmp_path):
-    def in_bytes(space):
-        if isinstance(space, gym.spaces.Dict):
-            return gym.spaces.Dict({key: in_bytes(part) for key, part in space.items()})
-        return gym.spaces.Box(space.low.astype(np.int8), space.high.astype(np.int8), dtype=np.int8)
+def in_bytes(space):
+    """As release 0.1 had it."""
+    if isinstance(space, gym.spaces.Dict):
+        return gym.spaces.Dict({key: in_bytes(part) for key, part in space.items()})
+    return gym.spaces.Box(space.low.astype(np.int8), space.high.astype(np.int8), dtype=np.int8)
 
-    old = WAYS_IN[way]()
-    old.observation_space = in_bytes(old.observation_space)
-    policy = "MultiInputPolicy" if way == "a dict" else "MlpPolicy"
-    DQN(policy, old, buffer_size=16, learning_starts=4, device="cpu").save(tmp_path / "model")
-    model = DQN.load(tmp_path / "model", WAYS_IN[way]())
-    model.set_env(WAYS_IN[way]())
-    assert model.learn(16).num_timesteps == 16
+
+def with_int8_space(env):
+    env.observation_space = in_bytes(env.observation_space)
+    return env
+
+
+@pytest.mark.parametrize("way", WAYS_IN)
+def test_the_rollout_buffer_holds_what_the_policy_acted_on(way):
+    assert_trains_on_what_it_saw(learner(VecNormalize(WAYS_IN[way]())))
+
+
+@pytest.mark.parametrize("way", WAYS_IN)
+def test_what_was_saved_with_int8_spaces_trains_on_whole_inputs(way, tmp_path):
+    model, statistics, make = tmp_path / "model", tmp_path / "statistics", WAYS_IN[way]
+    learner(old := VecNormalize(with_int8_space(make()))).save(model)
+    old.save(statistics)
+    assert A2C.load(model, make()).learn(8).num_timesteps == 8
+    assert_trains_on_what_it_saw(A2C.load(model, VecNormalize.load(statistics, make())))
+    assert_trains_on_what_it_saw(learner(VecNormalize.load(statistics, make())))
+    loaded = A2C.load(model)
     with pytest.raises(ValueError, match="spaces do not match"):
-        model.set_env(card_envs.make_sb3("fan_tan", 2))
+        A2C.load(model, card_envs.make_sb3("fan_tan", 2))
+    loaded.set_env(VecNormalize(make()))
+    assert_trains_on_what_it_saw(loaded)
+
+
+def test_an_int8_model_of_another_environment_is_refused_as_ever(tmp_path):
+    card_envs.make_sb3("golf")
+    env = make_vec_env("CartPole-v1")
+    env.observation_space = floats = gym.spaces.Box(0, 1, (4,))
+    learner(with_int8_space(env)).save(tmp_path / "model")
+    env.observation_space = floats
+    with pytest.raises(ValueError, match="spaces do not match"):
+        A2C.load(tmp_path / "model", env)
+
+
+@pytest.mark.parametrize("make", [gym.make, card_envs.make_one_seat, card_envs.make_sb3, with_mask])
+def test_an_environment_that_was_pickled_with_int8_spaces_gives_whole_inputs(make):
+    old = make(GOLF)
+    with_int8_space(old.unwrapped)
+    if make is with_mask:
+        parts = {**in_bytes(old.observation_space), "observation": old.unwrapped.observation_space}
+        old.observation_space = gym.spaces.Dict(parts)
+    env = pickle.loads(pickle.dumps(old))
+    vec = env if make is card_envs.make_sb3 else DummyVecEnv([lambda: env])
+    model = A2C(policy_for(vec), VecNormalize(vec), n_steps=8, device="cpu")
+    assert_trains_on_what_it_saw(model)
