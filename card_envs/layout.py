@@ -64,7 +64,7 @@ class Layout(Mapping[str, tuple[int, ...]]):
         if values.shape[-1:] != (self.size,):
             raise InputError(f"expected rows of {self.size} values, not shape {values.shape}")
         return {
-            name: values[..., self.slices[name]].reshape(*values.shape[:-1], *shape)
+            name: values[..., self.slices[name]].reshape((*values.shape[:-1], *shape))
             for name, shape in self.items()
         }
 

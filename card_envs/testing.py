@@ -10,7 +10,7 @@ import numpy as np
 
 from card_envs.engine.batch import Batch, Step, make_batch
 from card_envs.engine.single import BatchOfOne
-from card_envs.engine.world_checks import check_worlds
+from card_envs.engine.world_checks import check_worlds, have_other_odds
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
 from card_envs.games.contract import Declaration
@@ -20,7 +20,6 @@ from card_envs.render import draw
 __all__ = ["check_game"]
 
 _LONGEST_GAME = 100_000
-_UNLIKELY = 6.5  # Standard errors. Chance passes this once in a billion comparisons at most.
 Maker = Callable[..., Batch]
 
 
@@ -111,11 +110,15 @@ def _winners_are_seats_as_bits(make: Maker) -> None:
     for record in batch.snapshot().records[:64]:
         bits = batch.game.rules.winners(record)
         _require(0 <= bits < 1 << batch.num_players, f"{rule}, not {bits}")
-    won, is_best = step.won.reshape(returns.shape), returns == returns.max(axis=1, keepdims=True)
+    won = step.won.reshape(returns.shape) != 0
+    is_best = returns == returns.max(axis=1, keepdims=True)
     leads = is_best & (is_best.sum(axis=1, keepdims=True) == 1)
     for seat in range(batch.num_players):
-        is_passed_over = leads[:, seat].sum() >= 10 and won.any() and not won[:, seat].any()
+        is_passed_over = leads[won.any(axis=1), seat].sum() >= 10 and not won[:, seat].any()
         _require(not is_passed_over, f"{rule}: seat {seat} often scores most, yet never wins")
+    if min(won.sum(), (~won).sum()) >= 50:
+        is_upside_down = returns[won].mean() < returns[~won].mean()
+        _require(not is_upside_down, "winners gives the seats with the lower score")
 
 
 def _every_way_to_play_agrees(make: Maker) -> None:
@@ -191,20 +194,12 @@ def _shown(batch: Batch, row: int, seat: int, turn: int) -> dict[str, Any]:
 
 def _worlds_have_the_odds_of_a_deal(make: Maker) -> None:
     """Before any move, a world must be like a real deal in all that later comes to light."""
-    batch, worlds = (make(1024, seed=4, autoreset=False) for _ in range(2))
-    step = batch.reset()
-    worlds.restore(batch.snapshot())
-    in_world = worlds.resample_hidden(np.arange(1024) % batch.num_players, 0)
-    for _ in range(30):
-        for name in ("observation", "rewards"):
-            gaps = getattr(step, name).astype(float) - getattr(in_world, name)
-            is_biased = np.abs(gaps.sum(axis=0)) > _UNLIKELY * np.sqrt((gaps**2).sum(axis=0))
-            _require(
-                not is_biased.any(), "resample_hidden does not shuffle the hidden cards fairly"
-            )
-        if batch.finished.all() or worlds.finished.all():
-            return
-        step, in_world = (each.step(each.sample_actions()) for each in (batch, worlds))
+    batch = make(1024, seed=4, autoreset=False)
+    batch.reset()
+    dealt = batch.snapshot()
+    batch.resample_hidden(np.arange(1024) % batch.num_players, 0)
+    is_biased = have_other_odds(dealt, batch.snapshot())
+    _require(not is_biased, "resample_hidden does not shuffle the hidden cards fairly")
 
 
 def _the_declaration_is_sound_and_honest(make: Maker) -> None:

@@ -1,11 +1,12 @@
 """Checking that a game's worlds owe nothing to its true hidden cards.
 
-A *twin* is the same deal with two cards swapped, in which the same moves are made. As long as a
-seat has seen no difference between a game and its twin, the two must give it the same worlds.
+A game's *twin* is another deal, in which the same moves are made. As long as a seat has seen no
+difference between the two, they must give it the same worlds, with the same odds.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,11 @@ from card_envs.games import Game
 from card_envs.games.breaches import Breach
 from card_envs.options import Options
 
-_GAMES, _MOVES_AHEAD = 512, 100
+_GAMES, _MOVES_AHEAD = 768, 100
+# So many twins differ in two cards. The others are dealt anew, for games that use few cards.
+_SWAPPED = 512
+_WORLDS, _MOVES_FOR_ODDS = 1024, 34  # To measure the odds of one game's worlds.
+_UNLIKELY = 6.5  # Standard errors. Chance passes this once in ten billion comparisons.
 _CHECKED_MOVES = (0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)
 _ENOUGH = 5  # So many games that differ settle a question.
 
@@ -43,9 +48,10 @@ class _Twins:
         starts[:, :52] = random.permuted(np.tile(np.arange(52), (_GAMES, 1)), axis=1)
         starts[:, DEALER], self.seats = random.integers(options.players, size=(2, _GAMES))
         one, other = rows % 52, (rows + random.integers(1, 52, _GAMES)) % 52
-        swapped = starts.copy()
-        swapped[rows, one], swapped[rows, other] = starts[rows, other], starts[rows, one]
-        self.real, self.twin = (_dealt(game, options, each) for each in (starts, swapped))
+        twins = starts.copy()
+        twins[rows, one], twins[rows, other] = starts[rows, other], starts[rows, one]
+        twins[_SWAPPED:, :52] = random.permuted(twins[_SWAPPED:, :52], axis=1)
+        self.real, self.twin = (_dealt(game, options, each) for each in (starts, twins))
         self.look_alike = np.ones(_GAMES, bool)
         self._moves: list[Array] = []
         self._records: list[tuple[Array, Array]] = []
@@ -92,11 +98,17 @@ def _check_position(twins: _Twins) -> None:
         if differs[live].any():
             raise Breach(fault)
     if _play_differently(world, _resampled(second_world, seats, 1), live).size:
-        raise Breach("resample_hidden depends on where the hidden cards lay")
+        raise Breach(
+            "resample_hidden depends on where the hidden cards lay: "
+            "put them in the order of their numbers before it shuffles them"
+        )
 
     twin = twins.twin.snapshot()
     for row in _play_differently(world, _resampled(twin, seats, 1), alike):
-        if not twins.is_told_apart_in_words(row):
+        # One key may give two worlds where only a suit differs, which the game does not use.
+        copies = np.full(_WORLDS, row)
+        worlds = (_resampled(each[copies], seats[copies], 3) for each in (real, twin))
+        if not twins.is_told_apart_in_words(row) and have_other_odds(*worlds):
             raise Breach(
                 "two deals that look alike to a seat give it different worlds: resample_hidden "
                 "leaves a hidden card in place, or observe omits a known one"
@@ -145,6 +157,31 @@ def _play_differently(one: Snapshot, other: Snapshot, rows: Array) -> Array:
         actions = batch.sample_actions()
         step, other_step = batch.step(actions, going_on), other_batch.step(actions, going_on)
     return rows[differs][:_ENOUGH]
+
+
+def have_other_odds(one: Snapshot, other: Snapshot) -> bool:
+    """Whether random play clearly goes another way in these many games than in the others."""
+    for own, others in zip(_course_of(one), _course_of(other), strict=True):
+        gaps = own - others
+        if (np.abs(gaps.sum(axis=0)) > _UNLIKELY * np.sqrt((gaps**2).sum(axis=0))).any():
+            return True
+    return False
+
+
+def _course_of(games: Snapshot) -> Iterator[Array]:
+    """For each game, sums of what has come to light so far. A card may come up at any move."""
+    batch = _restored(games)
+    step = first = batch.current()
+    sums: Any = 0
+    for move in range(_MOVES_FOR_ODDS + 1):
+        # How far a view is from the first one shows a card that two seats hold at once.
+        changes = (step.observation != first.observation).sum(axis=1)
+        parts = step.observation, step.action_mask, step.rewards, changes[:, None]
+        sums = sums + np.hstack(parts, dtype=np.float32)
+        if move in _CHECKED_MOVES:
+            yield sums
+        if not batch.finished.all():
+            step = batch.step(batch.sample_actions())
 
 
 def _new_batch(game: Game, options: Options, size: int) -> Batch:
