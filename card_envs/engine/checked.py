@@ -126,6 +126,8 @@ def _sim_for(definition: Game) -> Sim:
         _check_action(legal, action)
         if len(rewards) < game.num_players:
             raise InputError("rewards is too short: it needs a value for each seat")
+        if not rewards.dtype.type(0.5):
+            raise InputError("rewards must be a row of floats: whole numbers would drop fractions")
         unchecked.step(game, action, history, rewards)
 
     @routine
