@@ -49,6 +49,11 @@ def wrappers_of(model: Any, frames: int) -> list[Any]:
         elif "norm_obs" in own:
             wrappers.insert(0, env)
         env = own.get("venv")
+    if frames > 1 and getattr(model, "env", None) is not None:
+        raise InputError(
+            f"the model takes {frames} observations at once, but not from a VecFrameStack. "
+            "Stack them with that wrapper, or give an agent that builds the model's input"
+        )
     if all(isinstance(each, FrameStack) for each in wrappers) and _has_seen_fractions(model):
         raise InputError(
             "the model was trained on scaled observations. Load it with its VecNormalize, as in "

@@ -95,6 +95,14 @@ def test_a_model_that_was_loaded_without_its_scaling_is_refused(tmp_path):
     assert np.array_equal(own.returns, expected.returns)
 
 
+def test_a_model_under_another_stack_is_refused():
+    """Gymnasium's stack starts with copies of the first observation, and not with zeros."""
+    stacked = gymnasium.wrappers.FrameStackObservation(gymnasium.make("card_envs/Golf-v0"), 3)
+    model = A2C("MlpPolicy", gymnasium.wrappers.FlattenObservation(stacked))
+    with pytest.raises(card_envs.InputError, match="not from a VecFrameStack"):
+        card_agents.load(model, "golf")
+
+
 class Counting:
     """Its memory must follow each game."""
 
