@@ -2,7 +2,9 @@
 
 import importlib
 import json
+import os
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -98,6 +100,33 @@ def test_a_model_that_compiled_code_reads_counts_too(sweep, tmp_path):
         save_file({"low": np.array([low])}, tmp_path / "my.safetensors")
         figures.append(sweep(*ASKED, "--agent", "my_agent:act")[1])
     assert figures[0] != figures[1]
+
+
+def test_a_model_that_is_dated_in_the_future_counts_too(sweep, tmp_path):
+    write(tmp_path, {"my_agent.py": READ_MODEL + BY_MODEL, "model.txt": "low"})
+    os.utime(tmp_path / "model.txt", (time.time() + 3600,) * 2)
+    old = sweep(*ASKED, "--agent", "my_agent:act")[1]
+    write(tmp_path, {"model.txt": "high"})
+    assert sweep(*ASKED, "--agent", "my_agent:act")[1] != old
+
+
+def test_settings_count_outside_the_working_folder_too(sweep, tmp_path, tmp_path_factory):
+    path = tmp_path_factory.mktemp("elsewhere") / "settings.json"
+    write(tmp_path, {"my_agent.py": READ_MODEL.replace("model.txt", path.as_posix()) + BY_MODEL})
+    figures = []
+    for text in ("low", "high"):
+        path.write_text(text)
+        figures.append(sweep(*ASKED, "--agent", "my_agent:act")[1])
+    assert figures[0] != figures[1]
+
+
+def test_a_module_that_another_agent_has_loaded_counts_too(sweep, tmp_path):
+    files = {"my_one.py": "from my_helper import act\n", "my_helper.py": CHOOSE.format(LOWEST)}
+    write(tmp_path, files | {"my_two.py": "act = __import__('my_hel' + 'per').act\n"})
+    asked = *ASKED, "--agent", "my_one:act", "--agent", "my_two:act"
+    sweep(*asked)
+    write(tmp_path, {"my_helper.py": CHOOSE.format(HIGHEST)})
+    assert "Moved 2 jobs " in sweep(*asked)[2]
 
 
 def test_an_edit_repeats_only_the_agents_that_use_the_file(sweep, tmp_path):

@@ -34,8 +34,10 @@ from card_envs.games import OUR_GAMES, Game
 # By a module's name, or a data file's path: its `file` and its `sha256`.
 Sources = dict[str, dict[str, str]]
 
-_MODELS = {".zip", ".pt", ".pth", ".ckpt", ".pkl", ".npy", ".npz", ".onnx", ".safetensors"}
 # These formats are read by compiled code, which tells no hook. So their names are looked for.
+_UNHEARD = {".safetensors", ".onnx"}
+_MODELS = {".zip", ".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib", ".npy", ".npz", *_UNHEARD}
+_SETTINGS = {".json", ".toml", ".yaml", ".yml"}
 _NAMED_MODEL = re.compile(rb"""["']([^"'\n]{1,500}\.(?:safetensors|onnx))["']""")
 _CACHES = {".pyc", ".nbi", ".nbc"}
 
@@ -111,10 +113,14 @@ class UserCode:
         return owner is None or any(owner == each.partition(".")[0] for each in self.modules)
 
     def _is_input(self, path: Path) -> bool:
-        """A model, a run, or a file that lies with the user's code. The rest is libraries'."""
+        """A model, a run, settings, or a file beside the user's code. The rest is libraries'."""
         if path.suffix in _CACHES or not self._is_users(path):
             return False
         homes = [self.folder, *(file.parent for file in map(loaded_file, self.modules) if file)]
+        if (
+            path.suffix in _SETTINGS
+        ):  # Anywhere but in a hidden folder, where libraries keep theirs.
+            homes.append(Path(path.anchor))
         within = [path.relative_to(home).parts for home in homes if path.is_relative_to(home)]
         is_near = any(all(part[0] != "." and part != "__pycache__" for part in p) for p in within)
         return is_near or path.suffix in _MODELS or path.name == CONFIG_FILE
@@ -153,15 +159,18 @@ class _Watch:
             _digests[path] = digest(path)
 
     def _has_written(self, path: Path) -> bool:
-        """Compiled code, such as `torch.save`, writes without telling a hook."""
-        return path.is_file() and path.stat().st_mtime_ns > self.start
+        """Compiled code, such as `torch.save`, writes without telling a hook.
+
+        A file that came from another machine may be dated in the future.
+        """
+        return path.is_file() and self.start < path.stat().st_mtime_ns <= time.time_ns()
 
     def settle(self) -> None:
         for path in self.ran:  # Any of them may have read a file for a later job to use.
             _needs[path] |= {each for each in self.read if each.suffix != ".py"}
         for file in filter(None, map(loaded_file, self.code.modules)):
             _needs[file] |= self.ran | self.read
-            named = (path for path in _needs[file] if path.suffix in (".safetensors", ".onnx"))
+            named = (path for path in _needs[file] if path.suffix in _UNHEARD)
             _outputs.update(filter(self._has_written, named))
 
 
@@ -212,13 +221,15 @@ def _is_ours(name: str) -> bool:
 
 
 def _named_in(path: Path, loaded: Mapping[Path, str]) -> list[Path]:
-    """A module's packages, and the modules that its text names.
+    """A module's packages, and the modules that its text names, or all if it computes names.
 
     No hook hears the import of a module that is already loaded, as for another algorithm.
     """
     if path not in loaded or not path.is_file():
         return []
     words = set(re.findall(rb"[\w\x80-\xff]+", path.read_bytes()))
+    if words & {b"import_module", b"__import__"}:
+        return list(loaded)
     return [
         file
         for file, name in loaded.items()
