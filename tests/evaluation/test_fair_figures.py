@@ -1,6 +1,7 @@
 """Figures are right, and comparisons fair."""
 
 import csv
+import dataclasses
 import itertools
 import json
 import pickle
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import card_agents
+from card_agents.evaluation import report
 from card_agents.evaluation.matches import Watcher
 from card_agents.evaluation.parts import split
 from card_agents.evaluation.protocol import plan
@@ -199,6 +201,13 @@ def test_one_call_does_not_show_the_hidden_hands_of_the_next():
         ]
         assert len(pairs) > 300
         assert sum(pair in facing or pair[::-1] in facing for pair in pairs) < 10
+
+
+def test_the_interval_of_a_pooled_win_rate_is_of_shares():
+    results = [card_agents.evaluate("random", "golf", 4)] * 3
+    results[0] = dataclasses.replace(results[0], won=np.ones_like(results[0].won))
+    middle = report.figures(results, seeds_by_config={"one": [0, 1, 2]})["interquartile_mean"]
+    assert middle["win_rate_interval"] == (0, 1)
 
 
 def test_runs_are_pooled_by_config(run_cli, tmp_path):

@@ -11,7 +11,7 @@ from card_agents.evaluation.parts import split_of_version_1
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
-from card_agents.stats import over_seeds
+from card_agents.stats import over_seeds, share_interval
 from card_agents.sweeps import grid, storage
 from card_agents.sweeps.jobs import EvaluationJob
 from tests.learning.tiny import outcome
@@ -47,6 +47,13 @@ def test_a_grid_ends_with_a_row_and_a_curve_for_each_setting(sweep, tmp_path):
     own = [card_agents.evaluate(run.folder, "golf", 200, first_deal=TUNING_DEALS) for run in runs]
     assert float(rows[1]["mean_return"]) == pytest.approx(np.mean([r.mean_return for r in own]))
     assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_seeds_that_all_win_nothing_do_not_prove_that_none_can(sweep, tmp_path):
+    asked = "--steps", 64, "--seeds", 2, "--games", 5, "--json"
+    (setting,) = json.loads(sweep(tiny_config(tmp_path), *asked)[1])["settings"]
+    assert setting["win_rate"] == 0
+    assert setting["win_rate_interval"] == list(share_interval(0, 5))
 
 
 def test_a_sweep_over_the_keys_of_td_gives_the_runs_that_train_does(sweep, tmp_path):

@@ -77,6 +77,8 @@ def _over_runs(config: str, summaries: Sequence[Mapping[str, Any]]) -> dict[str,
     for name in ("win_rate", "mean_return"):
         scores = np.array([each[name] for each in summaries])
         middle[name], interval = interquartile_mean(scores)
+        if interval and name == "win_rate":
+            interval = max(interval[0], 0.0), min(interval[1], 1.0)
         is_wild = name == "mean_return" and any(each["heavy_tails"] for each in summaries)
         middle[f"{name}_interval"] = None if is_wild or len(scores) < FEWEST_RUNS else interval
     return middle

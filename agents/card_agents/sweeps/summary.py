@@ -35,6 +35,9 @@ def figures(settings: Sequence[Setting], results: Mapping[str, Result]) -> dict[
         for name in _FIGURES:
             scores = np.array([getattr(result, name) for result in own])
             row[name], row[f"{name}_interval"] = over_seeds(scores, is_share=name == "win_rate")
+        if len(own) > 1 and len({result.win_rate for result in own}) == 1:
+            # Seeds may tie by chance, as when none wins a game. That is no proof of their rate.
+            row["win_rate_interval"] = own[0].summary()["win_rate_interval"]
         if any(result.heavy_tails for result in own):
             row["mean_return_interval"] = None
             row["median_return"] = float(np.median([result.returns for result in own]))
