@@ -19,7 +19,7 @@ _MOST_ROWS = 100_000
 def can_run_away(options: Mapping[str, Any]) -> bool:
     """Whether a game of Fifty-Two may double its pot again and again."""
     cap = options.get("match_cap", 0)
-    return (cap is None or cap > _LOW_CAP) and options.get("max_hands", 0) > _FEW_HANDS
+    return bool((cap is None or cap > _LOW_CAP) and options.get("max_hands", 0) > _FEW_HANDS)
 
 
 def has_heavy_tails(returns: Array, runaway: bool = False) -> bool:

@@ -33,4 +33,4 @@ def _emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def process_table() -> Array:
     # By its address, since a kernel's digest would take in the contents of `_MEMORY`.
     words = (ctypes.c_int64 * _SIZE).from_address(binding.address_of_symbol(_SYMBOL))
-    return np.frombuffer(words, np.int64)
+    return np.frombuffer(memoryview(words), np.int64)

@@ -142,7 +142,7 @@ def _play_differently(one: Snapshot, other: Snapshot, rows: Array) -> Array:
     Records that differ are not enough, since a field may no longer matter.
     """
     own_bytes, other_bytes = (each._states[:, None].view(np.uint8) for each in (one, other))
-    rows = rows[(own_bytes[rows] != other_bytes[rows]).any(axis=1)]
+    rows = np.compress((own_bytes[rows] != other_bytes[rows]).any(axis=1), rows)
     if not rows.size:
         return rows
     batch, other_batch = _restored(one[rows]), _restored(other[rows])

@@ -17,8 +17,9 @@ from card_envs.compiled.process_table import process_table
 def option_bits(game_name: str, state: np.dtype[Any], names: list[str]) -> Array:
     """For each word of a record, the bits that hold options. A last word stands for the game."""
     flags = np.zeros(state.itemsize, np.uint8)
+    fields: Any = state.fields
     for name in names:
-        kind, start = (state.fields or {})[name][:2]
+        kind, start = fields[name][:2]
         flags[start : start + kind.itemsize] = 255
     return np.append(flags.view(np.int64), zlib.crc32(game_name.encode()))
 
