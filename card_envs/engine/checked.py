@@ -15,7 +15,7 @@ from card_envs.engine.history import HEADER, positions_in
 from card_envs.engine.sim import LIVE, Sim
 from card_envs.errors import IllegalActionError, InputError, ResetNeededError
 from card_envs.games import Game, find_preset
-from card_envs.games.observation_sizes import size_of
+from card_envs.games.observation_sizes import is_blank, size_of
 from card_envs.games.shared.base import MOST_KINDS
 
 
@@ -75,20 +75,13 @@ def _check_action(legal: Array, action: int) -> None:
 
 
 @rule
-def _check_seat(game: Any, seat: int) -> None:
-    if not 0 <= seat < game.num_players:
-        raise InputError("the game has no such seat, or its record was not dealt from a blank")
-
-
-@rule
 def _check_room(game: Any, history: Array) -> None:
     if game.no_repeat and len(history) and (len(history) < HEADER or history.itemsize != 8):
         raise InputError("history must be a row of kit.new_histories, or an empty array")
 
 
 @rule
-def _check_position(game: Any, history: Array) -> None:
-    _check_seat(game, game.player)
+def _check_history(game: Any, history: Array) -> None:
     _check_room(game, history)
     if game.no_repeat and len(history) and not 0 <= positions_in(history) <= len(history) - HEADER:
         raise InputError("history was cut short, or is no row of kit.new_histories")
@@ -104,17 +97,26 @@ def _sim_for(definition: Game) -> Sim:
     unchecked, option_bits = sim.sim_for(definition), definition.option_bits
     for preset in definition.ids.values():  # Records may come from another process.
         definition.blank(definition.options(**preset))
+    deals_cards = definition.parts.try_out is None  # Another package's game may start as zeros.
+
+    @rule
+    def check_seat(game: Any, seat: int) -> None:
+        if not game.num_players or (deals_cards and is_blank(game, option_bits)):
+            raise InputError("the record was not dealt: call sim.deal first")
+        if not 0 <= seat < game.num_players:
+            raise InputError("the game has no such seat")
 
     @rule
     def deal(game: Any, blank: Any, key: int, history: Array) -> None:
-        if blank.steps or not size_of(blank, option_bits):
+        if not is_blank(blank, option_bits) or not size_of(blank, option_bits):
             raise InputError("blank must be setting.game.blank(setting.options)[0]")
         _check_room(blank, history)
         unchecked.deal(game, blank, key, history)
 
     @routine
     def legal_actions(game: Any, history: Array, legal: Array) -> int:
-        _check_position(game, history)
+        check_seat(game, game.player)
+        _check_history(game, history)
         _check_legal(legal)
         return unchecked.legal_actions(game, history, legal)
 
@@ -133,14 +135,14 @@ def _sim_for(definition: Game) -> Sim:
     @routine
     def play(game: Any, action: int) -> None:
         legal = scratch()
-        _check_seat(game, game.player)
+        check_seat(game, game.player)
         unchecked._shown_actions(game, legal[:0], legal)
         _check_action(legal, action)
         unchecked.play(game, action)
 
     @rule
     def observe(game: Any, seat: int, out: Array) -> None:
-        _check_seat(game, seat)
+        check_seat(game, seat)
         size = size_of(game, option_bits)
         if not size:
             raise InputError("the record's options are those of no blank: see sim.deal")
@@ -150,12 +152,12 @@ def _sim_for(definition: Game) -> Sim:
 
     @rule
     def resample(game: Any, seat: int, key: int) -> None:
-        _check_seat(game, seat)
+        check_seat(game, seat)
         unchecked.resample(game, seat, key)
 
     @rule
     def score(game: Any, seat: int) -> float:
-        _check_seat(game, seat)
+        check_seat(game, seat)
         return unchecked.score(game, seat)
 
     checked: Sim = namespace(

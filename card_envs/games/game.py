@@ -99,7 +99,9 @@ class Game:
 
     @functools.cached_property
     def option_bits(self) -> Array:
-        return option_bits(self.name, self.rules.STATE, list(self.options_class.kinds()))
+        return option_bits(
+            self.name, self.rules.STATE, ["num_players", *self.options_class.kinds()]
+        )
 
     def require_sound_worlds(self, options: Options) -> None:
         """Refuse a game whose worlds would give its hidden cards away. Call it before using any."""

@@ -1,4 +1,4 @@
-"""How long a record's observation is, for compiled code, which cannot ask for a layout.
+"""A record's options and the size of its observation, for compiled code, which has no layouts.
 
 The process's table holds pairs of words: a digest of some options, and the size under them.
 """
@@ -36,6 +36,15 @@ def size_of(record: Any, bits: Array) -> int:
     digest, table = _digest(record, bits), process_table()
     place = _place_of(digest, table)
     return int(table[place + 1]) if table[place] == digest else 0
+
+
+@rule
+def is_blank(record: Any, bits: Array) -> bool:
+    """Whether the record holds nothing but its options."""
+    for index in range(len(bits) - 1):
+        if word_of(record, index) & ~int(bits[index]):
+            return False
+    return True
 
 
 @rule
