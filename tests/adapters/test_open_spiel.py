@@ -152,6 +152,7 @@ def test_the_example_runs_both_algorithms(capsys):
 
     def positions_met(seed):
         game = make_open_spiel(program["GAME"], **program["OPTIONS"])
-        return program["train_nfsp"](game, 8, seed)[0]._rl_agent.replay_buffer.experience.info_state
+        buffer = program["train_nfsp"](game, 8, seed)[0]._rl_agent.replay_buffer
+        return buffer.experience.info_state[: len(buffer)].tolist()  # The rest was never written.
 
-    assert np.array_equal(positions_met(1), positions_met(1))
+    assert positions_met(1) == positions_met(1) != positions_met(2)
