@@ -156,15 +156,13 @@ def spot_cells(found: list[Row], spot: str) -> list[str]:
 
 
 def dip_rows(found: dict[tuple[str, str], list[Row]]) -> Iterator[list[str]]:
-    """Where the opening range dips, for the agents that have one report."""
-    for key, (report, *others) in found.items():
-        if not others:
-            row = next(row for row in report["polarization"] if row["spot"] == "opening")
-            ends = "{dip_from:.2f} to {dip_below:.2f}".format(**row)
-            excesses = (
-                figure([report], "polarization", f"{s}_excess", spot="opening") for s in SIDES
-            )
-            yield [*key, ends, *map(percent, excesses), "yes" if row["polarized"] else "no"]
+    """Where the opening range of `equilibrium` dips."""
+    for setting in TABLE_SIZES:
+        each = found[setting, "equilibrium"]
+        row = next(row for row in each[0]["polarization"] if row["spot"] == "opening")
+        ends = "{dip_from:.2f} to {dip_below:.2f}".format(**row)
+        excesses = (figure(each, "polarization", f"{s}_excess", spot="opening") for s in SIDES)
+        yield [setting, ends, *map(percent, excesses), "yes" if row["polarized"] else "no"]
 
 
 def gain_cells(found: list[Row]) -> list[str]:
@@ -249,7 +247,7 @@ def main(out: Path, picture: Path | None) -> None:
         rows = ([*key, *spot_cells(each, spot)] for key, each in found.items())
         print_table(["setting", "agent", *rates], rows)
     dips = "dip, in equity", "weaker less dip", "stronger less dip", "polarized"
-    print_table(["setting", "agent", *dips], dip_rows(found))
+    print_table(["setting", *dips], dip_rows(found))
     print_table(["setting", "agent", "first", "second", "third", "fourth"], position_rows(found))
     gains = ([*key, *gain_cells(each)] for key, each in found.items())
     print_table(["setting", "agent", "success rate", "gain", "beside 0"], gains)

@@ -68,6 +68,8 @@ def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
 
 
 def antes(value: float) -> str:
+    if abs(value) >= 1e5:
+        return f"{value / 1e6:.1f} million"
     return f"{value:z,.{4 if abs(value) < 0.01 else 2}f}"
 
 

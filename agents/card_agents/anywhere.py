@@ -55,7 +55,7 @@ class ObjectPlayer(_ForAnyOptions):
 
     def __init__(self, game: Game, options: Options, seed: int, player: Any) -> None:
         super().__init__(game, options, seed)
-        self.player, self.slow = player, getattr(player, "slow", False) is True
+        self.player = player
         self._memory_slots = _SLOTS_OF.setdefault(id(player), Slots())
 
     def start(self, setting: Setting) -> None:
@@ -189,6 +189,7 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
             "an agent is a name, a run's folder, a function, a class or an object with play(turn), "
             f"or a model with predict, not {thing!r:.60}"
         )
+    agent.slow = agent.slow or getattr(thing, "slow", False) is True
     unnamed = "function" if isinstance(agent, FunctionPlayer) else type(thing).__name__
     agent.name = getattr(thing, "__name__", unnamed)
     return agent

@@ -184,3 +184,13 @@ def test_the_example_agents_run_through_the_command(run_cli, monkeypatch):
     assert status == 0
     assert [each["agent"] for each in json.loads(out)["results"]] == list(agents)
     assert json.loads(out)["leads"][0]["mean_return_lead_interval"][0] > 0
+
+
+def test_a_function_or_a_model_can_be_slow_too():
+    def function(observations, masks):
+        return lowest(observations, masks)
+
+    for agent in (function, Model()):
+        assert not card_agents.load(agent, "golf").slow
+        agent.slow = True
+        assert card_agents.load(agent, "golf").slow
