@@ -48,8 +48,6 @@ MATCHES = [
     (PRESET, "equilibrium", "random"),
     (PRESET, "equilibrium", "heuristic"),
     (BOOK, "equilibrium", "tight"),
-    (BOOK, "never_bluff", "equilibrium"),
-    (BOOK, "equilibrium", "heuristic"),
 ]
 MATCH_GAMES = 12_000
 
