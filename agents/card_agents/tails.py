@@ -11,7 +11,7 @@ from card_envs.compiled import Array
 QUANTILES = 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99
 _FEW = 0.05  # Of the games.
 _FAR = 500  # Times the usual distance from the median.
-_LOW_CAP, _FEW_HANDS = 16, 3  # Up to these, a pot cannot run away.
+_LOW_CAP, _FEW_HANDS = 8, 3  # Up to these, a pot cannot run away.
 _FEWEST_TO_WEIGH = 300
 _MOST_ROWS = 100_000
 
