@@ -200,6 +200,15 @@ class Emitter:
         array = self.context.make_array(kind)(self.context, self.builder, value)
         return self.builder.gep(array.data, [self.word(1)])
 
+    def prefetch(self) -> Any:
+        builder, (value, kind) = self.builder, self.arguments[0]
+        array = self.context.make_array(kind)(self.context, builder, value)
+        signature = ir.FunctionType(ir.VoidType(), [array.data.type, _INDEX, _INDEX, _INDEX])
+        hint = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        with cgutils.for_range_slice(builder, _WORD(0), array.nitems, _WORD(LANES)) as (place, _):
+            builder.call(hint, [builder.gep(array.data, [place]), _INDEX(1), _INDEX(3), _INDEX(1)])
+        return self.context.get_dummy_value()
+
     def take_next(self) -> Any:
         return self.builder.atomic_rmw("add", self.shared_word(), _WORD(1), "monotonic")
 
@@ -341,6 +350,11 @@ def scratch_copy(record: R) -> R:
 def copy_record(target: Any, source: Any) -> None:
     for name in target.dtype.names:
         target[name] = source[name]
+
+
+@lowered(types.none, lambda e: e.prefetch())
+def prefetch(row: Array) -> None:
+    """Ask the processor to fetch a row of int8 that is about to be written."""
 
 
 @lowered(types.int64, lambda e: e.record_word())

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
-from card_envs.compiled.primitives import first, scratch, unsigned_shift
+from card_envs.compiled.primitives import first, prefetch, scratch, unsigned_shift
 from card_envs.engine.actions import count_legal, is_legal, random_legal, write_mask
 from card_envs.engine.sim import (
     HIDDEN,
@@ -33,6 +33,8 @@ IS_TERMINATED, IS_TRUNCATED, IS_ILLEGAL = range(3)
 # Each task has a loop of its own, over so many games at a time that they stay in the cache. A set
 # of games within a block is held like a set of cards.
 _BLOCK = 32
+# Larger outputs leave the cache between steps, above all when two sets of them take turns.
+_MOST_CACHED = 1 << 21
 # The branch of a game's key that draws a table's move in place of a masked action.
 _STAND_IN = -53
 
@@ -77,6 +79,9 @@ def loops_for(definition: Game) -> Loops:
 
             for index in rows:  # Move.
                 game, slot = games[index], slots[index]
+                if observations.size > _MOST_CACHED:
+                    prefetch(observations[index])
+                    prefetch(masks[index])
                 over, illegal = slot.ending != LIVE, False
                 if chosen[index] and task < DEAL and not over:
                     action = int(actions[index])
