@@ -151,9 +151,8 @@ class Sums:
         self._places = {name: place for place, name in enumerate(names)}
         self._totals, self._nonzero = np.zeros((2, len(names)))
         self._products = np.zeros((len(names), len(names)))
-        self._cubes = np.zeros(
-            (len(names), len(names))
-        )  # The row's amount squared, times the column's.
+        # The row's amount squared, times the column's.
+        self._cubes = np.zeros((len(names), len(names)))
 
     def add(self, amounts: Array) -> None:
         """Add [names, deals]. A deal that holds only zeros may be left out."""

@@ -142,3 +142,8 @@ def test_without_the_extra_the_command_names_it(tmp_path):
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 2 and 'pip install ".[train]"' in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_mean_with_no_interval_comes_with_its_median(run_cli, tmp_path):
+    line = "train", tiny_file(tmp_path, "FiftyTwo-v0"), "--games", 60, "--out", tmp_path / "run"
+    assert run_cli(*line)[1].count("(no interval; median") == 2

@@ -12,6 +12,7 @@ from safetensors.numpy import save_file
 
 import card_envs
 from card_agents.storage import locked
+from card_agents.sweeps.module_files import loaded_file
 from card_agents.sweeps.user_code import UserCode, changed_files, digest_of_game
 from card_envs.games import GAMES
 from tests.outside.conftest import EXAMPLE
@@ -32,6 +33,9 @@ def command(run_cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for name in list(sys.modules):  # Nor would it have those that other tests wrote and changed.
+        if (file := loaded_file(name)) and file.is_relative_to(tmp_path.parent):
+            monkeypatch.delitem(sys.modules, name)
 
     def command(*arguments):
         try:

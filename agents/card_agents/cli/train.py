@@ -11,7 +11,7 @@ import click
 
 from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_options
 from card_agents.evaluation.protocol import evaluate
-from card_agents.evaluation.report import unusual_settings, with_column
+from card_agents.evaluation.report import unusual_settings, with_column, with_interval
 from card_agents.learning.config import BUDGETS, Config, is_file_name, load_config
 from card_agents.learning.run import CONFIG, Run, new_folder
 from card_agents.learning.training import method_of, train
@@ -127,7 +127,7 @@ def _print_report(report: dict[str, Any]) -> None:
     for name, result in (("trained", report), ("random", report["random"])):
         row = [name]
         for figure, form in (("win_rate", ".2%"), ("mean_return", ".3f")):
-            ends = " to ".join(format(end, form) for end in result[f"{figure}_interval"] or ())
-            row += [format(result[figure], form), ends and f"({ends})"]
+            value, _, spread = with_interval(result, figure, form).partition(" ")
+            row += [value, spread]
         rows.append(row)
     print_table(with_column(rows, "options", [unusual_settings(report)] * 2))

@@ -117,9 +117,8 @@ class UserCode:
         if path.suffix in _CACHES or not self._is_users(path):
             return False
         homes = [self.folder, *(file.parent for file in map(loaded_file, self.modules) if file)]
-        if (
-            path.suffix in _SETTINGS
-        ):  # Anywhere but in a hidden folder, where libraries keep theirs.
+        # Settings count anywhere but in a hidden folder, where libraries keep theirs.
+        if path.suffix in _SETTINGS:
             homes.append(Path(path.anchor))
         within = [path.relative_to(home).parts for home in homes if path.is_relative_to(home)]
         is_near = any(all(part[0] != "." and part != "__pycache__" for part in p) for p in within)
