@@ -28,9 +28,8 @@ _DUST = 1e-6  # What rounding leaves of a sum of squares that should be 0.
 
 def student(freedom: float) -> float:
     """The 97.5% point of Student's t. The series is Abramowitz and Stegun's 26.7.5."""
-    freedom = max(math.floor(freedom + _DUST), 1)
     if freedom <= len(_STUDENT):
-        return _STUDENT[freedom - 1]
+        return _STUDENT[int(freedom) - 1]
     terms = (
         (_Z**3 + _Z) / 4,
         (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,

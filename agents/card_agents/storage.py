@@ -112,6 +112,14 @@ def naming(path: Path) -> Iterator[None]:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
 
 
+def require_empty(folder: Path, purpose: str) -> None:
+    """A new run or log goes into a folder that is missing, or holds only hidden files."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file: {purpose} needs a folder of its own")
+    if folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
+        raise InputError(f"{folder} is not empty: {purpose} needs a folder of its own")
+
+
 def in_use(path: Path) -> InputError:
     return InputError(f"another process is writing to {path}: wait for it, or write elsewhere")
 

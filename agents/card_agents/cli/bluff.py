@@ -19,7 +19,7 @@ from card_agents.cli.common import (
     read_game,
     seed_flag,
 )
-from card_agents.cli.outputs import check_apart, claim_unused
+from card_agents.cli.outputs import check_apart, write_unused
 from card_agents.fit import non_defaults
 from card_agents.games.fifty_two.spots import THRESHOLD
 from card_envs.errors import InputError
@@ -126,7 +126,8 @@ def command(
         click.echo(f"card-envs: {report.fault}", err=True)
     try:
         if wants_usual_page:
-            outs = (_write_usual_page(report),)
+            # Named only now, since another run may have ended meanwhile.
+            outs = (write_unused(_USUAL_PAGE, report.write),)
         else:
             for out in outs:
                 report.write(out)
@@ -137,16 +138,6 @@ def command(
             _print_summary(report)
     if not as_json:
         click.echo("".join(f"Wrote {path}\n" for path in (save, *outs) if path), nl=False)
-
-
-def _write_usual_page(report: Report) -> Path:
-    path = claim_unused(_USUAL_PAGE)  # Named only now, since another run may have ended meanwhile.
-    try:
-        report.write(path)
-    except BaseException:
-        path.unlink()
-        raise
-    return path
 
 
 def _check_save(

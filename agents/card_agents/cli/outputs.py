@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from card_agents.storage import naming
@@ -23,8 +23,8 @@ def _same(one: Path, other: Path) -> bool:
     return os.path.realpath(one).casefold() == os.path.realpath(other).casefold()
 
 
-def claim_unused(wanted: Path) -> Path:
-    """Make an empty file: this one or, if that is taken, the first free one of `name-2` and up."""
+def write_unused(wanted: Path, write: Callable[[Path], object]) -> Path:
+    """Write to this path or, if that is taken, to the first free one of `name-2` and up."""
     for number in itertools.count(1):
         path = wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted
         try:
@@ -33,4 +33,9 @@ def claim_unused(wanted: Path) -> Path:
         except FileExistsError:
             continue
         break
+    try:
+        write(path)
+    except BaseException:
+        path.unlink()  # As on a full disk: no empty file is left.
+        raise
     return path

@@ -7,7 +7,7 @@ import click
 from tqdm import tqdm
 
 from card_agents.cli.common import json_flag, print_json
-from card_agents.cli.outputs import check_apart, claim_unused
+from card_agents.cli.outputs import check_apart, write_unused
 from card_agents.records import Record, read_records
 from card_agents.records.format import SavedGames
 from card_agents.records.page import MOST_GAMES, MOST_PICTURES, build_page, games_that_fit
@@ -66,13 +66,7 @@ def _write_beside(page: str, usual: Path) -> Path:
     """Under the usual name if it is free or holds this very page, and else under a new one."""
     if usual.is_file() and usual.read_bytes() == page.encode():
         return usual
-    path = claim_unused(usual)
-    try:
-        write_text(path, page)
-    except BaseException:
-        path.unlink()  # As on a full disk: no empty page is left.
-        raise
-    return path
+    return write_unused(usual, lambda path: write_text(path, page))
 
 
 def _choose(file: Path, saved: SavedGames, first: int) -> list[Record]:

@@ -19,9 +19,8 @@ from card_agents.networks.design import (
     checkpoints_of,
     config_file_of,
     latest_checkpoint,
-    require_empty,
 )
-from card_agents.storage import locked, write_text
+from card_agents.storage import locked, require_empty, write_text
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
@@ -90,7 +89,7 @@ def new_folder(parent: Path, name: str) -> Path:
 
 def _check_folder(folder: Path, config: Config, resume: bool) -> None:
     if not (folder / CONFIG).exists():
-        require_empty(folder)
+        require_empty(folder, "a run")
         return
     if not resume:
         raise InputError(f"{folder} already holds a run: resume it, or choose another folder")

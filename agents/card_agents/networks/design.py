@@ -56,14 +56,6 @@ def read_method(value: Any) -> str:
     return str(METHODS.check("method", meant(METHODS, value)))
 
 
-def require_empty(folder: Path) -> None:
-    """A new run goes into a folder that is missing, or holds only hidden files."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file: a run needs a folder of its own")
-    if folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
-        raise InputError(f"{folder} is not empty: a run needs a folder of its own")
-
-
 def config_file_of(folder: Path) -> Path:
     if not (folder / CONFIG_FILE).is_file():
         cause = f"it has no {CONFIG_FILE}" if folder.is_dir() else "there is no such folder"

@@ -71,7 +71,9 @@ def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> N
             low, high = each[f"{name}_interval"] or (None, None)
             row |= {name: each[name], f"{name}_low": low, f"{name}_high": high}
         row |= SWEEP.label | {"options": json.dumps(each["options"])}
-        rows.append(row | {name: each[name] for name in ("median_return",) if name in each})
+        if "median_return" in each:
+            row["median_return"] = each["median_return"]
+        rows.append(row)
     write_csv(out / "results.csv", rows)
     write_json(out / "results.json", whole)
     with replacing(out / "curves.png") as draft:
