@@ -65,8 +65,8 @@ def test_every_link_leads_somewhere(page):
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 def test_a_games_tables_are_current(game):
-    tables = runpy.run_path(str(ROOT / "docs" / "fill_tables.py"))
-    assert tables["filled"](game) == text_of(tables["page_of"](game)), "run docs/fill_tables.py"
+    tables = runpy.run_path(str(ROOT / "tools" / "fill_tables.py"))
+    assert tables["filled"](game) == text_of(tables["page_of"](game)), "run tools/fill_tables.py"
 
 
 @pytest.mark.parametrize("module", [card_envs, kit, testing, card_agents])

@@ -9,7 +9,7 @@ from card_envs import make_batch
 from card_envs.games import GAMES, Game
 from card_envs.render import draw
 
-PICTURES = Path(__file__).with_name("pictures")
+PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 MOVES = {"fifty_two": 27, "golf": 12, "go_fish": 10}  # Into the game; 25 for the others.
 ANIMATED = "card_envs/KlondikeNoRepeat-v0"
 WIDTH, FRAME_MS, LAST_FRAME_MS = 640, 260, 2500

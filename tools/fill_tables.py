@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomli_w
 
-from card_agents.games import knowledge_of
+from card_agents.games import support_for
 from card_agents.learning.settings import MMD, PPO, TD, SelfPlay
 from card_agents.networks.design import Network
 from card_envs.games import GAMES, OUR_GAMES, Game
@@ -15,12 +15,13 @@ from card_envs.layout import Layout
 
 _SUBJECTS = "options|ids|actions|observation|raw|history|state"
 _MARKED = re.compile(rf"<!-- ({_SUBJECTS}) -->\n.*?<!-- end -->", re.S)
-TRAINING = Path(__file__).parent / "training.md"
+DOCS = Path(__file__).parents[1] / "docs"
+TRAINING = DOCS / "training.md"
 KEYS = {"td": TD, "network": Network, "ppo": PPO, "self_play": SelfPlay, "mmd": MMD}
 
 
 def page_of(game: Game) -> Path:
-    return Path(__file__).parent / "games" / f"{game.name.replace('_', '-')}.md"
+    return DOCS / "games" / f"{game.name.replace('_', '-')}.md"
 
 
 def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -91,7 +92,7 @@ def _default(table: str, key: str, usual: object) -> str:
     """With the games that have a default of their own."""
     titles: dict[object, list[str]] = {}
     for game in OUR_GAMES if table == "td" else ():
-        titles.setdefault(knowledge_of(game).td_settings.get(key, usual), []).append(game.title)
+        titles.setdefault(support_for(game).td_settings.get(key, usual), []).append(game.title)
     own = [f"{_as_toml(v)} in {', '.join(names)}" for v, names in titles.items() if v != usual]
     return "; ".join([_as_toml(usual), *own])
 
