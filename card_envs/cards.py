@@ -27,16 +27,41 @@ TWOS, SEVENS, KINGS = ACES << 1, ACES << 6, ACES << 12
 
 @rule
 def only(card: int) -> CardSet:
+    """Make the card set that holds one card. It also makes the seat set of one seat.
+
+    Args:
+        card: A card's number, or a seat.
+
+    Returns:
+        `1 << card`. Join sets with `|`.
+    """
     return 1 << int(card)
 
 
 @rule
 def holds(cards: CardSet, card: int) -> bool:
+    """Test whether a card is in a card set.
+
+    Args:
+        cards: A card set.
+        card: A card's number.
+
+    Returns:
+        True if the set holds the card.
+    """
     return (cards >> int(card)) & 1 != 0
 
 
 @rule
 def without_first(cards: CardSet) -> CardSet:
+    """Remove the lowest-numbered card from a card set. Use it with `first` to loop over a set.
+
+    Args:
+        cards: A card set.
+
+    Returns:
+        The set without that card.
+    """
     return cards & (cards - 1)
 
 
@@ -52,16 +77,40 @@ def previous_in_suit(cards: CardSet) -> CardSet:
 
 @rule
 def ranks_of(cards: CardSet) -> int:
+    """Find the ranks that occur in a card set.
+
+    Args:
+        cards: A card set.
+
+    Returns:
+        A rank set: 13 bits, from the ace (bit 0) to the king (bit 12).
+    """
     return (cards | (cards >> 13) | (cards >> 26) | (cards >> 39)) & ALL_RANKS
 
 
 @rule
 def cards_of_ranks(ranks: int) -> CardSet:
+    """Find all cards of the given ranks.
+
+    Args:
+        ranks: A rank set: 13 bits, from the ace (bit 0) to the king (bit 12).
+
+    Returns:
+        The card set that holds all four cards of each of these ranks.
+    """
     return ranks * ACES
 
 
 @rule
 def rank_of(card: int) -> int:
+    """Give a card's rank. Its suit is `card // 13`.
+
+    Args:
+        card: A card's number.
+
+    Returns:
+        The rank, from 0 for an ace to 12 for a king.
+    """
     return (int(card) & 63) % 13  # The compiler then knows that it is not negative.
 
 
@@ -86,6 +135,14 @@ def other_colour(cards: CardSet) -> CardSet:
 
 
 def members(cards: CardSet) -> list[int]:
+    """List the cards of a card set. Compiled code cannot call this function.
+
+    Args:
+        cards: A card set.
+
+    Returns:
+        The cards' numbers, lowest first.
+    """
     return [card for card in range(52) if int(cards) >> card & 1]
 
 

@@ -7,27 +7,36 @@ from gymnasium.error import ResetNeeded
 
 
 class InputError(ValueError):
-    """card-envs refuses what it was given. Every error of that kind is one of these."""
+    """Raised for any input that card-envs refuses. The message names the cause.
+
+    It is a `ValueError`. For a wrong type or an unknown keyword, it is also a `TypeError`.
+    """
 
 
 class InputTypeError(InputError, TypeError):
-    """What was given has the wrong type."""
+    """Raised for an input of the wrong type."""
 
 
 class IllegalActionError(InputError):
-    """A masked action was played under `illegal="raise"`."""
+    """Raised for a masked action under `illegal="raise"`, or when an agent chooses one."""
 
 
 class IllegalActionWarning(UserWarning):
-    """A masked action was played under `illegal="lenient"`."""
+    """Given once, for the first masked action under `illegal="lenient"`."""
 
 
 class ResetNeededError(InputError, ResetNeeded):
-    """A game was used before its first reset, or stepped after its end."""
+    """Raised when a game is used before its first reset, or is stepped after its end."""
 
 
 class DealOverError(InputError):
-    """Given deals leave no first move. `games` holds their places in the batch."""
+    """Raised when a given deal or position has no legal first move.
+
+    Args:
+        message: The error's text.
+        games: The indices of the games at fault, in the batch or in the pool of starts. They are
+            kept in the attribute `games`.
+    """
 
     def __init__(self, message: str, games: Sequence[int] = ()) -> None:
         super().__init__(message)

@@ -1,4 +1,30 @@
-"""All that the author of a game or of a compiled agent imports. docs/api.md lists it."""
+"""Everything that you import to write a game or a compiled agent.
+
+A card is a number from 0 to 51: 13 times its suit, plus its rank. A *card set* is an int64 in
+which bit `c` is set if the set holds card `c`. A *record* holds the whole state of one game.
+A *key* is an int64 from which random numbers are derived.
+
+The functions on cards, keys and arrays work both in compiled code and in plain Python, except
+for `members`.
+
+Attributes:
+    NAMES: The name of each card by its number, from `"AC"` to `"KS"`.
+    DECK: The card set of all 52 cards.
+    ALL_RANKS: The rank set of all 13 ranks.
+    CARDS: The shape of a `Part` that has one value for each card.
+    ONE: The shape of a `Part` that has a single value.
+    Bool: The type of a record's field that is true or false.
+    Int8: The type of a field that holds a whole number of 8 bits.
+    Int16: The type of a field that holds a whole number of 16 bits.
+    Int32: The type of a field that holds a whole number of 32 bits.
+    Int64: The type of a field that holds a whole number of 64 bits.
+    Float64: The type of a field that holds a float.
+    CardSet: The type of a field that holds a card set.
+    Array: The type of an array. A field of 52 int8 is `Annotated[Array, (np.int8, 52)]`.
+    LIVE: What `sim.legal_actions` returns for a game that goes on.
+    TERMINATED: What `sim.legal_actions` returns for a game that has ended by its rules.
+    TRUNCATED: What `sim.legal_actions` returns for a game that has reached `max_steps`.
+"""
 
 from card_envs.cards import (
     ALL_RANKS,

@@ -201,10 +201,24 @@ def _evaluate(hands: Array, wild_ranks: int, strengths: Array) -> int:
 
 
 def evaluate_hands(hands: Any, wilds: Any = ()) -> Array:
-    """The strength of each hand: the higher one wins, and equal ones split the pot.
+    """Rank five-card poker hands, with or without wild cards.
 
-    `hands` is an array [..., 5] of card numbers or names, or text such as `"AS KS QS JS 5D"`,
-    alone or in a list. `wilds` names the wild ranks. The result has one int32 for each hand.
+    Args:
+        hands: One hand as text, such as `"AS KS QS JS 5D"`, or a list of such hands. Or an array
+            of card numbers or names whose last axis has the length 5.
+        wilds: The wild ranks, such as `("5", "9", "Q")`.
+
+    Returns:
+        An int32 array with the strength of each hand. The higher strength wins, and equal
+        strengths split the pot.
+
+    Raises:
+        InputError: A hand does not hold five different cards, or a wild rank is not valid.
+
+    Example:
+        >>> flush, pair = evaluate_hands(["2H 4H 7H JH KH", "AC AD 3S 6H 8D"])
+        >>> bool(flush > pair)
+        True
     """
     wild_ranks, cards = read_ranks(wilds), read_hands(hands)
     flat = np.ascontiguousarray(cards, np.int8 if cards.dtype == np.int8 else np.int64).reshape(-1)

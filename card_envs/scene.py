@@ -21,6 +21,15 @@ BACK = Card(None, face_down=True)
 
 
 class Spread(Enum):
+    """How the cards of a pile are laid out in a picture.
+
+    Attributes:
+        SQUARED: A stack, of which only the top card shows.
+        DOWN: A column that runs down the picture.
+        ACROSS: A fan that starts at the pile's left edge.
+        CENTRED: A fan in the middle of the pile's `room`.
+    """
+
     SQUARED = "only the top card shows"
     DOWN = "a column"
     ACROSS = "a fan, from its left edge"
@@ -28,6 +37,23 @@ class Spread(Enum):
 
 
 class Pile(NamedTuple):
+    """A pile of cards in a `Scene`. Lengths are in pixels, and a card measures 70 by 98.
+
+    Attributes:
+        cards: The cards from bottom to top, as `face_up` and `face_down` give them. Join the two
+            kinds with `+`.
+        x: The distance from the picture's left edge to the pile.
+        y: The distance from the picture's top edge to the pile.
+        spread: How the cards are laid out.
+        room: The most space that the pile may take along its spread. The cards move closer
+            together to fit, so a column or a fan needs more room than one card.
+        label: The text under the pile.
+        place: What marks an empty pile: `""` for an outline, a suit or rank for an outline
+            with that sign, or None for nothing.
+        scale: The cards' size, as a multiple of the usual size.
+        pitch: The distance between two face-up cards where there is room, before scaling.
+    """
+
     cards: tuple[Card, ...]  # From bottom to top.
     x: int  # The top left corner of its room.
     y: int
@@ -54,16 +80,48 @@ Row = Sequence[Pile | Plate]
 
 
 class Scene(NamedTuple):
+    """What one seat sees of a game, ready to be drawn as text or in 896 by 608 pixels.
+
+    Attributes:
+        rows: A list of rows. Each row is a list of one or more piles. Text output prints the rows
+            one under another, and pictures place each pile by its `x` and `y`.
+        notes: A list of short strings, such as `["pot 4", "move 12"]`. They are shown on one
+            line, after the game's title.
+        oval: Whether to draw an oval table.
+
+    Example:
+        >>> hand = Pile(face_up(["AS", "7H"]), 40, 400, Spread.ACROSS, room=300, label="hand")
+        >>> scene = Scene(rows=[[hand]], notes=["move 0"])
+    """
+
     rows: Sequence[Row]  # Text goes by the rows, pictures by the coordinates.
     notes: Sequence[str]
     oval: bool = False
 
 
 def face_up(names: Iterable[str]) -> tuple[Card, ...]:
+    """Make face-up cards for a `Pile`.
+
+    Args:
+        names: The cards' names, from bottom to top.
+
+    Returns:
+        The cards, as a tuple.
+    """
     return tuple(map(Card, names))
 
 
 def face_down(names: Sequence[str], shown: bool) -> tuple[Card, ...]:
+    """Make face-down cards for a `Pile`.
+
+    Args:
+        names: The cards' names, from bottom to top.
+        shown: Whether the viewer may see the cards. If so, they are drawn face up but shaded.
+            If not, the result holds no names.
+
+    Returns:
+        The cards, as a tuple.
+    """
     return tuple(Card(name, face_down=True) if shown else BACK for name in names)
 
 

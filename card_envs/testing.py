@@ -24,9 +24,18 @@ Maker = Callable[..., Batch]
 
 
 def check_game(name: str, **options: Any) -> None:
-    """Raise an AssertionError that says which property a game lacks, if it lacks one.
+    """Test that a game has the properties that every game must have.
 
-    A game's name is checked under each of its ids, and an id or given options under just those.
+    It plays random games, and checks that they end, that observations stay within their bounds,
+    that no hidden card leaks, and that single, batched, threaded and pickled play agree.
+
+    Args:
+        name: A game's name, to check the game under each of its ids. Or an id, to check only that.
+        **options: The game's options. If any are given, only this one set of options is checked.
+
+    Raises:
+        AssertionError: The game lacks a property. The message says which.
+        InputError: The game is unknown, or cannot be made with these options.
     """
     game, preset = find_preset(name)
     everything = name == game.name and not options

@@ -13,6 +13,19 @@ from card_envs.errors import ResetNeededError
 
 
 class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
+    """A table game in PettingZoo's turn-by-turn API, as `pettingzoo.make("aec", id)` gives it.
+
+    Args:
+        game: A game's name or an environment id. `pettingzoo.make` fills it in.
+        render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
+        **options: The game's options, and also `illegal` (by default `"lenient"`) and `starts`.
+
+    Attributes:
+        observation_layout: The named parts of an observation.
+        action_layout: The named groups of actions.
+        state_layout: The named parts of `state()`.
+    """
+
     metadata = METADATA
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:

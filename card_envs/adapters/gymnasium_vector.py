@@ -16,6 +16,19 @@ _NextStepBatch = NextStepBatch  # Its name in pickles of version 1.
 
 
 class SolitaireVectorEnv(NativeVectorEnv):
+    """Many games of a solitaire, as `gymnasium.make_vec` gives them. Observations are int8.
+
+    Args:
+        game: A game's name or an environment id. `gymnasium.make_vec` fills it in.
+        num_envs: The number of games.
+        autoreset_mode: Gymnasium's `AutoresetMode`, which says when a finished game restarts.
+        max_episode_steps: A limit on an episode's steps. It can only lower the option `max_steps`.
+        render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
+        copy: If false, the next step overwrites the array of observations.
+        illegal: `"lenient"` lets a masked action move nothing, and `"raise"` makes it an error.
+        **options: The game's options, and also `num_threads` and `starts`.
+    """
+
     def __init__(
         self,
         game: str,

@@ -47,6 +47,11 @@ class ManyGames(Adapter):
     """The part that Gymnasium's and Stable-Baselines3's vector environments share."""
 
     def action_masks(self) -> Array:
+        """Give the action masks, under the name that MaskablePPO looks for.
+
+        Returns:
+            Booleans of the shape (games, actions): whether each action is legal.
+        """
         return self._current_masks().astype(bool)
 
     def _seat_in(self, index: int) -> int:

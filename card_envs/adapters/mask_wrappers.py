@@ -31,7 +31,13 @@ def masks_after_reset(info: dict[str, Any], last_masks: Any) -> Any:
 
 
 class MaskInObservation(OpenWrapper):
-    """Observations become `{"observation": ..., "action_mask": ...}`."""
+    """A wrapper for libraries that look for the action mask inside the observation.
+
+    Each observation becomes `{"observation": ..., "action_mask": ...}`.
+
+    Args:
+        env: A Gymnasium environment whose info holds `action_mask`.
+    """
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         super().__init__(env)
@@ -56,7 +62,11 @@ class MaskInObservation(OpenWrapper):
 
 
 class VectorMaskInObservation(OpenVectorWrapper):
-    """`MaskInObservation` for a vector environment."""
+    """The same as `MaskInObservation`, for a vector environment.
+
+    Args:
+        env: A Gymnasium vector environment whose infos hold `action_mask`.
+    """
 
     _last_masks: Any = None
 

@@ -63,7 +63,11 @@ class NativeVectorEnv(ManyGames, VectorEnv[Array, Array, Array]):
         self._generators.clear()
 
     def sample_actions(self) -> Array:
-        """A uniformly random legal action for each game."""
+        """Choose a legal action for each game, uniformly at random.
+
+        Returns:
+            An action for each game.
+        """
         return self.batch.sample_actions()
 
     def render(self) -> Any:

@@ -27,7 +27,15 @@ class Adapter:
         return self.batch._lock
 
     def set_starts(self, starts: Any) -> None:
-        """From now on each new game draws its start from this pool. None is a shuffled deck."""
+        """Make every later game draw its start at random from a pool.
+
+        Args:
+            starts: A list of up to 262,144 deal numbers, deals or positions. None goes back to
+                shuffled decks.
+
+        Raises:
+            InputError: A start is not valid, or has no legal first move.
+        """
         self.batch.set_starts(starts)
 
     def _show(self, batch: Batch, render_mode: str | None) -> None:
@@ -70,28 +78,56 @@ class OneGame(Adapter):
 
     @locked
     def legal_moves(self) -> dict[str, int]:
-        """Each legal move's name, with its action."""
+        """List the legal moves.
+
+        Returns:
+            Each legal move's name, with its action.
+        """
         moves = self.batch.legal_moves(self._index)
         # A game that ended before the learner's turn has no move, but still has its one step.
         return {"wait": WAIT} if not moves and self.action_masks()[WAIT] else moves
 
     def position(self) -> dict[str, Any]:
-        """The whole position, hidden cards too, ready for JSON."""
+        """Describe the game in full, hidden cards included.
+
+        Returns:
+            A dict that can be saved as JSON. Each game's page lists its keys.
+        """
         return self.batch.position(self._index)
 
     def action_masks(self) -> Array:
-        """The mask as booleans, under the name that MaskablePPO looks for."""
+        """Give the action mask, under the name that MaskablePPO looks for.
+
+        Returns:
+            A boolean for each action: whether it is legal.
+        """
         return np.asarray(self._current_masks()[self._index], bool)
 
     @locked
     def render(self) -> Any:
-        """The table as the learner sees it, or else the player to act."""
+        """Draw the game as the player to act sees it or, against opponents, as the learner does.
+
+        Returns:
+            The picture in the environment's `render_mode`. Under `"human"` or no mode, None.
+        """
         state = self.batch.state_of(self._index)
         return self._current_viewer().render(self.batch.game, state, self._own_seat(state))
 
     @locked
     def picture(self, mode: str = "svg", seat: int | None = None, reveal: bool = False) -> Any:
-        """The table as a seat sees it, by default as in `render`. `reveal` shows every card."""
+        """Draw the game, whatever the environment's `render_mode` is.
+
+        Args:
+            mode: `"svg"`, `"ansi"` or `"rgb_array"`.
+            seat: The seat whose view is drawn. By default it is the same as in `render`.
+            reveal: Whether to show every card, the hidden ones too.
+
+        Returns:
+            An SVG document, coloured text, or a uint8 array of the shape (608, 896, 3).
+
+        Raises:
+            InputError: The mode or the seat is not valid.
+        """
         state = self.batch.state_of(self._index)
         seat = self._own_seat(state) if seat is None else seat
         seats = inputs.read_seats(seat, 1, self.batch.num_players)

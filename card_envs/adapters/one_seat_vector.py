@@ -16,7 +16,20 @@ from card_envs.options import Flag, Whole
 
 
 class OneSeatVectorEnv(NativeVectorEnv):
-    """A step is one decision of the learner, with all that the opponents do until its next."""
+    """One seat at each of many tables, as `gymnasium.make_vec` gives it. Observations are int8.
+
+    One step is a move of the learner, followed by the opponents' moves until its next turn.
+
+    Args:
+        game: A game's name or an environment id. `gymnasium.make_vec` fills it in.
+        num_envs: The number of games.
+        autoreset_mode: Gymnasium's `AutoresetMode`, which says when a finished game restarts.
+        max_episode_steps: The number of the learner's steps after which an episode is truncated.
+        render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
+        copy: Has no effect, since each step returns new arrays.
+        opponents: Who plays the other seats, as in `make_one_seat`.
+        **options: The game's options, and also `illegal`, `num_threads` and `starts`.
+    """
 
     def __init__(
         self,
@@ -41,6 +54,14 @@ class OneSeatVectorEnv(NativeVectorEnv):
 
     @locked
     def set_opponents(self, opponents: Any) -> None:
+        """Change the opponents at once, also in the games that are under way.
+
+        Args:
+            opponents: An opponent or a list of opponents, as in `make_one_seat`.
+
+        Raises:
+            InputError: The list is empty, or an opponent cannot play this game.
+        """
         self._table.set_opponents(opponents)
 
     @locked

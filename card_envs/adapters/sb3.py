@@ -28,7 +28,18 @@ class _NoSuchGameError(InputError, IndexError):
 
 
 class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
-    """An ending's info holds `episode` as from a Monitor, `won` and `is_success`."""
+    """Many games as a Stable-Baselines3 `VecEnv`, as `make_sb3` gives them.
+
+    When a game ends, its info holds `won`, `is_success`, and `episode` as from a `Monitor`.
+
+    Args:
+        game: A game's name or an environment id.
+        num_envs: The number of games.
+        seed: The seed of the first reset.
+        opponents: Who plays the other seats of a table game, as in `make_one_seat`.
+        render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
+        **options: The game's options, and also `illegal`, `num_threads` and `starts`.
+    """
 
     metadata: dict[str, Any]
 
@@ -60,6 +71,14 @@ class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
 
     @locked
     def set_opponents(self, opponents: Any) -> None:
+        """Change the opponents at once, also in the games that are under way.
+
+        Args:
+            opponents: An opponent or a list of opponents, as in `make_one_seat`.
+
+        Raises:
+            InputError: The list is empty, or an opponent cannot play this game.
+        """
         if self.batch.game.solitaire and opponents is not None:
             title = self.batch.game.title
             warnings.warn(f"{title} has one player, so the opponents are ignored", stacklevel=3)

@@ -18,5 +18,12 @@ class SingleGame(OneGame):
         self._show(BatchOfOne(game, **options), render_mode)
 
     def information_state(self, seat: int = 0) -> list[str]:
-        """All that the seat has seen in this game, in order."""
+        """Tell everything that a seat has seen in this game.
+
+        Args:
+            seat: The seat.
+
+        Returns:
+            Lines of text, oldest first.
+        """
         return self.batch.seen_by(seat)

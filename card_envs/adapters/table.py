@@ -49,17 +49,43 @@ class TableAdapter(SingleGame):
         return space
 
     def information_state(self, seat: int | str = 0) -> list[str]:
-        """All that a seat, given by number or by name, has seen in this game, in order."""
+        """Tell everything that a seat has seen in this game.
+
+        Args:
+            seat: The seat's number, or a player's name such as `"player_1"`.
+
+        Returns:
+            Lines of text, oldest first.
+        """
         return super().information_state(self._seat_of(seat) if isinstance(seat, str) else seat)
 
     def picture(
         self, mode: str = "svg", seat: int | str | None = None, reveal: bool = False
     ) -> Any:
-        """The table as a seat, given by number or by name, sees it. By default it is to act."""
+        """Draw the game, whatever the environment's `render_mode` is.
+
+        Args:
+            mode: `"svg"`, `"ansi"` or `"rgb_array"`.
+            seat: The number or the name of the player whose view is drawn. By default it is the
+                player to act.
+            reveal: Whether to show every card, the hidden ones too.
+
+        Returns:
+            An SVG document, coloured text, or a uint8 array of the shape (608, 896, 3).
+
+        Raises:
+            InputError: The mode or the seat is not valid.
+        """
         return super().picture(mode, self._seat_of(seat) if isinstance(seat, str) else seat, reveal)
 
     def state(self) -> Array:
-        """The whole table, hidden cards too, for a centralized critic. Never for a policy."""
+        """Give the whole table, hidden cards included, for a centralized critic.
+
+        Never give it to a policy, which would then see the other players' cards.
+
+        Returns:
+            A flat int8 array. `state_layout` names its parts.
+        """
         state: Array = self.batch.state()[0]
         return state
 

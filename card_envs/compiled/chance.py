@@ -23,13 +23,29 @@ def scramble(value: int) -> int:
 
 @rule
 def branch(key: int, index: int) -> int:
-    """The key's `index`th random number, which is itself a key."""
+    """Derive a new random key from a key. The same arguments always give the same result.
+
+    Args:
+        key: A random key, which is any int64.
+        index: Which of the key's branches to take. Different indices give independent keys.
+
+    Returns:
+        The new key.
+    """
     return scramble(wrapping_add(key, wrapping_multiply(wrapping_add(index, 1), _STRIDE)))
 
 
 @rule
 def below(key: int, limit: int) -> int:
-    """A number from 0 to `limit` - 1, for a limit up to 2**15. The bias is under 2**-33."""
+    """Turn a random key into a uniformly random whole number. The bias is under 2**-33.
+
+    Args:
+        key: A random key. Use a new one from `branch` for each number.
+        limit: How many outcomes there are, at most 32,768.
+
+    Returns:
+        A number from 0 to `limit - 1`.
+    """
     return unsigned_shift(key, 16) * int(limit) >> 48
 
 

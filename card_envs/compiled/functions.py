@@ -21,15 +21,31 @@ _RULE_OPTIONS = {"pipeline_class": RulePipeline, **_OPTIONS}
 
 
 def rule(function: F) -> F:
-    """Inline a function into compiled callers. Called from Python, it stays plain Python.
+    """Mark a function so that compiled code can call it. Numba inlines it into each caller.
 
-    A rule cannot allocate, which spares it all reference counting.
+    A rule cannot allocate memory, so it needs no reference counting. Called from Python, it runs
+    as plain Python.
+
+    Args:
+        function: The function to mark.
+
+    Returns:
+        The same function.
     """
     return cast(F, register_jitable(forceinline=True, **_RULE_OPTIONS)(_named_apart(function)))
 
 
 def routine(function: F) -> F:
-    """A rule that is compiled once and called, for long ones with several callers."""
+    """Mark a function like `rule`, but compile it once and do not inline it.
+
+    Use it for a long function with several callers, to save compile time.
+
+    Args:
+        function: The function to mark.
+
+    Returns:
+        The same function.
+    """
     return cast(F, register_jitable(**_RULE_OPTIONS)(_named_apart(function)))
 
 
@@ -55,11 +71,17 @@ def primitive(result: Any, emit: Callable[..., Any]) -> Callable[[F], F]:
 
 
 def kernel(function: F) -> F:
-    """Compile a loop that Python calls, without the GIL, and keep it on disk.
+    """Compile a loop that Python calls. It runs without the GIL, and is cached on disk.
 
-    A loop made by a factory may close over modules, constants and top-level rules. A rule that
-    a factory made would miss the cache, unless it is in a `namespace`.
-    Like a rule it cannot allocate, so its caller hands it its arrays.
+    A kernel cannot allocate memory, so its caller must pass in every array. A kernel that is
+    defined inside another function may use modules, constants and top-level rules from there.
+    If it uses a rule that was also defined inside a function, it misses the cache.
+
+    Args:
+        function: The function to compile. It is compiled at its first call.
+
+    Returns:
+        The compiled function.
     """
     return cast(F, _Kernel(function))
 

@@ -235,13 +235,27 @@ def _signed(value: int) -> int:
 
 @lowered(types.int64, lambda e: e.builder.ctpop(e.word(0)))
 def count(cards: int) -> int:
-    """How many cards a set holds."""
+    """Count the cards of a card set.
+
+    Args:
+        cards: A card set.
+
+    Returns:
+        How many cards the set holds.
+    """
     return int(cards).bit_count()
 
 
 @lowered(types.int64, lambda e: e.builder.cttz(e.word(0), cgutils.false_bit))
 def first(cards: int) -> int:
-    """The lowest-numbered card of a set, or 64 if it is empty."""
+    """Find the lowest-numbered card of a card set.
+
+    Args:
+        cards: A card set.
+
+    Returns:
+        That card's number, or 64 if the set is empty.
+    """
     return (int(cards) & -int(cards)).bit_length() - 1 if cards else 64
 
 
@@ -335,13 +349,25 @@ def scratch_table() -> Array:
 
 @lowered(types.int64[::1], lambda e: e.stack_array(types.int64[::1]))
 def scratch() -> Array:
-    """64 unfilled int64 on the caller's stack, so never to be returned."""
+    """Get a small working array in compiled code, which cannot allocate one.
+
+    Returns:
+        An array of 64 int64 with arbitrary values. It lies on the caller's stack, so the caller
+        must not return it.
+    """
     return np.empty(LANES, np.int64)
 
 
 @lowered(None, lambda e: e.stack_record())
 def scratch_copy(record: R) -> R:
-    """A copy of a record on the caller's stack, so never to be returned."""
+    """Copy a game's record in compiled code, for example to try a move.
+
+    Args:
+        record: The record to copy.
+
+    Returns:
+        The copy. It lies on the caller's stack, so the caller must not return it.
+    """
     copy: R = np.array([record])[0]
     return copy
 

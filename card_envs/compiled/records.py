@@ -17,7 +17,18 @@ CACHE_LINE = 64
 
 
 def record(fields: type) -> np.dtype[Any]:
-    """The dtype of a class whose fields are annotated as `Annotated[type, dtype]`."""
+    """Make the NumPy dtype of a game's record from a class that declares its fields.
+
+    Args:
+        fields: A subclass of `State`. Each field needs a type of a fixed size, such as `Int8`,
+            `CardSet` or, for an array, `Annotated[Array, (np.int8, 52)]`.
+
+    Returns:
+        The dtype. A game's module keeps it under the name `STATE`.
+
+    Raises:
+        TypeError: A field's type has no fixed size.
+    """
     members = []
     for name, hint in get_type_hints(fields, include_extras=True).items():
         if not hasattr(hint, "__metadata__"):

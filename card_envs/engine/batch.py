@@ -38,7 +38,36 @@ _TRIED_AT_ONCE = 4096
 
 
 class Batch:
-    """`num_envs` games with the same options. docs/batch.md describes every argument."""
+    """Many games of one kind, with the same options, that are stepped together.
+
+    Args:
+        game: A game's name, such as `"golf"`, or an environment id.
+        num_envs: The number of games, from 1 to 1,048,576.
+        seed: A whole number, or a list with a number or None for each game. By default a fresh
+            seed is drawn at the first reset.
+        num_threads: How many threads share the games.
+        autoreset: If true, a game that ends is dealt again in the same step. If false, it waits
+            for a reset and ignores its actions.
+        copy: If true, you may keep the arrays of each step. If false, the next step overwrites
+            them, which is a little faster.
+        final_observation: Whether a step also gives the last observation of each game that
+            has just ended.
+        illegal: What a masked action does. `"raise"` makes it an error. Under `"lenient"`, a
+            solitaire stays as it is, and a table game plays a random legal action.
+        starts: A pool of starts, as for `set_starts`.
+        **options: The game's options. They override the options that an id sets.
+
+    Attributes:
+        num_envs: The number of games.
+        num_players: The number of players in each game.
+        num_actions: The number of actions, which is the length of a mask.
+        options: The game's options, with the defaults filled in.
+        observation_layout: The named parts of an observation.
+        action_layout: The named groups of actions.
+
+    Raises:
+        InputError: The game is unknown, or an argument or option is not valid.
+    """
 
     _lock: "threading.RLock"
     # The games that nobody has seeded. They wait for the first reset, so that copies differ.
@@ -144,14 +173,14 @@ class Batch:
     @property
     @locked
     def finished(self) -> Array:
-        """Which games are over and wait for a reset."""
+        """A boolean for each game: whether the game is over and waits for a reset."""
         over: Array = self._slots["ending"] != LIVE
         return over
 
     @property
     @locked
     def steps(self) -> Array:
-        """How many steps each game has had: 0 in one that was just dealt."""
+        """The number of steps that each game has had since its deal."""
         return self._states["steps"].astype(np.int64)
 
     @property
@@ -169,7 +198,24 @@ class Batch:
     def reset(
         self, seed: Any = None, deals: Any = None, where: Any = None, *, positions: Any = None
     ) -> Step:
-        """Start new games, everywhere or where the booleans `where` are true."""
+        """Start new games.
+
+        Args:
+            seed: A whole number, or a list with a number or None for each game. Without a seed,
+                each game goes on with its own random stream.
+            deals: A deal's number or a deal as a dict, for all games. Or a list with a deal for
+                each game, in which None means the usual random start.
+            where: A boolean for each game: whether to start it anew. By default all games are.
+            positions: A solitaire's positions to start from, given in the same way as `deals`.
+
+        Returns:
+            The `Step` of all games.
+
+        Raises:
+            InputError: A seed, deal or position is not valid.
+            DealOverError: A given deal or position has no legal first move.
+            ResetNeededError: The first reset leaves out some games.
+        """
         chosen = self._chosen(where)
         if not self._dealt and not chosen.all():
             raise ResetNeededError("the first reset must deal every game")
@@ -198,7 +244,15 @@ class Batch:
 
     @locked
     def set_starts(self, starts: Any) -> None:
-        """From now on each new game draws its start from this pool. None is a shuffled deck."""
+        """Make every later game draw its start at random from a pool.
+
+        Args:
+            starts: A list of up to 262,144 deal numbers, deals or positions. None goes back to
+                shuffled decks.
+
+        Raises:
+            InputError: A start is not valid, or has no legal first move.
+        """
         pool = None if starts is None else read_pool(self.game, self.options, starts)
         if pool:
             self._refuse_ended(pool)
@@ -206,7 +260,20 @@ class Batch:
 
     @locked
     def step(self, actions: Any, where: Any = None) -> Step:
-        """Play one action in each game, or in those where the booleans `where` are true."""
+        """Play one action in each game, for the player who is to act there.
+
+        Args:
+            actions: A whole number for each game.
+            where: A boolean for each game: whether to step it. By default all games are stepped.
+
+        Returns:
+            The `Step` of all games.
+
+        Raises:
+            InputError: An action is outside the action space, or `actions` has the wrong shape.
+            IllegalActionError: An action is masked, and `illegal` is `"raise"`.
+            ResetNeededError: No game has been dealt, or all games are over.
+        """
         self._require_deal()
         chosen = self._chosen(where)
         actions = inputs.read_whole_numbers("actions", actions, self.num_envs)
@@ -226,7 +293,11 @@ class Batch:
 
     @locked
     def sample_actions(self) -> Array:
-        """A uniformly random legal action for each game, and 0 for a finished one."""
+        """Choose a legal action for each game, uniformly at random.
+
+        Returns:
+            An action for each game. A finished game gets 0.
+        """
         self._require_deal()
         actions = np.empty(self.num_envs, np.int64)
         self._share(slots.sample_actions, self._slots, actions)
@@ -234,13 +305,27 @@ class Batch:
 
     @locked
     def current(self) -> Step:
-        """The games as they stand, with no rewards, in arrays of its own."""
+        """Look at the games without moving.
+
+        Returns:
+            A `Step` with rewards of zero. No later step overwrites its arrays.
+        """
         self._require_deal()
         return self._run(loops.LOOK, self._everyone, self._no_actions)
 
     @locked
     def observe(self, seat: Any) -> Array:
-        """What one seat, or one for each game, sees now, whoever is to act."""
+        """Give a seat's observation, even if it is another seat's turn.
+
+        Args:
+            seat: One seat for all games, or a seat for each game.
+
+        Returns:
+            An int8 array with an observation for each game.
+
+        Raises:
+            InputError: The game has no such seat.
+        """
         self._require_deal()
         seats = inputs.read_seats(seat, self.num_envs, self.num_players)
         observations = np.empty((self.num_envs, self.observation_layout.size), np.int8)
@@ -249,6 +334,7 @@ class Batch:
 
     @property
     def history_layout(self) -> Layout:
+        """The named parts of `history()`. Raises `InputError` if the game has no such history."""
         if (layout := self.game.history_layout(self.options)) is None:
             raise InputError(
                 f"{self.game.title} with these options has no history as a tensor: that is for "
@@ -259,7 +345,17 @@ class Batch:
 
     @locked
     def history(self, seat: Any = 0) -> Array:
-        """All that one seat, or one for each game, has seen and done in its game."""
+        """Give everything that a seat has seen and done since the deal, as an array.
+
+        Args:
+            seat: One seat for all games, or a seat for each game.
+
+        Returns:
+            An int8 array with a row for each game. `history_layout` names its parts.
+
+        Raises:
+            InputError: The game has no history of a fixed size under these options.
+        """
         self._require_deal()
         seats = inputs.read_seats(seat, self.num_envs, self.num_players)
         histories = np.zeros((self.num_envs, self.history_layout.size), np.int8)
@@ -268,7 +364,16 @@ class Batch:
 
     @locked
     def state(self) -> Array:
-        """Each whole table, hidden cards too, for a centralized critic. Never for a policy."""
+        """Give each whole table, hidden cards included, for a centralized critic.
+
+        Never give it to a policy, which would then see the other players' cards.
+
+        Returns:
+            An int8 array with a row for each game. `state_layout` names its parts.
+
+        Raises:
+            InputError: The game is a solitaire.
+        """
         self._require_deal()
         size = self.game.whole_table.state_layout(self.options).size
         states = np.empty((self.num_envs, size), np.int8)
@@ -282,19 +387,37 @@ class Batch:
         return self._states[[Whole(0, self.num_envs - 1).check("a game's index", index)]][0]
 
     def position(self, index: int) -> dict[str, Any]:
-        """One game's whole position, hidden cards too, ready for JSON."""
+        """Describe one game in full, hidden cards included.
+
+        Args:
+            index: The game's index in the batch.
+
+        Returns:
+            A dict that can be saved as JSON. Each game's page lists its keys.
+        """
         return self.game.notation.position(self.state_of(index))
 
     @locked
     def legal_moves(self, index: int) -> dict[str, int]:
-        """Each legal move of one game by name, with its action."""
+        """List the legal moves of one game.
+
+        Args:
+            index: The game's index in the batch.
+
+        Returns:
+            Each legal move's name, with its action.
+        """
         state, words = self.state_of(index), self._slots["legal"][index].tolist()
         actions = [52 * kind + card for kind, cards in enumerate(words) for card in members(cards)]
         return {self.game.notation.move_name(state, action): action for action in actions}
 
     @locked
     def snapshot(self) -> Snapshot:
-        """Save every game, with its hidden cards and random streams."""
+        """Save every game, with its hidden cards and its random streams.
+
+        Returns:
+            A `Snapshot`, which `restore` takes.
+        """
         self._require_deal()
         return self._save()
 
@@ -306,9 +429,19 @@ class Batch:
 
     @locked
     def restore(self, snapshot: Snapshot, where: Any = None) -> Step:
-        """Go back to saved games, everywhere or where the booleans `where` are true.
+        """Replace games with saved games.
 
-        The snapshot holds one game for all, one for each game, or one for each chosen game.
+        Args:
+            snapshot: Saved games with the same options. It may hold one game, which is copied to
+                all chosen games; a game for each game of the batch; or one for each chosen game.
+            where: A boolean for each game: whether to replace it. By default all games are.
+
+        Returns:
+            The `Step` of all games, with rewards of zero.
+
+        Raises:
+            InputError: The snapshot has another game, other options or the wrong length.
+            ResetNeededError: The batch has no games yet, and `where` leaves some out.
         """
         chosen = self._chosen(where)
         snapshot = fitted(snapshot, self.game, self.options, chosen)
@@ -323,7 +456,22 @@ class Batch:
 
     @locked
     def resample_hidden(self, seat: Any, seed: int) -> Step:
-        """Replace all that the seat cannot know, later shuffles too, anew in each game."""
+        """Reshuffle every card that a seat cannot see, and replace all later shuffles.
+
+        This is determinization. Each game gets a different arrangement, which depends only on
+        what the seat knows and on the seed.
+
+        Args:
+            seat: The seat whose knowledge is kept: one for all games, or one for each game.
+            seed: A whole number that decides the new arrangements.
+
+        Returns:
+            The `Step` of all games, with rewards of zero.
+
+        Raises:
+            InputError: The seat or the seed is not valid, or the game comes from another package
+                and its `resample_hidden` fails the checks.
+        """
         self._require_deal()
         seats = inputs.read_seats(seat, self.num_envs, self.num_players)
         key, places = inputs.read_seed(seed), np.arange(self.num_envs)
@@ -440,5 +588,25 @@ class NextStepBatch(Batch):
 
 
 def make_batch(game: str, num_envs: int = 1, **arguments: Any) -> Batch:
-    """A batch of a game, by its name or id. The other arguments are `Batch`'s and the game's."""
+    """Make many games of one kind that are stepped together. This is the fastest interface.
+
+    Args:
+        game: A game's name, such as `"golf"`, or an environment id.
+        num_envs: The number of games, from 1 to 1,048,576.
+        **arguments: The game's options, and any of `seed=None`, `num_threads=1`,
+            `autoreset=True`, `copy=True`, `final_observation=False`, `illegal="raise"` and
+            `starts=None`. `Batch` explains each of these.
+
+    Returns:
+        The `Batch`. Call its `reset` before the first step.
+
+    Raises:
+        InputError: The game is unknown, or an argument or option is not valid.
+
+    Example:
+        >>> batch = make_batch("golf", num_envs=8, seed=0)
+        >>> step = batch.reset()
+        >>> batch.step(batch.sample_actions()).rewards.shape
+        (8, 1)
+    """
     return Batch(game, num_envs, **arguments)

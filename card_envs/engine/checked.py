@@ -21,14 +21,36 @@ from card_envs.games.shared.base import MOST_KINDS
 
 @rule
 def is_legal(legal: Array, action: int) -> bool:
-    """Whether the action is among those that `sim.legal_actions` wrote."""
+    """Test whether an action is legal.
+
+    Args:
+        legal: The array that `sim.legal_actions` wrote.
+        action: The action to test.
+
+    Returns:
+        True if the action is legal.
+
+    Raises:
+        InputError: `legal` is not an array of at least five int64.
+    """
     _check_legal(legal)
     return 0 <= action < MOST_ACTIONS and actions.is_legal(legal, action)
 
 
 @rule
 def random_legal(legal: Array, key: int) -> int:
-    """One of the legal actions, each as likely as the others."""
+    """Choose a legal action uniformly at random.
+
+    Args:
+        legal: The array that `sim.legal_actions` wrote.
+        key: A random key.
+
+    Returns:
+        The action.
+
+    Raises:
+        InputError: No action is legal, or `legal` is not an array of at least five int64.
+    """
     _check_legal(legal)
     if not count_legal(legal):
         raise InputError("random_legal has no legal action to choose: the game is over")
@@ -37,7 +59,15 @@ def random_legal(legal: Array, key: int) -> int:
 
 @rule
 def write_mask(legal: Array, mask: Array) -> None:
-    """Write 1 for each legal action, and 0 for each other one."""
+    """Write the legal actions as an action mask.
+
+    Args:
+        legal: The array that `sim.legal_actions` wrote.
+        mask: An int8 array with a value for each action. It gets 1 for a legal action, else 0.
+
+    Raises:
+        InputError: `mask` is longer than 260, or `legal` is not an array of at least five int64.
+    """
     _check_legal(legal)
     if len(mask) > MOST_ACTIONS:
         raise InputError("mask is longer than any game's: it has one value for each action")
@@ -46,7 +76,16 @@ def write_mask(legal: Array, mask: Array) -> None:
 
 @rule
 def write_cards(out: Array, start: int, cards: int) -> None:
-    """Write 52 values: 1 for each card of the set, else 0."""
+    """Write a card set into an observation as 52 values: 1 for a card of the set, else 0.
+
+    Args:
+        out: The int8 array to write into.
+        start: The index of the first of the 52 values.
+        cards: The card set.
+
+    Raises:
+        InputError: The 52 values do not fit into `out`.
+    """
     if not 0 <= start <= len(out) - 52:
         raise InputError("write_cards needs room for 52 values in out, from start on")
     primitives.write_cards(out, start, cards)
@@ -54,7 +93,16 @@ def write_cards(out: Array, start: int, cards: int) -> None:
 
 @rule
 def shuffle(values: Array, size: int, key: int) -> None:
-    """Shuffle the first `size` values."""
+    """Shuffle the start of an array in place.
+
+    Args:
+        values: The array.
+        size: How many values to shuffle, counted from the first.
+        key: A random key. The same key gives the same shuffle.
+
+    Raises:
+        InputError: `size` is larger than the array.
+    """
     if size > len(values):
         raise InputError("shuffle was given a size that is larger than its values")
     chance.shuffle(values, size, key)
@@ -88,7 +136,18 @@ def _check_history(game: Any, history: Array) -> None:
 
 
 def sim_for(game: Game | str) -> Sim:
-    """A game's `sim`, as a module, so that a kernel which closes over it is cached on disk."""
+    """Get the functions that simulate one game, for use in compiled code.
+
+    Args:
+        game: A game's name, an environment id or an agent's `setting.game`.
+
+    Returns:
+        A module with the functions that `Sim` lists. Each checks its arguments, and raises an
+        `InputError` before it changes anything. A kernel that uses the module is cached on disk.
+
+    Raises:
+        InputError: The game is unknown.
+    """
     return _sim_for(game if isinstance(game, Game) else find_preset(game)[0])
 
 

@@ -16,7 +16,16 @@ NO_HISTORY = np.zeros(0, np.int64)
 
 
 def new_histories(games: int, positions: int) -> Array:
-    """A row for each game, with room for so many positions."""
+    """Make the arrays in which `sim` records past positions, for the option `no_repeat`.
+
+    Args:
+        games: The number of games.
+        positions: How many positions each history can hold. When a history is full, later
+            positions are not recorded.
+
+    Returns:
+        An int64 array with one empty history in each row.
+    """
     return np.zeros((games, HEADER + positions), np.int64)
 
 

@@ -14,7 +14,23 @@ _MOST_RECYCLED = 3
 
 
 class Step(NamedTuple):
-    """What a batch shows after a reset or a step. Each array has one row for each game."""
+    """What a batch shows after a reset or a step. Each array has one row for each game.
+
+    If a game has ended and was dealt again in this step, `observation`, `action_mask` and `player`
+    belong to the new game, and the other fields to the game that ended.
+
+    Attributes:
+        observation: What the player to act sees, as int8.
+        action_mask: 1 for each legal action of the player to act and 0 for the others, as int8.
+        player: The seat that is to act.
+        rewards: What this step paid each seat, as float64 of the shape (games, players).
+        terminated: Whether the game has ended by its rules.
+        truncated: Whether the game was cut off at `max_steps`.
+        won: Whether the game was won. In a table game it has the shape (games, players).
+        illegal: Whether the action was masked, under `illegal="lenient"`.
+        final_observation: The last observation of each game that has just ended. The other rows
+            mean nothing. It is None unless the batch was made with `final_observation=True`.
+    """
 
     observation: Array  # For the player to act.
     action_mask: Array

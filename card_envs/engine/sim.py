@@ -25,10 +25,21 @@ POOL = -52
 
 
 class Sim(Protocol):
-    """`game` is a record, and `history` a row of `new_histories`, or empty to allow repeats."""
+    """The functions that simulate one game, as `sim_for` gives them.
+
+    In all of them, `game` is one game's record. `history` is a row of `new_histories`, or an
+    empty array to turn `no_repeat` off.
+    """
 
     def deal(self, game: Any, blank: Any, key: int, history: Array) -> None:
-        """Start the game of this key, under the options of a `blank` record."""
+        """Start a new game.
+
+        Args:
+            game: The record to overwrite.
+            blank: A record that holds only the options: `setting.game.blank(setting.options)[0]`.
+            key: The random key that decides all of the game's shuffles.
+            history: The game's history, which is started anew.
+        """
 
     def deal_deck(
         self, game: Any, blank: Any, key: int, deck: Array, dealer: int, history: Array
@@ -36,22 +47,47 @@ class Sim(Protocol):
         """Like `deal` for a given deck. The key makes only the later shuffles."""
 
     def legal_actions(self, game: Any, history: Array, legal: Array) -> int:
-        """Write the legal actions as five words, and say LIVE, TERMINATED or TRUNCATED.
+        """Find the legal actions. A game that has ended has none, even if it was truncated.
 
-        A game that has ended has none, so a loop that plays only these stops at `max_steps`.
+        Args:
+            game: The game's record.
+            history: The game's history.
+            legal: An array of at least five int64, such as `scratch()`, which gets the actions.
+
+        Returns:
+            `LIVE`, `TERMINATED` or `TRUNCATED`.
         """
 
     def _shown_actions(self, game: Any, history: Array, legal: Array) -> int:
         """Like `legal_actions`, but a truncated game keeps its own, for a learner to bootstrap."""
 
     def step(self, game: Any, action: int, history: Array, rewards: Array) -> None:
-        """Play a legal action, count the step, and write each seat's reward."""
+        """Play one legal action, and count the step.
+
+        Args:
+            game: The game's record.
+            action: The action.
+            history: The game's history, to which the new position is added.
+            rewards: An array of floats, which gets each seat's reward.
+        """
 
     def observe(self, game: Any, seat: int, out: Array) -> None:
-        """Write what the seat sees."""
+        """Write one seat's observation.
+
+        Args:
+            game: The game's record.
+            seat: The seat that observes.
+            out: An int8 array of the observation's size, which gets the observation.
+        """
 
     def resample(self, game: Any, seat: int, key: int) -> None:
-        """Replace all that the seat cannot know, later shuffles too."""
+        """Reshuffle every card that a seat cannot see, and replace all later shuffles.
+
+        Args:
+            game: The game's record.
+            seat: The seat whose knowledge is kept.
+            key: A random key.
+        """
 
     def legal_moves(self, game: Any) -> Moves:
         """What the rules allow, with no thought of `no_repeat` or `max_steps`."""
@@ -60,10 +96,25 @@ class Sim(Protocol):
         """Make a legal move and no more: for a search, which keeps its own books."""
 
     def score(self, game: Any, seat: int) -> float:
-        """The seat's return so far."""
+        """Give a seat's return so far.
+
+        Args:
+            game: The game's record.
+            seat: The seat.
+
+        Returns:
+            The seat's return.
+        """
 
     def winners(self, game: Any) -> int:
-        """The seats that have won, as bits."""
+        """Find the seats that have won.
+
+        Args:
+            game: The game's record.
+
+        Returns:
+            A number in which bit `s` is set if seat `s` has won.
+        """
 
     def fingerprint(self, game: Any) -> int:
         """A number that tells apart the positions of one game."""

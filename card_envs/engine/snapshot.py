@@ -23,7 +23,14 @@ def read_only(array: Array) -> Array:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Saved games. Index it like an array to choose or repeat some."""
+    """Saved games, as `Batch.snapshot` gives them. A snapshot can be pickled.
+
+    Index it like an array to choose or repeat games: `snapshot[0]`, `snapshot[[0, 0, 3]]`.
+
+    Attributes:
+        game: The definition of the game that was saved.
+        options: The games' options.
+    """
 
     game: Game
     options: Options
@@ -47,12 +54,16 @@ class Snapshot:
 
     @property
     def records(self) -> Array:
-        """A copy of each game's record, for `sim`."""
+        """A copy of each game's record, for the functions of `kit.sim_for`."""
         return taken(self._states)
 
     @property
     def histories(self) -> Array:
-        """A copy of each game's `no_repeat` history, for `sim`. Its rows have no room to spare."""
+        """A copy of each game's past positions under `no_repeat`, for `kit.sim_for`.
+
+        The rows have no room for more positions. To play on, copy a row into the start of a
+        longer row from `kit.new_histories`.
+        """
         return self._histories.copy()
 
     def copy_of_one(self, row: int) -> tuple[Array, Array]:

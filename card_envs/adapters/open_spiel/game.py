@@ -88,7 +88,17 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
         return OpenSpielState(self)
 
     def state_from(self, snapshot: Snapshot) -> "OpenSpielState":
-        """The state of a snapshot of one game. Its returns count from here."""
+        """Turn a saved game into an OpenSpiel state.
+
+        Args:
+            snapshot: A snapshot of one game, such as `turn.snapshot[row]`.
+
+        Returns:
+            The state. Its returns count from this position on.
+
+        Raises:
+            InputError: The snapshot holds several games, another game or other options.
+        """
         if not isinstance(snapshot, Snapshot) or len(snapshot) != 1:
             raise InputError("a state is made from a snapshot of one game, as turn.snapshot[row]")
         if (snapshot.game, snapshot.options) != (self.definition, self.options):

@@ -12,9 +12,9 @@ def history_layout(options: Options) -> Layout | None:
     if options.false_pass:
         return None
     return Layout(
-        Part("hand", CARDS, "in your hand"),
-        Part("played_place", CARDS, "its place among the cards played, from 1", 52),
-        Part("played_by", CARDS, "1 + the seat that played it", players),
+        Part("hand", CARDS, "the card is in your hand"),
+        Part("played_place", CARDS, "the card's place in the order of play, from 1", 52),
+        Part("played_by", CARDS, "1 + the seat that played the card", players),
         Part("dealer", ONE, "the dealer's seat", players - 1),
         Part("to_act", ONE, "the seat whose turn it is", players - 1),
     )

@@ -14,9 +14,14 @@ def observation_layout(options: Options) -> Layout:
     features, players = features_layout(options), options.num_players
     return Layout(
         *features.pick("hand", "played"),
-        Part("just_played", CARDS, "1 + the seat that played it, from your last move on", players),
+        Part(
+            "just_played",
+            CARDS,
+            "for a card played in your last move or later: 1 + the seat that played it",
+            players,
+        ),
         *features.pick("pot", "turns_left"),
-        Part("just_passed", (players,), "has passed, from your last move on"),
+        Part("just_passed", (players,), "the player has passed, in your last move or later"),
         *features.pick("hand_sizes", "to_act"),
     )
 

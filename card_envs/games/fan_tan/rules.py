@@ -29,7 +29,9 @@ class Options(options.Options):
         False, Flag(), "a player may pass at any time, and pays 3 more chips if found out"
     )
     max_turns: int = option(
-        1000, Whole(1, 10**9), "with `false_pass`: the game then ends, and the pot is shared out"
+        1000,
+        Whole(1, 10**9),
+        "with `false_pass`: the game ends after this many turns, and the pot is shared equally",
     )
     card_penalty: float = option(
         0,

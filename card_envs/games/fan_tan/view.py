@@ -48,30 +48,63 @@ _BELOW, _ABOVE = _side_table(downwards=True), _side_table(downwards=False)
 def _observation(players: int) -> Layout:
     seats, ends = (players,), (players, 4, 2)
     return Layout(
-        Part("hand", CARDS, "in your hand"),
-        Part("played", CARDS, "in its row"),
-        Part("playable", CARDS, "its row takes it now, whoever holds it"),
-        Part("opens", CARDS, "yours and playable: the others' cards that it makes playable", 2),
-        Part("own_beyond", CARDS, "yours and playable: your cards that must wait for it", 12),
-        Part("others_beyond", CARDS, "yours and playable: the others' that must wait for it", 12),
-        Part("others_between", CARDS, "those among them that your own must wait for too", 10),
-        Part("passed_on", (players - 1, 52), "playable now, and was when that player passed"),
+        Part("hand", CARDS, "the card is in your hand"),
+        Part("played", CARDS, "the card has been played to its row"),
+        Part("playable", CARDS, "the card can be played now, whoever holds it"),
+        Part(
+            "opens",
+            CARDS,
+            "for a playable card of yours: how many cards of other players it makes playable",
+            2,
+        ),
+        Part(
+            "own_beyond",
+            CARDS,
+            "for a playable card of yours: how many of your cards must wait for it",
+            12,
+        ),
+        Part(
+            "others_beyond",
+            CARDS,
+            "for a playable card of yours: how many cards of other players must wait for it",
+            12,
+        ),
+        Part(
+            "others_between",
+            CARDS,
+            "how many of the cards counted in `others_beyond` also hold up a card of yours",
+            10,
+        ),
+        Part(
+            "passed_on",
+            (players - 1, 52),
+            "for each other player: the card is playable now, and was playable when that player "
+            "passed",
+        ),
         Part(
             "passes",
             ends,
-            "with `false_pass`: the player's passes, not found out, since the card at the row's "
-            "low end (or its seven) and at its high end became playable; at most 127",
+            "with `false_pass`, for each player, suit and end of the row (low end or seven, then "
+            "high end): the player's passes since that end's next card became playable, not "
+            "counting passes that were found out; capped at 127",
             _CAP,
         ),
-        Part("hand_sizes", seats, "cards in the hand", 18),
-        Part("to_act", seats, "whose turn it is"),
-        Part("pot", ONE, "chips in the pot, at most 127", _CAP),
-        Part("turns_left", ONE, "with `false_pass`: turns until `max_turns`, at most 127", _CAP),
+        Part("hand_sizes", seats, "the number of cards in each player's hand", 18),
+        Part("to_act", seats, "1 for the player who is to act"),
+        Part("pot", ONE, "the chips in the pot, capped at 127", _CAP),
+        Part(
+            "turns_left",
+            ONE,
+            "with `false_pass`: the turns left until `max_turns`, capped at 127",
+            _CAP,
+        ),
     )
 
 
 def _state(players: int) -> Layout:
-    hands = Part("other_hands", (players - 1, 52), "in that player's hand")
+    hands = Part(
+        "other_hands", (players - 1, 52), "for each other player: the card is in that player's hand"
+    )
     return Layout(*_observation(players).parts, hands)
 
 

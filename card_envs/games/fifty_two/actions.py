@@ -21,12 +21,12 @@ DISCARDS = np.array(
 )
 # The passive move comes first, because the lowest legal action stands in for a masked one.
 ACTIONS = Layout(
-    Part("fold", ONE, "at the coin, or in answer to a bet"),
-    Part("stay", ONE, "at the coin"),
-    Part("check", ONE, "under `limit`, owing nothing"),
-    Part("call", ONE, "under `limit`, pay what is owed"),
-    Part("bet", ONE, "under `limit`, owing nothing"),
-    Part("raise", ONE, "under `limit`, pay what is owed and one bet more"),
+    Part("fold", ONE, "leave the hand, at the coin or in answer to a bet"),
+    Part("stay", ONE, "stay in the hand, at the coin"),
+    Part("check", ONE, "with betting, when you owe nothing"),
+    Part("call", ONE, "with betting: pay what you owe"),
+    Part("bet", ONE, "with betting, when you owe nothing"),
+    Part("raise", ONE, "with betting: pay what you owe and one more bet"),
     Part("pat", ONE, "keep all five cards"),
     Part("discard", (len(DISCARDS) - 1,), "replace the cards in one, two or three slots"),
     Part("wild", (13,), "the first dealer names this rank, from the ace up to the king"),

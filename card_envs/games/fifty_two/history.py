@@ -16,13 +16,17 @@ def history_layout(options: Options) -> Layout | None:
     if options.max_hands > 1 or options.session_games > 1:
         return None
     return Layout(
-        Part("dealt", CARDS, "you were dealt it; like `hand`, 0 until the wilds are named"),
-        Part("hand", CARDS, "in your hand"),
-        Part("wilds", (13,), "the rank is wild, from the ace up to the king"),
+        Part(
+            "dealt",
+            CARDS,
+            "you were dealt the card. This part and `hand` are 0 until the wild ranks are named",
+        ),
+        Part("hand", CARDS, "the card is in your hand"),
+        Part("wilds", (13,), "for each rank, from the ace up to the king: the rank is wild"),
         Part("dealer", ONE, "the dealer's seat", options.players - 1),
         Part("coin", ONE, "during the coin, your choice: 1 to fold, 2 to stay", 2),
-        Part("moves", (LONGEST_HAND, 2), f"from the first on: {EVENT}", MOVE_KINDS),
-        Part("shown_by", CARDS, "1 + the seat that showed it", options.players),
+        Part("moves", (LONGEST_HAND, 2), f"each public move, in order: {EVENT}", MOVE_KINDS),
+        Part("shown_by", CARDS, "1 + the seat that showed the card", options.players),
     )
 
 

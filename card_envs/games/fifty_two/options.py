@@ -66,7 +66,9 @@ class Options(options.Options):
         "coin", OneOf("coin", "limit"), "`limit` adds a round of betting before the coin"
     )
     max_raises: int = option(
-        2, Whole(0, MOST_RAISES), "raises in a round of `limit`; the opening bet is not one"
+        2,
+        Whole(0, MOST_RAISES),
+        "the most raises in a round of betting; the opening bet does not count",
     )
     declare: str = option(
         "simultaneous",
@@ -80,12 +82,15 @@ class Options(options.Options):
         "the most that a loser pays, and the largest bet, in antes",
     )
     max_hands: int = option(
-        100, Whole(1, MOST_HANDS), "after so many hands the game ends and the pot is shared out"
+        100,
+        Whole(1, MOST_HANDS),
+        "the game ends after this many hands, and the pot is shared equally",
     )
     session_games: int = option(
         1,
         Whole(1, MOST_HANDS),
-        "an episode is so many games in a row, through which the chips and each seat's record run",
+        "the number of games in one episode; the chips and each player's statistics carry "
+        "over between them",
     )
     observation: str = observation_option()
 

@@ -28,7 +28,7 @@ from card_envs.games.shared.table import places_to
 from card_envs.layout import CARDS, Layout, Part
 from card_envs.poker import HAND_SIZE
 
-EVENT = f"the seat, from 1, and its move, from 1: {', '.join(PUBLIC_MOVES)}"
+EVENT = f"1 + the seat, then its move, numbered from 1: {', '.join(PUBLIC_MOVES)}"
 _BY_SEAT = ("dealer", "folded", "stayed", "bets_paid", "chips")
 _ROWS = len(_BY_SEAT)
 
@@ -41,17 +41,27 @@ def _most_news(players: int) -> int:
 
 def observation_layout(options: Options) -> Layout:
     features, players = features_layout(options), options.players
-    meaning = f"from your last decision on: {EVENT}; then the dealer's showdown and new hand"
+    meaning = f"each event from your last decision on: {EVENT}, showdown, new hand"
     last_event = NEW_HAND
     if options.session_games > 1:
-        meaning, last_event = f"{meaning}; then the dealer's new game", NEW_GAME
+        meaning, last_event = f"{meaning}, new game", NEW_GAME
     return Layout(
-        Part("hand", CARDS, "in your hand; like the slots, 0 until the wilds are named"),
+        Part(
+            "hand",
+            CARDS,
+            "the card is in your hand. This part and the slots are 0 until the wild ranks are "
+            "named",
+        ),
         *features.pick("slot_rank", "slot_suit", "slot_wild", "phase", "wilds"),
         *features.pick("pot", "pot_doublings", "pot_fraction", "stock_size", "hands_left"),
         *features.pick(*_BY_SEAT),
         Part("news", (_most_news(players), 2), meaning, last_event + 1),
-        Part("shown_by", CARDS, "1 + the seat that showed it at a showdown in `news`", players),
+        Part(
+            "shown_by",
+            CARDS,
+            "1 + the seat that showed the card, if `news` holds a showdown",
+            players,
+        ),
     )
 
 

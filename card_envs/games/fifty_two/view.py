@@ -43,80 +43,154 @@ __all__ = ["observation_layout", "observe", "observe_state", "resample_hidden", 
 _SLOTS, _MOST_BETS, _TOP = (HAND_SIZE,), MOST_RAISES + 1, 127
 _CLASSES = len(HAND_CLASSES)
 _OWN = (
-    Part("hand", CARDS, "in your hand; like all down to `wild_cards`, 0 until the wilds are named"),
-    Part("hand_class", (_CLASSES,), "its class, from high card up to five of a kind"),
+    Part(
+        "hand",
+        CARDS,
+        "the card is in your hand. All parts down to `wild_cards` are 0 until the wild ranks "
+        "are named",
+    ),
+    Part("hand_class", (_CLASSES,), "1 for your hand's class, from high card up to five of a kind"),
     Part("slot_rank", _SLOTS, "the rank of the card in each slot: 1 for a two, 13 for an ace", 13),
-    Part("slot_suit", _SLOTS, "its suit: clubs, diamonds, hearts or spades, from 1", 4),
-    Part("slot_wild", _SLOTS, "it is wild"),
-    Part("slot_same_rank", _SLOTS, "your natural cards of its rank; 0 for a wild card", 4),
-    Part("slot_same_suit", _SLOTS, "your natural cards of its suit; 0 for a wild card", 5),
-    Part("grade", ONE, "13 × class + leading rank, from 1 for seven high", TOP_GRADE),
-    Part("leading_rank", ONE, "the rank of its largest group, or else of its top card", 13),
-    Part("next_rank", ONE, "the rank of its second pair or best kicker, or else 1", 13),
-    Part("wild_cards", ONE, "wild cards in it", HAND_SIZE),
+    Part(
+        "slot_suit",
+        _SLOTS,
+        "the suit of the card in each slot: clubs, diamonds, hearts or spades, from 1",
+        4,
+    ),
+    Part("slot_wild", _SLOTS, "the card in the slot is wild"),
+    Part(
+        "slot_same_rank",
+        _SLOTS,
+        "how many of your natural cards have the rank of the slot's card; 0 for a wild card",
+        4,
+    ),
+    Part(
+        "slot_same_suit",
+        _SLOTS,
+        "how many of your natural cards have the suit of the slot's card; 0 for a wild card",
+        5,
+    ),
+    Part(
+        "grade",
+        ONE,
+        "your hand's strength, from 1 for seven high: it rises by 13 with each class and by 1"
+        " with each leading rank",
+        TOP_GRADE,
+    ),
+    Part(
+        "leading_rank",
+        ONE,
+        "the rank of your largest group of equal cards, or else of your top card",
+        13,
+    ),
+    Part("next_rank", ONE, "the rank of your second pair or of your best kicker, or else 1", 13),
+    Part("wild_cards", ONE, "the number of wild cards in your hand", HAND_SIZE),
 )
 _TABLE = (
-    Part("phase", (OVER,), "naming the wilds, betting, the coin or the draw"),
-    Part("wilds", (13,), "the rank is wild, from the ace up to the king"),
     Part(
-        "position", ONE, "seats between the dealer and you; most for the dealer", MOST_PLAYERS - 1
+        "phase",
+        (OVER,),
+        "1 for the current phase: naming the wild ranks, betting, the coin or the draw",
     ),
-    Part("opponents", ONE, "other players who are not known to have folded", MOST_PLAYERS - 1),
-    Part("pot", ONE, "whole antes in the pot, up to 127", _TOP),
-    Part("pot_doublings", ONE, "1 + pot is 2^`pot_doublings` × (1 + `pot_fraction` / 128)", 31),
-    Part("pot_fraction", ONE, "see `pot_doublings`; it is rounded down", _TOP),
+    Part("wilds", (13,), "for each rank, from the ace up to the king: the rank is wild"),
+    Part(
+        "position",
+        ONE,
+        "your place in the order of play: 0 on the dealer's left, and highest for the dealer",
+        MOST_PLAYERS - 1,
+    ),
+    Part(
+        "opponents",
+        ONE,
+        "the number of other players who are not known to have folded",
+        MOST_PLAYERS - 1,
+    ),
+    Part("pot", ONE, "the pot in whole antes, capped at 127", _TOP),
+    Part(
+        "pot_doublings",
+        ONE,
+        "the pot on a log scale: 1 + pot = 2^`pot_doublings` × (1 + `pot_fraction` / 128)",
+        31,
+    ),
+    Part("pot_fraction", ONE, "the fraction in the formula of `pot_doublings`, rounded down", _TOP),
     Part("match_percent", ONE, "what a loser would pay now, in percent of the pot", 100),
-    Part("bet_percent", ONE, "while betting: a bet, in percent of the pot", 100),
+    Part("bet_percent", ONE, "while betting: the size of a bet, in percent of the pot", 100),
     Part("bets_owed", ONE, "while betting: the bets that you have yet to pay", _MOST_BETS),
     Part("raises_left", ONE, "while betting: the raises that are still allowed", MOST_RAISES),
-    Part("stock_size", ONE, "cards in the stock", 52 - HAND_SIZE * FEWEST_PLAYERS),
-    Part("hands_played", ONE, "the episode's hands before this one, up to 127", _TOP),
+    Part("stock_size", ONE, "the number of cards in the stock", 52 - HAND_SIZE * FEWEST_PLAYERS),
+    Part("hands_played", ONE, "the number of earlier hands in this episode, capped at 127", _TOP),
     Part(
-        "hands_left", ONE, "the most hands to come in this game, this one included, up to 127", _TOP
+        "hands_left",
+        ONE,
+        "the most hands that this game can still have, counting this one; capped at 127",
+        _TOP,
     ),
-    Part("hands_left_scale", ONE, "4 for each doubling of 1 + that number, with no limit", _TOP),
+    Part(
+        "hands_left_scale",
+        ONE,
+        "`hands_left` without its cap, on a log scale: about 4 × log2(1 + hands)",
+        _TOP,
+    ),
 )
 # Each of these has one value for each seat: name, meaning, highest and lowest value.
 _BY_SEAT = (
-    ("dealer", "deals this hand", 1, 0),
-    ("folded", "is known to have folded", 1, 0),
-    ("stayed", "has shown a coin that says stay", 1, 0),
-    ("checked", "has checked in this hand", 1, 0),
+    ("dealer", "the player deals this hand", 1, 0),
+    ("folded", "the player is known to have folded", 1, 0),
+    ("stayed", "the player has shown a coin that says stay", 1, 0),
+    ("checked", "the player has checked in this hand", 1, 0),
     (
         "raised_to",
-        "its latest bet in this hand: 1 for the opening bet, 2 for the first raise",
+        "the player's latest bet in this hand: 1 for the opening bet, 2 for the first raise",
         5,
         0,
     ),
-    ("bets_paid", "the bets that it has paid in this hand", _MOST_BETS, 0),
-    ("drew", "has had its draw", 1, 0),
-    ("cards_drawn", "the cards that it replaced", MOST_DRAWN, 0),
-    ("chips", "its chips won less paid: 4 for each doubling of 1 + the amount, signed", 124, -124),
-    ("shown_grade", "the `grade` that it showed at the last showdown, or 0", TOP_GRADE, 0),
-    ("stay_rate", "percent of the hands played in which it stayed", 100, 0),
-    ("bet_rate", "percent of them in which it bet or raised", 100, 0),
-    ("fold_rate", "percent of them in which it folded to a bet", 100, 0),
-    ("pat_rate", "percent of its showdowns that it reached without drawing a card", 100, 0),
-    ("mean_drawn", "the mean number of cards that it drew for them, in tenths", 10 * MOST_DRAWN, 0),
-    ("mean_shown", "the mean `grade` that it showed in them", TOP_GRADE, 0),
+    ("bets_paid", "how many bets the player has paid in this hand", _MOST_BETS, 0),
+    ("drew", "the player has had its turn to draw", 1, 0),
+    ("cards_drawn", "how many cards the player replaced", MOST_DRAWN, 0),
+    (
+        "chips",
+        "the player's net chips on a log scale: about 4 × log2(1 + amount), negative for a loss",
+        124,
+        -124,
+    ),
+    ("shown_grade", "the `grade` that the player showed at the last showdown, or 0", TOP_GRADE, 0),
+    ("stay_rate", "the percent of all hands so far in which the player stayed", 100, 0),
+    ("bet_rate", "the percent of all hands so far in which the player bet or raised", 100, 0),
+    ("fold_rate", "the percent of all hands so far in which the player folded to a bet", 100, 0),
+    ("pat_rate", "the percent of the player's showdowns in which it drew no card", 100, 0),
+    (
+        "mean_drawn",
+        "the mean number of cards that the player drew for its showdowns, in tenths",
+        10 * MOST_DRAWN,
+        0,
+    ),
+    ("mean_shown", "the mean `grade` that the player showed at its showdowns", TOP_GRADE, 0),
 )
 
 
 def _observation(players: int) -> Layout:
     by_seat = (Part(name, (players,), *rest) for name, *rest in _BY_SEAT)  # type: ignore[arg-type]
-    shown = Part("shown_by", CARDS, "1 + the seat that showed it at the last showdown", players)
+    shown = Part(
+        "shown_by", CARDS, "1 + the seat that showed the card at the last showdown", players
+    )
     return Layout(*_OWN, *_TABLE, *by_seat, shown)
 
 
 def _state(players: int) -> Layout:
     return Layout(
         *_observation(players).parts,
-        Part("hands", (players, 52), "in that seat's hand, or in the hand that it folded"),
-        Part("grades", (players,), "the `grade` of each of those hands", TOP_GRADE),
-        Part("coins", (players,), "has chosen to stay, whether that is shown or not"),
-        Part("waiting", (players,), "has yet to act in this round"),
-        Part("to_act", (players,), "is to act"),
-        Part("stock_place", CARDS, "its place in the stock, from 1 for the top", 42),
+        Part(
+            "hands",
+            (players, 52),
+            "for each player: the card is in that player's hand, even a folded hand",
+        ),
+        Part("grades", (players,), "the `grade` of each player's hand", TOP_GRADE),
+        Part(
+            "coins", (players,), "the player has chosen to stay, even if the coin is still secret"
+        ),
+        Part("waiting", (players,), "the player has yet to act in this round"),
+        Part("to_act", (players,), "the player is to act"),
+        Part("stock_place", CARDS, "the card's place in the stock, from 1 for the top", 42),
     )
 
 

@@ -36,7 +36,9 @@ TO_CELL, TO_EMPTY = 3, 4
 
 @dataclass(frozen=True, kw_only=True)
 class Options(solitaire.SolitaireOptions):
-    group_moves: str = option("any", OneOf("any", "supermove", "single"), "which runs move at once")
+    group_moves: str = option(
+        "any", OneOf("any", "supermove", "single"), "which runs of cards may move in one action"
+    )
     cells: int = option(4, Whole(0, 4), "how many cells there are")
     auto_foundation: str = solitaire.auto_foundation_option("none")
     no_repeat: bool = solitaire.no_repeat_option()
@@ -56,10 +58,10 @@ STATE = record(FreeCell)
 COLUMNS = 8
 ACTIONS = Layout(
     Part("to_foundation", CARDS, "the card goes to its foundation"),
-    Part("onto_minor", CARDS, "it goes onto the club or diamond it fits"),
-    Part("onto_major", CARDS, "it goes onto the heart or spade it fits"),
-    Part("to_cell", CARDS, "it goes to a free cell"),
-    Part("to_empty", CARDS, "it goes to an empty column"),
+    Part("onto_minor", CARDS, "the card goes onto the club or diamond that it fits on"),
+    Part("onto_major", CARDS, "the card goes onto the heart or spade that it fits on"),
+    Part("to_cell", CARDS, "the card goes to a free cell"),
+    Part("to_empty", CARDS, "the card goes to an empty column"),
 )
 PATTERN = DealPattern([list(range(number, 52, COLUMNS)) for number in range(COLUMNS)])
 _SPOTS = PATTERN.spots()

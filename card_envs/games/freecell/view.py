@@ -15,19 +15,19 @@ from card_envs.games.shared.solitaire import covering_next_home, next_home, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
 
 OBSERVATION = Layout(
-    Part("home", CARDS, "on a foundation"),
-    Part("in_cell", CARDS, "in a cell"),
-    Part("uncovered", CARDS, "the top of a column"),
-    Part("column", CARDS, "its column, from 1", COLUMNS),
-    Part("covered_by", CARDS, "how many cards cover it in that column", 18),
-    Part("at_bottom", CARDS, "nothing lies beneath it in its column"),
-    Part("built", CARDS, "it lies on a card that it fits on"),
-    Part("in_top_run", CARDS, "nothing covers it but a run that continues it"),
-    Part("next_home", CARDS, "a foundation takes it next"),
-    Part("covers_next_home", CARDS, "a card of `next_home` lies somewhere beneath it"),
-    Part("wanted", CARDS, "a card in a cell, or the first card of a top run, fits on it"),
-    Part("free_cells", ONE, "free cells", 4),
-    Part("empty_columns", ONE, "empty columns", COLUMNS),
+    Part("home", CARDS, "the card is on a foundation"),
+    Part("in_cell", CARDS, "the card is in a cell"),
+    Part("uncovered", CARDS, "the card is on top of a column"),
+    Part("column", CARDS, "the card's column, from 1", COLUMNS),
+    Part("covered_by", CARDS, "how many cards cover the card in its column", 18),
+    Part("at_bottom", CARDS, "the card is at the bottom of its column"),
+    Part("built", CARDS, "the card lies on a card that it fits on"),
+    Part("in_top_run", CARDS, "the card is part of the run on top of its column"),
+    Part("next_home", CARDS, "the card is the next one that its foundation takes"),
+    Part("covers_next_home", CARDS, "a card marked in `next_home` lies somewhere beneath the card"),
+    Part("wanted", CARDS, "a card in a cell, or the first card of a top run, fits on the card"),
+    Part("free_cells", ONE, "the number of free cells", 4),
+    Part("empty_columns", ONE, "the number of empty columns", COLUMNS),
 )
 AT = OBSERVATION.starts()
 

@@ -11,18 +11,23 @@ from card_envs.layout import ONE, Layout, Part
 
 FIELDS = 6
 QUESTION = (
-    "the seat that asked and the one asked, each from 1; the rank, from 1; the cards handed over; "
-    "whether the card drawn was of that rank; the rank of the set laid down, from 1"
+    "1 + the asker's seat; 1 + the asked seat; the rank, from 1; the number of cards "
+    "handed over; whether the asker drew that rank; the rank of a set laid down, from 1"
 )
 
 
 def history_layout(options: Options) -> Layout:
     players = options.num_players
     return Layout(
-        Part("dealt", (13,), "cards of the rank that you were dealt", 4),
+        Part("dealt", (13,), "for each rank: how many cards you were dealt", 4),
         Part("dealer", ONE, "the dealer's seat", players - 1),
-        Part("questions", (MOST_QUESTIONS, FIELDS), f"from the first on: {QUESTION}", 13),
-        Part("drawn", (MOST_QUESTIONS,), "the rank, from 1, that you drew at that question", 13),
+        Part("questions", (MOST_QUESTIONS, FIELDS), f"for each question, in order: {QUESTION}", 13),
+        Part(
+            "drawn",
+            (MOST_QUESTIONS,),
+            "for each question: the rank, from 1, of the card that you drew",
+            13,
+        ),
         *raw.observation_layout(options).pick("laid_by"),
     )
 

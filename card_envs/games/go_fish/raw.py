@@ -10,17 +10,35 @@ from card_envs.games.go_fish.view import observation_layout as features_layout
 from card_envs.games.shared.table import to_the_left
 from card_envs.layout import Layout, Part
 
-_ANSWER = "the cards handed over, + 4 if that rank was drawn, + 8 × the rank laid down, from 1"
+_ANSWER = (
+    "the number of cards handed over, plus 4 if the asker drew the rank, plus 8 × the "
+    "rank (from 1) of a set that was laid down"
+)
 
 
 def observation_layout(options: Options) -> Layout:
     features, by_seat = features_layout(options), (options.num_players, 13)
     return Layout(
-        Part("questions", (MOST_RECENT,), "from your own last one on: its action + 1", 65),
-        Part("answers", (MOST_RECENT,), f"to each of them: {_ANSWER}", 111),
-        Part("refused", by_seat, "in its latest of them, that seat was refused the rank"),
+        Part(
+            "questions",
+            (MOST_RECENT,),
+            "your last question and each later one, in order: its action + 1",
+            65,
+        ),
+        Part("answers", (MOST_RECENT,), f"the answer to each of those questions: {_ANSWER}", 111),
+        Part(
+            "refused",
+            by_seat,
+            "for each player and rank: the player's latest question in `questions` asked for the "
+            "rank and got no card",
+        ),
         *features.pick("hand"),
-        Part("laid_by", by_seat, "cards of the rank that that seat has laid down", 4),
+        Part(
+            "laid_by",
+            by_seat,
+            "for each player and rank: how many cards the player has laid down",
+            4,
+        ),
         *features.pick("hand_sizes", "to_act", "pool_size"),
     )
 

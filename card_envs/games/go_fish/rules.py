@@ -33,20 +33,20 @@ WIN, PAIRS = range(2)
 class Options(options.Options):
     num_players: int = players_option(4, FEWEST_PLAYERS, MOST_PLAYERS)
     set_size: int = option(
-        2, Whole(2, 4, step=2), "the cards of a rank that are laid down together"
+        2, Whole(2, 4, step=2), "how many cards of a rank are laid down together"
     )
-    hand_size: int = option(6, Whole(1, 8), "the cards dealt to each player")
+    hand_size: int = option(6, Whole(1, 8), "how many cards are dealt to each player")
     reward: str = option(
         "win",
         OneOf("win", "pairs"),
-        "`win`: the winners share 1, and everyone pays 1 / players. "
-        "`pairs`: each set, less the table's mean",
+        "under `win` the winners share 1, and everyone pays 1 / players; under `pairs` a "
+        "player's return is that player's number of sets minus the table's mean",
     )
     observation: str = observation_option()
 
 
 def action_layout(options: Options) -> Layout:
-    meaning = "ask that player, counted from the one on your left, for that rank"
+    meaning = "ask a player for a rank"
     return Layout(Part("ask", (options.num_players - 1, 13), meaning))
 
 

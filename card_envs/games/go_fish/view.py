@@ -23,26 +23,63 @@ _MOST_HELD = 39
 def _observation(players: int) -> Layout:
     seats, others = (players,), (players - 1, 13)
     return Layout(
-        Part("hand", _RANKS, "your cards of the rank", 3),
-        Part("laid", _RANKS, "cards of the rank that have been laid down", 4),
-        Part("unplaced", _RANKS, "cards of the rank that are not yours, laid down or `known`", 4),
-        Part("own_known", _RANKS, "`known`, of your own hand: what you have given away", 3),
-        Part("known", others, "cards of the rank that everyone knows that player to hold", 3),
-        Part("own_possible", _RANKS, "`possible`, of your own hand", _MOST_HELD),
-        Part("possible", others, "that player's other cards that may be of the rank", _MOST_HELD),
-        Part("unidentified", seats, "cards in the hand that `known` does not count", _MOST_HELD),
-        Part("hand_sizes", seats, "cards in the hand", _MOST_HELD),
-        Part("sets", seats, "sets laid down", 26),
-        Part("to_act", seats, "whose turn it is"),
-        Part("pool_size", ONE, "cards in the pool", 50),
+        Part("hand", _RANKS, "for each rank: how many cards you hold", 3),
+        Part("laid", _RANKS, "for each rank: how many cards have been laid down", 4),
+        Part(
+            "unplaced",
+            _RANKS,
+            "for each rank: how many cards are not yours, not laid down and not `known`",
+            4,
+        ),
+        Part("own_known", _RANKS, "for each rank: how many cards everyone knows that you hold", 3),
+        Part(
+            "known",
+            others,
+            "for each other player and rank: how many cards everyone knows that the player holds",
+            3,
+        ),
+        Part(
+            "own_possible",
+            _RANKS,
+            "for each rank: how many of your unidentified cards may have that rank, as far as the"
+            " others know",
+            _MOST_HELD,
+        ),
+        Part(
+            "possible",
+            others,
+            "for each other player and rank: how many of the player's unidentified cards may have"
+            " that rank",
+            _MOST_HELD,
+        ),
+        Part(
+            "unidentified",
+            seats,
+            "for each player: how many cards in hand have a rank that is not publicly known",
+            _MOST_HELD,
+        ),
+        Part("hand_sizes", seats, "the number of cards in each player's hand", _MOST_HELD),
+        Part("sets", seats, "the number of sets that each player has laid down", 26),
+        Part("to_act", seats, "1 for the player who is to act"),
+        Part("pool_size", ONE, "the number of cards in the pool", 50),
     )
 
 
 def _state(players: int) -> Layout:
     return Layout(
         *_observation(players).parts,
-        Part("other_hands", (players - 1, 13), "that player's cards of the rank", 3),
-        Part("next_draw", _RANKS, "cards drawn until the rank comes, itself too; 0 if never", 50),
+        Part(
+            "other_hands",
+            (players - 1, 13),
+            "for each other player and rank: how many cards the player holds",
+            3,
+        ),
+        Part(
+            "next_draw",
+            _RANKS,
+            "for each rank: how many draws it takes to get the rank; 0 if the pool has none",
+            50,
+        ),
     )
 
 

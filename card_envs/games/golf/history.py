@@ -9,8 +9,8 @@ from card_envs.layout import CARDS, Layout, Part
 
 HISTORY = Layout(
     *raw.OBSERVATION.parts,
-    Part("waste_place", CARDS, "its place in the waste, from 1 for the card that started it", 52),
-    Part("played", CARDS, "it came there from a column"),
+    Part("waste_place", CARDS, "the card's place in the waste, from 1 for the bottom card", 52),
+    Part("played", CARDS, "the card came to the waste from a column"),
 )
 AT = HISTORY.starts()
 

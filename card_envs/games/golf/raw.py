@@ -11,7 +11,7 @@ from card_envs.layout import CARDS, Layout, Part
 
 OBSERVATION = Layout(
     *FEATURES.pick("uncovered", "column", "covered_by", "waste_top"),
-    Part("in_stock", CARDS, "with `thoughtful`: in the stock"),
+    Part("in_stock", CARDS, "with `thoughtful`: the card is in the stock"),
     *FEATURES.pick("stock_place", "stock_size"),
 )
 AT = OBSERVATION.starts()

@@ -8,16 +8,18 @@ from card_envs.games.shared.solitaire import shuffle_hidden, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
 
 OBSERVATION = Layout(
-    Part("uncovered", CARDS, "the top of a column"),
-    Part("column", CARDS, "its column, from 1", COLUMNS),
-    Part("covered_by", CARDS, "how many cards cover it in that column", 4),
-    Part("at_bottom", CARDS, "nothing lies beneath it in its column"),
-    Part("waste_top", CARDS, "the top of the waste"),
-    Part("fits_waste", CARDS, "in a column, and of a rank that the waste takes now"),
-    Part("in_stock", CARDS, "in the stock, as every card is that has not been seen"),
-    Part("stock_place", CARDS, "with `thoughtful`: how many cards are drawn before it", 15),
-    Part("stock_size", ONE, "cards in the stock", 16),
-    Part("cards_left", ONE, "cards in the columns", 35),
+    Part("uncovered", CARDS, "the card is on top of a column"),
+    Part("column", CARDS, "the card's column, from 1", COLUMNS),
+    Part("covered_by", CARDS, "how many cards cover the card in its column", 4),
+    Part("at_bottom", CARDS, "the card is at the bottom of its column"),
+    Part("waste_top", CARDS, "the card is on top of the waste"),
+    Part("fits_waste", CARDS, "the card is in a column, and has a rank that the waste takes now"),
+    Part("in_stock", CARDS, "the card is in the stock, which holds every card not yet seen"),
+    Part(
+        "stock_place", CARDS, "with `thoughtful`: how many cards will be drawn before the card", 15
+    ),
+    Part("stock_size", ONE, "the number of cards in the stock", 16),
+    Part("cards_left", ONE, "the number of cards in the columns", 35),
 )
 AT = OBSERVATION.starts()
 

@@ -19,8 +19,15 @@ from card_envs.layout import CARDS, Layout, Part
 
 OBSERVATION = Layout(
     *FEATURES.pick("home", "face_up", "uncovered", "column", "covered_by"),
-    Part("in_waste", CARDS, "among the waste's top `draw` cards; with `thoughtful`, in the waste"),
-    Part("talon_place", CARDS, "of a card in sight: how many come before it, waste first", 23),
+    Part(
+        "in_waste",
+        CARDS,
+        "the card is among the top `draw` cards of the waste; with `thoughtful`, anywhere in "
+        "the waste",
+    ),
+    Part(
+        "talon_place", CARDS, "for a visible card: how many cards of the talon come before it", 23
+    ),
     *FEATURES.pick("face_down", "stock_size", "waste_size", "passes_left"),
 )
 AT = OBSERVATION.starts()

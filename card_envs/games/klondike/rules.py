@@ -54,9 +54,11 @@ __all__ = ["STATE", "Options", "action_layout", "deal", "legal_moves", "play", "
 
 @dataclass(frozen=True, kw_only=True)
 class Options(solitaire.SolitaireOptions):
-    draw: int = option(3, Whole(1, 3, step=2), "cards turned by one draw")
+    draw: int = option(3, Whole(1, 3, step=2), "how many cards one draw turns over")
     passes: int | None = option(
-        3, Whole(1, 10**6, or_none=True), "trips through the stock, the first included"
+        3,
+        Whole(1, 10**6, or_none=True),
+        "how many times the player may go through the stock; None is no limit",
     )
     worry_back: bool = option(False, Flag(), "a foundation's top card may return to a column")
     auto_foundation: str = solitaire.auto_foundation_option("aces")
@@ -68,9 +70,11 @@ class Options(solitaire.SolitaireOptions):
 ACTIONS = Layout(
     Part("to_foundation", CARDS, "the card goes to its foundation"),
     Part(
-        "onto_minor", CARDS, "it goes onto the club or diamond it fits; a king to an empty column"
+        "onto_minor",
+        CARDS,
+        "the card goes onto the club or diamond that it fits on; a king goes to an empty column",
     ),
-    Part("onto_major", CARDS, "it goes onto the heart or spade it fits"),
+    Part("onto_major", CARDS, "the card goes onto the heart or spade that it fits on"),
     Part("draw", ONE, "draw, first turning the waste over if the stock is empty"),
 )
 DRAW = ACTIONS.starts().draw

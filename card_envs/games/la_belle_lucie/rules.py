@@ -27,9 +27,13 @@ BOOK, CLASSIC = range(2)
 
 @dataclass(frozen=True, kw_only=True)
 class Options(solitaire.SolitaireOptions):
-    cycles: int = option(3, Whole(1, 10**6), "deals of the fans, the first included")
+    cycles: int = option(
+        3, Whole(1, 10**6), "how many times the fans are dealt, counting the first deal"
+    )
     layout: str = option(
-        "book", OneOf("book", "classic"), "how a card left over after the threes is dealt"
+        "book",
+        OneOf("book", "classic"),
+        "how a single card is dealt that is left over after the fans of three",
     )
     merci: bool = option(False, Flag(), "once, in the last cycle, a covered card may be played")
     auto_foundation: str = solitaire.auto_foundation_option("aces")
@@ -50,7 +54,7 @@ STATE = record(LaBelleLucie)
 MOST_FANS = 18
 ACTIONS = Layout(
     Part("to_foundation", CARDS, "the card goes to its foundation"),
-    Part("onto_fan", CARDS, "it goes onto the next higher card of its suit"),
+    Part("onto_fan", CARDS, "the card goes onto the next higher card of its suit"),
     Part("redeal", ONE, "shuffle the fans and lay them out again"),
 )
 _, ONTO_FAN, REDEAL = ACTIONS.starts()

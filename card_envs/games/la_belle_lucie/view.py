@@ -7,16 +7,16 @@ from card_envs.games.shared.solitaire import covering_next_home, next_home, tops
 from card_envs.layout import CARDS, ONE, Layout, Part
 
 OBSERVATION = Layout(
-    Part("home", CARDS, "on a foundation"),
-    Part("uncovered", CARDS, "the top of a fan"),
-    Part("column", CARDS, "its fan, from 1", MOST_FANS),
-    Part("covered_by", CARDS, "how many cards cover it in that fan", 14),
-    Part("at_bottom", CARDS, "nothing lies beneath it in its fan"),
-    Part("next_home", CARDS, "a foundation takes it next"),
-    Part("covers_next_home", CARDS, "a card of `next_home` lies somewhere beneath it"),
-    Part("cycles_left", ONE, "cycles after this one, at most 127", 127),
+    Part("home", CARDS, "the card is on a foundation"),
+    Part("uncovered", CARDS, "the card is on top of a fan"),
+    Part("column", CARDS, "the card's fan, from 1", MOST_FANS),
+    Part("covered_by", CARDS, "how many cards cover the card in its fan", 14),
+    Part("at_bottom", CARDS, "the card is at the bottom of its fan"),
+    Part("next_home", CARDS, "the card is the next one that its foundation takes"),
+    Part("covers_next_home", CARDS, "a card marked in `next_home` lies somewhere beneath the card"),
+    Part("cycles_left", ONE, "the cycles left after this one, capped at 127", 127),
     Part("last_cycle", ONE, "no redeal is left"),
-    Part("merci_left", ONE, "the merci is allowed and not yet spent"),
+    Part("merci_left", ONE, "the merci is allowed, and has not been used"),
 )
 AT = OBSERVATION.starts()
 

@@ -23,7 +23,18 @@ def kind_and_card(action: int) -> tuple[int, int]:
 
 
 class State:
-    """The fields that the engine reads. A game adds its own, and one for each option."""
+    """Base class of a game's record. A game adds its own fields, and a field for each option.
+
+    A game's rules set `player`. The engine sets the other fields.
+
+    Attributes:
+        key: The game's random key. Take every shuffle after the deal from `branch(game.key, n)`.
+        steps: How many steps have been played.
+        max_steps: The step at which the episode is truncated, or 0 for no limit.
+        num_players: The number of players.
+        player: The seat that is to act. It must stay a valid seat after the game has ended.
+        no_repeat: Whether moves that return to an earlier position are masked.
+    """
 
     key: Int64  # All later shuffles come from it.
     steps: Int32
@@ -34,7 +45,10 @@ class State:
 
 
 def observation_option() -> str:
-    meaning = "`raw` shows only the table, and what has happened since the seat's last decision"
+    meaning = (
+        "`features` sums up all that the player has seen; `raw` shows only the table and the "
+        "events since the player's last decision"
+    )
     return option("features", OneOf("features", "raw"), meaning)
 
 

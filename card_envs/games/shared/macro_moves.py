@@ -13,7 +13,16 @@ LONGEST_MOVE = 1 << _TIMES_BITS
 
 @rule
 def macro_move(lead: int, times: int, action: int) -> int:
-    """`lead` up to 31 times, and then `action`."""
+    """Pack a repeated action and a final action into one move, for a game's `macro_moves`.
+
+    Args:
+        lead: The action that is played first, such as a draw.
+        times: How many times `lead` is played, from 0 to 31.
+        action: The action that is played last.
+
+    Returns:
+        One number that stands for the whole sequence.
+    """
     return int(lead) << _LEAD_AT | int(times) << _ACTION_BITS | int(action)
 
 

@@ -39,13 +39,23 @@ STOCK, WASTE = 30, 31
 
 @dataclass(frozen=True, kw_only=True)
 class SolitaireOptions(options.Options):
+    """Base class of a solitaire's options.
+
+    Attributes:
+        reward: `"progress"` or `"win"`. The game's record needs an `Int8` field of this name.
+        max_steps: The number of steps after which an episode is truncated.
+    """
+
     reward: str = option(
         "progress",
         OneOf("progress", "win"),
-        "`progress`: the net share of the cards that the step brought home. `win`: 1 on a win",
+        "`progress` pays the share of the game's cards that the step brought home; `win` pays"
+        " 1 for a win",
     )
     max_steps: int = option(
-        1000, Whole(1, 10**9), "the episode is truncated there; a masked action counts as a step"
+        1000,
+        Whole(1, 10**9),
+        "the episode is truncated after this many steps; a masked action counts as a step",
     )
 
 
@@ -59,7 +69,7 @@ def thoughtful_option() -> bool:
 
 
 def no_repeat_option() -> bool:
-    return option(False, Flag(), "masks a move that returns to a position already seen")
+    return option(False, Flag(), "a move that returns to an earlier position is masked")
 
 
 class Solitaire(State):
@@ -200,7 +210,17 @@ def covering_next_home(game: Solitaire) -> CardSet:
 
 @rule
 def solitaire_score(game: Any, cards_home: int, cards_to_win: int) -> float:
-    """The return so far under either `reward`."""
+    """Compute a solitaire's `score` in the way that its option `reward` asks for.
+
+    Args:
+        game: The game's record.
+        cards_home: How many cards have reached their goal.
+        cards_to_win: How many cards must reach it to win.
+
+    Returns:
+        Under `"progress"`, `cards_home / cards_to_win`. Under `"win"`, 1 for a won game and
+        otherwise 0.
+    """
     return 0.0 if game.reward == WIN and cards_home < cards_to_win else cards_home / cards_to_win
 
 

@@ -23,7 +23,7 @@ class Table(State):
 
 
 def players_option(default: int, fewest: int, most: int) -> int:
-    return option(default, Whole(fewest, most), "how many play")
+    return option(default, Whole(fewest, most), "the number of players")
 
 
 @rule
