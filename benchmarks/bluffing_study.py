@@ -23,7 +23,7 @@ from card_agents.games.fifty_two.shapes import distinct_hands
 from card_agents.games.fifty_two.theory.hand import hand_of
 from card_agents.games.fifty_two.theory.solutions import solution_for
 from card_agents.games.fifty_two.theory.tree import FIRST
-from card_agents.stats import over_seeds
+from card_agents.stats.intervals import over_seeds
 from card_envs.cards import cards_of_ranks, members
 from card_envs.games.fifty_two.options import Options
 from card_envs.poker import evaluate_hands, hand_class, read_ranks

@@ -14,7 +14,7 @@ import numpy as np
 import phevaluator
 import psutil
 
-from card_agents import speed
+from card_agents.cli import speed
 from card_envs import make_batch
 from card_envs.games import GAMES, Game
 from card_envs.poker import evaluate_hands

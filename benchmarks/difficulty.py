@@ -7,7 +7,7 @@ import numpy as np
 
 from card_agents import load
 from card_agents.solvers import find_deals
-from card_agents.stats import share_interval
+from card_agents.stats.intervals import share_interval
 from card_envs import make_batch
 from card_envs.games import OUR_GAMES
 

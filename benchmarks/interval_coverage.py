@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 
-from card_agents import evaluate, stats
+from card_agents import evaluate
 from card_agents.evaluation.protocol import TUNING_DEALS
 from card_agents.evaluation.result import Result
+from card_agents.stats import intervals
 from card_agents.suite import aggregates
 from card_agents.suite.references import stored_runs
 from card_agents.suite.tasks import STEPS, TASKS
@@ -79,7 +80,7 @@ def _of_the_lab(pool: Result) -> Iterator[Case]:
     amounts = np.array([chips, events, np.full(len(chips), pool.won.shape[1])])
 
     def draw(figure: str, rows: Array, deals: int, random: Random) -> Any:
-        sums = stats.Sums(("chips", "events", "games"))
+        sums = intervals.Sums(("chips", "events", "games"))
         sums.add(amounts[:, random.choice(rows, deals)])
         if figure == "mean":
             return _ends(sums.mean("", "chips", "events"))
@@ -87,7 +88,7 @@ def _of_the_lab(pool: Result) -> Iterator[Case]:
 
     where = f"`{pool.agent}`'s won games, `{pool.game}`"
     for figure, truth, rows, fewest in (
-        ("mean", chips.sum() / events.sum(), np.flatnonzero(events), stats.FEWEST_VALUES),
+        ("mean", chips.sum() / events.sum(), np.flatnonzero(events), intervals.FEWEST_VALUES),
         ("rate", pool.win_rate, np.arange(len(chips)), 1),
     ):
         for deals in (fewest, 10_000):
@@ -95,7 +96,7 @@ def _of_the_lab(pool: Result) -> Iterator[Case]:
             yield Case(f"the lab's {figure} over deals", where, f"{deals:,}", truth, sample)
 
 
-def _ends(figures: stats.Figures) -> Any:
+def _ends(figures: intervals.Figures) -> Any:
     _, low, high = figures.values()
     return None if low is None else (low, high)
 
@@ -112,29 +113,31 @@ def real_cases(games: int) -> Iterator[Case]:
     for each in klondike:
         yield from _of_games("mean return", "mean_return", [each], 2)
     for each in (go_fish[0], pool("heuristic", "fan_tan", "random"), capped[0]):
-        yield from _of_games("mean return", "mean_return", [each], stats.FEWEST_VALUES)
+        yield from _of_games("mean return", "mean_return", [each], intervals.FEWEST_VALUES)
     for agent, opponent in ("loose", "tight"), ("tight", "loose"):
         uncapped = pool(agent, "FiftyTwo-v0", opponent)
         yield from _of_games("mean return", "mean_return", [uncapped], 100)
     lucky = pool("tight", "FiftyTwoBluff-v0", "equilibrium", aivat=True)
-    yield from _of_games("mean by AIVAT", "aivat_return", [lucky], stats.FEWEST_VALUES)
+    yield from _of_games("mean by AIVAT", "aivat_return", [lucky], intervals.FEWEST_VALUES)
     for pools in klondike, go_fish:
         yield from _of_games("lead in wins", "win_rate_lead", pools, 2)
     yield from _of_games("lead in return", "mean_return_lead", klondike, 2)
-    yield from _of_games("lead in return", "mean_return_lead", capped, stats.FEWEST_VALUES)
+    yield from _of_games("lead in return", "mean_return_lead", capped, intervals.FEWEST_VALUES)
     yield from _of_the_lab(capped[0])
 
 
 def _of_sessions() -> Iterator[Case]:
-    def sums_of(sessions: int, random: Random) -> stats.Sums:
+    def sums_of(sessions: int, random: Random) -> intervals.Sums:
         rates = random.choice([0.05, 0.55], sessions)
         early, late = random.binomial(40, [rates, rates + random.uniform(0, 0.2, sessions)])
         chips = random.normal(100 * rates, 50)
-        sums = stats.Sums(("early", "late", "chances", "chips", "games"))
+        sums = intervals.Sums(("early", "late", "chances", "chips", "games"))
         sums.add(np.array(np.broadcast_arrays(early, late, 40, chips, 100)))
         return sums
 
-    def draw(figure: Callable[[stats.Sums], stats.Figures], sessions: int, random: Random) -> Any:
+    def draw(
+        figure: Callable[[intervals.Sums], intervals.Figures], sessions: int, random: Random
+    ) -> Any:
         return _ends(figure(sums_of(sessions, random)))
 
     early, late = ("early", "chances"), ("late", "chances")
@@ -166,10 +169,10 @@ def _of_seeds() -> Iterator[Case]:
     thresholds = np.linspace(0, 1, 11)
 
     def mean(seeds: int, random: Random) -> Any:
-        return stats.over_seeds(one.scores(seeds, random))
+        return intervals.over_seeds(one.scores(seeds, random))
 
     def middle(learner: _Learner) -> Callable[[int, Random], Any]:
-        return lambda seeds, random: stats.interquartile_mean(learner.scores(seeds, random))
+        return lambda seeds, random: intervals.interquartile_mean(learner.scores(seeds, random))
 
     def better(learner: _Learner) -> Callable[[int, Random], Any]:
         return lambda seeds, random: aggregates.probability_of_improvement(

@@ -15,7 +15,7 @@ import click
 
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, evaluate
-from card_agents.storage import replacing
+from card_agents.files.writing import replacing
 from card_envs.games import find_preset
 
 AGENTS = ("random", "heuristic", "learned", "search", "oracle")

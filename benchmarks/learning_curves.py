@@ -16,7 +16,7 @@ from plotting import save
 import card_agents
 from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
-from card_agents.stats import interquartile_mean
+from card_agents.stats.intervals import interquartile_mean
 from card_envs.games import GAMES
 
 POLICIES = {"mlp": "MlpPolicy", "cards": "CardPolicy"}

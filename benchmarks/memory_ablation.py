@@ -10,7 +10,7 @@ import click
 import numpy as np
 from scipy import stats
 
-from card_agents.stats import over_seeds
+from card_agents.stats.intervals import over_seeds
 from card_agents.suite.algorithms import recurrent_ppo
 from card_agents.suite.running import Request, Work, gather
 from card_agents.suite.tasks import STEPS, find_tasks

@@ -3,7 +3,7 @@
 python benchmarks/observations.py
 """
 
-from card_agents import speed
+from card_agents.cli import speed
 from card_envs.games import OUR_GAMES
 
 KINDS, NUM_ENVS, SECONDS = ("features", "raw"), 1024, 3

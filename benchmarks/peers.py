@@ -1,11 +1,11 @@
-"""Other libraries' games as bursts for `card_agents.speed`, doing the work that ours do."""
+"""Other libraries' games as bursts for `card_agents.cli.speed`, doing the work that ours do."""
 
 import random
 
 import pettingzoo
 import pyspiel
 
-from card_agents.speed import Burst, aec_burst
+from card_agents.cli.speed import Burst, aec_burst
 
 
 def open_spiel_burst(name: str) -> Burst:

@@ -11,10 +11,10 @@ from pathlib import Path
 import click
 
 from card_agents.evaluation.protocol import TUNING_DEALS, evaluate, plan
+from card_agents.files.writing import replacing
 from card_agents.records import Recorder, read_records
 from card_agents.records.replay import Replay
-from card_agents.stats import share_interval
-from card_agents.storage import replacing
+from card_agents.stats.intervals import share_interval
 
 GAME = "KlondikeOpenNoRepeat-v0"
 RECORD, RECORD_MARGIN = 0.4758, 0.008  # github.com/vuonghy2442/lonelybot, of 15,024 games.

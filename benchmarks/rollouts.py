@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from peers import leduc_burst, open_spiel_burst
 from plotting import save
 
-from card_agents import speed
+from card_agents.cli import speed
 from card_envs import make_batch
 from card_envs.games import GAMES, Game
 

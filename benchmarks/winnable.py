@@ -11,10 +11,11 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from card_agents.files.formats import VERDICTS
+from card_agents.files.writing import replacing
 from card_agents.solvers import verdicts
 from card_agents.solvers.deals import solve_each
-from card_agents.stats import share_interval
-from card_agents.storage import VERDICTS, replacing
+from card_agents.stats.intervals import share_interval
 from card_envs.games import find_game
 
 DEALS = 2000

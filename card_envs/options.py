@@ -41,7 +41,13 @@ class Kind(Protocol):
 
 
 class OneOf:
-    """One of a few words, held as its place among them."""
+    """The kind of an option whose value is one of a few words.
+
+    A game's record holds the word's index among the words.
+
+    Args:
+        *words: The allowed words.
+    """
 
     def __init__(self, *words: str) -> None:
         self.words = words
@@ -62,6 +68,8 @@ class OneOf:
 
 
 class Flag:
+    """The kind of an option whose value is True or False."""
+
     def __str__(self) -> str:
         return "True or False"
 
@@ -78,9 +86,14 @@ class Flag:
 
 
 class Number:
-    """A number in a range. With `or_none`, also None, which a record holds as infinity.
+    """The kind of an option whose value is a number in a range.
 
-    `above` leaves out the lowest value. With `keeps_whole` 2.0 becomes 2, and else 2 becomes 2.0.
+    Args:
+        low: The smallest allowed value.
+        high: The largest allowed value.
+        or_none: Whether None is allowed too. A game's record holds None as infinity.
+        above: If true, `low` itself is not allowed.
+        keeps_whole: If true, 2.0 becomes the int 2. Otherwise every value becomes a float.
     """
 
     noun: ClassVar[str] = "a number"
@@ -133,7 +146,14 @@ class Number:
 
 
 class Whole(Number):
-    """A whole number in a range, in steps of `step`. A record holds None as 0."""
+    """The kind of an option whose value is a whole number in a range.
+
+    Args:
+        low: The smallest allowed value.
+        high: The largest allowed value.
+        or_none: Whether None is allowed too. A game's record holds None as 0.
+        step: The distance between two allowed values, counted from `low`.
+    """
 
     noun = "a whole number"
     accepts = numbers.Integral
@@ -171,7 +191,7 @@ def _whole_if_exact(number: float) -> float:
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def meant(kind: Kind, value: Any) -> Any:
+def read_typed_value(kind: Kind, value: Any) -> Any:
     """A file's value as its writer meant it: `"none"` is None, and `"3"` and `3.0` are 3."""
     if isinstance(value, str):
         return kind.read(value.strip())
@@ -179,14 +199,27 @@ def meant(kind: Kind, value: Any) -> Any:
 
 
 def option(default: T, kind: Kind, meaning: str) -> T:
-    """Declare a field of an `Options` class."""
+    """Declare one option of a game, as a field of its `Options` class.
+
+    Args:
+        default: The option's default value.
+        kind: The values that it may take: a `Flag`, `OneOf`, `Whole` or `Number`.
+        meaning: What the option does. `card-envs list GAME` shows this text.
+
+    Returns:
+        A dataclass field.
+    """
     metadata = {"kind": kind, "meaning": meaning}
     return dataclasses.field(default=default, metadata=metadata)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options:
-    """A game's validated options. Each goes into the field of its name in the game's record."""
+    """Base class of a game's options, which are checked when they are set.
+
+    Make a subclass with `@dataclass(frozen=True, kw_only=True)`, and declare each field with
+    `option`. The engine copies each option into the field of the same name in the game's record.
+    """
 
     def __post_init__(self) -> None:
         for name, kind in self.kinds().items():
@@ -210,11 +243,17 @@ class Options:
         for name in values:
             if name not in kinds:
                 raise unknown("option", name, kinds)
-        return cls.of({name: meant(kinds[name], value) for name, value in values.items()})
+        return cls.of({name: read_typed_value(kinds[name], value) for name, value in values.items()})
 
     def as_dict(self) -> dict[str, Any]:
+        """Give the options as keyword arguments.
+
+        Returns:
+            Each option's name, with its value.
+        """
         return dataclasses.asdict(self)
 
     @property
     def players(self) -> int:
+        """The number of players: the option `num_players`, or 1 in a solitaire."""
         return int(getattr(self, "num_players", 1))

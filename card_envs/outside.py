@@ -15,9 +15,16 @@ from card_envs.compiled import namespace
 from card_envs.engine import world_checks
 from card_envs.engine.actions import MOST_ACTIONS
 from card_envs.errors import InputError, InputTypeError
-from card_envs.games import GAMES, Game, breaches, plain
-from card_envs.games.breaches import NOTATION, RULES, VIEW, WHOLE_TABLE, Breach, checked_layout
+from card_envs.games import GAMES, Game, contract_checks, plain
 from card_envs.games.contract import Parts
+from card_envs.games.contract_checks import (
+    NOTATION,
+    RULES,
+    VIEW,
+    WHOLE_TABLE,
+    ContractError,
+    checked_layout,
+)
 from card_envs.games.declaration import check_declaration, declaration_of, look_at_declaration
 from card_envs.options import Options
 
@@ -37,10 +44,24 @@ def register_game(
     title: str | None = None,
     solitaire: bool = True,
 ) -> None:
-    """Add a game to every adapter and command. docs/adding-a-game.md describes its parts.
+    """Add your own game to every interface and command of card-envs.
 
-    `ids` is one id such as `"mine/Game-v0"`, or several with the options that each sets. `rules`
-    is a module, which also serves for any other part that is not given.
+    The manual's page "Adding a game" describes each part.
+
+    Args:
+        name: The game's name, in small letters, digits and underscores, such as `"tri_peaks"`.
+        ids: One environment id, such as `"mine/Game-v0"`. Or a dict of ids, each with the options
+            that it sets. The first id is the game's main one.
+        rules: The module that holds the rules. It also serves for each of the next three parts
+            that is not given.
+        view: The module with `observation_layout`, `observe` and `resample_hidden`.
+        notation: The module that names moves and reads deals.
+        scene: The module with the function `scene`, which describes a picture.
+        title: The name that people see, such as `"TriPeaks"`. By default it is `name`.
+        solitaire: True for a game of one player, and False for a table game.
+
+    Raises:
+        InputError: The name or an id is malformed or taken, or a part is missing or wrong.
     """
     presets = _read_ids({ids: {}} if isinstance(ids, str) else ids)
     if not isinstance(name, str) or not _NAME.fullmatch(name):
@@ -56,7 +77,7 @@ def register_game(
 
         def try_out(options: Options) -> None:
             with _naming(name):
-                breaches.try_out(parts, options, lambda at: look_at_declaration(at, parts, options))
+                contract_checks.try_out(parts, options, lambda at: look_at_declaration(at, parts, options))
 
         def check_worlds(options: Options) -> None:
             with _naming(name):
@@ -113,7 +134,7 @@ def _is_being_imported(part: Any) -> bool:
 def _naming(name: str) -> Iterator[None]:
     try:
         yield
-    except Breach as breach:
+    except ContractError as breach:
         message = f"the game {name!r} breaks the contract: {breach}"
         raise InputError(message) from breach.__cause__
 
@@ -123,17 +144,17 @@ def _given(part: Any, functions: Mapping[str, str]) -> dict[str, str]:
 
 
 def _check(rules: Any, view: Any, notation: Any, scene: Any, solitaire: bool) -> None:
-    breaches.check_options_and_state(rules, solitaire)
-    breaches.check_functions("rules", rules, RULES, compiled=True)
-    breaches.check_functions("view", view, VIEW, compiled=True)
+    contract_checks.check_options_and_state(rules, solitaire)
+    contract_checks.check_functions("rules", rules, RULES, compiled=True)
+    contract_checks.check_functions("view", view, VIEW, compiled=True)
     if "no_repeat" in rules.Options.kinds():
-        breaches.check_functions("rules", rules, {"fingerprint": "game"}, compiled=True)
+        contract_checks.check_functions("rules", rules, {"fingerprint": "game"}, compiled=True)
     if _given(view, WHOLE_TABLE):
-        breaches.check_functions("view", view, WHOLE_TABLE, compiled=True)
+        contract_checks.check_functions("view", view, WHOLE_TABLE, compiled=True)
     check_declaration(rules, view, solitaire)
-    breaches.check_functions("notation", notation, _given(notation, NOTATION), compiled=False)
+    contract_checks.check_functions("notation", notation, _given(notation, NOTATION), compiled=False)
     if scene is not rules or hasattr(scene, "scene"):
-        breaches.check_functions("scene", scene, {"scene": "game, seat"}, compiled=False)
+        contract_checks.check_functions("scene", scene, {"scene": "game, seat"}, compiled=False)
 
 
 def _parts_of(game: Game, rules: Any, view: Any, notation: Any, scene: Any) -> Parts:

@@ -10,9 +10,9 @@ import types
 import pytest
 
 from card_agents.cli import main
+from card_agents.cli.terminal.session import TerminalGame
 from card_agents.records import Record, read_records
 from card_agents.records.replay import Replay
-from card_agents.terminal.session import TerminalGame
 from card_envs.cards import SUIT_SYMBOLS, SUITS
 from card_envs.engine.single import BatchOfOne
 from card_envs.games import GAMES

@@ -1,11 +1,13 @@
-"""Players, solvers, training and evaluation for card-envs."""
+"""Agents, solvers, training and evaluation for card-envs."""
 
-from card_agents.agent import Agent
+import sys
+
+from card_agents.agent.base import Agent
+from card_agents.agent.turn import Setting, Turn
 from card_agents.evaluation.protocol import evaluate
-from card_agents.moved import keep_old_paths
+from card_agents.files.old_pickles import OldModuleFinder
 from card_agents.registry import load
-from card_agents.turn import Setting, Turn
 
 __all__ = ["Agent", "Setting", "Turn", "evaluate", "load"]
 
-keep_old_paths()
+sys.meta_path.append(OldModuleFinder())

@@ -14,12 +14,14 @@ from gymnasium.envs.registration import EnvSpec
 from tqdm import tqdm
 
 import card_envs
-from card_agents.agent import Agent, Policy, with_loop_guard
+from card_agents.agent.base import Agent, Policy, with_loop_guard
+from card_agents.agent.imports import import_name_of
+from card_agents.agent.turn import Turn
 from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.protocol import GAMES, plan
 from card_agents.evaluation.result import versions
-from card_agents.registry import AgentLike, import_name_of, load, run_folder
-from card_agents.storage import DATA_SET
+from card_agents.files.formats import DATA_SET
+from card_agents.registry import AgentLike, load, parse_name
 from card_envs import Batch, Step, make_batch
 from card_envs.adapters import spaces
 from card_envs.adapters.one_seat import OneSeatEnv
@@ -123,16 +125,19 @@ class _OwnStreams:
         return np.array([generator.random() for generator in self._generators])
 
 
-class _SeededByGame(Agent):
+class _SeededByGame(Policy):
     """A policy that plays each game as it would play it alone, after `reseed` with its seed."""
 
     def __init__(self, policy: Policy, seeds: range) -> None:
         super().__init__(policy.game, policy.options, policy.seed)
-        self._policy, self._generators = policy, [np.random.default_rng(seed) for seed in seeds]
+        self._policy, self.name = policy, policy.name
+        self._generators = [np.random.default_rng(seed) for seed in seeds]
 
-    def choose(self, batch: Batch, step: Step, rows: Array) -> Array:
-        self._policy.random = cast(Any, _OwnStreams([self._generators[row] for row in rows]))
-        return self._policy.choose(batch, step, rows)
+    def play(self, turn: Turn) -> Any:
+        games = turn.slots // self.options.players
+        streams = cast(Any, _OwnStreams([self._generators[game] for game in games]))
+        self.random = self._policy.random = streams
+        return self._policy.play(turn)
 
 
 def _play(
@@ -218,7 +223,7 @@ def make_dataset(
     player, settled = with_loop_guard(player, loop_guard), player.game.options(**checked.options)
     rival, rival_agent = None, None
     if not player.game.solitaire:
-        folder = run_folder(opponent or "random", player.game)
+        folder = parse_name(opponent or "random", player.game).folder
         rival = str(folder.resolve() if folder else opponent or "random")
         rival_agent = load(rival, checked.game, **checked.options)
 

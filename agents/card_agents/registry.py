@@ -1,23 +1,21 @@
 """Making an agent from its name, its run's folder, or whatever a user brings."""
 
 import functools
-import importlib
 import os
-import re
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from card_agents.agent import Agent, adapted, with_loop_guard
-from card_agents.anywhere import RandomPlayer, as_agent
-from card_agents.fit import check_same_spaces
-from card_agents.games import knowledge_of
-from card_agents.networks.players import ValuePlayer, load_run, nearest_network, nearest_valuer
-from card_agents.on_features import reading_features
-from card_agents.oracle import Oracle
+from card_agents.agent.base import Agent, adapted, with_loop_guard
+from card_agents.agent.imports import imported, module_in
+from card_agents.agent.option_checks import check_same_spaces
+from card_agents.agent.raw_games import reading_features
+from card_agents.agent.wrappers import RandomAgent, as_agent
+from card_agents.games import support_for
+from card_agents.networks.agents import ValueAgent, load_run, nearest_network, nearest_valuer
 from card_agents.search.search import Search
 from card_agents.search.value_search import ValueSearch
+from card_agents.solvers.oracle import Oracle
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
@@ -25,7 +23,6 @@ from card_envs.options import Kind, Options, unknown
 
 # A name, a folder, a function, a class, an object with `play`, a model, or a loaded agent.
 AgentLike = object
-IMPORT_NAME = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
 _LADDER = ("random", "heuristic", "learned", "search", "oracle")
 
 
@@ -35,7 +32,7 @@ class _Entry(NamedTuple):
 
 
 def _learned(game: Game, options: Options, seed: int) -> Agent:
-    known = knowledge_of(game)
+    known = support_for(game)
     return nearest_network(known.networks, game, options, seed, known)
 
 
@@ -59,10 +56,10 @@ def _solitaire_search(
     game: Game, options: Options, seed: int, run: str | None = None, **settings: int
 ) -> Agent:
     """On the value network of a run, or else on a shipped one. Without either, by rollouts."""
-    known = knowledge_of(game)
+    known = support_for(game)
     if run is not None:
         player = load_run(Path(run), game, options.as_dict(), seed, known)
-        if not isinstance(player, ValuePlayer):
+        if not isinstance(player, ValueAgent):
             raise InputError(f"search needs a value network, and {run} is no run of the method td")
         return known.value_search(game, options, seed, player.valuer, **settings)
     if not known.networks:
@@ -72,8 +69,8 @@ def _solitaire_search(
 
 
 def _entries(game: Game) -> dict[str, _Entry]:
-    known = knowledge_of(game)
-    classes: dict[str, type[Agent]] = {"random": RandomPlayer, "search": Search, **known.agents}
+    known = support_for(game)
+    classes: dict[str, type[Agent]] = {"random": RandomAgent, "search": Search, **known.agents}
     entries = {name: _Entry(kind, kind.settings) for name, kind in classes.items()}
     if game.solitaire:
         entries["search"] = _Entry(_solitaire_search, {**ValueSearch.settings, "run": _Folder()})
@@ -87,36 +84,42 @@ def agent_names(game: Game) -> list[str]:
     return [name for name in _LADDER if name in names] + sorted(set(names) - set(_LADDER))
 
 
-def settings_of(agent: str, game: Game) -> Mapping[str, Kind]:
-    """The settings that an agent of this name takes. A folder or a user's agent takes none."""
-    entry = _entries(game).get(agent.split(",")[0])
-    return entry.settings if entry else {}
+class AgentName(NamedTuple):
+    """What the name of an agent says. For a function or an object, every field is empty."""
+
+    built_in: str | None = None  # Such as `search`,
+    settings: Mapping[str, str] = {}  # with its settings as they were typed.
+    folder: Path | None = None  # A run's folder.
+    module: str | None = None  # The module of `module:name`.
+
+    @property
+    def run(self) -> Path | None:
+        """The run that the agent needs: the agent itself, or its setting `run`."""
+        return Path(self.settings["run"]) if "run" in self.settings else self.folder
+
+    def with_run_at(self, place: str) -> str:
+        """The name of the same agent, after its run has moved to this place."""
+        return _as_name(self.built_in, {**self.settings, "run": place}) if self.built_in else place
 
 
-def run_folder(agent: AgentLike, game: Game) -> Path | None:
-    """The folder that this stands for, if any. A name of the ladder wins over a folder."""
+def parse_name(agent: AgentLike, game: Game) -> AgentName:
+    """The one reader of agents' names. A built-in agent wins over a folder of its name."""
     if isinstance(agent, os.PathLike):
-        return Path(agent)
-    if not isinstance(agent, str) or agent.split(",")[0] in agent_names(game):
-        return None
-    looks_like_one = "/" in agent or os.sep in agent or (agent and Path(agent).is_dir())
-    return Path(agent) if looks_like_one else None
+        return AgentName(folder=Path(agent))
+    if not isinstance(agent, str):
+        return AgentName()
+    name, *typed = agent.split(",")
+    if name in _entries(game):
+        return AgentName(name, dict(each.partition("=")[::2] for each in typed))
+    if "/" in agent or os.sep in agent or (agent and Path(agent).is_dir()):
+        return AgentName(folder=Path(agent))
+    if module := module_in(agent):
+        return AgentName(module=module)
+    raise unknown(f"{game.name} agent", name, [*agent_names(game), "a run's folder"])
 
 
-def runs_in(agent: AgentLike, game: Game) -> list[Any]:
-    """The folders that an agent needs, as given: itself if it is one, or its setting `run`."""
-    if run_folder(agent, game):
-        return [agent]
-    settings = agent.split(",")[1:] if isinstance(agent, str) else []
-    return [each.removeprefix("run=") for each in settings if each.startswith("run=")]
-
-
-def with_runs_at(agent: Any, places: Mapping[Any, str]) -> Any:
-    """The same agent, for folders that have moved to these places."""
-    if agent in places or not isinstance(agent, str):
-        return places.get(agent, agent)
-    moved = {f"run={folder}": f"run={place}" for folder, place in places.items()}
-    return ",".join(moved.get(each, each) for each in agent.split(","))
+def _as_name(built_in: str, settings: Mapping[str, Any]) -> str:
+    return ",".join([built_in, *(f"{key}={value}" for key, value in settings.items())])
 
 
 def fixed_by(name: str) -> tuple[Game, dict[str, Any]]:
@@ -128,38 +131,76 @@ def fixed_by(name: str) -> tuple[Game, dict[str, Any]]:
 def load(
     agent: AgentLike, game: str, seed: int = 0, *, loop_guard: bool | None = None, **options: Any
 ) -> Agent:
-    """An agent for a game, which is given by its name or an environment id.
+    """Make an agent for a game.
 
-    `agent` is a name, a run's folder, a function from observations and masks to actions, a class
-    or an object with `play(turn)`, or a Stable-Baselines3 model; the last four also as
-    `"module:name"`. Under a game's bare name a run plays with the options that it was trained
-    with, but for those given. An agent's own settings go among the options, or after its name:
-    `"search,nodes=500"`. The loop guard is on for all but `random`, unless it is set.
+    Args:
+        agent: The name of a built-in agent, such as `"heuristic"` or `"search,nodes=500"`; a
+            run's folder; a function from observations and masks to actions or probabilities; a
+            class or an object with `play(turn)`; or a Stable-Baselines3 model. A function, class,
+            object or model may also be named as `"module:name"`.
+        game: A game's name or an environment id. Under a game's name, a run plays with the
+            options that it was trained with, except for those that you give.
+        seed: The seed of the agent's own random choices.
+        loop_guard: Whether to mask the moves that repeat a position. By default that is done for
+            every agent except `random`.
+        **options: The game's options, and a built-in agent's settings, such as `nodes=500`.
+
+    Returns:
+        An `Agent`. Its `act(env)` chooses the next action.
+
+    Raises:
+        InputError: The agent, the game, an option or a setting is unknown, or the agent does not
+            fit the game's observations and actions.
+
+    Example:
+        >>> agent = card_agents.load("heuristic", "golf")
+        >>> action = agent.act(env)
     """
     definition, fixed = fixed_by(game)
     read_seed(seed)
-    options = fixed | options
-    if (folder := run_folder(agent, definition)) is not None:
-        player = load_run(folder, definition, options, seed, knowledge_of(definition))
+    options, name = fixed | options, parse_name(agent, definition)
+    if name.built_in:
+        settings = _take_settings(name.built_in, name.settings, definition, options)
+        player = built_in_agent(
+            name.built_in, settings, definition, definition.options(**options), seed
+        )
+    elif name.folder:
+        player = load_run(name.folder, definition, options, seed, support_for(definition))
         player.name = str(agent)
-    elif not isinstance(agent, str):
-        player = _load_given(agent, definition, seed, options)
-    elif IMPORT_NAME.fullmatch(agent):
-        given = imported(agent)
-        player = _load_given(given, definition, seed, options)
-        if not isinstance(given, Agent):
-            player.name = agent
     else:
-        player = _load_named(agent, definition, seed, options)
+        given = imported(str(agent)) if name.module else agent
+        player = _load_given(given, definition, seed, options)
+        if name.module and not isinstance(given, Agent):
+            player.name = str(agent)
     return with_loop_guard(player, loop_guard)
 
 
-def import_name_of(thing: object) -> str | None:
-    """The `module:name` under which another process finds this class or function, if any."""
-    module, name = getattr(thing, "__module__", ""), getattr(thing, "__qualname__", "")
-    found = getattr(sys.modules.get(module), name, None) if name else None
-    is_there = module != "__main__" and found is not None and found is thing
-    return f"{module}:{name}" if is_there else None
+def built_in_agent(
+    name: str, settings: dict[str, Any], game: Game, options: Options, seed: int
+) -> Agent:
+    """Pickles of built-in agents call this function, so it keeps its path and its arguments."""
+    make = _entries(game)[name].make
+    if name != "random":
+        make = functools.partial(reading_features, make)
+    player = make(game, options, seed, **settings)
+    player._remake = functools.partial(built_in_agent, name, settings, game)
+    player.name = _as_name(name, settings)
+    return player
+
+
+def _take_settings(
+    name: str, typed: Mapping[str, str], game: Game, options: dict[str, Any]
+) -> dict[str, Any]:
+    """The settings after an agent's name, and those among `options`, which are taken out of it."""
+    kinds = _entries(game)[name].settings
+    settings = {key: options.pop(key) for key in kinds if key in options}
+    for key, text in typed.items():
+        if not kinds:
+            raise InputError(f"the agent {name} has no settings, so not {key!r:.40}")
+        if key not in kinds:
+            raise unknown(f"setting of {name}", key, kinds)
+        settings[key] = kinds[key].read(text)
+    return {key: kinds[key].check(key, value) for key, value in settings.items()}
 
 
 def _load_given(thing: object, game: Game, seed: int, options: dict[str, Any]) -> Agent:
@@ -169,41 +210,3 @@ def _load_given(thing: object, game: Game, seed: int, options: dict[str, Any]) -
     asked = game.options(**player.options.as_dict() | options)
     check_same_spaces(player.name, game, player.options, asked)
     return adapted(player, asked)
-
-
-def _load_named(text: str, game: Game, seed: int, options: dict[str, Any]) -> Agent:
-    name, *typed = text.split(",")
-    if name not in agent_names(game):
-        raise unknown(f"{game.name} agent", name, [*agent_names(game), "a run's folder"])
-    make, kinds = _entries(game)[name]
-    settings = {key: options.pop(key) for key in kinds if key in options}
-    for key, _, value in (setting.partition("=") for setting in typed):
-        if not kinds:
-            raise InputError(f"the agent {name} has no settings, so not {key!r:.40}")
-        if key not in kinds:
-            raise unknown(f"setting of {name}", key, kinds)
-        settings[key] = kinds[key].read(value)
-    settings = {key: kinds[key].check(key, value) for key, value in settings.items()}
-    if make is not RandomPlayer:
-        make = functools.partial(reading_features, make)
-    remake: Callable[..., Agent] = functools.partial(make, game, **settings)
-    player = remake(game.options(**options), seed)
-    player._remake = remake
-    player.name = ",".join([name, *(f"{key}={value}" for key, value in settings.items())])
-    return player
-
-
-def imported(text: str, what: str = "agent") -> object:
-    """What `module:name` names. The module may lie in the working folder."""
-    module_name, name = text.split(":")
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # For good, since the agent may import more when it plays.
-    try:
-        module = importlib.import_module(module_name)
-    except ModuleNotFoundError as error:
-        if not f"{module_name}.".startswith(f"{error.name}."):
-            raise  # It is there, and one of its own imports has failed.
-        raise InputError(f"cannot import the {what} {text}: {error}") from error
-    if not hasattr(module, name):
-        raise InputError(f"the module {module_name} has no function, class or agent {name!r}")
-    return getattr(module, name)

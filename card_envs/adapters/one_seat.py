@@ -18,6 +18,21 @@ from card_envs.render import RENDER_FPS, RENDER_MODES
 
 
 class OneSeatEnv(FloatObservations, OneGame, gymnasium.Env[Array, np.int64]):
+    """One seat of a table game, as `make_one_seat` and `gymnasium.make` give it.
+
+    Its `reset` and `step` are those of a solitaire, and its info also has the learner's `seat`.
+
+    Args:
+        game: A game's name or an environment id.
+        opponents: Who plays the other seats, as in `make_one_seat`.
+        render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
+        **options: The game's options, and also `illegal` (by default `"lenient"`) and `starts`.
+
+    Attributes:
+        observation_layout: The named parts of an observation.
+        action_layout: The named groups of actions.
+    """
+
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     _last_generator: Any = None  # `np_random` as it was at the last reset.
 
@@ -58,8 +73,20 @@ class OneSeatEnv(FloatObservations, OneGame, gymnasium.Env[Array, np.int64]):
 
     @locked
     def information_state(self, seat: int | None = None) -> list[str]:
-        """All that a seat, by default the learner's, has seen in this game, in order."""
+        """Tell everything that a seat has seen in this game.
+
+        Args:
+            seat: The seat. By default it is the learner's.
+
+        Returns:
+            Lines of text, oldest first.
+        """
         return self._table.seen_by(int(self._table.seats[0]) if seat is None else seat)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the game ended before the learner's first turn, so that only action 0 is left."""
+        return bool(self._table._unplayed[0])
 
     def _current_masks(self) -> Array:
         return self._table.current_masks()

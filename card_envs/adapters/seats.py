@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import metadata
 from typing import Any, NamedTuple
 
@@ -41,10 +41,15 @@ def plays_turns(thing: Any) -> bool:
 
 def _is_ready(opponent: Any) -> bool:
     """Whether it needs no loading: random play, a loaded agent or a plain function."""
-    if isinstance(opponent, type) or (plays_turns(opponent) and not hasattr(opponent, "check_fit")):
+    if isinstance(opponent, type):
         return False
-    is_function = callable(opponent) and not hasattr(opponent, "predict")
-    return opponent is None or is_function or hasattr(opponent, "choose")
+    is_function = callable(opponent) and not (hasattr(opponent, "predict") or plays_turns(opponent))
+    return opponent is None or is_function or _is_agent(opponent)
+
+
+def _is_agent(opponent: Any) -> bool:
+    """Whether it is a `card_agents.Agent`, a class that this package may not import."""
+    return hasattr(opponent, "check_fit")
 
 
 @functools.cache
@@ -85,7 +90,7 @@ class OneSeat:
             raise InputError("the list of opponents is empty")
         pool = [each if _is_ready(each) else self._loaded(each) for each in given]
         for opponent in pool:
-            if hasattr(opponent, "check_fit"):
+            if _is_agent(opponent):
                 opponent.check_fit(self.batch)
         self._opponents: list[Any] = pool
         self._own_agents = [new for new, old in zip(pool, given, strict=True) if new is not old]
@@ -199,10 +204,10 @@ class OneSeat:
             self._owed += step.rewards[self._games, self.seats]
         return step
 
-    def _ask(self, opponent: Callable[..., Any], step: Step, rows: Array) -> Array:
-        if hasattr(opponent, "choose"):
-            actions = opponent.choose(self.batch, step, rows)
-            return inputs.read_whole_numbers("an opponent's actions", actions, len(rows))
+    def _ask(self, opponent: Any, step: Step, rows: Array) -> Array:
+        if _is_agent(opponent):
+            actions: Array = opponent._reply(self.batch, step, rows)[0]
+            return actions
         reply = opponent(step.observation[rows], step.action_mask[rows])
         return inputs.read_reply("an opponent", reply, step.action_mask[rows], self._random)[0]
 

@@ -17,7 +17,7 @@ from card_envs.engine.slots import DEALER, GIVEN_SIZE
 from card_envs.engine.snapshot import Snapshot
 from card_envs.engine.starts import Starts
 from card_envs.games import Game
-from card_envs.games.breaches import Breach
+from card_envs.games.contract_checks import ContractError
 from card_envs.options import Options
 
 _GAMES, _MOVES_AHEAD = 768, 100
@@ -30,7 +30,7 @@ _ENOUGH = 5  # So many games that differ settle a question.
 
 
 def check_worlds(game: Game, options: Options) -> None:
-    """Raise a `Breach` that says what is wrong with `resample_hidden`, if anything is."""
+    """Raise a `ContractError` that says what is wrong with `resample_hidden`, if anything is."""
     twins = _Twins(game, options)
     for move in range(_CHECKED_MOVES[-1] + 1):
         if move in _CHECKED_MOVES:
@@ -96,9 +96,9 @@ def _check_position(twins: _Twins) -> None:
 
     for fault, differs in _seen_differences(twins.real, _restored(world), seats):
         if differs[live].any():
-            raise Breach(fault)
+            raise ContractError(fault)
     if _play_differently(world, _resampled(second_world, seats, 1), live).size:
-        raise Breach(
+        raise ContractError(
             "resample_hidden depends on where the hidden cards lay: "
             "put them in the order of their numbers before it shuffles them"
         )
@@ -109,7 +109,7 @@ def _check_position(twins: _Twins) -> None:
         copies = np.full(_WORLDS, row)
         worlds = (_resampled(each[copies], seats[copies], 3) for each in (real, twin))
         if not twins.is_told_apart_in_words(row) and have_other_odds(*worlds):
-            raise Breach(
+            raise ContractError(
                 "two deals that look alike to a seat give it different worlds: resample_hidden "
                 "leaves a hidden card in place, or observe omits a known one"
             )
@@ -118,7 +118,7 @@ def _check_position(twins: _Twins) -> None:
     if not _play_differently(world, second_world, live).size:
         hiding = _play_differently(real, twin, alike)
         if sum(not twins.is_told_apart_in_words(row) for row in hiding) >= _ENOUGH:
-            raise Breach("resample_hidden gives the same world for every key: it must shuffle")
+            raise ContractError("resample_hidden gives the same world for every key: it must shuffle")
 
 
 def _seen_differences(one: Batch, other: Batch, seats: Array) -> Iterator[tuple[str, Array]]:

@@ -9,8 +9,14 @@ import numpy as np
 from card_envs.compiled import Array
 from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import scratch_copy
-from card_envs.games.breaches import Breach, check_functions, checked_layout, legal_actions, running
 from card_envs.games.contract import TURNS_UP, Declaration, Parts
+from card_envs.games.contract_checks import (
+    ContractError,
+    check_functions,
+    checked_layout,
+    legal_actions,
+    running,
+)
 from card_envs.games.shared.base import MOST_KINDS
 from card_envs.games.shared.macro_moves import MOVE_BITS, action_of, length_of
 from card_envs.layout import CARDS, Layout, Link
@@ -25,7 +31,7 @@ def check_declaration(rules: Any, view: Any, solitaire: bool) -> None:
     for part, holder, functions in ("view", view, _OF_VIEW), ("rules", rules, _OF_RULES):
         if given := [name for name in functions if hasattr(holder, name)]:
             if not solitaire:
-                raise Breach(f"only a solitaire can have {given[0]}")
+                raise ContractError(f"only a solitaire can have {given[0]}")
             check_functions(part, holder, functions, compiled=True)
 
 
@@ -47,16 +53,16 @@ def declaration_of(rules: Any, view: Any, named: Callable[[Any], Any]) -> Declar
 def _check_card_parts(layout: Layout) -> None:
     state = layout.parts[0]
     if isinstance(state, Link) or tuple(state.shape) != CARDS or not state.low == 0 < state.high:
-        raise Breach(
+        raise ContractError(
             "the first part of card_layout must be each card's state, a Part of the shape CARDS "
             f"with values from 0 to at least 1, which {state.name} is not"
         )
     if TURNS_UP in layout:
-        raise Breach(f"{TURNS_UP} in card_layout needs another name: card-envs uses that one")
+        raise ContractError(f"{TURNS_UP} in card_layout needs another name: card-envs uses that one")
     for part in layout.parts:
         is_about_cards = tuple(part.shape[-1:]) == CARDS
         if isinstance(part, Link) and not (is_about_cards and (part.low, part.high) == (0, 52)):
-            raise Breach(f"the Link {part.name} must have rows of 52 values, each from 0 to 52")
+            raise ContractError(f"the Link {part.name} must have rows of 52 values, each from 0 to 52")
 
 
 def look_at_declaration(game: Any, parts: Parts, options: Options) -> tuple[Array, list[int]]:
@@ -69,7 +75,7 @@ def _read_only(name: str, function: Callable[[Any, Array], Any], game: Any, out:
     with running(name):
         result = function(copy, out)
     if any(copy[field].tobytes() != game[field].tobytes() for field in game.dtype.names):
-        raise Breach(f"{name} must not change the game: try moves on a scratch_copy")
+        raise ContractError(f"{name} must not change the game: try moves on a scratch_copy")
     return result
 
 
@@ -82,7 +88,7 @@ def _description(game: Any, declared: Declaration, options: Options) -> Array:
     outside = (description < low) | (description > high)
     for name, place in layout.slices.items():
         if len(wrong := description[place][outside[place]]):
-            raise Breach(f"describe_cards writes {wrong[0]}, which is outside the bounds of {name}")
+            raise ContractError(f"describe_cards writes {wrong[0]}, which is outside the bounds of {name}")
     return description
 
 
@@ -93,11 +99,11 @@ def _macro_moves(game: Any, parts: Parts, options: Options) -> list[int]:
     size = _read_only("macro_moves", parts.declared.macro_moves, game, room)
     if not isinstance(size, numbers.Integral) or not 0 <= int(size) <= _MOST_MOVES:
         rule = f"macro_moves must give the number of its moves, from 0 to {_MOST_MOVES}"
-        raise Breach(f"{rule}, not {size!r:.40}")
+        raise ContractError(f"{rule}, not {size!r:.40}")
     moves: list[int] = room[: int(size)].tolist()
     for move in moves:
         if move >> MOVE_BITS:
-            raise Breach("each move that macro_moves counts must be an action or a macro_move")
+            raise ContractError("each move that macro_moves counts must be an action or a macro_move")
         _check_legal([action_of(move, at) for at in range(length_of(move))], game, parts, options)
     return moves
 
@@ -110,7 +116,7 @@ def _check_legal(actions: list[int], game: Any, parts: Parts, options: Options) 
             if _turn_a_card_up(actions[:place], game, parts, options):
                 return
             after = f" after {actions[:place]}" if place else ""
-            raise Breach(f"macro_moves gives action {action}{after}, which is not legal there")
+            raise ContractError(f"macro_moves gives action {action}{after}, which is not legal there")
         _play(trial, action, parts)
 
 

@@ -13,8 +13,8 @@ from card_envs.cards import NAMES
 from card_envs.compiled import Array, namespace, routine, rule
 from card_envs.compiled.primitives import scratch_copy
 from card_envs.errors import InputError
-from card_envs.games.breaches import checked_layout
 from card_envs.games.contract import Repeats, Rules, View, WholeTable
+from card_envs.games.contract_checks import checked_layout
 from card_envs.games.game import Game
 from card_envs.games.shared.base import Moves, read_pile, stack_deck
 from card_envs.games.shared.table import read_dealer

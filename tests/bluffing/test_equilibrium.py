@@ -5,9 +5,9 @@ import pytest
 
 import card_agents
 import card_envs
-from card_agents.agent import Policy
+from card_agents.agent.base import Policy
 from card_agents.bluffing import exploitability, self_play
-from card_agents.games.fifty_two import equilibrium
+from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
 from card_agents.games.fifty_two.theory import solutions, solving
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.probing import stages_of
@@ -74,7 +74,7 @@ def test_only_equilibrium_itself_gets_the_exact_figure():
     def player():
         return card_agents.load("equilibrium", "fifty_two", **LIMIT)
 
-    class Subclass(equilibrium.Player):
+    class Subclass(Equilibrium):
         def decide(self, observations, masks):
             return masks.argmax(axis=1)
 

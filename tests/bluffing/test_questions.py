@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import card_agents
-from card_agents.agent import Agent
+from card_agents.agent.base import Agent
 from card_agents.bluffing import definitions, exploitability, measure_bluffs, read_log, yardstick
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import BET, CALL, PAT, STAY

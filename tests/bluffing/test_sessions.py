@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from card_agents.agent import Agent
+from card_agents.agent.base import Agent
 from card_agents.bluffing import measure_bluffs, read_log, report_from_log
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import CALL, STAY

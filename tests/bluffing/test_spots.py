@@ -3,7 +3,7 @@ import pytest
 
 from card_agents.bluffing.by_spot import THIRDS
 from card_agents.games.fifty_two.spots import read_spots
-from card_agents.stats import Sums
+from card_agents.stats.intervals import Sums
 from card_envs.cards import members, only
 from card_envs.games.fifty_two.actions import draw_that_discards
 from card_envs.games.fifty_two.state import DRAW

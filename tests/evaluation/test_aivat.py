@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import card_agents
-from card_agents.agent import Policy
+from card_agents.agent.base import Policy
 from card_agents.bluffing import measure_bluffs, report_from_log
-from card_agents.games.fifty_two.theory.luck import Luck
+from card_agents.games.fifty_two.theory.aivat import Luck
 
 DUEL = {"num_players": 2, "betting": "limit", "match_cap": 8, "max_hands": 20}
 

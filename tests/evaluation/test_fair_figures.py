@@ -17,7 +17,7 @@ from card_agents.evaluation.matches import Watcher
 from card_agents.evaluation.parts import split
 from card_agents.evaluation.protocol import plan
 from card_agents.learning import train
-from card_agents.stats import interquartile_mean
+from card_agents.stats.intervals import interquartile_mean
 from card_envs import make_batch
 from tests.learning.tiny import tiny
 

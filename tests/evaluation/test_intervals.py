@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 import card_agents
-from card_agents.stats import Sums, mean_interval, share_interval, student
-from card_agents.tails import can_run_away, has_heavy_tails
+from card_agents.stats.heavy_tails import can_run_away, has_heavy_tails
+from card_agents.stats.intervals import Sums, mean_interval, share_interval, student
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 COVERAGE = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"))

@@ -7,7 +7,7 @@ import pytest
 import card_agents
 from card_agents.evaluation.protocol import TABLE_SEEDS
 from card_agents.solvers.verdicts import known_verdicts
-from card_agents.stats import clustered_wilson, interquartile_mean, wilson
+from card_agents.stats.intervals import clustered_wilson, interquartile_mean, wilson
 from card_envs.games import GAMES
 from tests.cases import make
 

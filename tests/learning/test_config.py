@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from card_agents.games import knowledge_of
+from card_agents.games import support_for
 from card_agents.learning import Config, load_config
 from card_agents.learning.config import packaged_configs
 from card_agents.learning.settings import PPO, TD
@@ -53,7 +53,7 @@ def test_changes_merge_into_tables_and_one_budget_replaces_the_other():
 
 def test_another_method_starts_from_its_defaults_for_the_game_and_keeps_the_rest():
     ppo = load_config("klondike", seed=3, ppo={"gamma": 0.5})
-    td, usual = ppo.replace(method=" TD "), knowledge_of(ppo.game).td_settings
+    td, usual = ppo.replace(method=" TD "), support_for(ppo.game).td_settings
     assert td == dataclasses.replace(ppo, method="td", tables={"td": TD(**usual)})
     assert td.replace(method="ppo").tables["ppo"] == PPO()
     changed = ppo.replace(method="td", **{"td.gamma": "0.25"})
@@ -116,8 +116,8 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, named):
 
 
 def test_the_docs_give_each_key_with_its_default():
-    tables = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "fill_tables.py"))
+    tables = runpy.run_path(str(Path(__file__).parents[2] / "tools" / "fill_tables.py"))
     page = tables["TRAINING"].read_text(encoding="utf-8")
     assert all(tables["table_of_keys"](name) in page for name in tables["KEYS"]), (
-        "run docs/fill_tables.py"
+        "run tools/fill_tables.py"
     )

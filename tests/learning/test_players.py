@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 import card_agents
 import card_envs
-from card_agents.games import Knowledge, knowledge_of
+from card_agents.games import GameSupport, support_for
 from card_agents.learning import Config, load_config, train
 from card_agents.learning.ppo.train import PpoTrainer
 from card_agents.learning.run import Run
@@ -73,8 +73,8 @@ def test_a_loaded_run_weighs_moves_as_the_trained_policy_does(tmp_path, policy, 
 def test_a_shipped_run_plays_as_its_folder_does(tmp_path, monkeypatch):
     run = train(tiny("go_fish"), tmp_path / "run")
     ship(run, tmp_path / "go_fish.safetensors")
-    shipped = Knowledge(networks=sorted(tmp_path.glob("*.safetensors")))
-    monkeypatch.setattr("card_agents.registry.knowledge_of", lambda game: shipped)
+    shipped = GameSupport(networks=sorted(tmp_path.glob("*.safetensors")))
+    monkeypatch.setattr("card_agents.registry.support_for", lambda game: shipped)
     own = card_agents.evaluate(run.folder, "go_fish", 40)
     shipped = card_agents.evaluate("learned", "go_fish", 40, **own.options)
     assert np.array_equal(own.returns, shipped.returns)
@@ -88,7 +88,7 @@ def test_a_solitaire_ships_no_run_of_reinforce(tmp_path):
 
 @pytest.mark.parametrize("game", TABLE_GAMES)
 def test_the_shipped_networks_are_small_and_come_with_their_configs(game):
-    paths = knowledge_of(GAMES[game]).networks
+    paths = support_for(GAMES[game]).networks
     assert 0 < sum(path.stat().st_size for path in paths) <= 10**6
     for path in paths:
         assert Config.of(read_checkpoint(path).facts["config"]) == load_config(path.stem)

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from card_agents.games import knowledge_of
+from card_agents.games import support_for
 from card_agents.learning.td.adam import BETAS, EPSILON, Moments, descend, step_size
 from card_agents.networks.value.inputs import inputs_of
 from card_agents.networks.value.network import (
@@ -26,7 +26,7 @@ from card_envs.compiled.vectors import BLOCK
 from card_envs.engine.threads import NO_GATE
 from card_envs.games import GAMES
 
-GRAPH = knowledge_of(GAMES["klondike"]).card_graph
+GRAPH = support_for(GAMES["klondike"]).card_graph
 INPUTS = inputs_of(GRAPH.layout)
 LAYERS, DESCRIBE = network_for(INPUTS), GRAPH.describe
 

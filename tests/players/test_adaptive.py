@@ -4,7 +4,7 @@ import pytest
 import card_agents
 import card_envs
 from card_agents.evaluation.matches import Watcher, play_out
-from card_agents.stats import mean_interval
+from card_agents.stats.intervals import mean_interval
 from card_envs.games.fifty_two.actions import BET, FOLD, STAY
 from tests.games.test_fifty_two import deal_of
 

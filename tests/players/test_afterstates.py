@@ -7,11 +7,11 @@ import pytest
 
 import card_agents
 import card_envs
-from card_agents.games import knowledge_of
+from card_agents.agent.turn import Turn
+from card_agents.games import support_for
 from card_agents.networks.value.greedy import Greedy
 from card_agents.networks.value.model import KNOWN, SHOWS, model_for
 from card_agents.networks.value.weights import new_network
-from card_agents.turn import Turn
 from card_envs.cards import members
 from card_envs.games import GAMES
 from card_envs.games.klondike.view import hidden
@@ -22,7 +22,7 @@ from tests.cases import SOLITAIRES, cases
 
 @functools.cache
 def untrained(game, options):
-    model = model_for(game, options, knowledge_of(game).card_graph)
+    model = model_for(game, options, support_for(game).card_graph)
     return Greedy(model, new_network(model.inputs, 32, 0.1, seed=0))
 
 
@@ -56,7 +56,7 @@ def twin_of(batch):
 
 
 def parts_of(batch, ratings):
-    layout = knowledge_of(batch.game).card_graph.layout
+    layout = support_for(batch.game).card_graph.layout
     return layout.split(ratings.descriptions[:, : layout.size])
 
 
@@ -119,7 +119,7 @@ def test_a_card_that_a_move_turns_up_is_still_unseen_in_its_afterstate(auto_foun
 
 @pytest.mark.parametrize("game", SOLITAIRES)
 def test_a_description_keeps_its_bounds_and_links_the_cards_as_they_lie(game):
-    layout, linked = knowledge_of(GAMES[game]).card_graph.layout, 0
+    layout, linked = support_for(GAMES[game]).card_graph.layout, 0
     for batch in positions(game, 300):
         ratings = rate(batch)
         parts = parts_of(batch, ratings)

@@ -5,7 +5,7 @@ import pytest
 
 import card_agents
 import card_envs
-from card_agents.games import knowledge_of
+from card_agents.games import support_for
 from card_agents.registry import agent_names
 from card_envs.games import GAMES
 from tests.cases import SOLITAIRES, cases, id_of, make
@@ -154,7 +154,7 @@ def test_a_games_shipped_networks_are_small_and_come_from_the_packaged_configs(g
     from card_agents.learning import Config, load_config
     from card_agents.networks.checkpoint import read_checkpoint
 
-    files = knowledge_of(GAMES[game]).networks
+    files = support_for(GAMES[game]).networks
     assert 0 < sum(file.stat().st_size for file in files) <= 10**6
     for file in files:
         assert Config.of(read_checkpoint(file).facts["config"]) == load_config(file.stem)

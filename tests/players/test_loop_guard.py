@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import card_agents
-from card_agents.agent import Agent, Policy
+from card_agents.agent.base import Agent, Policy
 from card_envs import make_batch
 
 LOOPING = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import card_agents
-from card_agents.games import knowledge_of, solver_for
+from card_agents.games import solver_for, support_for
 from card_agents.games.fifty_two import equity
 from card_agents.games.klondike import teacher
 from card_agents.search import leaves
@@ -34,7 +34,7 @@ def test_pauses_change_no_solution(game, options, monkeypatch):
     [("freecell", 11982, {"group_moves": "single"}), ("golf", 1, {"must_play": False})],
 )
 def test_one_call_of_a_solver_searches_few_nodes(game, deal, options, monkeypatch):
-    method, searched = knowledge_of(GAMES[game]).solver, []
+    method, searched = support_for(GAMES[game]).solver, []
     kernel = method.kernel_for(GAMES[game])
 
     def watched(space, tries):

@@ -11,7 +11,7 @@ from card_agents.evaluation.parts import split_of_version_1
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.learning import load_config, train
 from card_agents.learning.run import Run
-from card_agents.stats import over_seeds, share_interval
+from card_agents.stats.intervals import over_seeds, share_interval
 from card_agents.sweeps import grid, storage
 from card_agents.sweeps.jobs import EvaluationJob
 from tests.learning.tiny import outcome

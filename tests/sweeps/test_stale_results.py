@@ -11,7 +11,7 @@ import pytest
 from safetensors.numpy import save_file
 
 import card_envs
-from card_agents.storage import locked
+from card_agents.files.writing import locked
 from card_agents.sweeps.module_files import loaded_file
 from card_agents.sweeps.user_code import UserCode, changed_files, digest_of_game
 from card_envs.games import GAMES

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.bluffing.cells import Row, Sample
-from card_agents.tails import FirstReturns, can_run_away, has_heavy_tails
+from card_agents.stats.heavy_tails import FirstReturns, can_run_away, has_heavy_tails
 from card_envs.compiled import Array
 
 # Each mean in antes, and the one whose single values show how heavy its tail is.

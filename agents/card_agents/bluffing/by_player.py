@@ -17,7 +17,7 @@ from card_agents.bluffing.cells import (
     spot_figures,
 )
 from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS, SPOTS
-from card_agents.stats import Rows
+from card_agents.stats.intervals import Rows
 from card_envs.compiled import Array
 
 

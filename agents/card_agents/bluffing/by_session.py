@@ -15,7 +15,7 @@ from card_agents.bluffing.cells import (
 from card_agents.bluffing.definitions import DEFINITIONS, SPOTS
 from card_agents.bluffing.ledger import was_shown
 from card_agents.bluffing.reputation import stage_of, stages_of
-from card_agents.stats import Rows, Sums
+from card_agents.stats.intervals import Rows, Sums
 
 _COUNTS = dict.fromkeys(amount for amounts in SPOT_RATES.values() for amount in amounts)
 _SPOT_NAMES = (*SPOTS, None)  # A draw has none.

@@ -7,7 +7,7 @@ import numpy as np
 from card_agents.bluffing.cells import Cells, Row, Sample, spot_amounts, spot_figures
 from card_agents.bluffing.definitions import DEFINITIONS, SPOTS
 from card_agents.bluffing.dips import DipSearch
-from card_agents.stats import Rows, Sums
+from card_agents.stats.intervals import Rows, Sums
 
 THIRDS = ("weak", "middling", "strong")  # Of all hands that can be dealt, by equity.
 

@@ -8,7 +8,7 @@ import numpy as np
 from card_agents.bluffing.decisions import Columns
 from card_agents.bluffing.definitions import FACING_BET
 from card_agents.bluffing.ledger import UNCONTESTED
-from card_agents.stats import Sums
+from card_agents.stats.intervals import Sums
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import FOLD
 

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from card_agents.agent import Agent, ask
+from card_agents.agent.base import Agent, ask
 from card_agents.bluffing.definitions import Aggression, Definition
 from card_agents.bluffing.episodes import Episodes, settled_chips
 from card_agents.bluffing.moments import Moments, passive_actions, spots_in
 from card_agents.games.fifty_two.spots import MOVE_OF
-from card_agents.games.knowledge import Luck
+from card_agents.games.support import Luck
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import CALL, CHECK, FOLD, PAT
 from card_envs.games.fifty_two.options import MOST_DRAWN, Options

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from card_agents.agent import Agent, adapted
+from card_agents.agent.base import Agent, adapted
 from card_agents.evaluation.matches import Outcome, Watcher
 from card_agents.evaluation.parts import SLOW_DEALS_A_PART
 from card_agents.evaluation.protocol import TABLE_SEEDS, Evaluation, plan

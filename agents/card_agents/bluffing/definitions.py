@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent, ask
+from card_agents.agent.base import Agent, ask
+from card_agents.agent.raw_games import features_in
 from card_agents.games.fifty_two.charts import charts_for
 from card_agents.games.fifty_two.spots import (
     MOVE_OF,
@@ -17,7 +18,6 @@ from card_agents.games.fifty_two.spots import (
     discards_of,
     read_spots,
 )
-from card_agents.on_features import features_in
 from card_envs import make_batch
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import CALL, CHECK, FOLD, PAT

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from card_agents.storage import locked, naming, require_empty
+from card_agents.files.writing import locked, naming, require_empty
 
 
 def require_writable(folder: Path) -> None:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent, Policy
+from card_agents.agent.base import Agent, Policy
 from card_agents.bluffing.antes import Antes
 from card_agents.bluffing.deals import (
     HANDS,
@@ -16,13 +16,13 @@ from card_agents.bluffing.deals import (
     settle_options,
 )
 from card_agents.evaluation.protocol import TUNING_DEALS, Evaluation
-from card_agents.games.fifty_two import equilibrium
+from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
 from card_agents.games.fifty_two.fictitious_play import FictitiousPlay
-from card_agents.games.fifty_two.theory.luck import require_model
+from card_agents.games.fifty_two.theory.aivat import require_model
 from card_agents.games.fifty_two.theory.model import Model, is_large, why_unsolved
 from card_agents.games.fifty_two.theory.probing import is_built_in, stages_of
 from card_agents.games.fifty_two.theory.response import Response, train_response
-from card_agents.stats import Rows, Sums, figures
+from card_agents.stats.intervals import Rows, Sums, figures
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
@@ -47,7 +47,7 @@ def _why_not_exact(agent: Agent, options: Options) -> str | None:
     """The model holds a table of its own buckets, lines and discards, and no other way to play."""
     if reason := why_unsolved(options):
         return reason
-    if type(agent) is equilibrium.Player and is_built_in(agent) and agent.options == options:
+    if type(agent) is Equilibrium and is_built_in(agent) and agent.options == options:
         return None
     return "the model holds the play of no agent exactly but that of equilibrium"
 

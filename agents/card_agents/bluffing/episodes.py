@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from card_agents.agent import Agent
-from card_agents.games.knowledge import Luck
+from card_agents.agent.base import Agent
+from card_agents.games.support import Luck
 from card_envs import Batch, make_batch
 from card_envs.compiled import Array
 from card_envs.compiled.records import taken

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from card_agents.stats import Rows
-from card_agents.storage import BLUFF_REPORT
+from card_agents.files.formats import BLUFF_REPORT
+from card_agents.stats.intervals import Rows
 
 
 @dataclass(frozen=True)

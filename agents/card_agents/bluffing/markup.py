@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from card_agents.bluffing import plots
 from card_agents.bluffing.summary import Cells
-from card_agents.storage import BLUFF_REPORT
+from card_agents.files.formats import BLUFF_REPORT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

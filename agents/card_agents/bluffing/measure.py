@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from card_agents.agent import Agent
+from card_agents.agent.base import Agent
 from card_agents.bluffing.deals import HANDS, Player, loaded, seat, settle_options
 from card_agents.bluffing.definitions import DRAW_MARGIN, Definition, open_channels
 from card_agents.bluffing.destinations import new_folder
@@ -21,8 +21,8 @@ from card_agents.bluffing.tally import Tally, is_mixed
 from card_agents.bluffing.yardstick import beside_equilibrium, play_equilibrium
 from card_agents.evaluation.protocol import Evaluation
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
-from card_agents.games.fifty_two.theory.luck import require_model
-from card_agents.stats import Rows
+from card_agents.games.fifty_two.theory.aivat import require_model
+from card_agents.stats.intervals import Rows
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent.base import Agent, ask
+from card_agents.agent.raw_games import features_in
 from card_agents.bluffing.definitions import passive_moves
 from card_agents.bluffing.episodes import Episodes, new_batch, restored
 from card_agents.games.fifty_two.spots import Spots, actions_of, read_spots
-from card_agents.on_features import features_in
 from card_envs import Batch
 from card_envs.compiled import Array
 from card_envs.engine.snapshot import Snapshot
@@ -43,7 +43,7 @@ class Moments(NamedTuple):
             to_act = np.where(done <= steps, self.seating[episodes, step.player], -1)
             for number, agent in enumerate(agents):
                 if agent.has_memory and (rows := np.flatnonzero(to_act == number)).size:
-                    agent.choose(batch, step, rows)
+                    ask(agent, batch, step, rows)
             actions = self.actions[self.starts + np.minimum(done, steps)]
             step = batch.step(actions, where=done < steps)
         return batch

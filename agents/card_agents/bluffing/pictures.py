@@ -8,7 +8,7 @@ from card_agents.bluffing.cells import SPOT_RATES
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.plots import PLAYER, Panel, Series, draw_panels, short_number
 from card_agents.bluffing.summary import games_of
-from card_agents.stats import Rows
+from card_agents.stats.intervals import Rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from card_agents.agent import Agent, ask
+from card_agents.agent.base import Agent, ask
 from card_agents.bluffing.control import control_chips
 from card_agents.bluffing.deals import HANDS_A_PART, in_parts, loaded
 from card_agents.bluffing.decisions import Columns, Decisions, Origins, in_order, placed

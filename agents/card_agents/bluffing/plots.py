@@ -8,7 +8,7 @@ import numpy as np
 
 from card_agents.bluffing.distance import LOWER_BOUND
 from card_agents.bluffing.summary import FEW
-from card_agents.stats import Rows
+from card_agents.stats.intervals import Rows
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 

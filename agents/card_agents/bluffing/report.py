@@ -8,7 +8,9 @@ from pathlib import Path
 from card_agents.bluffing import summary
 from card_agents.bluffing.destinations import require_writable
 from card_agents.bluffing.findings import Findings
-from card_agents.storage import BLUFF_REPORT, write_csv, write_text
+from card_agents.files.formats import BLUFF_REPORT
+from card_agents.files.tables import write_csv
+from card_agents.files.writing import write_text
 from card_envs.errors import InputError, needs_extra
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from card_agents.agent import Agent, ask
+from card_agents.agent.base import Agent, ask, probabilities_at
 from card_agents.bluffing.episodes import Episodes, settled_chips
 from card_agents.bluffing.moments import Moments, passive_actions
 from card_envs.compiled import Array
@@ -44,7 +44,7 @@ class _SharedChance:
         actions = np.zeros(batch.num_envs, np.int64)
         for _, agent, own in episodes.turns(rows):
             # An agent with memory must be asked for its move, and may count on having made it.
-            known = None if agent.has_memory else agent.probabilities(batch, step, own)
+            known = None if agent.has_memory else probabilities_at(agent, batch, step, own)
             if known is None:
                 actions[own] = ask(agent, batch, step, own, with_probabilities=False)[0]
             else:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from card_agents.agent.option_checks import differences, options_as_text
 from card_agents.bluffing.decisions import Columns, Decisions, Origins, in_order, placed
 from card_agents.bluffing.episodes import Episodes, restored
 from card_agents.bluffing.ledger import starts_of
 from card_agents.bluffing.recorder import DecisionRecorder, Lens
 from card_agents.bluffing.summary import OVER_DEALS, OVER_SESSIONS
-from card_agents.fit import differences, spelt
 from card_agents.records import Record, read_records
 from card_agents.records.replay import Replay
 from card_envs.compiled import Array
@@ -128,8 +128,8 @@ class SavedTables:
             if options != first:
                 changed = differences(first, options)
                 raise InputError(
-                    f"{self._path}, line {line}: this game has {spelt(options, changed)}, and that "
-                    f"of line {first_line} has {spelt(first, changed)}. A report is on one set of "
+                    f"{self._path}, line {line}: this game has {options_as_text(options, changed)}, and that "
+                    f"of line {first_line} has {options_as_text(first, changed)}. A report is on one set of "
                     "options, so give each a file of its own"
                 )
         return first

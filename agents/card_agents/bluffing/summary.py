@@ -5,7 +5,7 @@ from typing import Any
 
 from card_agents.bluffing.distance import EXACT, LOWER_BOUND
 from card_agents.bluffing.findings import Findings
-from card_agents.stats import Rows
+from card_agents.stats.intervals import Rows
 
 Cells = list[list[str]]  # The first row is the heading.
 _NO_ROOM = {

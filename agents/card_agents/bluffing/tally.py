@@ -12,7 +12,7 @@ from card_agents.bluffing.by_spot import SpotTally
 from card_agents.bluffing.cells import Cells, Sample, bluff_amounts, bluff_figures, opens_run
 from card_agents.bluffing.decisions import Decisions
 from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS
-from card_agents.stats import Rows, Sums
+from card_agents.stats.intervals import Rows, Sums
 from card_envs.compiled import Array
 
 SPLITS = ("seat", "position", "pot", "equity")

@@ -11,7 +11,7 @@ from card_agents.bluffing.playing import Lineup
 from card_agents.bluffing.recorder import Lens
 from card_agents.bluffing.tally import Tally
 from card_agents.games.fifty_two.theory.solutions import is_at_hand
-from card_agents.stats import Rows
+from card_agents.stats.intervals import Rows
 from card_envs.games.fifty_two.options import Options
 
 _FEWEST_HANDS, _MOST_HANDS = 2000, 100_000

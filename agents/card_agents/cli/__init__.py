@@ -14,7 +14,7 @@ import click
 
 import card_envs
 from card_agents.cli.ctrl_c import INTERRUPTED, heard_while_compiling
-from card_agents.mistakes import is_a_mistake, one_line
+from card_agents.files.user_errors import is_user_error, one_line
 
 _AGENTS, _ENVIRONMENTS = Path(__file__).parents[1], Path(card_envs.__file__).parent
 # Each is imported only when it is run, so that one command never waits for another's extras.
@@ -69,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.ClickException as error:
         message = " ".join(error.format_message().split())
     except Exception as error:
-        if not is_a_mistake(error):
+        if not is_user_error(error):
             raise
         message = one_line(error)
     print(f"card-envs: {message}", file=sys.stderr)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from card_agents.agent.option_checks import non_defaults
 from card_agents.bluffing import Report, measure_bluffs, report_from_log, summary
 from card_agents.bluffing.deals import PRESET, settle_options
 from card_agents.bluffing.distance import RESPONSE_HANDS
@@ -20,7 +21,6 @@ from card_agents.cli.common import (
     seed_flag,
 )
 from card_agents.cli.outputs import check_apart, write_unused
-from card_agents.fit import non_defaults
 from card_agents.games.fifty_two.spots import THRESHOLD
 from card_envs.errors import InputError
 from card_envs.games import find_game

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from card_agents.evaluation.report import FEWEST_RUNS
-from card_agents.registry import fixed_by, load, run_folder
+from card_agents.files.tables import plain_table
+from card_agents.registry import fixed_by, load, parse_name
 from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import unknown
@@ -46,13 +47,14 @@ def read_options(game: Game, typed_options: Sequence[str]) -> dict[str, Any]:
 
 def options_for(agents: Sequence[str | None], game: Game, given: dict[str, Any]) -> dict[str, Any]:
     """The options of the first run among these agents, but for those given. Else just those."""
-    runs = [name for name in agents if name and run_folder(name, game)]
+    runs = [name for name in agents if name and parse_name(name, game).folder]
     return load(runs[0], game.name, **given).options.as_dict() if runs else given
 
 
 def runs_by_config(agents: Sequence[str], game: Game) -> dict[str, list[int]]:
     """The places of the runs among these agents by their config, if there are enough to pool."""
-    folders = {n: folder for n, name in enumerate(agents) if (folder := run_folder(name, game))}
+    names = [parse_name(agent, game) for agent in agents]
+    folders = {place: name.folder for place, name in enumerate(names) if name.folder}
     if len(folders) < FEWEST_RUNS:
         return {}
     from card_agents.learning.seeds import seeds_by_config
@@ -65,9 +67,7 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo(plain_table(rows))
 
 
 def print_tables(tables: Sequence[Sequence[Sequence[str]]]) -> None:

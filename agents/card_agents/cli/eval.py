@@ -20,7 +20,7 @@ from card_agents.cli.common import (
 from card_agents.cli.outputs import check_apart
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import plan
-from card_agents.registry import agent_names, load
+from card_agents.registry import load, parse_name
 from card_envs.errors import InputError
 from card_envs.games import find_game
 
@@ -111,7 +111,7 @@ def command(
 def _with_budget(
     agents: tuple[str, ...], nodes: int, game: str, options: dict[str, Any]
 ) -> tuple[str, ...]:
-    named = [name for name in agents if name.split(",")[0] in agent_names(find_game(game))]
+    named = [name for name in agents if parse_name(name, find_game(game)).built_in]
     takers = [name for name in named if "nodes" in load(name, game, **options).settings]
     if not takers:
         raise InputError(f"--nodes is for a search or an oracle, not for {', '.join(agents)}")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from card_agents.storage import naming
+from card_agents.files.writing import naming
 from card_envs.errors import InputError
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import click
 
-from card_agents.agent import Agent
+from card_agents.agent.base import Agent
 from card_agents.cli.common import options_flag, options_for, read_game
+from card_agents.cli.terminal.session import TerminalGame
 from card_agents.records import Record, Recorder
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
 from card_agents.solvers.implied_options import implied_options
-from card_agents.terminal.session import TerminalGame
 from card_envs.errors import InputError
 from card_envs.games.positions import reset_options
 from card_envs.options import Whole

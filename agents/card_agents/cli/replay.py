@@ -8,11 +8,11 @@ from tqdm import tqdm
 
 from card_agents.cli.common import json_flag, print_json
 from card_agents.cli.outputs import check_apart, write_unused
+from card_agents.files.writing import write_text
 from card_agents.records import Record, read_records
 from card_agents.records.format import SavedGames
 from card_agents.records.page import MOST_GAMES, MOST_PICTURES, build_page, games_that_fit
 from card_agents.records.replay import Replay
-from card_agents.storage import write_text
 from card_envs.errors import InputError
 from card_envs.scene import counted
 

@@ -12,11 +12,11 @@ import click
 from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_options
 from card_agents.evaluation.protocol import evaluate
 from card_agents.evaluation.report import unusual_settings, with_column, with_interval
+from card_agents.files.reading import read_toml
 from card_agents.learning.config import BUDGETS, Config, is_file_name, load_config
 from card_agents.learning.run import CONFIG, Run, new_folder
 from card_agents.learning.training import method_of, train
 from card_agents.networks.design import METHODS
-from card_agents.storage import read_toml
 from card_envs.errors import InputError
 
 RUNS = Path("runs")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent, ask
-from card_agents.games.knowledge import Luck
+from card_agents.agent.base import Agent, ask
+from card_agents.games.support import Luck
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.compiled.records import taken

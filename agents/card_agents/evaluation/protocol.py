@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.agent import Agent, with_loop_guard
+from card_agents.agent.base import Agent, with_loop_guard
 from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
-from card_agents.games import knowledge_of
-from card_agents.games.knowledge import Luck
-from card_agents.registry import AgentLike, fixed_by, load, settings_of
+from card_agents.games import support_for
+from card_agents.games.support import Luck
+from card_agents.registry import AgentLike, fixed_by, load, parse_name
 from card_envs import DealOverError, make_batch
 from card_envs.compiled import Array
 from card_envs.engine.inputs import DEAL_NUMBERS
@@ -52,7 +52,7 @@ class Evaluation:
     def with_aivat(self) -> "Evaluation":
         """The same games, in which the agent's luck is measured too."""
         game = find_game(self.game)
-        if (make := knowledge_of(game).luck) is None:
+        if (make := support_for(game).luck) is None:
             raise InputError(f"aivat needs a model of the game, and {game.title} has none")
         agents, from_agent = self._table(0)
         table = [agents[number] for number in from_agent]
@@ -160,8 +160,9 @@ def plan(
     """Check an evaluation and split it into parts. The arguments are those of `evaluate`."""
     games, first_deal = GAMES.check("games", games), DEAL_NUMBERS.check("first_deal", first_deal)
     player = agent if isinstance(agent, Agent) else load(agent, game, seed, **options)
-    if isinstance(agent, str) and (settings := settings_of(agent, player.game)):
+    if parse_name(agent, player.game).built_in:
         agent = player.name  # It now holds the settings that came among the options.
+        settings = parse_name(agent, player.game).settings
         options = {key: value for key, value in options.items() if key not in settings}
     # An agent that came ready-made may have other options than those that are asked for.
     definition, fixed = fixed_by(game)

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from card_agents.agent.option_checks import non_defaults
 from card_agents.evaluation.result import Result
-from card_agents.fit import non_defaults
+from card_agents.files.formats import RESULT
+from card_agents.files.tables import write_csv
+from card_agents.files.writing import write_text
 from card_agents.solvers import solve
 from card_agents.solvers.verdicts import known_verdicts
-from card_agents.stats import interquartile_mean
-from card_agents.storage import RESULT, write_csv, write_text
+from card_agents.stats.intervals import interquartile_mean
 from card_envs import DealOverError
 from card_envs.errors import InputError
 from card_envs.games import find_game

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.fit import differences, spelt
-from card_agents.loop_guard import can_loop
-from card_agents.stats import Interval, clustered_wilson, mean_interval, share_interval
-from card_agents.storage import RESULT
-from card_agents.tails import can_run_away, has_heavy_tails, quantiles, seats_cancel
+from card_agents.agent.loop_guard import can_loop
+from card_agents.agent.option_checks import differences, options_as_text
+from card_agents.files.formats import RESULT
+from card_agents.stats.heavy_tails import can_run_away, has_heavy_tails, quantiles, seats_cancel
+from card_agents.stats.intervals import Interval, clustered_wilson, mean_interval, share_interval
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 from card_envs.games import find_game
@@ -178,7 +178,9 @@ class Result:
         """All else than the agent that could make up a lead."""
         mine, theirs, unlike = self._options, other._options, []
         if changed := differences(mine, theirs):
-            unlike.append(f"{spelt(mine, changed)} and {spelt(theirs, changed)}")
+            unlike.append(
+                f"{options_as_text(mine, changed)} and {options_as_text(theirs, changed)}"
+            )
         if self.opponents != other.opponents:
             unlike.append(f"the opponents {self.opponents} and {other.opponents}")
         elif any(

@@ -9,7 +9,9 @@ from typing import Any
 
 import tomli_w
 
-from card_agents.games import knowledge_of
+from card_agents.files.formats import CONFIG
+from card_agents.files.reading import read_toml
+from card_agents.games import support_for
 from card_agents.learning.settings import MMD, PPO, TD, Reinforce, SelfPlay
 from card_agents.networks.design import (
     FICTITIOUS_PLAY,
@@ -20,10 +22,9 @@ from card_agents.networks.design import (
     read_table,
 )
 from card_agents.registry import agent_names
-from card_agents.storage import CONFIG, read_toml
 from card_envs.errors import InputError
 from card_envs.games import GAMES, Game, find_preset
-from card_envs.options import Kind, Number, Options, Whole, meant, unknown
+from card_envs.options import Kind, Number, Options, Whole, read_typed_value, unknown
 
 BUDGETS = ("steps", "minutes")
 _USUAL_MINUTES = 3  # For a game with no config of its own.
@@ -56,7 +57,9 @@ class Config:
         """Check what a file holds, and fill in the defaults."""
         game, options, method, _ = Design.of(values)
         scalars = {
-            name: kind.check(name, meant(kind, values[name])) if name in values else default
+            name: kind.check(name, read_typed_value(kind, values[name]))
+            if name in values
+            else default
             for name, (kind, default) in _SCALARS.items()
         }
         classes = _table_classes(game, method)
@@ -68,7 +71,7 @@ class Config:
                 raise unknown("key", key, keys)
         if (scalars["steps"] is None) == (scalars["minutes"] is None):
             raise InputError("give either steps or minutes")
-        presets = {"td": knowledge_of(game).td_settings} if "td" in classes else {}
+        presets = {"td": support_for(game).td_settings} if "td" in classes else {}
         tables: Any = {
             name: read_table(name, of, values, presets.get(name, {}))
             for name, of in classes.items()
@@ -80,9 +83,9 @@ class Config:
         if (
             "reinforce" in tables
             and tables["reinforce"].playout_steps
-            and not knowledge_of(game).teacher
+            and not support_for(game).teacher
         ):
-            taught = [name for name, each in GAMES.items() if knowledge_of(each).teacher]
+            taught = [name for name, each in GAMES.items() if support_for(each).teacher]
             raise InputError(f"playout_steps is for {', '.join(taught)}, not {game.name}")
         if method != "ppo" and game.is_raw(options):
             raise InputError(
@@ -189,13 +192,13 @@ def _table_classes(game: Game, method: str) -> dict[str, type[Options]]:
             {} if game.solitaire else {"self_play": SelfPlay}
         )
     if method in ("mmd", FICTITIOUS_PLAY):
-        if method not in knowledge_of(game).players:
+        if method not in support_for(game).players:
             raise InputError(f"the method {method!r} is for fifty_two, not {game.name}")
         return {"mmd": MMD} if method == "mmd" else {}
     if not game.solitaire:
         raise InputError(f"the method {method!r} is for solitaires, not {game.name}")
     if method == "td":
         return {"td": TD}
-    if not knowledge_of(game).move_features:
+    if not support_for(game).move_features:
         raise InputError(f"the method 'reinforce' has no features for {game.name}: use 'td'")
     return {"reinforce": Reinforce}

@@ -11,7 +11,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from card_agents.storage import CURVE, naming, read_typed, write_text
+from card_agents.files.formats import CURVE
+from card_agents.files.reading import read_typed
+from card_agents.files.writing import naming, write_text
 from card_envs.errors import InputError
 from card_envs.options import unknown
 

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from card_agents import storage
 from card_agents.evaluation.result import versions
+from card_agents.files import formats
+from card_agents.files.writing import locked, require_empty, write_text
 from card_agents.learning.config import BUDGETS, Config, load_config
 from card_agents.learning.curve import Curve
 from card_agents.networks.checkpoint import Checkpoint, write_checkpoint
@@ -20,7 +21,6 @@ from card_agents.networks.design import (
     config_file_of,
     latest_checkpoint,
 )
-from card_agents.storage import locked, require_empty, write_text
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
@@ -48,7 +48,7 @@ class Run:
             write_text(folder / CONFIG, config.as_toml())
             if not (folder / "versions.json").exists():
                 packages = versions("gymnasium", *(_WITH_TORCH if config.uses_torch else ()))
-                about = {**storage.CONFIG.label, **packages}
+                about = {**formats.CONFIG.label, **packages}
                 write_text(folder / "versions.json", json.dumps(about, indent=2) + "\n")
             yield cls(folder)
 

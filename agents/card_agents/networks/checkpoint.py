@@ -10,7 +10,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from card_agents.storage import CHECKPOINT, replacing
+from card_agents.files.formats import CHECKPOINT
+from card_agents.files.writing import replacing
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from card_agents.files.formats import CONFIG
+from card_agents.files.reading import read_toml
 from card_agents.networks.checkpoint import Checkpoint, read_checkpoint
-from card_agents.storage import CONFIG, read_toml
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, find_preset
-from card_envs.options import Flag, OneOf, Options, Whole, meant, option, unknown
+from card_envs.options import Flag, OneOf, Options, Whole, option, read_typed_value, unknown
 
 T = TypeVar("T", bound=Options)
 
@@ -53,7 +54,7 @@ class Design(NamedTuple):
 def read_method(value: Any) -> str:
     if isinstance(value, str) and value == FICTITIOUS_PLAY:
         return value
-    return str(METHODS.check("method", meant(METHODS, value)))
+    return str(METHODS.check("method", read_typed_value(METHODS, value)))
 
 
 def config_file_of(folder: Path) -> Path:
@@ -99,4 +100,6 @@ def read_table(
     for key in table:
         if key not in kinds:
             raise unknown("option" if name == "options" else f"[{name}] key", key, kinds)
-    return table_class.of({**preset, **{key: meant(kinds[key], table[key]) for key in table}})
+    return table_class.of(
+        {**preset, **{key: read_typed_value(kinds[key], table[key]) for key in table}}
+    )

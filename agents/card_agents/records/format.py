@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from card_agents.storage import GAME_RECORD, read_typed
+from card_agents.files.formats import GAME_RECORD
+from card_agents.files.reading import read_typed
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import find_preset
-from card_envs.options import Whole, meant, unknown
+from card_envs.options import Whole, read_typed_value, unknown
 
 MOST_BYTES = 1 << 28
 LONGEST_NAME = 1000
@@ -167,7 +168,7 @@ def _field(fields: Mapping[str, Any], key: str, kind: Any, described: str) -> An
 
 def _whole(fields: Mapping[str, Any], key: str, kind: Whole) -> int:
     value = _field(fields, key, int | float | str, "a whole number")
-    value = meant(kind, value)
+    value = read_typed_value(kind, value)
     if isinstance(value, float) and value.is_integer():
         raise InputError(f"{key} has lost digits, as {value}: a tool has rounded it")
     return int(kind.check(key, value))

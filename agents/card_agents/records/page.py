@@ -8,9 +8,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from card_agents.files.reading import read_text
 from card_agents.records.format import Record
 from card_agents.records.replay import Replay
-from card_agents.storage import read_text
 from card_envs.render import scene_of
 from card_envs.render.sprites import layers
 from card_envs.render.svg import document, markup

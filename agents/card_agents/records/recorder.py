@@ -11,10 +11,11 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 from filelock import lock_descriptor
 
-from card_agents.agent import Agent
+from card_agents.agent.base import Agent
 from card_agents.evaluation.matches import Watcher
+from card_agents.files.reading import decode
+from card_agents.files.writing import in_use, naming
 from card_agents.records.format import Record
-from card_agents.storage import decode, in_use, naming
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.errors import InputError

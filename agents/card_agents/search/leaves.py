@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from card_agents.heuristics import BestMove, Heuristic
+from card_agents.agent.heuristic import BestMove, Heuristic
 from card_agents.search.exact.depth_first import DepthFirst, search_for
 from card_agents.search.exact.moves import PRUNED
 from card_agents.search.exact.table import table_size

@@ -3,14 +3,14 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent
-from card_agents.anywhere import RandomPlayer
+from card_agents.agent.base import Agent
+from card_agents.agent.turn import Turn, subset, unguarded
+from card_agents.agent.wrappers import RandomAgent
 from card_agents.search.exact.solver import Solver
-from card_agents.turn import Turn, subset, unguarded
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch_copy
 from card_envs.engine.sim import fingerprint_of_bytes, sim_for
@@ -64,13 +64,12 @@ class Planner(Agent, ABC):
 
     slow = True
     has_memory = False  # A plan can always be made again.
-    _also_pickled: ClassVar[tuple[str, ...]] = ()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        state = {"game": self.game, "options": self.options, "seed": self.seed, "name": self.name}
-        state |= {name: getattr(self, name) for name in (*self.settings, *self._also_pickled)}
-        state |= {"loop_guard": self.loop_guard, "_remake": self._remake}
-        return object.__new__, (type(self),), state | {"random": self.random}
+    def reseed(self, seed: int) -> None:
+        """It then plays as a new agent with this seed would."""
+        super().reseed(seed)
+        for made_under_the_old_seed in ("_plans", "fallback"):
+            vars(self).pop(made_under_the_old_seed, None)
 
     @abstractmethod
     def plan(self, decision: Decision) -> Plan:
@@ -78,7 +77,7 @@ class Planner(Agent, ABC):
 
     @functools.cached_property
     def fallback(self) -> Agent:
-        return RandomPlayer(self.game, self.options, self.seed)
+        return RandomAgent(self.game, self.options, self.seed)
 
     @functools.cached_property
     def _plans(self) -> dict[int, dict[int, int]]:

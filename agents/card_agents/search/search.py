@@ -10,13 +10,13 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent
-from card_agents.heuristics import Heuristic
+from card_agents.agent.base import Agent
+from card_agents.agent.heuristic import Heuristic
+from card_agents.agent.turn import Turn, plain_turn
 from card_agents.search.exact.solver import NODES
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, Rollouts
 from card_agents.search.planner import Decision, Plan, Planner, decision_of
-from card_agents.turn import Turn
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.primitives import copy_record, scratch
@@ -114,7 +114,9 @@ class Search(Planner):
         """The plans to compare. The first wins ties: here it is the heuristic's move."""
         actions = np.flatnonzero(decision.mask).tolist()
         if self.heuristic and len(actions) > 1:
-            advised = self.heuristic.decide(decision.observation[None], decision.mask[None])[0]
+            advised = self.heuristic.play(
+                plain_turn(decision.observation[None], decision.mask[None])
+            )[0]
             actions.sort(key=lambda action: bool(action != advised))
         return [[action] for action in actions]
 

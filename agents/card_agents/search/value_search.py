@@ -11,8 +11,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent
-from card_agents.networks.players import ValuePlayer
+from card_agents.agent.base import Agent
+from card_agents.networks.agents import ValueAgent
 from card_agents.networks.value.model import Model
 from card_agents.networks.value.network import Network
 from card_agents.networks.value.valuer import Valuer
@@ -84,7 +84,6 @@ class ValueSearch(Search):
     """As it stands it serves any solitaire. A game may add a solver, other worlds and leaves."""
 
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
-    _also_pickled = ("valuer",)
     has_macro_moves = True
     widest, lines, width_in_a_world = 64, 8, 4
     # How far behind the best a line may be, to be tried in worlds and then to be tried further.
@@ -117,7 +116,7 @@ class ValueSearch(Search):
 
     @functools.cached_property
     def fallback(self) -> Agent:
-        return ValuePlayer(self.game, self.options, self.seed, self.valuer)
+        return ValueAgent(self.game, self.options, self.seed, self.valuer)
 
     def plan(self, decision: Decision) -> Plan:
         if (solved := self.solved(decision)) is not None:

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from card_agents.files.reading import read_typed
 from card_agents.solvers import solvitaire
 from card_agents.solvers.text_boards import parse_board
-from card_agents.storage import read_typed
 from card_envs.engine.inputs import DEAL_NUMBERS
 from card_envs.errors import InputError
 from card_envs.games import Game

@@ -4,7 +4,7 @@ import re
 import warnings
 from typing import Any
 
-from card_agents.games import knowledge_of
+from card_agents.games import support_for
 from card_agents.solvers.piles import Columns, as_dealt, foundations, with_face_down
 from card_envs.cards import names_of, parse_card
 from card_envs.errors import InputError
@@ -106,7 +106,7 @@ class _Board:
         return with_face_down(self.game, {"columns": columns, **self.others}, marked)
 
     def _add_pile(self, pile: str, words: list[str]) -> None:
-        pile = knowledge_of(self.game).board_piles.get(pile, pile)
+        pile = support_for(self.game).board_piles.get(pile, pile)
         if words and pile == "foundations":  # As `JH`, or as `H-J`.
             tops = [word[0] + word[2:] if _FOUNDATION.fullmatch(word) else word for word in words]
             _add(self.others, pile, foundations([parse_card(top) for top in tops]))

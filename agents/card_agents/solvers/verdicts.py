@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.storage import VERDICTS, read_text
+from card_agents.files.formats import VERDICTS
+from card_agents.files.reading import read_text
 from card_envs.compiled import Array
 from card_envs.games import Game
 from card_envs.options import Options

@@ -10,8 +10,9 @@ from contextlib import ExitStack, chdir
 from pathlib import Path
 from typing import Any
 
+from card_agents.agent.imports import module_in
 from card_agents.evaluation.result import Result
-from card_agents.registry import IMPORT_NAME, AgentLike, load
+from card_agents.registry import AgentLike, load
 from card_agents.suite.references import Run
 from card_agents.suite.sources import Algorithm
 from card_agents.suite.tasks import MEMORY, VERSION, Task, TaskSpec
@@ -77,8 +78,7 @@ class SuiteJob:
     def _admitted(self, agent: AgentLike) -> AgentLike:
         if agent is None:
             raise InputError(f"{self.algorithm.name} returned None, and must return its agent")
-        is_imported = isinstance(agent, str) and IMPORT_NAME.fullmatch(agent)
-        if isinstance(agent, str | os.PathLike) and not is_imported:
+        if isinstance(agent, str | os.PathLike) and not module_in(agent):
             return agent
         player = copy.copy(load(agent, self.task.id, self.seed))
         # A turn's worlds hold all that the seat has seen, so they would do the remembering.

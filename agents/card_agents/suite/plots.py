@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from card_agents.stats import Rows
+from card_agents.stats.intervals import Rows
 from card_agents.suite.tables import OVERSPENT, Figures, in_order, label_of
 from card_envs.errors import needs_extra
 

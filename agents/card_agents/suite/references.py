@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from card_agents.storage import SUITE, read_text, write_text
+from card_agents.files.formats import SUITE
+from card_agents.files.reading import read_text
+from card_agents.files.writing import write_text
 from card_agents.suite.tasks import STEPS, VERSION
 
 REFERENCES = ("ppo", "dqn", "recurrent_ppo")

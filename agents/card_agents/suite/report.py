@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from card_agents.storage import replacing, write_csv, write_text
+from card_agents.files.tables import write_csv
+from card_agents.files.writing import replacing, write_text
 from card_agents.suite import plots, tables
 
 _PLOTS = {

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from card_agents.registry import IMPORT_NAME, imported
+from card_agents.agent.imports import imported, module_in
 from card_agents.suite.references import REFERENCES
 from card_agents.sweeps.module_files import INSTALLED, OURS, loaded_file
 from card_agents.sweeps.storage import Files, write_files
@@ -30,7 +30,7 @@ class Algorithm:
     @classmethod
     def find(cls, name: str) -> "Algorithm":
         is_reference = name in REFERENCES
-        if not is_reference and not IMPORT_NAME.fullmatch(name):
+        if not is_reference and not module_in(name):
             raise unknown("algorithm", name, [*REFERENCES, "module:function"])
         if (slip := name.replace(".py:", ":")) != name:
             raise InputError(f"a module's name has no .py, so write {slip}")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from card_agents.evaluation.result import versions
-from card_agents.stats import Rows, over_seeds
-from card_agents.storage import SUITE
+from card_agents.files.formats import SUITE
+from card_agents.stats.intervals import Rows, over_seeds
 from card_agents.suite import aggregates
 from card_agents.suite.references import REFERENCES, Run
 from card_agents.suite.running import Failure, Request

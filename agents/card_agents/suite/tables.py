@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from card_agents.evaluation.report import TextTable, with_interval
-from card_agents.stats import Rows
-from card_agents.storage import SUITE
+from card_agents.files.formats import SUITE
+from card_agents.stats.intervals import Rows
 from card_agents.suite.summary import ALL
 
 Figures = Mapping[str, Any]

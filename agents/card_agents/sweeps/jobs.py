@@ -16,7 +16,7 @@ from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.evaluation.result import Result
 from card_agents.learning import Config, train
 from card_agents.learning.run import CONFIG, Run
-from card_agents.registry import runs_in, with_runs_at
+from card_agents.registry import parse_name
 from card_agents.sweeps.storage import (
     CODE_OF,
     NETWORK_OF,
@@ -59,8 +59,9 @@ class PackedRuns:
     def pack(cls, agents: list[Any], game: Game) -> "PackedRuns":
         runs = {}
         for agent in agents:
-            for given in runs_in(agent, game):
-                folder = Path(given)
+            name = parse_name(agent, game)
+            if folder := name.run:
+                given = name.settings.get("run", agent)
                 paths = [folder / CONFIG, *Run(folder).checkpoints()[-1:]]
                 runs[given] = {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}
         return cls(runs)
@@ -126,7 +127,7 @@ class EvaluationJob:
         some = self.evaluation
         with self.code.watched(), self.packed_runs.unpacked() as places:
             agent, *opponents = (
-                with_runs_at(each, places) for each in (some.agent, *some.opponents)
+                with_runs_at(each, some.game, places) for each in (some.agent, *some.opponents)
             )
             here = dataclasses.replace(some, agent=agent, opponents=tuple(opponents))
             write_result(folder, _play(here, places), self.code.sources())
@@ -179,12 +180,20 @@ def descriptions(jobs: Sequence[Job]) -> dict[str, dict[str, Any]]:
     return found
 
 
+def with_runs_at(agent: Any, game: str, places: dict[Any, str]) -> Any:
+    name = parse_name(agent, find_game(game))
+    given = name.settings.get("run", agent)
+    return name.with_run_at(places[given]) if name.run and given in places else agent
+
+
 def _play(evaluation: Evaluation, places: Mapping[Any, str]) -> Result:
     """The result under the names that the user gave, not those of this machine's copies."""
     with one_torch_thread():
         result = evaluation.run()
     names = {place: str(name) for name, place in places.items()}
-    agent, *opponents = (with_runs_at(each, names) for each in (result.agent, *result.opponents))
+    agent, *opponents = (
+        with_runs_at(each, result.game, names) for each in (result.agent, *result.opponents)
+    )
     return dataclasses.replace(result, agent=agent, opponents=opponents)
 
 

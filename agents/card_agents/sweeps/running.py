@@ -11,7 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from card_agents.evaluation.result import Result
-from card_agents.mistakes import is_a_mistake
+from card_agents.files.user_errors import is_user_error
 from card_agents.sweeps import storage
 from card_agents.sweeps.jobs import Job, descriptions
 from card_agents.sweeps.stale import edited_meanwhile, set_aside
@@ -103,7 +103,7 @@ def complete(kind: str, jobs: Sequence[Job], out: Path, place: Place) -> dict[st
     results, failures = attempt(kind, jobs, out, place)
     if failures:
         name, error = min(failures.items())
-        if not is_a_mistake(error):
+        if not is_user_error(error):
             traceback.print_exception(error)
         raise InputError(
             f"{len(failures)} of {len(jobs)} jobs failed, and the same command tries just those "

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from card_agents.agent.imports import module_in
 from card_agents.evaluation.result import Result
-from card_agents.registry import IMPORT_NAME
-from card_agents.storage import SWEEP, locked, read_text, replacing, write_text
+from card_agents.files.formats import SWEEP
+from card_agents.files.reading import read_text
+from card_agents.files.writing import locked, replacing, write_text
 from card_agents.sweeps.user_code import Sources
 from card_envs.errors import InputError
 
@@ -79,7 +81,7 @@ def read_result(folder: Path) -> Result:
     stored = read_json(folder / RESULT, *needed)
     values = {name: stored[name] for name in needed}
     # Where none is stored, our own agents had the guard, and those that were imported had not.
-    was_guarded = stored["agent"] != "random" and not IMPORT_NAME.fullmatch(stored["agent"])
+    was_guarded = stored["agent"] != "random" and not module_in(stored["agent"])
     values["loop_guard"] = stored.get("loop_guard", was_guarded)
     for name in ("deals", "won", "returns", "steps", "truncated"):
         values[name] = np.array(values[name])

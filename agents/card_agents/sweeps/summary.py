@@ -9,12 +9,14 @@ import numpy as np
 
 from card_agents.evaluation.report import TextTable, unusual_settings, with_column, with_interval
 from card_agents.evaluation.result import Result, versions
+from card_agents.files.formats import SWEEP
+from card_agents.files.tables import write_csv
+from card_agents.files.writing import replacing
 from card_agents.learning.run import Run
-from card_agents.stats import over_seeds
-from card_agents.storage import SWEEP, replacing, write_csv
+from card_agents.stats.heavy_tails import can_run_away
+from card_agents.stats.intervals import over_seeds
 from card_agents.sweeps.grid import Setting, shown
 from card_agents.sweeps.storage import write_json
-from card_agents.tails import can_run_away
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 

@@ -19,8 +19,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from card_agents.agent.imports import imported, module_in
 from card_agents.networks.design import CONFIG_FILE
-from card_agents.registry import IMPORT_NAME, imported
 from card_agents.sweeps.module_files import (
     OURS,
     absolute,
@@ -61,9 +61,9 @@ class UserCode:
         """Imports those of the names that are a `module:name`."""
         modules = _modules_of(game) if game else []
         for name in names:
-            if isinstance(name, str) and IMPORT_NAME.fullmatch(name) and not _is_ours(name):
-                modules.append(name.partition(":")[0])
-                with cls((modules[-1],)).watched():
+            if (module := module_in(name)) and not _is_ours(name):
+                modules.append(module)
+                with cls((module,)).watched():
                     imported(name, what)
         return cls(tuple(dict.fromkeys(modules)))
 

@@ -10,7 +10,7 @@ from card_envs.games.klondike.rules import PATTERN, Options
 from card_envs.games.klondike.state import COLUMNS, Klondike
 from card_envs.games.shared import solitaire_positions as shared
 from card_envs.games.shared.solitaire import STOCK
-from card_envs.games.shared.solitaire_positions import Pile, as_set, impossible, spelt
+from card_envs.games.shared.solitaire_positions import Pile, as_set, card_names, impossible
 from card_envs.options import Flag, Whole
 
 _TALON = len(PATTERN.stock)
@@ -99,5 +99,5 @@ def _read_seen(
     if given is not None and given != seen:
         culprits = given & ~seen or seen & ~given
         fault = "cannot have been seen" if given & ~seen else "must have been seen"
-        raise impossible(f"{spelt(members(culprits))} {fault}")
+        raise impossible(f"{card_names(members(culprits))} {fault}")
     return seen

@@ -19,7 +19,7 @@ def as_set(cards: Iterable[int]) -> CardSet:
     return sum(1 << card for card in set(cards))
 
 
-def spelt(cards: Iterable[int]) -> str:
+def card_names(cards: Iterable[int]) -> str:
     return " ".join(names_of(cards))
 
 
@@ -44,7 +44,7 @@ def read_foundations(position: Mapping[str, Any]) -> Pile:
         pile = _named("the foundations", given)
         ace = pile[0] - pile[0] % 13 if pile else 0
         if pile != list(range(ace, ace + 13))[: len(pile)]:
-            raise impossible(f"a foundation rises in suit from its ace, and {spelt(pile)} does not")
+            raise impossible(f"a foundation rises in suit from its ace, and {card_names(pile)} does not")
         home += pile
     return home
 

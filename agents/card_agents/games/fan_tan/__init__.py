@@ -1,9 +1,10 @@
 """What the agents know of Fan Tan."""
 
-from card_agents.games.fan_tan import heuristic, search
-from card_agents.games.knowledge import Knowledge, networks_beside
+from card_agents.games.fan_tan.heuristic_agent import FanTanHeuristic
+from card_agents.games.fan_tan.search_agent import FanTanSearch
+from card_agents.games.support import GameSupport, networks_beside
 
-KNOWLEDGE = Knowledge(
-    agents={"heuristic": heuristic.Player, "search": search.Player},
+SUPPORT = GameSupport(
+    agents={"heuristic": FanTanHeuristic, "search": FanTanSearch},
     networks=networks_beside(__file__),
 )

@@ -1,34 +1,29 @@
 """What the agents know of Fifty-Two."""
 
-from card_agents.games.fifty_two import (
-    adaptive,
-    bluffer,
-    equilibrium,
-    heuristic,
-    learned,
-    loose,
-    never_bluff,
-    search,
-    tabular,
-    tight,
-)
-from card_agents.games.fifty_two.theory.luck import Luck
-from card_agents.games.knowledge import Knowledge, networks_beside
+from card_agents.games.fifty_two.adaptive_agent import Adaptive
+from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
+from card_agents.games.fifty_two.heuristic_agent import FiftyTwoHeuristic
+from card_agents.games.fifty_two.mmd_agent import MmdAgent
+from card_agents.games.fifty_two.reference_opponents import Bluffer, Loose, NeverBluff, Tight
+from card_agents.games.fifty_two.search_agent import FiftyTwoSearch
+from card_agents.games.fifty_two.tabular import SavedTable
+from card_agents.games.fifty_two.theory.aivat import Luck
+from card_agents.games.support import GameSupport, networks_beside
 from card_agents.networks.design import FICTITIOUS_PLAY
 
-KNOWLEDGE = Knowledge(
+SUPPORT = GameSupport(
     agents={
-        "heuristic": heuristic.Player,
-        "search": search.Player,
-        "adaptive": adaptive.Player,
-        "bluffer": bluffer.Player,
-        "equilibrium": equilibrium.Player,
-        "loose": loose.Player,
-        "never_bluff": never_bluff.Player,
-        "tight": tight.Player,
+        "heuristic": FiftyTwoHeuristic,
+        "search": FiftyTwoSearch,
+        "adaptive": Adaptive,
+        "bluffer": Bluffer,
+        "equilibrium": Equilibrium,
+        "loose": Loose,
+        "never_bluff": NeverBluff,
+        "tight": Tight,
     },
     luck=Luck,
     networks=networks_beside(__file__),
     kind_of_rules=lambda options: options.betting,
-    players={"mmd": learned.Player, FICTITIOUS_PLAY: tabular.SavedTable},
+    players={"mmd": MmdAgent, FICTITIOUS_PLAY: SavedTable},
 )

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.agent import Agent, ask
+from card_agents.agent.base import Agent, ask
 from card_agents.games.fifty_two.spots import MOVE_OF, finish, read_spots
 from card_agents.games.fifty_two.tabular import (
     ANSWER_OF,

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Policy, adapted
+from card_agents.agent.base import Policy, adapted
+from card_agents.agent.turn import Turn
 from card_agents.games.fifty_two.charts import charts_for
 from card_envs import Batch
 from card_envs.cards import members
@@ -173,11 +174,13 @@ class SpotPolicy(Policy):
             if own != asked:
                 raise InputError(f"{self.name} was made for {name}={own!r}, not {asked!r}")
 
-    def decide(self, observations: Array, masks: Array) -> Array:
+    def play(self, turn: Turn) -> Array:
+        observations, masks = turn.observations, turn.masks
         spots = read_spots(observations, masks, self.options)
         return finish(spots, masks, sample(self.move_weights(spots, observations), self.random))
 
-    def weigh(self, observations: Array, masks: Array) -> Array:
+    def probabilities_in(self, turn: Turn) -> Array:
+        observations, masks = turn.observations, turn.masks
         spots = read_spots(observations, masks, self.options)
         weights = self.move_weights(spots, observations)
         probabilities, rows = np.zeros(masks.shape), np.arange(len(masks))

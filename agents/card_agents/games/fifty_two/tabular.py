@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from card_agents.fit import differences, spelt
+from card_agents.agent.option_checks import differences, options_as_text
 from card_agents.games.fifty_two.spots import MOVES, SpotPolicy, Spots
 from card_agents.networks.checkpoint import Checkpoint
-from card_agents.networks.players import Trained
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 from card_envs.games import find_game
@@ -71,7 +70,7 @@ class TablePolicy(SpotPolicy):
         return weights_of(self.table[rows_of(spots, observations, self.options)], spots)
 
 
-class SavedTable(Trained, TablePolicy):
+class SavedTable(TablePolicy):
     """The table in a run's folder."""
 
     def __init__(
@@ -79,8 +78,8 @@ class SavedTable(Trained, TablePolicy):
     ) -> None:
         if changed := [n for n in differences(trained_with, options) if n in self.relies_on]:
             raise InputError(
-                f"the table {checkpoint.path} was learned with {spelt(trained_with, changed)}, "
-                f"and cannot play with {spelt(options, changed)}"
+                f"the table {checkpoint.path} was learned with {options_as_text(trained_with, changed)}, "
+                f"and cannot play with {options_as_text(options, changed)}"
             )
         table = checkpoint.arrays.get("table", np.empty(0))
         if table.shape != (math.prod(table_shape(options)), ANSWERS):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.games.fifty_two.heuristic import best_move
+from card_agents.games.fifty_two.heuristic_agent import best_move
 from card_agents.games.fifty_two.ranges import Chart, pick_cards, usual_discards
 from card_envs.cards import DECK, CardSet, holds, without_first
 from card_envs.compiled import Array, kernel, routine, rule

@@ -1,9 +1,10 @@
 """What the agents know of Go Fish."""
 
-from card_agents.games.go_fish import heuristic, search
-from card_agents.games.knowledge import Knowledge, networks_beside
+from card_agents.games.go_fish.heuristic_agent import GoFishHeuristic
+from card_agents.games.go_fish.search_agent import GoFishSearch
+from card_agents.games.support import GameSupport, networks_beside
 
-KNOWLEDGE = Knowledge(
-    agents={"heuristic": heuristic.Player, "search": search.Player},
+SUPPORT = GameSupport(
+    agents={"heuristic": GoFishHeuristic, "search": GoFishSearch},
     networks=networks_beside(__file__),
 )

@@ -1,16 +1,18 @@
 """What the agents know of Klondike."""
 
-from card_agents.games.klondike import card_graph, features, heuristic, search, teacher
-from card_agents.games.knowledge import Knowledge, networks_beside
+from card_agents.games.klondike import card_graph, features, teacher
+from card_agents.games.klondike.heuristic_agent import KlondikeHeuristic
+from card_agents.games.klondike.search_agent import KlondikeSearch
+from card_agents.games.support import GameSupport, networks_beside
 from card_agents.networks.move_features import MoveFeatures
 
-KNOWLEDGE = Knowledge(
-    agents={"heuristic": heuristic.Player},
+SUPPORT = GameSupport(
+    agents={"heuristic": KlondikeHeuristic},
     networks=networks_beside(__file__),
     # Endless passes, and a single one through single cards, each call for play of their own.
     kind_of_rules=lambda options: (options.passes is None, options.passes == options.draw == 1),
-    solver=search.Player.method,
-    value_search=search.Player,
+    solver=KlondikeSearch.method,
+    value_search=KlondikeSearch,
     card_graph=card_graph.GRAPH,
     td_settings={"gamma": 1.0, "learning_rate": 3e-3},
     move_features=MoveFeatures(

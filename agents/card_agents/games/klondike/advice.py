@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from card_agents.agent.heuristic import cards_before, rated, read_cards
 from card_agents.games.klondike.macro_moves import building
-from card_agents.games.klondike.weights import Weights
-from card_agents.heuristics import cards_before, rated, read_cards
+from card_agents.games.klondike.weights import KlondikeWeights
 from card_envs.cards import (
     ACES,
     DECK,
@@ -56,7 +56,7 @@ class _Sight(NamedTuple):
 
 @rule
 def _value_from_talon(
-    observation: Array, weights: Weights, sight: _Sight, card: int, enabled: CardSet
+    observation: Array, weights: KlondikeWeights, sight: _Sight, card: int, enabled: CardSet
 ) -> float:
     places = observation[AT.talon_place :][:LANES]
     earlier = sight.talon & cards_under(places, places[card])
@@ -86,7 +86,7 @@ def _value_from_talon(
 
 @rule
 def _value_of_leaving(
-    observation: Array, weights: Weights, sight: _Sight, card: int, enabled: CardSet
+    observation: Array, weights: KlondikeWeights, sight: _Sight, card: int, enabled: CardSet
 ) -> float:
     """`enabled` are the cards that can follow it to where it goes."""
     if holds(sight.talon, card):
@@ -100,7 +100,7 @@ def _value_of_leaving(
 
 
 @rule
-def _value_of_building(weights: Weights, sight: _Sight, card: int) -> float:
+def _value_of_building(weights: KlondikeWeights, sight: _Sight, card: int) -> float:
     in_one = supports(sight.turns_up)
     in_two = supports(in_one & sight.talon)
     bases, next_home = supports(only(card)) & sight.tops, next_in_suit(sight.home) & ~sight.home
@@ -121,7 +121,7 @@ def _value_of_building(weights: Weights, sight: _Sight, card: int) -> float:
 
 
 @rule
-def _value_of_going_home(weights: Weights, sight: _Sight, card: int) -> float:
+def _value_of_going_home(weights: KlondikeWeights, sight: _Sight, card: int) -> float:
     built = sight.face_up & ~sight.turns_up & ~sight.at_bottom
     follower = next_in_suit(only(card))
     needed = supports(sight.turns_up | sight.talon) & ~twins(sight.tops)
@@ -149,7 +149,7 @@ def _build_action(home: CardSet, onto_minor: CardSet, onto_major: CardSet, card:
 
 
 @rule
-def list_macro_moves(observation: Array, weights: Weights, moves: Array) -> int:
+def list_macro_moves(observation: Array, weights: KlondikeWeights, moves: Array) -> int:
     """Write the sensible macro moves, rated, and return how many there are."""
     home, face_up = read_cards(observation, AT.home), read_cards(observation, AT.face_up)
     tops = read_cards(observation, AT.uncovered) & face_up

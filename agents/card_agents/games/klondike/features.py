@@ -4,8 +4,9 @@ is some draws away. The talon's useful cards are counted by where they lie.
 
 import numpy as np
 
+from card_agents.agent.heuristic import action_of
 from card_agents.games.klondike.advice import MOST_MACRO_MOVES, list_macro_moves
-from card_agents.games.klondike.heuristic import first_action, last_resort
+from card_agents.games.klondike.heuristic_agent import first_action, last_resort
 from card_agents.games.klondike.weights import LIMITED
 from card_agents.games.shared.building_features import (
     BUILDING_WIDTH,
@@ -25,7 +26,6 @@ from card_agents.games.shared.column_features import (
     put_context,
     survey_columns,
 )
-from card_agents.heuristics import action_of
 from card_envs.compiled import Array, kernel, routine, rule
 from card_envs.compiled.primitives import scratch
 from card_envs.games.klondike.view import AT

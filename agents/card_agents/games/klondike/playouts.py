@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from card_agents.agent.heuristic import action_of
 from card_agents.games.klondike.advice import MOST_MACRO_MOVES, list_macro_moves
 from card_agents.games.klondike.macro_moves import make, sim
-from card_agents.games.klondike.weights import Weights
-from card_agents.heuristics import action_of
+from card_agents.games.klondike.weights import KlondikeWeights
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import LANES, count
 from card_envs.games.klondike.state import STATE, Klondike, talon
@@ -39,7 +39,7 @@ def new_stack() -> Stack:
 
 
 @routine
-def sorted_moves(game: Klondike, weights: Weights, observation: Array, moves: Array) -> int:
+def sorted_moves(game: Klondike, weights: KlondikeWeights, observation: Array, moves: Array) -> int:
     """Write the sensible macro moves, rated by what the player sees, worst first."""
     sim.observe(game, 0, observation)
     size = list_macro_moves(observation, weights, moves)
@@ -64,7 +64,7 @@ def value_of(fewest_out_of_play: int, credit: float) -> float:
 
 
 @routine
-def play_out(stack: Stack, weights: Weights, spare: int, salt: int) -> tuple[int, int]:
+def play_out(stack: Stack, weights: KlondikeWeights, spare: int, salt: int) -> tuple[int, int]:
     """Search from level 0 until it wins, or has taken back more than `spare` moves.
 
     No move that showed a card is taken back, so it learns nothing by trying. Returns the fewest

@@ -4,7 +4,7 @@ import numpy as np
 
 from card_agents.games.klondike.macro_moves import make
 from card_agents.games.klondike.playouts import Stack, new_stack, play_out, value_of
-from card_agents.games.klondike.weights import Weights, weights_for
+from card_agents.games.klondike.weights import KlondikeWeights, weights_for
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch
 from card_envs.games.klondike.view import resample_hidden
@@ -19,7 +19,7 @@ def _add_playouts(
     owners: Array,
     moves: Array,
     stack: Stack,
-    weights: Weights,
+    weights: KlondikeWeights,
     worlds: int,
     start: int,
     stop: int,

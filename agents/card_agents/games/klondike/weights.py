@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Weights(NamedTuple):
+class KlondikeWeights(NamedTuple):
     shows_stock: int  # A draw that shows new cards.
     early_home: int  # Any card that goes home while such a draw is left.
     # A card of the columns.
@@ -54,7 +54,7 @@ class Weights(NamedTuple):
 
 
 # For three passes, and for no limit. benchmarks/tune_heuristic.py searches for better ones.
-LIMITED = Weights(
+LIMITED = KlondikeWeights(
     shows_stock=-320,
     early_home=41,
     turns_up=327,
@@ -99,7 +99,7 @@ LIMITED = Weights(
     home_from_talon=-62,
     home_follower_in_talon=79,
 )
-UNLIMITED = Weights(
+UNLIMITED = KlondikeWeights(
     shows_stock=79,
     early_home=7,
     turns_up=190,
@@ -146,5 +146,5 @@ UNLIMITED = Weights(
 )
 
 
-def weights_for(passes: int) -> Weights:
+def weights_for(passes: int) -> KlondikeWeights:
     return LIMITED if passes else UNLIMITED

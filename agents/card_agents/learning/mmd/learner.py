@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.games.fifty_two.learned import ILLEGAL
+from card_agents.games.fifty_two.mmd_agent import ILLEGAL
 from card_agents.games.fifty_two.network_inputs import input_size
 from card_agents.games.fifty_two.spots import MOVES
 from card_agents.learning.mmd.tables import hidden_size

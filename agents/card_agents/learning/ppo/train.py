@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.agent import Agent
+from card_agents.agent.base import Agent
 from card_agents.learning.config import Config
 from card_agents.learning.policy import CardPolicy
 from card_agents.learning.ppo.games import TrainingGames
 from card_agents.learning.session import TrainingSession
 from card_agents.networks.actors import MlpActor, load_weights, new_actor, weights_of
+from card_agents.networks.agents import ActorAgent
 from card_agents.networks.checkpoint import Checkpoint
-from card_agents.networks.players import NetworkPlayer
 from card_agents.registry import load
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
@@ -130,7 +130,7 @@ class PpoTrainer:
         self_play = self.config.tables["self_play"]
         seeds = (self._seed(steps, _OPPONENTS + number) for number in range(1000))
         opponents: list[Agent | None] = [
-            NetworkPlayer(game, options, next(seeds), frozen, greedy=False) for frozen in self.pool
+            ActorAgent(game, options, next(seeds), frozen, greedy=False) for frozen in self.pool
         ]
         for name in self_play.opponents:
             opponents.append(load(name, game.name, next(seeds), **options.as_dict()))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.games import knowledge_of
+from card_agents.games import support_for
 from card_agents.learning.config import Config
 from card_agents.learning.session import TrainingSession
 from card_agents.learning.settings import Reinforce
@@ -41,7 +41,7 @@ class ReinforceTrainer:
     def __init__(self, config: Config) -> None:
         self.config, self.game = config, config.game
         self.settings: Reinforce = config.tables["reinforce"]
-        features = knowledge_of(self.game).move_features
+        features = support_for(self.game).move_features
         assert features is not None  # The config has been checked.
         self.features = features
         options = config.options.as_dict() | {"reward": "progress"}
@@ -118,7 +118,7 @@ class ReinforceTrainer:
 
     def learn_from_playouts(self, left: float, random: np.random.Generator) -> tuple[Array, Array]:
         """Play one round, and learn to prefer the moves after which `heuristic` does best."""
-        teacher = knowledge_of(self.game).teacher
+        teacher = support_for(self.game).teacher
         assert teacher is not None  # The config has been checked.
         step = self.batch.reset(int(random.integers(2**32)))
         returns, seen = np.zeros(self.batch.num_envs), []

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from card_agents.fit import check_same_spaces
-from card_agents.games import knowledge_of
+from card_agents.agent.option_checks import check_same_spaces
+from card_agents.games import support_for
 from card_agents.learning.config import Config
 from card_agents.learning.settings import TD
 from card_agents.learning.td.adam import Moments, descend, step_size
@@ -44,7 +44,7 @@ class Trainer:
     def __init__(self, config: Config) -> None:
         self.settings: TD = config.tables["td"]
         settings, game = self.settings, config.game
-        self.model = model_for(game, config.options, knowledge_of(game).card_graph)
+        self.model = model_for(game, config.options, support_for(game).card_graph)
         self.network = new_network(self.model.inputs, settings.width, settings.credit, config.seed)
         size, threads = len(self.network.weights), min(config.threads, settings.games)
         self._moments = Moments(*(aligned(np.zeros(size, np.float32)) for _ in range(2)))

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from card_agents.agent.turn import Turn
 from card_agents.networks.value.model import Model, Ratings, best_of
 from card_agents.networks.value.network import Network
-from card_agents.turn import Turn
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch, scratch_copy
 from card_envs.engine.actions import read_mask

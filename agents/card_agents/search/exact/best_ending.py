@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_agents.agent import Agent
-from card_agents.loop_guard import can_loop
+from card_agents.agent.base import Agent, ask
+from card_agents.agent.loop_guard import can_loop
+from card_agents.agent.turn import Turn
 from card_agents.search.exact.solver import Solver, scoring_progress
-from card_agents.turn import Turn
 from card_envs import Snapshot
 from card_envs.compiled import Array
 from card_envs.engine.single import BatchOfOne
@@ -76,7 +76,7 @@ class BestEnding(Agent):
             is_on_line = place < len(line)
             # To keep out of loops later, the agent must have seen the line's positions too.
             if not is_on_line or can_loop(start.options):
-                action = int(simpler.choose(batch, step, _ONLY_ROW)[0])
+                action = int(ask(simpler, batch, step, _ONLY_ROW)[0][0])
             if is_on_line:
                 action = line[place]
             actions[batch.records.tobytes()] = action

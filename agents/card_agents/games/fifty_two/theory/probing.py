@@ -10,8 +10,9 @@ from typing import TypeGuard
 
 import numpy as np
 
-from card_agents.agent import Agent, Policy
-from card_agents.anywhere import RandomPlayer
+from card_agents.agent.base import Agent, Policy, probabilities_of
+from card_agents.agent.turn import plain_turn
+from card_agents.agent.wrappers import RandomAgent
 from card_agents.games.fifty_two.spots import MOVE_OF, MOVES
 from card_agents.games.fifty_two.theory.buckets import example_hands
 from card_agents.games.fifty_two.theory.hand import NO_MOVE, played, start_of_hand
@@ -33,7 +34,7 @@ _POT_STEP, _POT_RANGE = 1.3, 8
 def is_built_in(agent: Agent) -> TypeGuard[Policy]:
     """Whether it is a quick policy that runs no code of a user's, in a subclass or patched on."""
     kind = type(agent)
-    is_ours = kind is RandomPlayer or kind.__module__.startswith("card_agents.games.fifty_two.")
+    is_ours = kind is RandomAgent or kind.__module__.startswith("card_agents.games.fifty_two.")
     is_patched = any(callable(getattr(kind, name, None)) for name in vars(agent))
     return isinstance(agent, Policy) and is_ours and not is_patched and not agent.slow
 
@@ -122,6 +123,7 @@ class _Probe:
         """[rows, moves]: the probabilities with the hand of each number at its choice."""
         observations, masks = self._seen.observation[choices], self._seen.action_mask[choices]
         observations[:, : AT.phase] = self._sights[held]
-        if (probabilities := self._agent.weigh(observations, masks)) is None:
-            return np.asarray(_MOVE_OF_ACTION[self._agent.decide(observations, masks)])
+        turn = plain_turn(observations, masks)
+        if (probabilities := probabilities_of(self._agent, turn)) is None:
+            return np.asarray(_MOVE_OF_ACTION[self._agent.play(turn)])
         return np.asarray(probabilities.astype(np.float32) @ _MOVE_OF_ACTION)

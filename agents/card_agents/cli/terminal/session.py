@@ -1,0 +1,189 @@
+"""One game between a person and any agents, a line of input at a time."""
+
+import dataclasses
+import shutil
+import textwrap
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from card_agents.agent.base import Agent, ask
+from card_agents.cli.terminal.console import read_line, say
+from card_agents.cli.terminal.reasons import read_move
+from card_agents.files.user_errors import is_user_error, one_line
+from card_agents.records import Record
+from card_agents.records.recorder import name_probabilities, rounded_returns
+from card_agents.records.replay import describe_outcome
+from card_agents.registry import load
+from card_envs.compiled import Array
+from card_envs.engine.single import BatchOfOne
+from card_envs.errors import InputError
+from card_envs.render import draw
+
+_HELP = """\
+Type a move by its name or its number. Cards may be typed as 10h, Th or T♥.
+{solitaire}\
+  hint [AGENT]  what an agent would play here
+  board         show the table again
+  log           all that you have seen in this game
+  quit          leave, as Ctrl-D does"""
+_SOLITAIRE_HELP = """\
+A card alone plays its only move. -F is a foundation, -C a cell and -E an empty column.
+  undo          take back a move
+"""
+_ONLY_ROW = np.zeros(1, np.int64)
+
+
+@dataclasses.dataclass
+class _Move:
+    name: str
+    action: int
+    probabilities: dict[str, float] | None
+    returns: Array  # After it.
+
+
+class TerminalGame:
+    """Plays the game that `start` describes. The person has `seat`, and agents the others."""
+
+    def __init__(self, start: Record, seat: int, opponents: Mapping[int, Agent], hint: str) -> None:
+        self._start, self._seat, self._opponents, self._hint = start, seat, opponents, hint
+        self._batch = BatchOfOne(start.game, illegal="raise", **start.options)
+        self._step = self._batch.begin(start.seed, start._reset_options)
+        self._moves: list[_Move] = []
+        self._told = 0  # Lines of the seat's account that are on the screen.
+        # The last hint's agent, which keeps its plan for as long as the person follows it.
+        self._adviser: tuple[str, Agent] | None = None
+        self._advice: tuple[str, str] | None = None  # Its move and its words for this position.
+
+    def record(self) -> Record:
+        """The game so far."""
+        seats = range(self._batch.num_players)
+        return dataclasses.replace(
+            self._start,
+            agents=["human" if s == self._seat else self._opponents[s].name for s in seats],
+            returns=rounded_returns(self._returns()),
+            moves=[move.name for move in self._moves],
+            probabilities=[move.probabilities for move in self._moves],
+        )
+
+    def run(self, on_move: Callable[[], object] = lambda: None) -> None:
+        """Play until the game ends, the person quits or the input does.
+
+        `on_move` is called at the start, and after each move that is made or taken back.
+        """
+        batch = self._batch
+        you = "" if batch.game.solitaire else f" You are player_{self._seat}."
+        say(f"{batch.game.title}, {self._start.describe_start()}.{you} Type help for help.")
+        while True:
+            on_move()
+            while not batch.finished[0] and (player := self._step.player.item()) != self._seat:
+                self._play(*self._ask(self._opponents[player]))
+                on_move()
+            self._show()
+            # A solitaire that is not won can still be taken back.
+            if batch.finished[0] and (not batch.game.solitaire or self._step.won.item()):
+                return
+            if not self._take_turn():
+                return
+
+    def _take_turn(self) -> bool:
+        """Read lines until one changes the table. False if the person leaves."""
+        while (typed := read_line()) is not None:
+            word, _, rest = typed.partition(" ")
+            word = word.lower()
+            try:
+                if word in ("quit", "q", "exit"):
+                    return False
+                if word in ("help", "?"):
+                    say(_HELP.format(solitaire=_SOLITAIRE_HELP * self._batch.game.solitaire))
+                elif word == "log":
+                    say("\n".join(self._batch.seen_by(self._seat)))
+                elif word in ("board", ""):
+                    return True
+                elif word in ("undo", "u"):
+                    self._undo()
+                    return True
+                elif self._batch.finished[0]:
+                    raise InputError("the game is over; type undo or quit")
+                elif word in ("hint", "h"):
+                    say(self._advise(rest.strip() or self._hint))
+                else:
+                    self._play(read_move(typed, self._batch), None)
+                    return True
+            except Exception as error:
+                if not is_user_error(error):
+                    raise
+                say(f"Try again: {one_line(error)}")
+        return False
+
+    def _ask(self, agent: Agent) -> tuple[str, dict[str, float] | None]:
+        batch, state = self._batch, self._batch.state_of(0)
+        actions, probabilities = ask(agent, batch, self._step, _ONLY_ROW, with_probabilities=True)
+        action = int(actions[0])
+        names = {action: name for name, action in batch.legal_moves(0).items()}
+        if action not in names:
+            raise InputError(f"{agent.name} chose action {action}, which is not legal")
+        if probabilities is None:
+            return names[action], None
+        return names[action], name_probabilities(batch, state, probabilities[0])
+
+    def _advise(self, name: str) -> str:
+        if self._adviser is None or self._adviser[0] != name:
+            self._adviser = name, load(name, self._start.game, 0, **self._start.options)
+            self._advice = None
+        if self._advice is None:
+            move, probabilities = self._ask(self._adviser[1])
+            best = sorted((probabilities or {}).items(), key=lambda each: -each[1])[:5]
+            likeliest = ", ".join(f"{each} {probability:.0%}" for each, probability in best)
+            self._advice = move, f"{name} would play {move}" + f" ({likeliest})" * (len(best) > 1)
+        return self._advice[1]
+
+    def _play(self, move: str, probabilities: dict[str, float] | None) -> None:
+        if self._step.player.item() == self._seat:
+            if self._advice is None or self._advice[0] != move:
+                self._adviser = None
+            self._advice = None
+        action = self._batch.legal_moves(0)[move]
+        self._step = self._batch.play(action)
+        self._moves.append(
+            _Move(move, action, probabilities, self._returns() + self._step.rewards[0])
+        )
+
+    def _undo(self) -> None:
+        if not self._batch.game.solitaire:
+            raise InputError("a move cannot be taken back at a table")
+        if not self._moves:
+            raise InputError("there is no move to take back")
+        say(f"Took back {self._moves.pop().name}.")
+        self._adviser = None
+        self._step = self._batch.begin(self._start.seed, self._start._reset_options)
+        for move in self._moves:
+            self._step = self._batch.play(move.action)
+
+    def _returns(self) -> Array:
+        return self._moves[-1].returns if self._moves else np.zeros(self._batch.num_players)
+
+    def _show(self) -> None:
+        batch = self._batch
+        if not batch.game.solitaire:
+            seen = batch.seen_by(self._seat)
+            for line in seen[self._told :]:
+                say(f"  {line}")
+            self._told = len(seen)
+        picture = draw(batch.game, batch.state_of(0), self._seat, "ansi")
+        say("\n" + picture)
+        if not batch.finished[0]:
+            say(_numbered(list(batch.legal_moves(0))))
+            return
+        may_undo = batch.game.solitaire and not self._step.won.item()
+        say(describe_outcome(self._step, self._returns()) + " Type undo or quit." * may_undo)
+
+
+def _numbered(moves: list[str]) -> str:
+    """The legal moves in columns, with no line break inside one."""
+    width = max(map(len, moves))
+    cells = [f"{n:2}) {move:{width}}".replace(" ", "\0") for n, move in enumerate(moves, start=1)]
+    lines = textwrap.wrap(
+        "  ".join(cells), shutil.get_terminal_size().columns - 1, break_on_hyphens=False
+    )
+    return "\n".join(line.replace("\0", " ").rstrip() for line in lines)

@@ -1,0 +1,1 @@
+"""Files: the versions of their formats, reading, writing and tables."""

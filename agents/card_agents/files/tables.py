@@ -1,0 +1,41 @@
+"""Tables as CSV, text and Markdown."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tabulate import DataRow, TableFormat, tabulate
+
+from card_agents.files.writing import replacing
+
+_ROW = DataRow("| ", " | ", " |")
+_MARKDOWN = TableFormat(
+    None, lambda widths, _: "| --- " * len(widths) + "|", None, None, _ROW, _ROW, 0, None
+)
+
+TextTable = list[list[str]]  # The first row is the heading.
+
+
+def plain_table(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of text in aligned columns, for a terminal."""
+    return tabulate(rows, tablefmt="plain", disable_numparse=True)
+
+
+def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The cells are Markdown. They are not padded, so that a changed cell changes one line."""
+    return tabulate(rows, heading, tablefmt=_MARKDOWN, disable_numparse=True, stralign=None)
+
+
+def as_cell(value: Any) -> Any:
+    """A value for a CSV file. Text that a spreadsheet would run gets an apostrophe first."""
+    runs = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    return f"'{value}" if runs else value
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(as_cell, columns))
+        writer.writerows([as_cell(row.get(column)) for column in columns] for row in rows)

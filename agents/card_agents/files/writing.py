@@ -1,0 +1,68 @@
+"""Writing files so that a crash or a second process loses nothing."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from card_envs.errors import InputError
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """An error in writing names this file, where the system names none, or only a draft."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+
+
+def require_empty(folder: Path, purpose: str) -> None:
+    """A new run or log goes into a folder that is missing, or holds only hidden files."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file: {purpose} needs a folder of its own")
+    if folder.exists() and any(path.name[0] != "." for path in folder.iterdir()):
+        raise InputError(f"{folder} is not empty: {purpose} needs a folder of its own")
+
+
+def in_use(path: Path) -> InputError:
+    return InputError(f"another process is writing to {path}: wait for it, or write elsewhere")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep it for this block. A second holder is refused at once.
+
+    The lock is the hidden file `.lock`. The system frees it when its holder ends, even by a kill.
+    """
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise in_use(folder) from None
+    with held:
+        yield
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `path` in one step once the block has succeeded."""
+    draft = path.with_name(f".{path.stem[:64]}.{secrets.token_hex(4)}{path.suffix}")
+    with naming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(text.encode())

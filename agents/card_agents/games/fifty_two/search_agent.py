@@ -1,0 +1,34 @@
+"""Fifty-Two by the heuristic's rollouts to the end of the hand, in worlds that fit the bets.
+
+The pot that a hand leaves counts as shared out equally.
+"""
+
+import numpy as np
+
+from card_agents.games.fifty_two.heuristic_agent import FiftyTwoHeuristic
+from card_agents.games.fifty_two.ranges import chart_for
+from card_agents.games.fifty_two.worlds import RolloutPolicy, draw_worlds, retraced
+from card_agents.search.planner import Decision, Plan
+from card_agents.search.search import Search, Worlds, WorldSource
+from card_envs.games.fifty_two.state import NAMING
+
+
+class FiftyTwoSearch(Search):
+    heuristic_class = FiftyTwoHeuristic
+
+    def candidates(self, decision: Decision) -> list[Plan]:
+        plans = super().candidates(decision)
+        return plans[:1] if decision.records[0].phase == NAMING else plans
+
+    def world_source(self, decision: Decision, key: int) -> WorldSource:
+        """The worlds are drawn in proportion to their weights, so they all count alike."""
+        observation = np.empty(len(decision.observation), np.int8)
+        policy = RolloutPolicy(chart_for(decision.options), observation, np.empty(52, np.int8))
+        workspace = retraced(decision.records)
+
+        def weighted(numbers: range) -> Worlds:
+            records = np.empty(len(numbers), workspace.dtype)
+            nodes = draw_worlds(workspace, key, numbers.start, policy, records)
+            return Worlds(records, np.ones(len(numbers)), nodes)
+
+        return weighted

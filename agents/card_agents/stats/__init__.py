@@ -1,0 +1,1 @@
+"""Statistics: every interval that the project reports, and the test for heavy tails."""
