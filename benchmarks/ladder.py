@@ -16,6 +16,7 @@ import click
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, evaluate
 from card_agents.files.writing import replacing
+from card_agents.stats.figures import with_interval
 from card_envs.games import find_preset
 
 AGENTS = ("random", "heuristic", "learned", "search", "oracle")
@@ -55,10 +56,10 @@ def measured(
 
 
 def cells(figures: dict[str, Any]) -> list[str]:
-    won = report.with_interval(figures, "win_rate", ".2%").replace("% to", " to")
+    won = with_interval(figures, "win_rate", ".2%").replace("% to", " to")
     shown = [f"`{figures['agent']}`", f"{figures['games']:,}", won]
     if figures["opponents"]:
-        returns = report.with_interval(figures, "mean_return", "+.3f")
+        returns = with_interval(figures, "mean_return", "+.3f")
         shown += [f"`{figures['opponents'][0]}`", returns]
     else:
         winnable = figures["winnable_won"]

@@ -20,10 +20,10 @@ import click
 from card_agents import evaluate
 from card_agents.bluffing import exploitability
 from card_agents.bluffing.deals import settle_options
-from card_agents.evaluation.report import with_interval
 from card_agents.files.writing import write_text
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.solving import solve
+from card_agents.stats.figures import with_interval
 
 BOOK, PRESET = "FiftyTwo-v0", "FiftyTwoBluff-v0"
 RULES_OF_THUMB = ("never_bluff", "bluffer", "tight", "loose", "adaptive")

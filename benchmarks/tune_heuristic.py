@@ -15,8 +15,8 @@ from tqdm import trange
 from card_agents import evaluate, load
 from card_agents.agent.heuristic import Heuristic
 from card_agents.evaluation.protocol import TUNING_DEALS
-from card_agents.evaluation.report import with_interval
 from card_agents.evaluation.result import Result
+from card_agents.stats.figures import with_interval
 from card_envs.compiled import Array
 
 PAIRS = 8  # Of opposite changes, in each round.

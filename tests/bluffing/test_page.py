@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from card_agents.bluffing import summary
-from card_agents.stats.intervals import figures
+from card_agents.stats.figures import figures
 
 pictures = pytest.importorskip("card_agents.bluffing.pictures", exc_type=ImportError)
 

@@ -9,7 +9,8 @@ import itertools
 import numpy as np
 
 from card_agents.bluffing.cells import Row
-from card_agents.stats.intervals import Sums, figures
+from card_agents.stats.figures import figures
+from card_agents.stats.intervals import Sums
 from card_envs.compiled import Array
 
 _STEPS = 50  # Of equity.

@@ -22,7 +22,8 @@ from card_agents.games.fifty_two.theory.aivat import require_model
 from card_agents.games.fifty_two.theory.model import Model, is_large, why_unsolved
 from card_agents.games.fifty_two.theory.probing import is_built_in, stages_of
 from card_agents.games.fifty_two.theory.response import Response, train_response
-from card_agents.stats.intervals import Rows, Sums, figures
+from card_agents.stats.figures import figures
+from card_agents.stats.intervals import Rows, Sums
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options

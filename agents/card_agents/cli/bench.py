@@ -7,8 +7,8 @@ import click
 from card_agents.agent.option_checks import non_defaults
 from card_agents.cli import speed
 from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_game
-from card_agents.evaluation.report import with_column
 from card_agents.evaluation.result import versions
+from card_agents.files.tables import with_column
 from card_envs.errors import InputError
 from card_envs.games import GAMES
 

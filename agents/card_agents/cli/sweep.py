@@ -21,6 +21,7 @@ from card_agents.cli.places import place_flags, read_place
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
+from card_agents.files.tables import TextTable
 from card_agents.learning import load_config
 from card_agents.networks.design import METHODS
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
@@ -30,7 +31,7 @@ from card_agents.sweeps.storage import claimed
 from card_agents.sweeps.user_code import UserCode
 from card_envs.errors import InputError
 
-SweepReport = tuple[dict[str, Any], list[report.TextTable]]
+SweepReport = tuple[dict[str, Any], list[TextTable]]
 _SEEDS, _GAMES = 3, 10_000
 
 

@@ -12,16 +12,16 @@ from tqdm import tqdm
 from card_agents.agent.option_checks import non_defaults
 from card_agents.evaluation.result import Result
 from card_agents.files.formats import RESULT
-from card_agents.files.tables import write_csv
+from card_agents.files.tables import TextTable, with_column, write_csv
 from card_agents.files.writing import write_text
 from card_agents.solvers import solve
 from card_agents.solvers.verdicts import known_verdicts
+from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import interquartile_mean
 from card_envs import DealOverError
 from card_envs.errors import InputError
 from card_envs.games import find_game
 
-TextTable = list[list[str]]
 FEWEST_RUNS = 3  # For an interval over runs.
 
 
@@ -122,18 +122,6 @@ def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
     return row
 
 
-def with_interval(figures: Mapping[str, Any], name: str, style: str) -> str:
-    """Such as `7.10% (6.61% to 7.62%)`. A mean with no interval shows its median, if it has one."""
-    if figures.get(name) is None:
-        return "-"
-    shown, median = f"{figures[name]:{style}}", figures.get(name.replace("mean_", "median_"))
-    if interval := figures[f"{name}_interval"]:
-        return f"{shown} ({interval[0]:{style}} to {interval[1]:{style}})"
-    if name.startswith("mean_") and median is not None:
-        return f"{shown} (no interval; median {median:{style}})"
-    return shown
-
-
 def tables(whole: Mapping[str, Any]) -> list[TextTable]:
     summaries = whole.get("results", [whole])
     found = [_results_table(summaries)]
@@ -183,10 +171,3 @@ def unusual_settings(figures: Mapping[str, Any]) -> str:
     if figures.get("loop_guard") == (figures.get("agent") == "random"):
         unusual.append(f"loop_guard={figures['loop_guard']}")
     return ", ".join(filter(None, unusual))
-
-
-def with_column(table: TextTable, heading: str, cells: Sequence[str]) -> TextTable:
-    """The table with a further column, unless that would be empty."""
-    if not any(cells):
-        return table
-    return [[*row, cell] for row, cell in zip(table, [heading, *cells], strict=True)]

@@ -27,6 +27,13 @@ def markdown_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str
     return tabulate(rows, heading, tablefmt=_MARKDOWN, disable_numparse=True, stralign=None)
 
 
+def with_column(table: TextTable, heading: str, cells: Sequence[str]) -> TextTable:
+    """The table with a further column, unless that would be empty."""
+    if not any(cells):
+        return table
+    return [[*row, cell] for row, cell in zip(table, [heading, *cells], strict=True)]
+
+
 def as_cell(value: Any) -> Any:
     """A value for a CSV file. Text that a spreadsheet would run gets an apostrophe first."""
     runs = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from card_agents.stats.figures import Figures, figures
 from card_envs.compiled import Array
 
 Interval = tuple[float, float]
-Figures = dict[str, float | None]
 Rows = list[dict[str, Any]]
 FEWEST_VALUES = 20  # For the interval of a mean that has no known bounds.
 _Z = NormalDist().inv_cdf(0.975)
@@ -220,10 +220,3 @@ class Sums:
             return value, units, 0, 0
         cubes = weights**2 @ (self._cubes[pair] * [[1, 3], [3, 1]]) @ weights
         return value, units, squares, float(cubes)
-
-
-def figures(
-    label: str, value: float | None = None, low: float | None = None, high: float | None = None
-) -> Figures:
-    named = {label: value, f"{label}_low": low, f"{label}_high": high}
-    return {name: None if each is None else float(each) for name, each in named.items()}

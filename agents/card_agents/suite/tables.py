@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from card_agents.evaluation.report import TextTable, with_interval
 from card_agents.files.formats import SUITE
+from card_agents.files.tables import TextTable
+from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import Rows
 from card_agents.suite.summary import ALL
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.evaluation.report import TextTable, unusual_settings, with_column, with_interval
+from card_agents.evaluation.report import unusual_settings
 from card_agents.evaluation.result import Result, versions
 from card_agents.files.formats import SWEEP
-from card_agents.files.tables import write_csv
+from card_agents.files.tables import TextTable, with_column, write_csv
 from card_agents.files.writing import replacing
-from card_agents.learning.run import Run
+from card_agents.runs.run import Run
+from card_agents.stats.figures import with_interval
 from card_agents.stats.heavy_tails import can_run_away
 from card_agents.stats.intervals import over_seeds
 from card_agents.sweeps.grid import Setting, shown
