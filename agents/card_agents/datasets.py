@@ -204,9 +204,29 @@ def make_dataset(
     loop_guard: bool | None = None,
     **options: Any,
 ) -> minari.MinariDataset:
-    """Play games and save them as a new local Minari data set, whole or not at all.
+    """Let an agent play, and save its games as a new local Minari data set.
 
-    At a table an episode is one seat's side of a game, and `opponent` has the other seats.
+    The data set is saved whole or not at all. At a table, an episode is one seat's side of a game.
+
+    Args:
+        dataset_id: Minari's id for it, such as `"golf/heuristic-v0"`.
+        agent: The agent that plays: anything that `card_agents.load` takes.
+        game: A game's name or an environment id.
+        episodes: How many games to play.
+        opponent: The agent in the other seats of a table. The default is `"random"`. The data set
+            stores its name, so it must be a name, a run's folder, or a class or function that can
+            be imported.
+        seed: Decides the deals and the agent's random choices.
+        progress: Whether to show a progress bar.
+        loop_guard: Whether to mask the moves that repeat a position. By default that is done for
+            every agent except `random`.
+        **options: The game's options.
+
+    Returns:
+        The `minari.MinariDataset`.
+
+    Raises:
+        InputError: The id is badly formed or is taken, or the opponent has no name to store.
     """
     episodes, seed = GAMES.check("episodes", episodes), _SEED.check("seed", seed)
     place = _free_place(dataset_id)

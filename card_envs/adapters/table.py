@@ -33,7 +33,7 @@ class TableAdapter(SingleGame):
             for agent in self.possible_agents
         }
         self.action_spaces = {agent: spaces.action_space(batch) for agent in self.possible_agents}
-        self.state_layout: Layout = batch.game.whole_table.state_layout(batch.options)
+        self.state_layout: Layout = batch.state_layout
         self.state_space = spaces.box(self.state_layout)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

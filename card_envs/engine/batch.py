@@ -333,6 +333,11 @@ class Batch:
         return observations
 
     @property
+    def state_layout(self) -> Layout:
+        """The named parts of `state()`. Raises `InputError` in a solitaire, which has no state."""
+        return self.game.whole_table.state_layout(self.options)
+
+    @property
     def history_layout(self) -> Layout:
         """The named parts of `history()`. Raises `InputError` if the game has no such history."""
         if (layout := self.game.history_layout(self.options)) is None:
@@ -375,8 +380,7 @@ class Batch:
             InputError: The game is a solitaire.
         """
         self._require_deal()
-        size = self.game.whole_table.state_layout(self.options).size
-        states = np.empty((self.num_envs, size), np.int8)
+        states = np.empty((self.num_envs, self.state_layout.size), np.int8)
         loops.loops_for(self.game).reveal(self._states, states)
         return states
 

@@ -10,7 +10,7 @@ from card_envs.errors import InputError
 
 
 def check_apart(outs: Iterable[Path], flag: str, other: Path | None) -> None:
-    """Refuse an `--out` that is the file which another flag names, however each is spelt."""
+    """Refuse an `--out` that is the file which another flag names, even under another path."""
     for out in outs:
         if other is not None and _same(out, other):
             raise InputError(f"--out and {flag} both name {out}: give each a file of its own")

@@ -26,16 +26,29 @@ _BROKEN_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 
 @dataclasses.dataclass
 class Record:
-    """One game. It starts as a reset with its `seed` and its `deal` or `position` does."""
+    """One saved game: how it started, and the moves that were made.
+
+    Attributes:
+        game: The game's name.
+        options: All of the game's options.
+        seed: The seed of the `reset` that starts the game.
+        deal: The deal that the `reset` was given, as a number or a dict of piles, or None.
+        agents: The name of each seat's player, if they are known.
+        returns: Each seat's return after the last move, if they are known.
+        moves: The name of each move, in order.
+        probabilities: For each move, the probability that its agent gave to each legal move's
+            name, or None where that is not known.
+        position: The position that the `reset` was given in place of a deal, or None.
+    """
 
     game: str
     options: dict[str, Any]
     seed: int
     deal: int | dict[str, Any] | None = None
-    agents: list[str] | None = None  # By seat.
-    returns: list[float] | None = None  # By seat, after the last move.
+    agents: list[str] | None = None
+    returns: list[float] | None = None
     moves: list[str] = dataclasses.field(default_factory=list)
-    probabilities: list[dict[str, float] | None] | None = None  # For each move, by move name.
+    probabilities: list[dict[str, float] | None] | None = None
     position: dict[str, Any] | None = None
 
     @property
@@ -43,6 +56,11 @@ class Record:
         return {"deal": self.deal, "position": self.position}
 
     def describe_start(self) -> str:
+        """Say how the game started.
+
+        Returns:
+            A few words, such as `"deal 7"` or `"seed 3"`.
+        """
         if self.position is not None:
             return "a given position"
         if isinstance(self.deal, int):
@@ -50,6 +68,11 @@ class Record:
         return f"seed {self.seed}" if self.deal is None else "a given deal"
 
     def as_line(self) -> str:
+        """Write the game as a file of saved games holds it.
+
+        Returns:
+            One line of JSON, with its line end.
+        """
         fields = {**GAME_RECORD.label, **vars(self)}
         if not any(self.probabilities or ()):
             del fields["probabilities"]
@@ -59,7 +82,17 @@ class Record:
 
     @classmethod
     def of(cls, fields: Any) -> Self:
-        """The record that a line's JSON holds. Unknown keys are left to `read_records`."""
+        """Make a record from the JSON of one line. Unknown keys are ignored.
+
+        Args:
+            fields: What `json.loads` gives for the line.
+
+        Returns:
+            The record. Its moves are not yet checked against the rules.
+
+        Raises:
+            InputError: A key is missing, or has a wrong value.
+        """
         if not isinstance(fields, dict):
             raise InputTypeError(f"a saved game is a JSON object, not {fields!r:.40}")
         GAME_RECORD.check(_whole(fields, GAME_RECORD.key, Whole(1, 10**9)))
@@ -93,13 +126,31 @@ class Record:
 
 
 class SavedGames(NamedTuple):
+    """The content of a file of saved games.
+
+    Attributes:
+        games: Each whole game, as a `Record`.
+        lines: The number of the line where each game starts.
+        cut_off_line: If the file ends in the middle of a game, the line where that game starts.
+    """
+
     games: list[Record]
-    lines: list[int]  # Where each game starts.
-    cut_off_line: int | None  # The file ends in the middle of the game that starts here.
+    lines: list[int]
+    cut_off_line: int | None
 
 
 def read_records(path: str | os.PathLike[str]) -> SavedGames:
-    """The whole games of a file. Their moves are not yet checked against the rules."""
+    """Read a file of saved games. `card-envs replay` also checks their moves against the rules.
+
+    Args:
+        path: A JSON Lines file of up to 256 MiB, as `--record` or a `Recorder` writes it.
+
+    Returns:
+        A `SavedGames`, whose `games` is a list of `Record`.
+
+    Raises:
+        InputError: A line is no saved game, or the file is too large. The message names the line.
+    """
     path = Path(path)
     games, lines = list[Record](), list[int]()
     keys = [GAME_RECORD.key, *(field.name for field in dataclasses.fields(Record))]

@@ -25,16 +25,28 @@ _LONGEST_LINE = 1 << 24
 
 
 class Recorder(Watcher):
-    """Saves the games that it watches, in order, after those that the file already holds.
+    """Adds games to the end of a JSON Lines file. Use it in a `with` block.
 
-    At a table the order is by deal and then by seat, so games wait until their part has ended.
+    Args:
+        path: The file. It is made if it is missing, and the games that it holds are kept.
+
+    Attributes:
+        games: How many games this recorder has saved.
+
+    Raises:
+        InputError: On entering the block, if another process is writing to the file, or if the
+            file's last line is no whole game.
+
+    Example:
+        >>> with Recorder("games.jsonl") as recorder:
+        ...     recorder.save(Record("golf", {}, seed=0, deal=1, moves=["draw"]))
     """
 
     wants_probabilities = True
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self.games = 0  # How many it has saved.
+        self.games = 0
         self._records: list[Record] = []
         self._saved = 0
         self._waiting: list[tuple[int, str]] = []  # Each game's seed and line.
@@ -59,6 +71,11 @@ class Recorder(Watcher):
                 self._file.write(self._draft)
 
     def save(self, record: Record) -> None:
+        """Add one game to the file.
+
+        Args:
+            record: The game.
+        """
         self._write(record.as_line())
 
     def save_so_far(self, record: Record) -> None:
@@ -66,6 +83,9 @@ class Recorder(Watcher):
 
         The file holds whole games after each step here, so a kill or a full disk loses no move
         that was saved before.
+
+        Args:
+            record: The game, with the moves that were made so far.
         """
         line, old = record.as_line().encode(), self._draft
         if self._is_stream:
@@ -134,6 +154,7 @@ class Recorder(Watcher):
             self._saved += 1
 
     def part_ended(self) -> None:
+        """A table's games have waited until now, so that they go in order of deal and seat."""
         waiting, self._waiting = self._waiting, []
         for _, line in sorted(waiting, key=lambda each: each[0]):
             self._write(line)

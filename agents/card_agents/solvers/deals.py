@@ -26,8 +26,16 @@ Deal = int | Mapping[str, Any]
 
 
 class Solution(NamedTuple):
-    verdict: str  # "won", "lost" or "unknown".
-    moves: list[str]  # Empty unless the deal is won.
+    """What a solver found out about one deal or position.
+
+    Attributes:
+        verdict: `"won"`, `"lost"`, or `"unknown"` if the search reached a limit first.
+        moves: The names of a winning line's moves. It is empty unless the deal is won.
+        nodes: How many positions were searched.
+    """
+
+    verdict: str
+    moves: list[str]
     nodes: int
 
 
@@ -40,10 +48,26 @@ def solve(
     seed: int = 0,
     **options: Any,
 ) -> Solution:
-    """Decide a deal's number, a deal or a position, within `nodes` positions and `memory` MiB.
+    """Find out whether a solitaire's deal or position can be won, with every card in view.
 
-    A deal settles the options that its shape implies. The redeals after it are those of an
-    environment that is reset with `seed`.
+    Args:
+        game: A solitaire's name or environment id.
+        deal: A deal's number, a deal as a dict of piles, or what `position()` gave. The shape of
+            a deal sets the options that follow from it, such as the number of FreeCell's cells.
+        nodes: The most positions to search.
+        memory: The most memory to use, in MiB.
+        seed: Decides the redeals after a given deal, as it does in an environment's `reset`.
+        **options: The game's options.
+
+    Returns:
+        A `Solution`, with the verdict and a winning line.
+
+    Raises:
+        InputError: The game is no solitaire, the deal is impossible, or an option is wrong.
+
+    Example:
+        >>> solve("freecell", 1).verdict
+        'won'
     """
     require_solitaire(find_preset(game)[0])
     if isinstance(deal, Mapping):

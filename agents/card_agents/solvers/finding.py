@@ -16,10 +16,23 @@ _TRIES_FOR_EACH, _FEWEST_TRIES = 100, 2000
 def find_deals(
     game: str, count: int, verdict: str = "won", *, nodes: int = 200_000, **options: Any
 ) -> list[int]:
-    """The first `count` deals from `FIRST_DEAL` up that have this verdict, the easiest first.
+    """Find numbered deals that can be won, or that cannot, for use in a curriculum.
 
-    A deal's difficulty is the number of positions that the solver searches to decide it. One that
-    takes more than `nodes` is `unknown`.
+    The solver tries the deals from number 2,000,000,000 up, which no evaluation uses.
+
+    Args:
+        game: A solitaire's name or environment id.
+        count: How many deals to find.
+        verdict: `"won"`, `"lost"` or `"unknown"`.
+        nodes: The most positions to search in one deal. A deal that needs more is `"unknown"`.
+        **options: The game's options.
+
+    Returns:
+        The deals' numbers, the easiest first. A deal's difficulty is the number of positions
+        that the solver searched to decide it.
+
+    Raises:
+        InputError: The game is no solitaire, or fewer than one deal in 100 has this verdict.
     """
     require_solitaire(find_preset(game)[0])
     count = _COUNT.check("count", count)

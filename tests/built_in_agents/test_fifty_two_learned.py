@@ -44,7 +44,7 @@ def test_it_names_wilds_and_plays_the_raw_observation_as_it_does_features():
         batch.reset()
         for _ in range(12):
             step = batch.step(agent.act(batch))
-        return agent.probabilities(batch, step, np.arange(16))
+        return agent.probabilities(batch)
 
     features = probabilities("features")
     assert features.sum(axis=1) == pytest.approx(1)

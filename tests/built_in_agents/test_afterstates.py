@@ -144,7 +144,7 @@ def test_learned_plays_a_macro_move_to_its_end_however_often_it_is_asked():
     agent, longest, ahead = card_agents.load("learned", "KlondikeUnlimitedNoRepeat-v0"), 0, []
     for _ in range(300):
         action = agent.act(batch)[0]
-        assert agent.probabilities(batch, batch.current(), np.zeros(1, int))[0, action] == 1
+        assert agent.probabilities(batch).ravel()[action] == 1
         if not ahead:
             move = int(agent._greedy._under_way[0, 0])
             ahead = [action_of(move, place) for place in range(length_of(move))]

@@ -3,6 +3,7 @@ import pytest
 
 import card_agents
 import card_envs
+from card_agents.agent.turn import plain_turn
 from card_agents.evaluation.matches import Watcher, play_out
 from card_agents.stats.intervals import mean_interval
 from card_envs.games.fifty_two.actions import BET, FOLD, STAY
@@ -24,7 +25,8 @@ def probabilities(moves, record, agent="adaptive", hand=MIDDLING):
     seen["hands_played"][:] = 60
     for name, own in {"bet_rate": 30, "fold_rate": 20, "stay_rate": 40}.items():
         seen[name][:] = own, record[name]
-    return card_agents.load(agent, SESSION, num_players=2).weigh(observation, step.action_mask)[0]
+    turn = plain_turn(observation, step.action_mask)
+    return card_agents.load(agent, SESSION, num_players=2).probabilities_in(turn)[0]
 
 
 def record(bets=20, folds=15, stays=40):
@@ -64,7 +66,7 @@ def test_it_gives_probabilities_at_any_table(options):
     batch = card_envs.make_batch(SESSION, 32, seed=0, **options)
     agent, step = card_agents.load("adaptive", SESSION, **options), batch.reset()
     for _ in range(60):
-        weights = agent.probabilities(batch, step, np.arange(32))
+        weights = agent.probabilities(batch)
         assert np.allclose((weights * step.action_mask).sum(axis=1), 1)
         step = batch.step(agent.act(batch))
 

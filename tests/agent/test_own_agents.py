@@ -3,12 +3,13 @@
 import json
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 
 import card_agents
 import card_envs
-from tests.players.test_turn import Counter
+from tests.agent.test_turn import Counter
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 INSTANCE = Counter()
@@ -16,11 +17,6 @@ INSTANCE = Counter()
 
 def lowest(observations, masks):
     return masks.argmax(axis=1)
-
-
-class Chooser(card_agents.Agent):
-    def choose(self, batch, step, rows):
-        return step.action_mask[rows].argmax(axis=1)
 
 
 class Player(card_agents.Agent):
@@ -54,7 +50,6 @@ KINDS = [
     PlayerWithChoose(),
     Counter,
     INSTANCE,
-    Chooser,
     Player,
     Model(),
     f"{__name__}:Counter",
@@ -88,6 +83,57 @@ def test_named_opponents_follow_the_environments_seed(opponents):
 
     assert np.array_equal(observations(1), observations(1))
     assert not np.array_equal(observations(1), observations(2))
+
+
+def test_a_method_named_choose_is_never_handed_the_games():
+    class LikeAnOpponent:
+        def choose(self, batch, step, rows):
+            raise AssertionError("it saw the true cards")
+
+    class Chooser(LikeAnOpponent, card_agents.Agent):
+        pass
+
+    for agent in (Chooser, LikeAnOpponent, LikeAnOpponent()):
+        with pytest.raises(TypeError, match=r"play\(turn\)"):
+            card_agents.evaluate(agent, "golf", 2)
+        with pytest.raises(TypeError, match=r"play\(turn\)"):
+            card_envs.make_sb3("fan_tan", 8, seed=0, opponents=agent).reset()
+
+
+def test_a_loaded_agent_tells_its_probabilities():
+    def evenly(observations, masks):
+        return masks / masks.sum(axis=1, keepdims=True)
+
+    env = gymnasium.make("card_envs/Golf-v0")
+    mask = env.reset(seed=0)[1]["action_mask"]
+    for agent in ("random", evenly):
+        found = card_agents.load(agent, "golf").probabilities(env)
+        assert found == pytest.approx(mask / mask.sum())
+    with pytest.raises(ValueError, match="lowest gives actions"):
+        card_agents.load(lowest, "golf").probabilities(env)
+
+    batch = card_envs.make_batch("FiftyTwoBluff-v0", 16, seed=0, autoreset=False)
+    step, agent = batch.reset(), card_agents.load("bluffer", "FiftyTwoBluff-v0")
+    while not batch.finished.any():
+        step = batch.step(agent.act(batch))
+    found = agent.probabilities(batch)
+    assert found.sum(axis=1) == pytest.approx(~batch.finished)
+    assert not found[step.action_mask == 0].any()
+
+
+@pytest.mark.parametrize("name", ["bluffer,rate=0.5", "learned"])
+def test_asking_for_probabilities_changes_no_move(name):
+    def moves(asks):
+        batch = card_envs.make_batch("FiftyTwoBluff-v0", 8, seed=0)
+        batch.reset()
+        agent = card_agents.load(name, "FiftyTwoBluff-v0")
+        for _ in range(20):
+            if asks:
+                agent.probabilities(batch)
+            yield (actions := agent.act(batch)).tolist()
+            batch.step(actions)
+
+    assert list(moves(asks=True)) == list(moves(asks=False))
 
 
 def test_what_is_no_agent_is_refused():

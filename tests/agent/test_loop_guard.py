@@ -1,13 +1,12 @@
 import copy
 import gc
-import pickle
 import weakref
 
 import numpy as np
 import pytest
 
 import card_agents
-from card_agents.agent.base import Agent, Policy
+from card_agents.agent.base import Agent, Policy, ask
 from card_envs import make_batch
 
 LOOPING = [
@@ -21,18 +20,18 @@ LOOPING = [
 class Lowest(Policy):
     """Left alone, it moves the first run that it can to and fro for ever."""
 
-    def decide(self, observations, masks):
-        return masks.argmax(axis=1)
+    def play(self, turn):
+        return turn.masks.argmax(axis=1)
 
 
 class Witness(Lowest):
-    def decide(self, observations, masks):
-        self.masks = masks
-        return super().decide(observations, masks)
+    def play(self, turn):
+        self.masks = turn.masks
+        return super().play(turn)
 
 
 def allowed(witness, batch, rows):
-    witness.choose(batch, batch.current(), rows)
+    ask(witness, batch, batch.current(), rows)
     return witness.masks
 
 
@@ -76,7 +75,7 @@ def test_asking_twice_or_about_some_rows_changes_nothing():
     agent = lowest_for(batch)
     for actions in expected:
         for rows in (np.array([5, 1]), np.arange(8), np.array([7])):
-            assert np.array_equal(agent.choose(batch, batch.current(), rows), actions[rows])
+            assert np.array_equal(ask(agent, batch, batch.current(), rows)[0], actions[rows])
         batch.step(actions)
 
 
@@ -134,7 +133,6 @@ def test_a_used_agent_can_be_copied_and_keeps_no_batch_alive():
     batch = dealt()
     agent = lowest_for(batch)
     expected = moves_of(agent, batch, 20)
-    agent._guard = pickle.loads(pickle.dumps(agent._guard))
     assert np.array_equal(moves_of(copy.deepcopy(agent), dealt(), 20), expected)
     moves_of(agent, batch, 1)
     left = weakref.ref(batch)
@@ -157,12 +155,12 @@ class LowestModel:
         return action_masks.argmax(axis=1), None
 
 
-class LowestChooser(Agent):
-    def choose(self, batch, step, rows):
-        return step.action_mask[rows].argmax(axis=1)
+class LowestSubclass(Agent):
+    def play(self, turn):
+        return turn.masks.argmax(axis=1)
 
 
-@pytest.mark.parametrize("agent", [lowest, LowestObject, LowestModel, LowestChooser])
+@pytest.mark.parametrize("agent", [lowest, LowestObject, LowestModel, LowestSubclass])
 @pytest.mark.parametrize("game", ["klondike", "freecell"])
 def test_every_kind_of_agent_has_the_guard_that_ours_have(game, agent):
     batch = dealt(game)

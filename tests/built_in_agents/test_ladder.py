@@ -152,7 +152,7 @@ def test_an_agent_for_another_game_or_other_spaces_is_refused_with_both_named():
 @pytest.mark.parametrize("game", [game for game, _ in ladder(GAMES, ["learned"])])
 def test_a_games_shipped_networks_are_small_and_come_from_the_packaged_configs(game):
     from card_agents.learning import Config, load_config
-    from card_agents.networks.checkpoint import read_checkpoint
+    from card_agents.runs.checkpoint import read_checkpoint
 
     files = support_for(GAMES[game]).networks
     assert 0 < sum(file.stat().st_size for file in files) <= 10**6
