@@ -9,7 +9,7 @@ import card_agents
 import card_envs
 from card_agents.agent.turn import Turn
 from card_agents.games import support_for
-from card_agents.networks.value.greedy import Greedy
+from card_agents.networks.value.agent import Greedy
 from card_agents.networks.value.model import KNOWN, SHOWS, model_for
 from card_agents.networks.value.weights import new_network
 from card_envs.cards import members

@@ -157,4 +157,4 @@ def test_a_games_shipped_networks_are_small_and_come_from_the_packaged_configs(g
     files = support_for(GAMES[game]).networks
     assert 0 < sum(file.stat().st_size for file in files) <= 10**6
     for file in files:
-        assert Config.of(read_checkpoint(file).facts["config"]) == load_config(file.stem)
+        assert Config.of(read_checkpoint(file).metadata["config"]) == load_config(file.stem)

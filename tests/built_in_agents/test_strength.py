@@ -6,6 +6,8 @@ The score is the share won of a solitaire, and the mean return at a table.
 import pytest
 
 import card_agents
+from card_agents.games.fan_tan.heuristic_agent import FanTanHeuristic
+from card_agents.games.go_fish.heuristic_agent import GoFishHeuristic
 
 KLONDIKE, UNLIMITED = "KlondikeNoRepeat-v0", "KlondikeUnlimitedNoRepeat-v0"
 OPEN, ONE_PASS = "KlondikeOpenNoRepeat-v0", "KlondikeDrawOneOnePassNoRepeat-v0"
@@ -47,9 +49,6 @@ SEARCHES = [
     ("golf",           None,        3000,   1000, 0.130,   0.0097, 0.048),
     ("la_belle_lucie", None,        5000,   1000, 0.214,   0.0105, 0.158),
     (BLUFF,            "heuristic", 2000,   1200, 1.298,   0.215,  0.0),
-    # Here the lead is too small to show quickly. The floors catch a search that does harm.
-    ("go_fish",        "heuristic", 4000,   1600, 0.0035,  0.0065, 0.0),
-    ("fan_tan",        "heuristic", 8000,   1200, 0.048,   0.097,  0.0),
 ]
 # fmt: on
 
@@ -69,3 +68,29 @@ def test_heuristic_and_learned_keep_their_strength(row):
 def test_search_keeps_its_strength(row):
     game, opponents, nodes, games, measured, error, _ = row
     assert score(f"search,nodes={nodes}", game, opponents, games) >= measured - 2.5 * error
+
+
+@pytest.mark.parametrize(
+    ("game", "nodes", "floor"), [("go_fish", 4000, -0.02), ("fan_tan", 8000, -0.25)]
+)
+def test_search_often_departs_from_a_good_heuristic_and_does_no_harm(game, nodes, floor):
+    """Its lead is too small to show quickly. A copy of the heuristic breaks even in every deal."""
+    result = against_heuristic(f"search,nodes={nodes}", game, 800)
+    assert (abs(result.returns.sum(axis=1)) > 1e-9).mean() > 0.25
+    assert result.mean_return > floor
+
+
+@pytest.mark.parametrize(
+    ("game", "heuristic", "floor"),
+    [("go_fish", GoFishHeuristic, 0.5), ("fan_tan", FanTanHeuristic, 2)],
+)
+def test_search_clearly_improves_on_a_poor_heuristic(game, heuristic, floor, monkeypatch):
+    """Every rule of thumb is reversed, for the opponents and in the search's rollouts."""
+    reversed_weights = type(heuristic.weights)(*(-weight for weight in heuristic.weights))
+    monkeypatch.setattr(heuristic, "weights", reversed_weights)
+    assert against_heuristic("heuristic", game, 200).mean_return == pytest.approx(0, abs=1e-9)
+    assert against_heuristic("search,nodes=8000", game, 200).mean_return > floor
+
+
+def against_heuristic(agent, game, games):
+    return card_agents.evaluate(agent, game, games, opponents="heuristic", first_deal=10**9)

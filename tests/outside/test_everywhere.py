@@ -18,7 +18,8 @@ from pettingzoo.test import api_test
 
 import card_agents
 import card_envs
-from card_agents.learning import Config
+from card_agents.learning import load_config
+from card_agents.records import read_records
 from card_agents.solvers import solve
 from card_envs.testing import check_game
 from tests.learning.tiny import tiny_file
@@ -86,22 +87,45 @@ def test_every_command_takes_it(game, request, run_cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.stdin", io.StringIO("play nothing\nhint\n1\nlog\nquit\n"))
     config = tiny_file(tmp_path, game)
-    for line in (
-        f"list {game}",
-        f"train {config} --out run",
-        f"eval {game} --agent run --agent search,nodes=50 --games 4 --record games.jsonl",
-        f"play {game} --seed 1 --record games.jsonl",
-        "replay games.jsonl --out games.html",
-        f"bench {game} --seconds 0.01",
-        f"sweep {config} --seeds 1 --serial --out sweep",
-    ):
+
+    def output(line):
         status, out, errors = run_cli(*line.split())
-        assert status == 0 and out, (line, errors)
+        assert status == 0, (line, errors)
+        return json.loads(out) if "--json" in line else out
 
+    (listed,) = output(f"list {game} --json")["games"]
+    assert listed["name"] == game
+    assert {"random", "search"} <= set(listed["agents"])
 
-def test_a_method_that_needs_features_says_so(peaks):
-    with pytest.raises(ValueError, match="'reinforce' has no features for peaks"):
-        Config.of({"game": peaks, "method": "reinforce", "steps": 9})
+    trained = output(f"train {config} --out run --json")
+    assert trained["steps"] >= load_config(config).steps
+
+    agents = "--agent run --agent search,nodes=50"
+    results = output(f"eval {game} {agents} --games 6 --record games.jsonl --json")["results"]
+    assert [(each["agent"], each["games"]) for each in results] == [
+        ("run", 6),
+        ("search,nodes=50", 6),
+    ]
+
+    played = output(f"play {game} --seed 1 --record games.jsonl")
+    assert "Try again: " in played
+    assert "random would play" in played
+    *evaluated, own = read_records("games.jsonl").games
+    assert (len(evaluated), own.seed, own.agents[0]) == (12, 1, "human")
+    assert own.moves
+
+    replayed = output("replay games.jsonl --out games.html --json")
+    assert [each["ending"] for each in replayed["results"]] == ["terminated"] * 12 + ["unfinished"]
+    assert own.moves[0] in (tmp_path / "games.html").read_text(encoding="utf-8")
+
+    (speed,) = output(f"bench {game} --seconds 0.01 --json")["results"]
+    assert speed["game"] == game
+    assert speed["steps_per_second"] > 0
+
+    output(f"sweep {config} --seeds 1 --serial --out sweep")
+    (swept,) = (tmp_path / "sweep" / "runs").glob("*/seed-0")
+    moves = [card_agents.evaluate(run, game, 6).returns for run in (swept, "./run")]
+    assert np.array_equal(*moves)
 
 
 @pytest.mark.filterwarnings("ignore:Observation")

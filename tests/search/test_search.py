@@ -16,7 +16,7 @@ def noisy(means, calls):
         calls.append((alive.tolist(), worlds))
         luck = 100 * random.standard_normal((worlds, 1))
         values = np.array(means)[alive] + luck + random.standard_normal((worlds, len(alive)))
-        return Sample(values, np.ones(worlds), values.size)
+        return Sample(values, values.size)
 
     return sample
 
@@ -36,11 +36,9 @@ def test_with_a_confidence_the_first_gives_way_only_to_a_clear_advantage(advanta
     assert all(alive[0] == 0 for alive, _ in calls)
 
 
-@pytest.mark.parametrize(("weights", "best"), [((1, 1, 1), 0), ((1, 5, 1), 1)])
-def test_worlds_count_by_their_weights_and_undecided_ones_not_at_all(weights, best):
+def test_a_world_that_is_undecided_for_one_candidate_counts_for_none():
     values = np.array([[2.0, 0], [0, 1], [np.nan, 9]])
-    sample = lambda alive, worlds: Sample(values[:, alive], np.array(weights), 10)  # noqa: E731
-    assert best_candidate(2, sample, 10) == best
+    assert best_candidate(2, lambda alive, worlds: Sample(values[:, alive], 10), 10) == 0
 
 
 def test_a_game_with_no_help_gets_a_search_that_beats_random_play():

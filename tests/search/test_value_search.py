@@ -70,8 +70,8 @@ def test_a_beam_does_not_depend_on_those_before_it():
     ],
 )
 def test_klondike_takes_the_network_of_its_kind_of_rules(options, network):
-    design = card_agents.load("search", "klondike", **options).valuer.design
-    assert design.options == load_config(network).options
+    config = card_agents.load("search", "klondike", **options).value_function.config
+    assert config.options == load_config(network).options
 
 
 def test_a_wide_beam_finds_the_ways_to_the_next_card():

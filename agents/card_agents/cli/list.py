@@ -10,7 +10,7 @@ from card_agents.registry import agent_names
 from card_envs.games import GAMES, Game, find_preset
 
 
-def _facts(game: Game) -> dict[str, Any]:
+def _description(game: Game) -> dict[str, Any]:
     defaults = game.options()
     seats: Any = defaults.kinds().get("num_players")
     return {
@@ -30,12 +30,12 @@ def _facts(game: Game) -> dict[str, Any]:
 def command(game_name: str | None, as_json: bool) -> None:
     """Show the games, or one game's ids, options and agents."""
     games = [find_preset(game_name)[0]] if game_name else [*GAMES.values()]
-    facts = [_facts(game) for game in games]
+    described = [_description(game) for game in games]
     if as_json:
-        print_json({"games": facts})
+        print_json({"games": described})
         return
     table = [["game", "id", "players", "actions", "observation", "agents"]]
-    for each in facts:
+    for each in described:
         players = "-".join(map(str, dict.fromkeys(each["players"])))
         sizes = str(each["actions"]), str(each["observation_size"])
         table.append(

@@ -16,7 +16,6 @@ class Sample(NamedTuple):
     """Some candidates, each tried in the same new worlds."""
 
     values: Array  # [worlds, candidates]. A world that holds a NaN is left out.
-    weights: Array  # Of each world.
     nodes: int
 
 
@@ -43,10 +42,10 @@ def best_candidate(
             # What a leaf costs is known only from those before it, so samples grow step by step.
             affordable = min(left * leaves // max(spent, 1), _MOST_LEAVES) // len(alive)
             size = max(min(affordable, 3 * worlds), 1)
-            values, weights, cost = sample(alive, size)
+            values, cost = sample(alive, size)
             spent, worlds, leaves = spent + max(cost, 1), worlds + size, leaves + values.size
             decided = ~np.isnan(values).any(axis=1)
-            differences = (weights[:, None] * (values - values[:, :1]))[decided]
+            differences = (values - values[:, :1])[decided]
             totals[alive] += differences.sum(axis=0)
             squares[alive] += (differences**2).sum(axis=0)
 

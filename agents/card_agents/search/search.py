@@ -1,7 +1,7 @@
 """The search: each candidate is tried in the same worlds, and sequential halving picks one.
 
 It knows no game. A game's subclass may bring macro moves, a heuristic for the rollouts, another
-value for the leaves, and weights for the worlds.
+value for the leaves, and its own way to draw the worlds.
 """
 
 import functools
@@ -32,7 +32,6 @@ _END = -1  # It fills a plan's row after the last action.
 
 class Worlds(NamedTuple):
     records: Array
-    weights: Array  # How much each counts.
     nodes: int
 
 
@@ -92,11 +91,11 @@ class Trials:
         leaves = np.empty((size, len(alive)), worlds.records.dtype)
         self._follow(worlds.records, self._plans[alive], leaves)
         values, nodes = leaf_value(leaves, self._seat)
-        return Sample(values, worlds.weights, worlds.nodes + leaves.size + nodes)
+        return Sample(values, worlds.nodes + leaves.size + nodes)
 
 
 class Search(Planner):
-    """As it stands: every legal action, random rollouts, and all worlds alike."""
+    """By default it has every legal action, random rollouts, and worlds as a shuffle gives them."""
 
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES}
     default_nodes: ClassVar[int] = 20_000
@@ -128,7 +127,7 @@ class Search(Planner):
         def resampled(numbers: range) -> Worlds:
             records = np.empty(len(numbers), root.dtype)
             _loops_for(self.game).resample(root, key, numbers.start, records)
-            return Worlds(records, np.ones(len(numbers)), 0)
+            return Worlds(records, 0)
 
         return resampled
 

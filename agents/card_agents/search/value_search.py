@@ -12,10 +12,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from card_agents.agent.base import Agent
-from card_agents.networks.agents import ValueAgent
+from card_agents.networks.value.agent import ValueAgent
 from card_agents.networks.value.model import Model
 from card_agents.networks.value.network import Network
-from card_agents.networks.value.valuer import Valuer
+from card_agents.networks.value.value_function import ValueFunction
 from card_agents.search.beam import ROOT, Beam, Shape, beam_for, new_beam, write_line
 from card_agents.search.exact.moves import Method
 from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
@@ -81,7 +81,7 @@ def _loops_for(beams: Any) -> _Loops:
 
 
 class ValueSearch(Search):
-    """As it stands it serves any solitaire. A game may add a solver, other worlds and leaves."""
+    """It serves any solitaire. A game may add a solver, other worlds and leaves."""
 
     settings: ClassVar[dict[str, Kind]] = {"nodes": NODES, "memory": MEMORY}
     has_macro_moves = True
@@ -97,12 +97,12 @@ class ValueSearch(Search):
         game: Game,
         options: Options,
         seed: int,
-        valuer: Valuer,
+        value_function: ValueFunction,
         nodes: int | None = None,
         memory: int = DEFAULT_MEMORY,
     ) -> None:
         super().__init__(game, options, seed, nodes)
-        self.valuer, self.memory = valuer, memory
+        self.value_function, self.memory = value_function, memory
 
     def solved(self, decision: Decision) -> Plan | None:
         """A solver's plan, where one holds in every world."""
@@ -116,12 +116,12 @@ class ValueSearch(Search):
 
     @functools.cached_property
     def fallback(self) -> Agent:
-        return ValueAgent(self.game, self.options, self.seed, self.valuer)
+        return ValueAgent(self.game, self.options, self.seed, self.value_function)
 
     def plan(self, decision: Decision) -> Plan:
         if (solved := self.solved(decision)) is not None:
             return solved
-        self.valuer.as_in_training(decision.records)
+        self.value_function.as_in_training(decision.records)
         lines, spent = self.best_lines(decision)
         if not lines:
             return []
@@ -154,7 +154,7 @@ class ValueSearch(Search):
         width = min(max(self.nodes // _NODES_FOR_WIDTH, 1), self.widest)
         shape = Shape(width, self.lines, 1.0, _LONGEST_BEAM)
         position = np.ascontiguousarray(decision.mask, np.int8), decision.history
-        ends, spent = self._loops.find_lines(beam, self.valuer.network, shape, *position, rows)
+        ends, spent = self._loops.find_lines(beam, self.value_function.network, shape, *position, rows)
         lines = [
             Line(row[1 : 1 + row[0]].tolist(), float(beam.values[end]), bool(beam.shows[end]))
             for end, row in zip(beam.ends[:ends], rows, strict=False)
@@ -164,7 +164,7 @@ class ValueSearch(Search):
     def looking_ahead(self, depth: int) -> LeafValue:
         """A leaf is worth its best line, after `depth - 1` such lines have been played."""
         shape = Shape(self.width_in_a_world, 1, _SURE, _LONGEST_BEAM_IN_A_WORLD)
-        about = self._beam, self.valuer.network, shape, depth
+        about = self._beam, self.value_function.network, shape, depth
 
         def values_of(leaves: Array, seat: int) -> tuple[Array, int]:
             values = np.empty(leaves.shape)
@@ -175,7 +175,7 @@ class ValueSearch(Search):
 
     @property
     def model(self) -> Model:
-        return self.valuer.model
+        return self.value_function.model
 
     @functools.cached_property
     def _loops(self) -> _Loops:
@@ -184,7 +184,7 @@ class ValueSearch(Search):
     @functools.cached_property
     def _beam(self) -> Beam:
         width = max(self.widest, self.width_in_a_world)
-        return new_beam(self.model, self.valuer.network, width, self.lines)
+        return new_beam(self.model, self.value_function.network, width, self.lines)
 
     @functools.cached_property
     def _rows_of_actions(self) -> Array:

@@ -121,8 +121,6 @@ class TerminalGame:
         actions, probabilities = ask(agent, batch, self._step, _ONLY_ROW, with_probabilities=True)
         action = int(actions[0])
         names = {action: name for name, action in batch.legal_moves(0).items()}
-        if action not in names:
-            raise InputError(f"{agent.name} chose action {action}, which is not legal")
         if probabilities is None:
             return names[action], None
         return names[action], name_probabilities(batch, state, probabilities[0])

@@ -21,7 +21,7 @@ class FiftyTwoSearch(Search):
         return plans[:1] if decision.records[0].phase == NAMING else plans
 
     def world_source(self, decision: Decision, key: int) -> WorldSource:
-        """The worlds are drawn in proportion to their weights, so they all count alike."""
+        """A world is drawn more often the better it fits the other players' moves."""
         observation = np.empty(len(decision.observation), np.int8)
         policy = RolloutPolicy(chart_for(decision.options), observation, np.empty(52, np.int8))
         workspace = retraced(decision.records)
@@ -29,6 +29,6 @@ class FiftyTwoSearch(Search):
         def weighted(numbers: range) -> Worlds:
             records = np.empty(len(numbers), workspace.dtype)
             nodes = draw_worlds(workspace, key, numbers.start, policy, records)
-            return Worlds(records, np.ones(len(numbers)), nodes)
+            return Worlds(records, nodes)
 
         return weighted

@@ -40,6 +40,6 @@ class StratifiedSearch(SolvingSearch):
         def dealt(numbers: range) -> Worlds:
             records = np.empty(len(numbers), decision.records.dtype)
             _dealing_loop(self.view)(decision.records, key, numbers.start, records)
-            return Worlds(records, np.ones(len(numbers)), 0)
+            return Worlds(records, 0)
 
         return dealt
