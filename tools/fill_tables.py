@@ -1,32 +1,31 @@
 """Fills the tables of each game's page and those of a config's keys, from their declarations."""
 
 import dataclasses
+import itertools
 import re
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import tomli_w
 
-from card_agents.games import support_for
-from card_agents.learning.settings import MMD, PPO, TD, SelfPlay
-from card_agents.networks.design import Network
+from card_agents.files.tables import markdown_table
+from card_agents.runs.methods import METHODS
 from card_envs.games import GAMES, OUR_GAMES, Game
 from card_envs.layout import Layout
+from card_envs.options import Options
 
 _SUBJECTS = "options|ids|actions|observation|raw|history|state"
 _MARKED = re.compile(rf"<!-- ({_SUBJECTS}) -->\n.*?<!-- end -->", re.S)
 DOCS = Path(__file__).parents[1] / "docs"
 TRAINING = DOCS / "training.md"
-KEYS = {"td": TD, "network": Network, "ppo": PPO, "self_play": SelfPlay, "mmd": MMD}
+# Each table of a config, with its default values in each game that has it.
+KEYS: dict[str, dict[str, Options]] = {}
+for _method, _game in itertools.product(METHODS.values(), OUR_GAMES):
+    for _name, _defaults in _method.defaults(_game).items():
+        KEYS.setdefault(_name, {})[_game.title] = _defaults
 
 
 def page_of(game: Game) -> Path:
     return DOCS / "games" / f"{game.name.replace('_', '-')}.md"
-
-
-def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [heading, ["---"] * len(heading), *rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def _span(layout: Layout, name: str) -> str:
@@ -45,7 +44,7 @@ def _values(layout: Layout, skip: int = 0) -> str:
         ]
         for p in layout.parts[skip:]
     ]
-    return _table(["part", "places", "shape", "values", "meaning"], rows)
+    return markdown_table(["part", "indices", "shape", "values", "meaning"], rows)
 
 
 def table_for(game: Game, subject: str) -> str:
@@ -55,17 +54,17 @@ def table_for(game: Game, subject: str) -> str:
             [f"`{f.name}`", f"`{f.default!r}`", str(f.metadata["kind"]), f.metadata["meaning"]]
             for f in dataclasses.fields(defaults)
         ]
-        return _table(["option", "default", "values", "meaning"], rows)
+        return markdown_table(["option", "default", "values", "meaning"], rows)
     if subject == "ids":
         rows = [
             [f"`{name}`", ", ".join(f"`{k}={v!r}`" for k, v in sets.items()) or "the defaults"]
             for name, sets in game.ids.items()
         ]
-        return _table(["id", "options"], rows)
+        return markdown_table(["id", "options"], rows)
     if subject == "actions":
         layout = game.action_layout(defaults)
         rows = [[f"`{p.name}`", _span(layout, p.name), p.meaning] for p in layout.parts]
-        return _table(["part", "actions", "meaning"], rows)
+        return markdown_table(["part", "actions", "meaning"], rows)
     if subject == "raw":
         return _values(game.observation_layout(game.options(observation="raw")))
     if subject == "history":
@@ -81,7 +80,7 @@ def table_for(game: Game, subject: str) -> str:
 def filled(game: Game) -> str:
     """The game's page as it should be."""
     text = page_of(game).read_text(encoding="utf-8")
-    return _MARKED.sub(lambda m: f"<!-- {m[1]} -->\n{table_for(game, m[1])}<!-- end -->", text)
+    return _MARKED.sub(lambda m: f"<!-- {m[1]} -->\n{table_for(game, m[1])}\n<!-- end -->", text)
 
 
 def _as_toml(value: object) -> str:
@@ -91,8 +90,8 @@ def _as_toml(value: object) -> str:
 def _default(table: str, key: str, usual: object) -> str:
     """With the games that have a default of their own."""
     titles: dict[object, list[str]] = {}
-    for game in OUR_GAMES if table == "td" else ():
-        titles.setdefault(support_for(game).td_settings.get(key, usual), []).append(game.title)
+    for title, defaults in KEYS[table].items():
+        titles.setdefault(getattr(defaults, key), []).append(title)
     own = [f"{_as_toml(v)} in {', '.join(names)}" for v, names in titles.items() if v != usual]
     return "; ".join([_as_toml(usual), *own])
 
@@ -100,16 +99,16 @@ def _default(table: str, key: str, usual: object) -> str:
 def table_of_keys(table: str) -> str:
     rows = [
         [f"`{f.name}`", _default(table, f.name, f.default), f.metadata["meaning"]]
-        for f in dataclasses.fields(KEYS[table])
+        for f in dataclasses.fields(next(iter(KEYS[table].values())))
     ]
-    return _table([f"`[{table}]`", "default", "meaning"], rows)
+    return markdown_table([f"`[{table}]`", "default", "meaning"], rows)
 
 
 def filled_training() -> str:
     """The page on training as it should be. A table is known by its heading."""
     tables = rf"^\| `\[({'|'.join(KEYS)})\]` .*\n(\|.*\n)*"
     text = TRAINING.read_text(encoding="utf-8")
-    return re.sub(tables, lambda match: table_of_keys(match[1]), text, flags=re.M)
+    return re.sub(tables, lambda match: table_of_keys(match[1]) + "\n", text, flags=re.M)
 
 
 if __name__ == "__main__":

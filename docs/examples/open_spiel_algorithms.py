@@ -1,6 +1,9 @@
-"""OpenSpiel's NFSP and IS-MCTS play a hand of Fifty-Two, and are evaluated like any other agent.
+"""Evaluate two of OpenSpiel's algorithms on a single hand of Fifty-Two.
 
-Needs the extras `openspiel` and `train`, and `dm-tree`.
+They are neural fictitious self-play (NFSP) and information set Monte Carlo tree search (IS-MCTS).
+This needs the extras `openspiel` and `train`, and the package `dm-tree`.
+
+python docs/examples/open_spiel_algorithms.py
 """
 
 import argparse
@@ -18,10 +21,10 @@ GAME, OPTIONS = "FiftyTwoBluff-v0", {"num_players": 2, "max_hands": 1}
 
 
 def train_nfsp(game, episodes: int, seed: int) -> list[nfsp.NFSP]:
-    """By self-play on the `features` observation, which remembers and is small."""
+    """Train by self-play. The `features` observation is small, and already sums up the past."""
     seen = rl_environment.ObservationType.OBSERVATION
     env = rl_environment.Environment(game, observation_type=seen)
-    env.seed(seed)  # Its constructor takes a seed too, but drops it.
+    env.seed(seed)  # The constructor takes a seed too, but ignores it.
     size, actions = game.observation_tensor_size(), game.num_distinct_actions()
     settings = {
         "hidden_layers_sizes": [128],
@@ -45,7 +48,7 @@ def train_nfsp(game, episodes: int, seed: int) -> list[nfsp.NFSP]:
 
 
 def average_policy(learner: nfsp.NFSP):
-    """As a function of observations and masks. An observation looks alike from every seat."""
+    """Make an agent of the learner's average policy. It can play in any seat."""
 
     def probabilities(observation: np.ndarray, mask: np.ndarray) -> np.ndarray:
         known = {"info_state": observation, "legal_actions": np.flatnonzero(mask)}
@@ -58,7 +61,7 @@ def average_policy(learner: nfsp.NFSP):
 
 
 class InformationSetSearch:
-    slow = True  # It is given only a few games at a time.
+    slow = True  # Evaluation then gives the agent only a few games at a time.
 
     def __init__(self, game, simulations: int, seed: int) -> None:
         self.game, random = game, np.random.RandomState(seed)
@@ -67,7 +70,7 @@ class InformationSetSearch:
         self.bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, random.rand))
 
     def play(self, turn) -> list[int]:
-        # A turn's snapshot holds no true hidden card, and so neither does the state.
+        # The hidden cards in a turn's snapshot are reshuffled, so the bot cannot cheat.
         states = (self.game.state_from(turn.snapshot[row]) for row in range(len(turn.masks)))
         return [self.bot.step(state) for state in states]
 
@@ -75,7 +78,7 @@ class InformationSetSearch:
 def report(name: str, agent, games: int) -> None:
     figures = card_agents.evaluate(agent, GAME, games, opponents="random", **OPTIONS).summary()
     mean = f"{figures['mean_return']:.2f}"
-    if interval := figures["mean_return_interval"]:  # Too few games give none.
+    if interval := figures["mean_return_interval"]:  # With too few games there is no interval.
         mean += f" ({interval[0]:.2f} to {interval[1]:.2f})"
     print(f"{name}: {mean} antes a game from random play, over {games:,} games")
 

@@ -1,4 +1,4 @@
-"""PPO in plain torch, with one network in every seat of a table and learning from them all.
+"""PPO in plain torch. One network plays every seat of a table game, and learns from all seats.
 
 python docs/examples/ppo_all_seats.py --game fan_tan --updates 40
 """
@@ -32,7 +32,7 @@ class ActorCritic(nn.Module):
 
 @torch.no_grad()
 def play(batch, network):
-    """Play every game to its end. Each turn holds a row for each game that is still live."""
+    """Play every game to its end. Each returned turn has a row for each unfinished game."""
     turns, step = [], batch.reset()
     while (games := np.flatnonzero(~batch.finished)).size:
         turn = {"game": games, "seat": step.player[games]}
@@ -48,9 +48,10 @@ def play(batch, network):
 
 
 def add_advantages(turns, num_games, num_seats, gae_lambda=0.8):
-    """GAE along each seat's own turns, undiscounted.
+    """Compute generalized advantage estimates (GAE) along each seat's own turns, undiscounted.
 
-    An action earns all that its seat is paid until that seat acts again, whoever's move pays it.
+    An action's reward is everything that its seat receives until that seat acts again, including
+    what the other players' moves pay it.
     """
     paid, next_value, next_advantage = np.zeros((3, num_games, num_seats))
     for turn in reversed(turns):

@@ -1,8 +1,8 @@
-"""An agent with a memory: a GRU that keeps a hidden state for each game and seat.
+"""An agent with memory: a gated recurrent unit (GRU) with a hidden state for each game and seat.
 
 card-envs eval go_fish --agent recurrent_agent:RecurrentAgent    # in this folder
 
-Its weights are random. Load trained ones in `start` to make it good.
+The weights are random, so the agent plays badly. Load your trained weights in `start`.
 """
 
 import torch
@@ -26,5 +26,5 @@ class RecurrentAgent:
         seen = torch.from_numpy(turn.observations).float()
         self.memory[slots] = self.cell(seen, self.memory[slots])
         logits = self.head(self.memory[slots])
-        # Probabilities are sampled for us, and go into records and logs.
+        # card-envs samples an action from these probabilities, and saves them in records and logs.
         return logits.masked_fill(torch.from_numpy(turn.masks == 0), -torch.inf).softmax(dim=1)

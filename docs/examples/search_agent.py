@@ -1,4 +1,7 @@
-"""A search for any game: try each move in the same worlds, and finish them at random.
+"""A search agent for any game.
+
+A world is a copy of the game in which the hidden cards have been reshuffled. The agent tries each
+legal move in the same worlds, plays on at random, and chooses the move with the best mean return.
 
 card-envs eval golf --agent search_agent:SearchAgent --games 200    # in this folder
 """
@@ -9,7 +12,7 @@ WORLDS = 32
 
 
 class SearchAgent:
-    slow = True  # It is given only a few games at a time.
+    slow = True  # Evaluation then gives the agent only a few games at a time.
 
     def start(self, setting) -> None:
         self.random = np.random.default_rng(setting.seed)
@@ -17,7 +20,7 @@ class SearchAgent:
     def play(self, turn) -> np.ndarray:
         worlds = turn.worlds(WORLDS, int(self.random.integers(2**32)))
         start, seats = worlds.snapshot(), worlds.current().player
-        # Each row's legal actions come first. One that has fewer tries its last again.
+        # List each row's legal actions first. A row with few of them tries its last one again.
         counts = turn.masks.sum(axis=1)
         ordered = np.argsort(turn.masks == 0, axis=1, kind="stable")
         rows, values = np.arange(len(counts)), np.full(turn.masks.shape, -np.inf)

@@ -31,7 +31,7 @@ class WithoutInfos(BaseWrapper):
 
 
 class Asker(nn.Module):
-    """Scores each question by what is known of that player and rank, with one set of weights."""
+    """Scores each question from what is known of its player and rank. All share the weights."""
 
     def __init__(self, observation_layout):
         super().__init__()
@@ -89,7 +89,7 @@ def main(arguments=None):
     for _ in range(args.iterations):
         with torch.no_grad():
             data = gae(env.rollout(args.steps, actor, break_when_any_done=False))
-        # Every seat has its own reward at every step, but only the seat to act had a say.
+        # Every seat has its own reward at every step, but only the seat to act chose an action.
         data["agents", "advantage"] *= data["agents", "mask"][..., None]
         for _ in range(8):
             losses = ppo(data)

@@ -11,7 +11,7 @@ import card_agents
 import card_envs
 from card_agents.learning.policy import CardPolicy
 
-GAME = "card_envs/KlondikeNoRepeat-v0"  # Without `no_repeat` a learner moves runs to and fro.
+GAME = "card_envs/KlondikeNoRepeat-v0"  # Without `no_repeat`, a learner gets stuck in loops.
 
 
 def main(steps=2_000_000, games=2000):
@@ -40,7 +40,7 @@ def main(steps=2_000_000, games=2000):
         return model.predict(observations, action_masks=masks, deterministic=True)[0]
 
     for agent in (trained, "random"):
-        result = card_agents.evaluate(agent, GAME, games)  # On deals that training never draws.
+        result = card_agents.evaluate(agent, GAME, games)  # Training never draws these deals.
         low, high = result.summary()["win_rate_interval"]
         print(
             f"{result.agent}: won {result.win_rate:.1%} ({low:.1%} to {high:.1%}) of {games} games,"

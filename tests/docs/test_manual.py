@@ -1,51 +1,51 @@
+import doctest
 import re
 import runpy
 import shlex
-from pathlib import Path
+import sys
+import tomllib
+from itertools import pairwise
 
 import click
+import gymnasium
 import pytest
 
-import card_agents
-import card_envs
 from card_agents.cli import group
-from card_envs import kit, testing
+from card_envs import make_batch
 from card_envs.games import GAMES
+from card_envs.render import draw
+from tests.docs.pages import PAGES, ROOT, all_blocks, blocks, text_of
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-
-
-def text_of(page):
-    return page.read_text(encoding="utf-8")
-
-
-def blocks(page, language):
-    found = re.findall(r"^```(\w*)\n(.*?)^```", text_of(page), re.S | re.M)
-    return [code for kind, code in found if kind == language]
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def pages_with(language):
     return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, language)]
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", text_of(page), re.M)
-    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
-
-
+# Python hides the three ignored kinds from users.
+@pytest.mark.filterwarnings(
+    "error",
+    "ignore::DeprecationWarning",
+    "ignore::PendingDeprecationWarning",
+    "ignore::ResourceWarning",
+)
 @pytest.mark.parametrize("page", pages_with("python"))
-def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+def test_a_pages_code_prints_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     names = {}
-    exec(compile("\n".join(blocks(page, "python")), f"<{page.name}>", "exec"), names)
-    assert len(names) > 1
+    for (language, code), (next_language, next_text) in pairwise([*all_blocks(page), ("", "")]):
+        if language == "python":
+            exec(compile(code, f"<{page.name}>", "exec"), names)
+            printed, shown = capsys.readouterr().out, next_text if next_language == "text" else ""
+            is_shown = doctest.OutputChecker().check_output(shown, printed, LOOSELY)
+            assert is_shown, f"{code}\nprints:\n{printed}\nbut the page shows:\n{shown}"
 
 
 @pytest.mark.parametrize("page", pages_with(""))
 def test_the_commands_on_a_page_use_flags_that_exist(page):
-    for line in "\n".join(blocks(page, "")).splitlines():
+    for line in re.split(r"\n| && ", "\n".join(blocks(page, ""))):
         if line.startswith("card-envs "):
             _, name, *words = shlex.split(line, comments=True)
             command = group.get_command(click.Context(group), name)
@@ -55,12 +55,27 @@ def test_the_commands_on_a_page_use_flags_that_exist(page):
             assert (ROOT / script[1]).exists(), line
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(page)):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+@pytest.fixture
+def tricks(tmp_path, monkeypatch):
+    """The package that adding-a-game.md builds, and the page's code that tests it."""
+    rules, _, registration, check, scene = blocks(ROOT / "docs" / "adding-a-game.md", "py")
+    (tmp_path / "tricks").mkdir()
+    (tmp_path / "tricks" / "rules.py").write_text(rules + scene, encoding="utf-8")
+    (tmp_path / "tricks" / "__init__.py").write_text(registration, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    yield check
+    for env_id in GAMES.pop("tricks").ids:
+        del gymnasium.registry[env_id]
+    del sys.modules["tricks"], sys.modules["tricks.rules"]
+
+
+def test_the_table_game_in_the_manual_passes_its_checks_and_can_be_revealed(tricks):
+    exec(tricks, {})
+    batch = make_batch("tricks", seed=0)
+    batch.reset()
+    hidden, revealed = (draw(batch.game, batch.state_of(0), seat, "ansi") for seat in (0, None))
+    suits = re.compile("[♣♦♥♠CDHS]")
+    assert (len(suits.findall(hidden)), len(suits.findall(revealed))) == (5, 15)
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -69,7 +84,6 @@ def test_a_games_tables_are_current(game):
     assert tables["filled"](game) == text_of(tables["page_of"](game)), "run tools/fill_tables.py"
 
 
-@pytest.mark.parametrize("module", [card_envs, kit, testing, card_agents])
-def test_the_api_page_names_all_that_is_exported(module):
-    named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", text_of(ROOT / "docs/api.md")))))
-    assert set(module.__all__) <= named
+def test_the_citation_has_the_packages_version():
+    version = tomllib.loads(text_of(ROOT / "pyproject.toml"))["project"]["version"]
+    assert f"\nversion: {version}\n" in text_of(ROOT / "CITATION.cff")

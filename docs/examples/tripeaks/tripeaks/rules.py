@@ -136,7 +136,7 @@ def resample_hidden(game: TriPeaks, seat: int, key: int) -> None:
     unseen, cards, size = 0, kit.scratch(), 0
     for place in range(52):
         unseen |= only(game.deck[place]) if is_hidden(game, place) else 0
-    for card in range(52):  # In the cards' own order, which owes nothing to where they lay.
+    for card in range(52):  # In the order of their numbers, so their true places have no effect.
         if holds(unseen, card):
             cards[size], size = card, size + 1
     kit.shuffle(cards, size, key)
