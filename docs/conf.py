@@ -19,7 +19,7 @@ default_role = "code"  # Docstrings put code in single backticks.
 add_module_names = False
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 
 html_theme = "furo"
 html_title = f"card-envs {release}"
