@@ -12,10 +12,11 @@ from card_agents.agent.option_checks import check_same_spaces
 from card_agents.agent.raw_games import reading_features
 from card_agents.agent.wrappers import RandomAgent, as_agent
 from card_agents.games import support_for
-from card_agents.networks.agents import ValueAgent, load_run, nearest_network, nearest_valuer
+from card_agents.networks.value.agent import ValueAgent
 from card_agents.search.search import Search
 from card_agents.search.value_search import ValueSearch
 from card_agents.solvers.oracle import Oracle
+from card_agents.trained import load_learned, load_run, nearest_shipped, value_agent
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
@@ -23,17 +24,13 @@ from card_envs.options import Kind, Options, unknown
 
 # A name, a folder, a function, a class, an object with `play`, a model, or a loaded agent.
 AgentLike = object
+_learned = load_learned  # Old pickles call it by this name.
 _LADDER = ("random", "heuristic", "learned", "search", "oracle")
 
 
 class _Entry(NamedTuple):
     make: Callable[..., Agent]  # From a game, its options, a seed and the settings.
     settings: Mapping[str, Kind]
-
-
-def _learned(game: Game, options: Options, seed: int) -> Agent:
-    known = support_for(game)
-    return nearest_network(known.networks, game, options, seed, known)
 
 
 class _Folder:
@@ -58,14 +55,14 @@ def _solitaire_search(
     """On the value network of a run, or else on a shipped one. Without either, by rollouts."""
     known = support_for(game)
     if run is not None:
-        player = load_run(Path(run), game, options.as_dict(), seed, known)
-        if not isinstance(player, ValueAgent):
-            raise InputError(f"search needs a value network, and {run} is no run of the method td")
-        return known.value_search(game, options, seed, player.valuer, **settings)
-    if not known.networks:
+        player = load_run(Path(run), game, options.as_dict(), seed)
+    elif known.networks:
+        player = value_agent(*nearest_shipped(game, options), options, seed)
+    else:
         return Search(game, options, seed, settings.get("nodes"))
-    valuer = nearest_valuer(known.networks, options, known)
-    return known.value_search(game, options, seed, valuer, **settings)
+    if not isinstance(player, ValueAgent):
+        raise InputError(f"search needs a value network, and {run} is no run of the method td")
+    return known.value_search(game, options, seed, player.value_function, **settings)
 
 
 def _entries(game: Game) -> dict[str, _Entry]:
@@ -75,7 +72,7 @@ def _entries(game: Game) -> dict[str, _Entry]:
     if game.solitaire:
         entries["search"] = _Entry(_solitaire_search, {**ValueSearch.settings, "run": _Folder()})
         entries["oracle"] = _Entry(Oracle, Oracle.settings)
-    return entries | ({"learned": _Entry(_learned, {})} if known.networks else {})
+    return entries | ({"learned": _Entry(load_learned, {})} if known.networks else {})
 
 
 def agent_names(game: Game) -> list[str]:
@@ -154,7 +151,9 @@ def load(
 
     Example:
         >>> agent = card_agents.load("heuristic", "golf")
-        >>> action = agent.act(env)
+        >>> batch = card_envs.make_batch("golf", num_envs=8, seed=0)
+        >>> step = batch.reset()
+        >>> step = batch.step(agent.act(batch))
     """
     definition, fixed = fixed_by(game)
     read_seed(seed)
@@ -165,7 +164,7 @@ def load(
             name.built_in, settings, definition, definition.options(**options), seed
         )
     elif name.folder:
-        player = load_run(name.folder, definition, options, seed, support_for(definition))
+        player = load_run(name.folder, definition, options, seed)
         player.name = str(agent)
     else:
         given = imported(str(agent)) if name.module else agent
