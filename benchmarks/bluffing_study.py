@@ -15,14 +15,15 @@ import numpy as np
 from right_play import print_table
 
 import card_agents
-from card_agents.bluffing import measure_bluffs, plots, self_play
-from card_agents.bluffing.deals import PRESET
-from card_agents.bluffing.dips import SIDES
-from card_agents.bluffing.summary import with_interval
+from card_agents.bluffing import measure_bluffs, self_play
+from card_agents.bluffing.options import PRESET
+from card_agents.bluffing.report import plots
+from card_agents.bluffing.tally.dips import SIDES
 from card_agents.games.fifty_two.shapes import distinct_hands
 from card_agents.games.fifty_two.theory.hand import hand_of
 from card_agents.games.fifty_two.theory.solutions import solution_for
 from card_agents.games.fifty_two.theory.tree import FIRST
+from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import over_seeds
 from card_envs.cards import cards_of_ranks, members
 from card_envs.games.fifty_two.options import Options
@@ -225,7 +226,7 @@ def plot(found: dict[tuple[str, str], list[Row]], path: Path) -> None:
         curve = found[name, "self-play"][0]["training"]
         plots.draw_training(axes, curve)
         axes.set_title(f"{name}: lower bound on exploitability")
-        last = with_interval(curve[-1], "chips_a_game")
+        last = with_interval(curve[-1], "chips_a_game", "+,.3f")
         click.echo(f"{name}: self-play ends at {last} antes a game")
     path.write_text(plots.as_svg(figure), encoding="utf-8")
 

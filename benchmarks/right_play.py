@@ -19,7 +19,7 @@ import click
 
 from card_agents import evaluate
 from card_agents.bluffing import exploitability
-from card_agents.bluffing.deals import settle_options
+from card_agents.bluffing.options import settle_options
 from card_agents.files.writing import write_text
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.solving import solve

@@ -17,12 +17,12 @@ import card_envs
 from card_agents.agent.base import Agent, Policy, with_loop_guard
 from card_agents.agent.imports import import_name_of
 from card_agents.agent.turn import Turn
-from card_agents.evaluation.matches import Outcome, Watcher, play_out
 from card_agents.evaluation.protocol import GAMES, plan
 from card_agents.evaluation.result import versions
+from card_agents.evaluation.table import Table, Watcher
 from card_agents.files.formats import DATA_SET
 from card_agents.registry import AgentLike, load, parse_name
-from card_envs import Batch, Step, make_batch
+from card_envs import make_batch
 from card_envs.adapters import spaces
 from card_envs.adapters.one_seat import OneSeatEnv
 from card_envs.adapters.seats import WAIT
@@ -71,20 +71,18 @@ class _Episodes(Watcher):
         self._turns: list[tuple[Array, ...]] = []
         self._scores = np.zeros(len(seeds))
 
-    def chose(
-        self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
-    ) -> None:
-        mine = step.player[rows] == 0
-        rows, actions = rows[mine], actions[mine]
-        seen = step.observation[rows], step.action_mask[rows]
-        self._turns.append((rows, *seen, actions, self._scores[rows]))
+    def chose(self, table: Table, rows: Array) -> None:
+        rows = rows[table.step.player[rows] == 0]
+        seen = table.step.observation[rows], table.step.action_mask[rows]
+        self._turns.append((rows, *seen, table.actions[rows], self._scores[rows]))
 
-    def moved(self, batch: Batch, step: Step, rows: Array) -> None:
-        self._scores += step.rewards[:, 0]
+    def moved(self, table: Table, rows: Array) -> None:
+        self._scores += table.step.rewards[:, 0]
 
-    def ended(self, batch: Batch, outcome: Outcome) -> None:
-        last_observations, last_masks = batch.observe(0), batch.current().action_mask
-        self._add_waits(last_observations, batch.num_actions)
+    def ended(self, table: Table) -> None:
+        last, last_observations = table.step, table.batch.observe(0)
+        won = last.won.reshape(len(self.seeds), -1)[:, 0]
+        self._add_waits(last_observations, table.batch.num_actions)
         games, observations, masks, actions, scores = map(
             np.concatenate, zip(*self._turns, strict=True)
         )
@@ -97,11 +95,11 @@ class _Episodes(Watcher):
                 "actions": actions[turns],
                 # What the seat got before its first action goes to that action.
                 "rewards": np.diff([0, *scores[turns[1:]], self._scores[game]]),
-                "terminations": is_last[1:] & ~outcome.truncated[game],
-                "truncations": is_last[1:] & outcome.truncated[game],
+                "terminations": is_last[1:] & ~last.truncated[game],
+                "truncations": is_last[1:] & last.truncated[game],
                 "infos": {
-                    "action_mask": np.vstack([masks[turns], last_masks[game]]),
-                    "won": is_last & outcome.won[game, 0],
+                    "action_mask": np.vstack([masks[turns], last.action_mask[game]]),
+                    "won": is_last & won[game],
                 },
             }
             self.episodes.append(EpisodeBuffer(**episode))
@@ -161,7 +159,7 @@ def _play(
         batch.reset(seeds)
         # The dealer is drawn at random, so seat 0 is as good as any.
         seating = np.tile(np.arange(options.players).clip(0, 1), (len(seeds), 1))
-        play_out(batch, agents, seating, watcher)
+        Table(batch, agents, seating).play_out(watcher)
         yield watcher.episodes
         first, episodes = seeds.stop, episodes - len(watcher.episodes)
 

@@ -5,7 +5,7 @@ from unittest import mock
 
 import numpy as np
 
-from card_agents.bluffing import definitions, measure, measure_bluffs, yardstick
+from card_agents.bluffing import baseline, definitions, measure, measure_bluffs
 from card_agents.games.fifty_two.spots import MOVES, SpotPolicy
 from card_envs.games import find_preset
 from card_envs.games.fifty_two.actions import BET, CALL, CHECK, FOLD, PAT, STAY
@@ -40,7 +40,7 @@ def briefly(with_equilibrium=False):
     with (
         mock.patch.object(measure, "report_rows", return_value=([], None)),
         mock.patch.object(definitions, "_WATCHED", (256, 20)),
-        mock.patch.object(yardstick, "is_at_hand", return_value=with_equilibrium),
+        mock.patch.object(baseline, "is_at_hand", return_value=with_equilibrium),
     ):
         yield
 

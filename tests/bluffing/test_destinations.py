@@ -82,7 +82,7 @@ def test_what_cannot_be_written_fails_before_play(flags, tmp_path, forbid, run_c
 
 
 def test_a_full_disk_leaves_no_page_and_loses_no_figure(tmp_path, run_cli, monkeypatch):
-    page = pytest.importorskip("card_agents.bluffing.page", exc_type=ImportError)
+    page = pytest.importorskip("card_agents.bluffing.report.page", exc_type=ImportError)
 
     def full(*arguments, **named):
         raise OSError(errno.ENOSPC, "No space left on device")

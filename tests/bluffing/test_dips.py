@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from card_agents.bluffing.dips import DipSearch
+from card_agents.bluffing.tally.dips import DipSearch
 
 
 def searched(rate_at, decisions, random):

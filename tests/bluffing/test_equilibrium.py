@@ -6,6 +6,7 @@ import pytest
 import card_agents
 import card_envs
 from card_agents.agent.base import Policy
+from card_agents.agent.turn import plain_turn
 from card_agents.bluffing import exploitability, self_play
 from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
 from card_agents.games.fifty_two.theory import solutions, solving
@@ -22,6 +23,10 @@ def in_model(agent, game="fifty_two", **options):
     (row,) = exploitability(agent, game, response_hands=0, **options)
     assert row["kind"] == "exact within buckets"
     return row["chips_a_game"]
+
+
+def as_function(policy):
+    return lambda observations, masks: policy.play(plain_turn(observations, masks))
 
 
 def against_stand_in(policy):
@@ -65,7 +70,7 @@ def test_it_plays_what_its_tables_say():
     player = card_agents.load("equilibrium", "fifty_two", **LIMIT)
 
     class Wrapped(Policy):
-        decide, weigh = player.decide, player.weigh
+        play, probabilities_in = player.play, player.probabilities_in
 
     assert against_stand_in(Wrapped(player.game, player.options, 0)) < 0.005
 
@@ -75,12 +80,12 @@ def test_only_equilibrium_itself_gets_the_exact_figure():
         return card_agents.load("equilibrium", "fifty_two", **LIMIT)
 
     class Subclass(Equilibrium):
-        def decide(self, observations, masks):
-            return masks.argmax(axis=1)
+        def play(self, turn):
+            return turn.masks.argmax(axis=1)
 
     subclass, patched = Subclass(player().game, player().options, 0), player()
     subclass.name, patched.move_weights = "equilibrium", lambda spots, seen: 1.0 * spots.legal
-    for other in (subclass, patched, player().decide):
+    for other in (subclass, patched, as_function(player())):
         assert exploitability(other, "fifty_two", response_hands=0, **LIMIT) == []
     for ours in ("random", "heuristic", "tight"):
         (row,) = exploitability(ours, "fifty_two", response_hands=0, **LIMIT)
@@ -103,7 +108,7 @@ def test_the_model_foretells_what_a_response_wins_with_real_cards():
     tight = card_agents.load("tight", "fifty_two", **options)
     foretold = against_stand_in(tight)
     # As a function it is a user's agent, which the response knows only from real games.
-    for agent in (tight, tight.decide):
+    for agent in (tight, as_function(tight)):
         (bound,) = exploitability(agent, "fifty_two", response_hands=60_000, **options)
         assert bound["kind"] == "lower bound"
         assert bound["chips_a_game_low"] < foretold < 1.1 * bound["chips_a_game_high"]

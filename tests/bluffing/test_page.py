@@ -3,10 +3,10 @@ import itertools
 import numpy as np
 import pytest
 
-from card_agents.bluffing import summary
+from card_agents.bluffing.report import text
 from card_agents.stats.figures import figures
 
-pictures = pytest.importorskip("card_agents.bluffing.pictures", exc_type=ImportError)
+pictures = pytest.importorskip("card_agents.bluffing.report.pictures", exc_type=ImportError)
 
 
 def pot_row(doublings, cases, gain):
@@ -50,7 +50,7 @@ def test_the_plot_of_short_draws_shows_the_bluffs_of_rare_hands(weak_cases, inte
 
 def test_an_interval_around_zero_is_undecided_and_says_how_much_it_allows():
     row = {"bluffs": 100, "first_bluffs": 100, **figures("gain_a_game", -0.9, -4.5, 2.7)}
-    assert summary.verdict(row) == "undecided: they may cost 4.50 or gain 2.70"
+    assert text.verdict(row) == "undecided: they may cost 4.50 or gain 2.70"
 
 
 def test_each_kind_of_exploitability_has_a_column_that_names_its_game():
@@ -60,5 +60,5 @@ def test_each_kind_of_exploitability_has_a_column_that_names_its_game():
         **figures("chips_a_game"),
     }
     bound = exact | {"kind": "lower bound", "game": "long one", "games": 1, "response_hands": 1}
-    heading, *_ = summary.exploitability_cells([exact, bound])
+    heading, *_ = text.exploitability_cells([exact, bound])
     assert heading[1:] == ["exact within buckets: one hand", "lower bound: long one"]

@@ -7,7 +7,7 @@ import pytest
 
 import card_agents
 from card_agents.agent.base import Agent
-from card_agents.bluffing import definitions, exploitability, measure_bluffs, read_log, yardstick
+from card_agents.bluffing import baseline, definitions, exploitability, measure_bluffs, read_log
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import BET, CALL, PAT, STAY
 
@@ -34,7 +34,7 @@ class Slow:
 @pytest.fixture(autouse=True)
 def quick_and_uncounted(monkeypatch):
     monkeypatch.setattr(definitions, "_WATCHED", (256, 20))
-    monkeypatch.setattr(yardstick, "is_at_hand", lambda options: False)
+    monkeypatch.setattr(baseline, "is_at_hand", lambda options: False)
     ASKED.clear()
 
 
@@ -100,12 +100,12 @@ def test_aivat_adds_no_question_to_an_evaluation():
     assert counts[0] == counts[1]
 
 
-class Chooses(Agent):
-    def choose(self, batch, step, rows):
-        return np.full(len(rows), 46)
+class Subclass(Agent):
+    def play(self, turn):
+        return np.full(len(turn.masks), 46)
 
 
-@pytest.mark.parametrize("wrong", [46, -1, 10**9, STAY, "choose"])
+@pytest.mark.parametrize("wrong", [46, -1, 10**9, STAY, "subclass"])
 @pytest.mark.parametrize(
     "use",
     [
@@ -121,5 +121,5 @@ def test_an_action_that_is_not_legal_is_named(use, wrong):
         return np.full(len(masks), wrong)
 
     like = card_agents.load("tight", "FiftyTwoBluff-v0", **TABLE)
-    with pytest.raises(InputError, match="46" if wrong == "choose" else f"{wrong}|stay"):
-        use(Chooses(like.game, like.options, 0) if wrong == "choose" else answers)
+    with pytest.raises(InputError, match="46" if wrong == "subclass" else f"{wrong}|stay"):
+        use(Subclass(like.game, like.options, 0) if wrong == "subclass" else answers)

@@ -8,7 +8,8 @@ from unittest import mock
 import pytest
 
 import card_agents
-from card_agents.bluffing import decisions, measure_bluffs, read_log, report_from_log
+from card_agents.bluffing import measure_bluffs, read_log, report_from_log
+from card_agents.bluffing.play import new_games
 from tests.bluffing.planted import briefly, is_near
 
 pytest.importorskip("pyarrow")
@@ -30,7 +31,7 @@ def brief_reports():
 def logged(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab") / "log"
     opponents = ["loose", "tight", "loose"]
-    with briefly(), mock.patch.object(decisions, "_DECISIONS_AT_ONCE", 10_000):
+    with briefly(), mock.patch.object(new_games, "_DECISIONS_AT_ONCE", 10_000):
         report = measure_bluffs(
             "bluffer", opponents=opponents, hands=4000, log=folder, **ALL_CHANNELS
         )
@@ -165,7 +166,7 @@ def test_where_the_pot_runs_away_antes_have_medians_and_no_intervals(cap, tmp_pa
     assert report.tables["bluffs"][0]["attempt_rate_low"] > 0
     if not cap:
         report.write(tmp_path / "report.html")
-        assert "(median " in (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert "(no interval; median " in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_few_games_of_many_hands_give_no_interval_for_a_hand():

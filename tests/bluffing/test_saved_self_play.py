@@ -6,7 +6,7 @@ import pytest
 import card_agents
 from card_agents.bluffing import self_play
 from card_agents.learning import load_config, train
-from card_agents.learning.run import Run
+from card_agents.runs.run import Run
 from card_envs import make_batch
 from card_envs.errors import InputError
 from tests.learning.tiny import contents
@@ -33,9 +33,8 @@ def test_the_folder_plays_as_the_agent_did_under_its_own_options(player, folder)
     batch = make_batch("fifty_two", 64, seed=0, **player.options.as_dict())
     batch.reset()
     for _ in range(4):
-        step = batch.step(batch.sample_actions())
-    seen = step.observation, step.action_mask
-    assert np.array_equal(loaded.weigh(*seen), player.weigh(*seen))
+        batch.step(batch.sample_actions())
+    assert np.array_equal(loaded.probabilities(batch), player.probabilities(batch))
     assert Run(folder).config.steps == 2000
     with (folder / "exploitability.csv").open() as file:
         assert [row["kind"] for row in csv.DictReader(file)] == [r["kind"] for r in player.curve]

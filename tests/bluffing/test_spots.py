@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from card_agents.bluffing.by_spot import THIRDS
+from card_agents.bluffing.tally.counts import THIRDS
 from card_agents.games.fifty_two.spots import read_spots
 from card_agents.stats.intervals import Sums
 from card_envs.cards import members, only
@@ -114,9 +114,9 @@ def high_rank(card):
 
 
 class Textbook(Planted):
-    def decide(self, observations, masks):
-        actions = super().decide(observations, masks)
-        spots = read_spots(observations, masks, self.options)
+    def play(self, turn):
+        actions = super().play(turn)
+        spots = read_spots(turn.observations, turn.masks, self.options)
         for row in np.flatnonzero(spots.phase == DRAW):
             hand, wilds = int(spots.hand[row]), int(spots.wilds[row])
             actions[row] = draw_that_discards(

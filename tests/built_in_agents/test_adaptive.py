@@ -4,7 +4,7 @@ import pytest
 import card_agents
 import card_envs
 from card_agents.agent.turn import plain_turn
-from card_agents.evaluation.matches import Watcher, play_out
+from card_agents.evaluation.table import Table
 from card_agents.stats.intervals import mean_interval
 from card_envs.games.fifty_two.actions import BET, FOLD, STAY
 from tests.games.test_fifty_two import deal_of
@@ -83,7 +83,8 @@ def returns_of(agent, tables):
     batch.reset()
     agents = [card_agents.load(name, SESSION) for name in (agent, "bluffer,rate=0.8", "tight")]
     seating = np.outer(tables, [0, 1, 1, 1])
-    return play_out(batch, agents, seating, Watcher()).returns[:, 0]
+    table = Table(batch, agents, seating)
+    return sum(table.step.rewards[:, 0].copy() for _ in table.moves())
 
 
 def test_it_wins_more_than_equilibrium_does_from_bluffers_and_from_tight_players():

@@ -114,8 +114,8 @@ def test_an_agent_that_is_unlike_its_stand_in_blows_up_no_interval():
 
 
 class AtRandom(Policy):
-    def decide(self, observations, masks):
-        return (self.random.random(masks.shape) * masks).argmax(axis=1)
+    def play(self, turn):
+        return (self.random.random(turn.masks.shape) * turn.masks).argmax(axis=1)
 
 
 def at_random(kind):
@@ -134,8 +134,8 @@ def test_being_asked_about_the_model_uses_up_none_of_an_agents_chance():
 @pytest.mark.parametrize("share", [1 / 46, np.nan])
 def test_probabilities_that_are_none_over_the_legal_actions_are_refused(share):
     class Misreports(AtRandom):
-        def weigh(self, observations, masks):
-            return np.full(masks.shape, share)
+        def probabilities_in(self, turn):
+            return np.full(turn.masks.shape, share)
 
     with pytest.raises(ValueError, match="probabilities"):
         card_agents.evaluate(at_random(Misreports), "fifty_two", 10, aivat=True)

@@ -13,9 +13,9 @@ import pytest
 
 import card_agents
 from card_agents.evaluation import report
-from card_agents.evaluation.matches import Watcher
 from card_agents.evaluation.parts import split
 from card_agents.evaluation.protocol import plan
+from card_agents.evaluation.table import Watcher
 from card_agents.learning import train
 from card_agents.stats.intervals import interquartile_mean
 from card_envs import make_batch
@@ -70,8 +70,8 @@ def test_a_network_that_cannot_adapt_warns(pairs_run):
 
 def test_a_users_subclass_that_cannot_adapt_warns():
     class Mine(card_agents.Agent):
-        def choose(self, batch, step, rows):
-            return step.action_mask[rows].argmax(axis=1)
+        def play(self, turn):
+            return turn.masks.argmax(axis=1)
 
     card_agents.evaluate(Mine, "golf", 2, wrap=True)
     with pytest.warns(UserWarning, match="Mine was made for wrap=False"):
@@ -147,7 +147,7 @@ class Rows(Watcher):
     def __init__(self):
         self.batches, self.places = 0, defaultdict(list)
 
-    def dealt(self, batch, seeds, deals):
+    def dealt(self, table, seeds, deals):
         self.batches += 1
         for row, seed in enumerate(seeds):
             self.places[seed].append((self.batches, row))
@@ -187,8 +187,8 @@ def test_one_call_does_not_show_the_hidden_hands_of_the_next():
         return masks.argmax(axis=1)
 
     class Hands(Watcher):
-        def dealt(self, batch, seeds, deals):
-            both = [layout.split(batch.observe(seat))["hand"] for seat in (0, 1)]
+        def dealt(self, table, seeds, deals):
+            both = [layout.split(table.batch.observe(seat))["hand"] for seat in (0, 1)]
             facing.update((a.tobytes(), b.tobytes()) for a, b in zip(*both, strict=True))
 
     facing = set()

@@ -56,6 +56,7 @@ class Slots:
 
     def restart(self) -> None:
         self._setting = None
+        self._size = max((seats.stop for seats in self._seats.values()), default=0)
 
     def changed_setting(self, batch: Batch, seed: int) -> Setting | None:
         """The setting of this batch, unless the agent has it already."""

@@ -1,127 +1,111 @@
-"""Judged decisions as an Arrow table with the log's columns, and back."""
+"""The columns of a judged decision, declared once.
+
+The recorder fills them, the tally reads them, and the log's schema and the manual's table are made
+from them. In memory, a column holds numbers in place of its words.
+"""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_agents.bluffing.decisions import Columns, Decisions
-from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS, NO_SPOT, SPOTS
-from card_agents.bluffing.ledger import OUTCOMES
-from card_agents.games.fifty_two.spots import MOVE_OF, discards_of
+from card_agents.bluffing.definitions import CHANNELS, NO_SPOT, OUTCOMES, SPOTS
+from card_agents.games.fifty_two.spots import MOVE_OF
 from card_envs.cards import NAMES, RANKS
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
 from card_envs.games.fifty_two.actions import WILD
 from card_envs.games.fifty_two.options import MOST_PLAYERS
-from card_envs.games.fifty_two.state import DRAW, NAMING, PHASES, PUBLIC_MOVES
+from card_envs.games.fifty_two.state import PHASES, PUBLIC_MOVES
 
-with needs_extra("analysis"):
-    import pyarrow as pa
-    import pyarrow.compute as pc
+Columns = dict[str, Array]
+EMPTY = -1  # A whole number that the log leaves empty. Among floats, NaN is.
+NO_CHANNEL = len(CHANNELS)
+_PUBLIC = [f"{seat}:{move}" for seat in range(MOST_PLAYERS) for move in PUBLIC_MOVES]
+_MOVES = [PUBLIC_MOVES[move] for move in MOVE_OF[:WILD]] + [f"wild {rank}" for rank in RANKS]
+# The NumPy type of each type that is not one itself. A set has a bit for each of its words.
+_HELD_AS = {"word": "int8", "name": "int32", "set": "int64", "words": "int8", "list": "float32"}
 
-_ANNOUNCEMENTS = [f"{seat}:{move}" for seat in range(MOST_PLAYERS) for move in PUBLIC_MOVES]
-_MOVE_NAMES = [PUBLIC_MOVES[move] for move in MOVE_OF[:WILD]] + [f"wild {rank}" for rank in RANKS]
-_CHANNEL_NAMES = [{p: name for name, p in CHANNELS.items()}.get(p) for p in range(len(PHASES))]
-_JUDGMENTS = [f"{name}_{part}" for name in DEFINITIONS for part in ("chance", "bluff", "gain")]
+
+class Column(NamedTuple):
+    type: str
+    meaning: str
+    words: Sequence[str | None] = ()  # What its numbers stand for.
+    default: float = 0  # Where nothing fills it, and in a log that is older than the column.
+
+    @property
+    def dtype(self) -> str:
+        return _HELD_AS.get(self.type, self.type)
+
+
+def _gain(meaning: str) -> Column:
+    return Column("float64", meaning, default=np.nan)
+
+
 # What a report is made from.
-_COUNTED_IN_VERSION_1 = (
-    *("deal", "game", "seat", "position", "agent", "studied", "phase", "pot", "equity", "action"),
-    *("channel", "aggressive", *_JUDGMENTS, "outcome", "hand_chips", "game_chips", "game_hands"),
-)
-_COUNTED = (
-    *_COUNTED_IN_VERSION_1,
-    *("session_game", "place", "spot", "percentile", "answers", "calls", "later_gain"),
-)
-_WORDS = {"phase": PHASES, "spot": SPOTS, "outcome": OUTCOMES}
+COUNTED = {
+    "deal": Column("int64", "The number of the deal."),
+    "game": Column("int64", "A number that no other game of the log has."),
+    "session_game": Column("int32", "The number of the game in its session, from 1.", default=1),
+    "seat": Column("int8", "The seat of the player who decides."),
+    "position": Column("int8", "The player's position. Position 0 is on the dealer's left."),
+    "place": Column("int8", "How many seats the player sits to the studied agent's left."),
+    "agent": Column("name", "The player's name."),
+    "studied": Column("bool", "Whether the player is the studied agent."),
+    "phase": Column("word", "The phase of the hand.", PHASES),
+    "spot": Column("word", "Whether there is a bet to answer. Empty at a draw.", SPOTS, NO_SPOT),
+    "pot": Column("float64", "The pot, in antes."),
+    "equity": Column("float64", "The hand's equity against one opponent."),
+    "percentile": Column("float32", "The share of all hands that have less equity."),
+    "action": Column("int8", "The number of the chosen action."),
+    "channel": Column("word", "Empty unless an aggressive move was legal.", (*CHANNELS, None)),
+    "aggressive": Column("bool", "Whether the move was aggressive."),
+    "answers": Column("int8", "For a bet, how many later moves had to answer it."),
+    "calls": Column("int8", "How many of those answers were not folds."),
+    "threshold_chance": Column("bool", "Whether a bluff was legal, by the threshold."),
+    "threshold_bluff": Column("bool", "Whether the move is a bluff, by the threshold."),
+    "threshold_gain": _gain("At the studied agent's first such bluff of a game, its gain."),
+    "reference_chance": Column("bool", "Whether a bluff was legal, by the reference."),
+    "reference_bluff": Column("bool", "Whether the move is a bluff, by the reference."),
+    "reference_gain": _gain("At the studied agent's first such bluff of a game, its gain."),
+    "later_gain": _gain("At a bluff that `reputation` follows, its gain in later games."),
+    "outcome": Column("word", "How the hand ended for the player.", OUTCOMES),
+    "hand_chips": Column("float64", "The antes that the player won in this hand."),
+    "game_chips": Column("float64", "The antes that the player won in this game."),
+    "game_hands": Column("int64", "How many hands this game had."),
+    "game_luck": Column("float64", "The studied agent's luck in this game. Only with AIVAT."),
+}
+# What only a log holds.
+DETAILS = {
+    "hand": Column("int32", "The number of the hand in its game, from 1."),
+    "step": Column("int32", "How many moves were made since the episode began."),
+    "bets": Column("int8", "How many bets and raises this hand has had."),
+    "opponents": Column("int8", "How many opponents are not known to have folded."),
+    "wilds": Column("set", "The wild ranks.", RANKS),
+    "history": Column("words", "The public moves of this hand, each as `seat:move`.", _PUBLIC),
+    "cards": Column("set", "The player's cards.", NAMES, EMPTY),
+    "table_equity": Column("float32", "The hand's equity against all opponents still in."),
+    "best_draw": Column("int8", "How many cards to draw against them, at best.", default=EMPTY),
+    "move": Column("word", "The chosen move.", _MOVES),
+    "discards": Column("set", "At a draw, the discarded cards.", NAMES, EMPTY),
+    "equity_given_up": Column("float32", "At a draw, the equity lost beside the best discard."),
+    "probabilities": Column("list", "Each action's probability, if the agent tells them."),
+}
+COLUMNS = COUNTED | DETAILS
 
 
-def _named(numbers: Array, names: Sequence[str | None], missing: Array | None = None) -> pa.Array:
-    return pa.array(names, pa.string()).take(pa.array(numbers, mask=missing))
+class Decisions(NamedTuple):
+    """The judged decisions of whole deals, in the order of play."""
+
+    columns: Columns
+    agents: Sequence[str]  # What the numbers in the column `agent` stand for.
 
 
-def _spelt(numbers: Array, lengths: Array, names: Sequence[str], between: str) -> pa.Array:
-    """The names of so many numbers to each row, joined."""
-    ends = np.concatenate([[0], np.cumsum(lengths, dtype=np.int32)]).astype(np.int32)
-    return pc.binary_join(pa.ListArray.from_arrays(ends, _named(numbers, names)), between)
+def filled(**values: Any) -> Columns:
+    """Copies of these columns' values, each in its declared type."""
+    return {name: np.array(each, COLUMNS[name].dtype) for name, each in values.items()}
 
 
-def _spelt_sets(sets: Array, names: Sequence[str], missing: Array) -> pa.Array:
-    left, sizes = sets.astype(np.int64), np.bitwise_count(sets)
-    lowest = np.empty((len(sets), sizes.max()), np.uint8)
-    for place in range(lowest.shape[1]):
-        lowest[:, place], left = np.bitwise_count((left & -left) - 1), left & left - 1
-    text = _spelt(lowest[np.arange(lowest.shape[1]) < sizes[:, None]], sizes, names, " ")
-    return pc.if_else(missing, None, text)
-
-
-def _hand_and_move(recorded: Columns) -> dict[str, pa.Array]:
-    naming, actions = recorded["phase"] == NAMING, recorded["action"]
-    discards = discards_of(actions, recorded["cards"], recorded["wilds"])
-    moves, counts = recorded["public_moves"], recorded["public_count"]
-    probabilities = recorded["probabilities"]
-    known = ~np.isnan(probabilities[:, 0])
-    ends = np.concatenate([[0], np.cumsum(known * probabilities.shape[1])]).astype(np.int32)
-    return {
-        "history": _spelt(
-            moves[np.arange(moves.shape[1]) < counts[:, None]], counts, _ANNOUNCEMENTS, ", "
-        ),
-        "wilds": _spelt_sets(recorded["wilds"], list(RANKS), np.zeros_like(naming)),
-        "cards": _spelt_sets(recorded["cards"], NAMES, naming),
-        "table_equity": pa.array(recorded["table_equity"], mask=naming),
-        "best_draw": pa.array(recorded["best_draw"], mask=naming),
-        "move": _named(actions, _MOVE_NAMES),
-        "discards": _spelt_sets(discards, NAMES, recorded["phase"] != DRAW),
-        "action": pa.array(actions),
-        "probabilities": pa.ListArray.from_arrays(
-            ends, probabilities[known].ravel(), mask=pa.array(~known)
-        ),
-    }
-
-
-def as_table(decisions: Decisions) -> pa.Table:
-    """Decisions that were recorded with their details. docs/bluffing.md explains each column."""
-    recorded, naming = decisions.columns, decisions.columns["phase"] == NAMING
-
-    def plain(*names: str) -> dict[str, pa.Array]:
-        return {name: pa.array(recorded[name], from_pandas=True) for name in names}  # NaN is null.
-
-    return pa.table(
-        {
-            **plain("deal", "game", "hand", "step", "seat", "position", "studied", "pot"),
-            "equity": pa.array(recorded["equity"], mask=naming),
-            "agent": _named(recorded["agent"], decisions.agents),
-            "phase": _named(recorded["phase"], PHASES),
-            **plain("opponents", "bets"),
-            **_hand_and_move(recorded),
-            "channel": _named(recorded["phase"], _CHANNEL_NAMES, ~recorded["could_be_aggressive"]),
-            **plain("aggressive", *_JUDGMENTS),
-            "outcome": _named(recorded["outcome"], OUTCOMES),
-            **plain("hand_chips", "game_chips", "game_hands", "session_game", "place"),
-            "spot": _named(recorded["spot"], SPOTS, recorded["spot"] == NO_SPOT),
-            "percentile": pa.array(recorded["percentile"], mask=naming),
-            **plain("equity_given_up", "answers", "calls", "later_gain"),
-            **(plain("game_luck") if "game_luck" in recorded else {}),
-        }
-    )
-
-
-def counted_columns(version: int, aivat: bool) -> Sequence[str]:
-    counted = _COUNTED if version > 1 else _COUNTED_IN_VERSION_1
-    return (*counted, "game_luck") if aivat else counted
-
-
-def from_table(table: pa.Table, players: int) -> Decisions:
-    """The `counted_columns` of one part of a log."""
-    agents = pc.unique(table["agent"]).to_pylist()
-    words, columns = {**_WORDS, "agent": agents}, Columns()
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if name in words:
-            numbers = pc.index_in(column, pa.array(words[name], pa.string()))
-            columns[name] = numbers.fill_null(len(words[name])).to_numpy()
-        elif name == "channel":
-            columns["could_be_aggressive"] = column.is_valid().to_numpy()
-        else:
-            columns[name] = column.to_numpy()
-    if "place" not in columns:  # In version 1, a deal's games go by the studied agent's seat.
-        columns["place"] = (columns["seat"] - (columns["game"] - 1)) % players
-    return Decisions(columns, agents)
+def with_defaults(columns: Columns) -> Columns:
+    """These columns, and the default in each counted one that is not among them."""
+    size, missing = len(columns["seat"]), COUNTED.keys() - columns.keys()
+    return columns | filled(**{name: np.full(size, COUNTED[name].default) for name in missing})

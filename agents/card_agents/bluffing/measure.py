@@ -1,4 +1,4 @@
-"""Measuring an agent's bluffs, in new games, a log or saved games. Only logs need PyArrow."""
+"""Measuring an agent's bluffs, in new games, a log or saved games."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
@@ -6,30 +6,30 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from card_agents.agent.base import Agent
-from card_agents.bluffing.deals import HANDS, Player, loaded, seat, settle_options
-from card_agents.bluffing.definitions import DRAW_MARGIN, Definition, open_channels
+from card_agents.agent.base import adapted
+from card_agents.bluffing.baseline import beside_equilibrium, play_equilibrium
+from card_agents.bluffing.columns import COLUMNS, COUNTED
+from card_agents.bluffing.definitions import DRAW_MARGIN, Criteria, open_channels
 from card_agents.bluffing.destinations import new_folder
-from card_agents.bluffing.distance import EXACT, RESPONSE_HANDS, RESPONSES, STAND_IN, report_rows
-from card_agents.bluffing.exploit import SelfPlayer, self_play
-from card_agents.bluffing.playing import Lineup
-from card_agents.bluffing.recorder import Lens
-from card_agents.bluffing.report import Report
-from card_agents.bluffing.saved_games import SavedTables
-from card_agents.bluffing.summary import OVER_DEALS, OVER_SESSIONS
-from card_agents.bluffing.tally import Tally, is_mixed
-from card_agents.bluffing.yardstick import beside_equilibrium, play_equilibrium
-from card_agents.evaluation.protocol import Evaluation
+from card_agents.bluffing.options import HANDS, OVER_DEALS, OVER_SESSIONS, loaded, settle_options
+from card_agents.bluffing.play.hands import seated
+from card_agents.bluffing.play.new_games import NewGames
+from card_agents.bluffing.play.recorder import Wanted
+from card_agents.bluffing.play.saved_games import SavedGames
+from card_agents.bluffing.report.report import Report
+from card_agents.bluffing.right_play.exploitability import RESPONSE_HANDS, RESPONSES, report_rows
+from card_agents.bluffing.right_play.self_play import SelfPlayAgent, self_play
+from card_agents.bluffing.tally.tally import Tally
+from card_agents.files.formats import BLUFF_LOG
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
-from card_agents.games.fifty_two.theory.aivat import require_model
-from card_agents.stats.intervals import Rows
+from card_agents.registry import AgentLike
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
 from card_envs.options import Flag
 
 if TYPE_CHECKING:
-    from card_agents.bluffing.log import Log, LogWriter
+    from card_agents.bluffing.log.files import Log
 
 REFERENCE, USUAL_HANDS = "never_bluff", 100_000
 _PARQUET_MARK = b"PAR1"
@@ -38,7 +38,6 @@ _TOO_SLOW = "it would take more moves of a slow agent. Ask for it with --control
 _NOT_WANTED = "it was turned off"
 _NO_AGENT = "saved games hold moves, and no agent to play against"
 _WITH_AIVAT = "The gains over the control are by AIVAT: less the luck that followed each bluff."
-_VERSION_1 = "This log is of version 1: every short draw is aggressive, and no spot is known."
 
 
 class SelfPlay(NamedTuple):
@@ -49,13 +48,13 @@ class SelfPlay(NamedTuple):
 
 
 def measure_bluffs(
-    agent: Player | SelfPlay,
+    agent: AgentLike,
     game: str | None = None,
     *,
-    opponents: Player | Sequence[Player] | None = None,
+    opponents: AgentLike | Sequence[AgentLike] | None = None,
     hands: int = USUAL_HANDS,
     threshold: float = THRESHOLD,
-    reference: Player = REFERENCE,
+    reference: AgentLike = REFERENCE,
     response_hands: int | None = None,
     log: str | PathLike[str] | None = None,
     seed: int = 0,
@@ -65,89 +64,111 @@ def measure_bluffs(
     control: bool | None = None,
     **options: Any,
 ) -> Report:
-    """Play whole deals, with the agent in each seat, until there have been `hands` hands.
+    """Measure how often an agent bluffs in Fifty-Two, in which spots, and what that wins.
 
-    `opponents` is one agent for all other seats or a list from the agent's left, and by default
-    the agent itself. `log` is a new folder for every decision of every seat. `aivat` takes luck
-    out of the gains over the control, and adds the agent's chips less their luck.
+    A bluff is an aggressive move with a weak hand. The agent plays the evaluation's deals from
+    every seat, until there have been enough hands.
 
-    A slow agent is asked only for the moves of these hands, unless `control=True` asks for the
-    control's games too, or `response_hands` for games against a response.
+    Args:
+        agent: Anything that `card_agents.load` takes, or an agent that it has made.
+        game: `"fifty_two"` or one of its ids. The default is `"FiftyTwoBluff-v0"`, or the options
+            of an agent that is already loaded.
+        opponents: One agent for all other seats, or a list with an agent for each seat, starting
+            on the agent's left. By default the agent plays against itself.
+        hands: How many hands to play at least. The last deals are played to their end.
+        threshold: For the first definition of a bluff: the equity below which a hand is weak.
+        reference: For the second definition: an honest agent. A hand is weak if the reference
+            seldom makes the same move with so little equity.
+        response_hands: How many hands a best response trains for, to measure exploitability. 0
+            leaves that out. The default is three times `hands`, up to 300,000, or 0 for a slow
+            agent.
+        log: A new or empty folder, in which to save every decision of every seat.
+        seed: The seed of the agents' random choices. It never changes the cards.
+        first_deal: The number of the first deal.
+        progress: Whether to show progress bars.
+        aivat: Whether to take luck out of the gains, and to report the chips without their luck.
+        control: Whether to play each game with a bluff again without the bluffs, which gives the
+            gains. By default that is done unless an agent at the table is slow.
+        **options: The game's options, such as `num_players=2`.
+
+    Returns:
+        A `Report`.
+
+    Raises:
+        InputError: An argument is not valid, an agent does not fit the options, or `log` is not
+            empty.
+        IllegalActionError: An agent chooses an action that its mask does not allow.
+
+    Example:
+        >>> report = measure_bluffs("bluffer", hands=1000, response_hands=0)  # doctest: +SKIP
+        >>> report.write("bluffer.html")  # doctest: +SKIP
     """
     hands, threshold = HANDS.check("hands", hands), SHARE.check("threshold", threshold)
     settled, seed = settle_options(game, options, agent), read_seed(seed)
+    seating: Any = {"seed": seed, "first_deal": first_deal, "aivat": aivat}
     first = "random" if isinstance(agent, SelfPlay) else agent
-    evaluation = seat(first, opponents or first, settled, seed, first_deal)
+    evaluation = seated(first, opponents or first, settled, **seating)
     if response_hands is None:
-        response_hands = 0 if loaded(first, settled, seed).slow else min(3 * hands, RESPONSE_HANDS)
+        response_hands = 0 if evaluation.lineup.agents[0].slow else min(3 * hands, RESPONSE_HANDS)
     RESPONSES.check("response_hands", response_hands)
-    why_no_control = _why_no_control(control, evaluation)
+    why_no_control = _why_no_control(control, evaluation.slow)
     honest = loaded(reference, settled, seed)
-    if Flag().check("aivat", aivat):
-        require_model(settled)
-    settings: Any = {"response_hands": response_hands, "seed": seed, "progress": progress}
+    training: Any = {"response_hands": response_hands, "seed": seed, "progress": progress}
 
     with ExitStack() as folders:
-        writer = None if log is None else _log_writer(Path(log), folders)
+        if log is not None:
+            from card_agents.bluffing.log.files import LogWriter
+
+            folders.enter_context(new_folder(Path(log), "a log"))
+            writer = LogWriter(
+                Path(log), [name for name in COLUMNS if aivat or name != "game_luck"]
+            )
         if isinstance(agent, SelfPlay):
-            agent = _trained(agent, settled, settings)
-            evaluation = seat(agent, opponents or agent, settled, seed, first_deal)
-        player = loaded(agent, settled, seed)
-        names = [loaded(each, settled, seed).name for each in evaluation.opponents]
-        about = _about(player.name, names, settled, threshold, honest)
+            agent = _trained(agent, settled, training)
+            evaluation = seated(agent, opponents or agent, settled, **seating)
+        name, *names = evaluation.lineup.names
+        about = _about(name, names, settled, threshold, honest.name)
         about |= {"seed": seed, "first_deal": evaluation.parts[0].start}
-        about |= {"every_seat": is_mixed(names), "why_no_control": why_no_control}
+        about |= {"every_seat": len(set(names)) > 1, "why_no_control": why_no_control}
         if aivat:
-            evaluation, about["aivat"] = evaluation.with_aivat(), True
-            about["notes"] += [_WITH_AIVAT]
-        distances, about["why_not_exact"] = report_rows(
-            player, settled, aivat=bool(aivat), **settings
-        )
-        # These go into the log's label, so that a log gives the whole report again.
-        tables = {
-            "exploitability": distances,
-            "training": player.curve if isinstance(player, SelfPlayer) else [],
-        }
-        lens = _lens(settled, threshold, honest, seed)
-        equilibrium, remarks = play_equilibrium(lens, hands, seed, progress)
+            about |= {"aivat": True, "notes": [_WITH_AIVAT]}
+        evaluation.lineup.reseed([seed])
+        player = adapted(evaluation.lineup.agents[0], settled)
+        exploited, about["why_not_exact"] = report_rows(player, settled, aivat=aivat, **training)
+        curve = player.curve if isinstance(player, SelfPlayAgent) else []
+        tables = {"exploitability": exploited, "training": curve}
+        criteria = Criteria.of(settled, threshold, honest, seed)
+        equilibrium, remarks = play_equilibrium(criteria, hands, seed, progress)
         about |= remarks
 
-        every_seat = about["every_seat"] or bool(writer)
-        lens = lens._replace(
-            every_seat=every_seat, details=bool(writer), control=not why_no_control
-        )
+        # All that the decisions do not tell goes into the log, so that it gives the whole report.
         tally, label = Tally(about), {"about": about, "tables": tables, "equilibrium": equilibrium}
-        lineup = Lineup(evaluation, lens)
-        for decisions, last in lineup.play(hands, "playing" if progress else None):
-            if writer:
+        logs = log is not None
+        wanted = Wanted(about["every_seat"] or logs, details=logs, control=not why_no_control)
+        games = NewGames(evaluation, criteria, wanted)
+        for decisions, last in games.decisions(hands, "playing" if progress else None):
+            if logs:
                 writer.write(decisions, label, last)
             tally.add(decisions)
     return Report(about, beside_equilibrium(tally.tables(), equilibrium) | tables)
 
 
-def _why_no_control(control: bool | None, evaluation: Evaluation) -> str | None:
+def _why_no_control(control: bool | None, is_slow: bool) -> str | None:
     if control is None:
-        return _TOO_SLOW if evaluation.slow else None
+        return _TOO_SLOW if is_slow else None
     return None if Flag().check("control", control) else _NOT_WANTED
 
 
-def _trained(wanted: SelfPlay, options: Options, settings: dict[str, Any]) -> SelfPlayer:
+def _trained(wanted: SelfPlay, options: Options, training: dict[str, Any]) -> SelfPlayAgent:
     with new_folder(wanted.folder, "a run") if wanted.folder else nullcontext():
-        player = self_play(wanted.hands, **settings, **options.as_dict())
+        player = self_play(wanted.hands, **training, **options.as_dict())
         if wanted.folder:
-            player.write_run(wanted.folder)
+            player._write_run(wanted.folder)
     return player
 
 
-def _log_writer(folder: Path, folders: ExitStack) -> "LogWriter":
-    from card_agents.bluffing.log import LogWriter
-
-    folders.enter_context(new_folder(folder, "a log"))
-    return LogWriter(folder)
-
-
 def _about(
-    agent: str, opponents: list[str], options: Options, threshold: float, reference: Agent
+    agent: str, opponents: list[str], options: Options, threshold: float, reference: str
 ) -> dict[str, Any]:
     wilds = options.wilds if isinstance(options.wilds, str) else list(options.wilds)
     return {
@@ -156,24 +177,27 @@ def _about(
         "options": options.as_dict() | {"wilds": wilds},
         "channels": open_channels(options),
         "threshold": threshold,
-        "reference": reference.name,
+        "reference": reference,
         "draw_margin": DRAW_MARGIN,
         "intervals_over": OVER_SESSIONS if options.session_games > 1 else OVER_DEALS,
         "notes": [],
     }
 
 
-def _lens(options: Options, threshold: float, reference: Agent, seed: int) -> Lens:
-    definitions = {
-        "threshold": Definition.by_threshold(threshold),
-        "reference": Definition.by_reference(reference, options, seed),
-    }
-    return Lens(options, definitions, threshold)
-
-
 def read_log(path: str | PathLike[str]) -> "Log":
-    """A log's whole parts, through `read()` or `parts()`. Its `fault` says if it is cut off."""
-    from card_agents.bluffing.log import Log
+    """Open a log of decisions that `measure_bluffs` or `card-envs bluff` has written.
+
+    Args:
+        path: The log's folder, or one of its Parquet files.
+
+    Returns:
+        A `Log`. Its `read()` gives all decisions as one Arrow table, and its `fault` says whether
+        a part is missing.
+
+    Raises:
+        InputError: The path holds no log, or mixes several, or is of a later version.
+    """
+    from card_agents.bluffing.log.files import Log
 
     return Log(path)
 
@@ -183,12 +207,27 @@ def report_from_log(
     *,
     player: str | None = None,
     threshold: float | None = None,
-    reference: Player | None = None,
+    reference: AgentLike | None = None,
 ) -> Report:
-    """The report on a log, or on a file of saved games. Its `fault` says if that is cut off.
+    """Make a report from a log of decisions, or from a file of saved games.
 
-    The other arguments are for saved games. `player` is the name to study: by default `human`, or
-    else the first in the file.
+    A log gives the same report as the call that wrote it. Saved games, such as a person's, are
+    played again and judged. They give no gains and no exploitability.
+
+    Args:
+        path: A log's folder, or a file that `play --record` or `eval --record` has written.
+        player: For saved games: the name of the player to study. The default is `"human"`, or
+            else the first name in the file.
+        threshold: For saved games: the equity below which a hand is weak. The default is 0.5.
+        reference: For saved games: the honest agent of the second definition of a bluff. The
+            default is `"never_bluff"`.
+
+    Returns:
+        A `Report`. If the log or the file is cut off, the report's `fault` says so.
+
+    Raises:
+        InputError: The path holds no whole hand of Fifty-Two, its games have different options or
+            an illegal move, or a log is given with an argument that is for saved games.
     """
     if _holds_saved_games(Path(path)):
         threshold = SHARE.check("threshold", THRESHOLD if threshold is None else threshold)
@@ -208,44 +247,38 @@ def _holds_saved_games(path: Path) -> bool:
 
 
 def _report_on_saved_games(
-    path: Path, player: str | None, threshold: float, reference: Player
+    path: Path, player: str | None, threshold: float, reference: AgentLike
 ) -> Report:
-    saved = SavedTables(path, player)
+    saved = SavedGames(path, player)
     honest = loaded(reference, saved.options, 0)
-    about = _about(saved.player, saved.opponents, saved.options, threshold, honest)
+    about = _about(saved.player, saved.opponents, saved.options, threshold, honest.name)
     about |= {"seed": 0, "first_deal": None, "every_seat": True}
     about |= {"intervals_over": saved.intervals_over}
     about |= {"why_no_control": _NO_CONTROL, "why_not_exact": _NO_AGENT}
-    lens, tally = _lens(saved.options, threshold, honest, 0), Tally(about)
-    for decisions in saved.parts(lens._replace(every_seat=True, control=False)):
+    criteria, tally = Criteria.of(saved.options, threshold, honest, 0), Tally(about)
+    for decisions in saved.decisions(criteria):
         tally.add(decisions)
     tables = tally.tables()
     if not (hands := tables["play"][0]["hands"]):
         raise InputError(f"{path} holds no whole hand of {saved.player}")
-    equilibrium, remarks = play_equilibrium(lens, hands, 0)
+    equilibrium, remarks = play_equilibrium(criteria, hands, 0)
     tables = beside_equilibrium(tables, equilibrium) | {"exploitability": [], "training": []}
     return Report(about | remarks | {"notes": saved.notes}, tables, saved.fault)
 
 
 def _report_on_log(path: str | PathLike[str]) -> Report:
-    from card_agents.bluffing.columns import counted_columns, from_table
+    from card_agents.bluffing.log.arrow import from_table
 
     log = read_log(path)
-    about = log.about["about"]
-    tally = Tally(about, knows_spots=log.version > 1)
-    for part in log.parts(counted_columns(log.version, about.get("aivat", False))):
-        tally.add(from_table(part, about["options"]["num_players"]))
-    tables = beside_equilibrium(tally.tables(), log.about.get("equilibrium", {}))
+    label, parts = log.about, (from_table(part) for part in log.parts(list(COUNTED)))
+    if log.version < BLUFF_LOG.version:
+        from card_agents.stored.bluffing_logs import upgraded
+
+        parts = upgraded(label, parts, log.version)
+    tally = Tally(label["about"])
+    for decisions in parts:
+        tally.add(decisions)
+    tables = beside_equilibrium(tally.tables(), label.get("equilibrium", {}))
     if not tables["play"][0]["deals"]:
         raise InputError(log.fault)
-    if log.version == 1:
-        about = about | {"draw_margin": None, "notes": [_VERSION_1]}
-    stored = log.about["tables"]
-    if log.version < 3 and about["agent"] != "equilibrium":
-        stored = {name: _of_a_stand_in(rows) for name, rows in stored.items()}
-    return Report(about, tables | stored, log.fault)
-
-
-def _of_a_stand_in(rows: Rows) -> Rows:
-    """Logs of versions 1 and 2 call the model's figure exact, whoever the agent is."""
-    return [row | {"kind": STAND_IN} if row["kind"] == EXACT else row for row in rows]
+    return Report(label["about"], tables | label["tables"], log.fault)

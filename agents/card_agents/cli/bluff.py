@@ -7,11 +7,12 @@ import click
 from click.core import ParameterSource
 
 from card_agents.agent.option_checks import non_defaults
-from card_agents.bluffing import Report, measure_bluffs, report_from_log, summary
-from card_agents.bluffing.deals import PRESET, settle_options
-from card_agents.bluffing.distance import RESPONSE_HANDS
+from card_agents.bluffing import Report, measure_bluffs, report_from_log
 from card_agents.bluffing.measure import REFERENCE, USUAL_HANDS, SelfPlay
-from card_agents.bluffing.report import check_destination
+from card_agents.bluffing.options import PRESET, settle_options
+from card_agents.bluffing.report import text
+from card_agents.bluffing.report.report import check_destination
+from card_agents.bluffing.right_play.exploitability import RESPONSE_HANDS
 from card_agents.cli.common import (
     json_flag,
     options_flag,
@@ -174,20 +175,20 @@ def _settings_for_reading() -> list[str]:
 def _print_summary(report: Report) -> None:
     tables = report.tables
     if report.fault:
-        click.echo(summary.fault_line(report))
-    click.echo(summary.play_line(report))
+        click.echo(text.fault_line(report))
+    click.echo(text.play_line(report))
     if changed := non_defaults(find_game("fifty_two").options(**report.about["options"])):
         click.echo(f"Options: {changed}")
     for cells in (
-        summary.rate_cells(tables["bluffs"]),
-        summary.spot_cells(tables["by_spot"]),
-        summary.gain_cells(tables["bluffs"]),
-        summary.reputation_cells(tables["reputation"]),
-        summary.player_cells(tables["players"]),
-        summary.rate_cells(tables["by_player"]),
-        summary.exploitability_cells(tables["exploitability"]),
+        text.cells_of(tables["bluffs"], text.BLUFFS),
+        text.cells_of(tables["by_spot"], text.SPOT_BLUFFS),
+        text.cells_of(tables["bluffs"], text.GAINS),
+        text.cells_of(tables["reputation"], text.REPUTATION),
+        text.cells_of(tables["players"], text.PLAYERS),
+        text.cells_of(tables["by_player"], text.BLUFFS),
+        text.exploitability_cells(tables["exploitability"]),
     ):
         if len(cells) > 1:
             click.echo()
             print_table(cells)
-    click.echo("\n".join(["", *summary.room_lines(report), *summary.caveats(report)]))
+    click.echo("\n".join(["", *text.room_lines(report), *text.caveats(report)]))

@@ -19,6 +19,7 @@ from card_agents.cli.common import (
 )
 from card_agents.cli.outputs import check_apart
 from card_agents.evaluation import report
+from card_agents.evaluation.lineup import LoadedAgents
 from card_agents.evaluation.protocol import plan
 from card_agents.registry import load, parse_name
 from card_envs.errors import InputError
@@ -85,11 +86,9 @@ def command(
         agents = _with_budget(agents, nodes, game.name, options)
 
     about: dict[str, Any] = {"seed": seed, "first_deal": first_deal, **options}
-    about["loop_guard"] = loop_guard
+    about |= {"loop_guard": loop_guard, "aivat": aivat, "loaded": LoadedAgents()}
     line_ups = [[agent] for agent in agents] if cross_play else [list(opponents) or None]
     plans = [plan(a, game.name, games, opponents=o, **about) for a in agents for o in line_ups]
-    if aivat:
-        plans = [each.with_aivat() for each in plans]
     seeds = {} if cross_play else runs_by_config(agents, game)
     with contextlib.ExitStack() as stack:
         recorder = None

@@ -14,12 +14,6 @@ def split(deals: range, players: int, slow: bool) -> list[range]:
     return [range(*ends) for ends in zip(starts, [*starts[1:], deals.stop], strict=True)]
 
 
-def split_of_version_1(deals: range, players: int, slow: bool) -> list[range]:
-    """The parts by which a sweep of version 1 named its jobs."""
-    size = (8 if slow else 2048) // players or 1
-    return [deals[start : start + size] for start in range(0, len(deals), size)]
-
-
 def orders(deals: range, players: int, seed: int) -> list[Array]:
     """For each seat, the deals in the order of its batch. No deal has the same row twice.
 

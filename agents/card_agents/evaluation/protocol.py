@@ -7,25 +7,26 @@ tuning uses `TUNING_DEALS` up.
 """
 
 import dataclasses
+import functools
 import math
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.agent.base import Agent, with_loop_guard
-from card_agents.evaluation.matches import Outcome, Watcher, play_out
+from card_agents.evaluation.lineup import Lineup, LoadedAgents, identity_of
 from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
+from card_agents.evaluation.table import Table, Watcher
 from card_agents.games import support_for
 from card_agents.games.support import Luck
-from card_agents.registry import AgentLike, fixed_by, load, parse_name
+from card_agents.registry import AgentLike, fixed_by, parse_name
 from card_envs import DealOverError, make_batch
 from card_envs.compiled import Array
-from card_envs.engine.inputs import DEAL_NUMBERS
+from card_envs.engine.inputs import DEAL_NUMBERS, read_seed
 from card_envs.errors import InputError
 from card_envs.games import find_game
 from card_envs.options import Flag, Whole
@@ -35,9 +36,14 @@ TUNING_DEALS = 10**9
 GAMES = Whole(1, 10**8)
 
 
+def _seed_of(seed: int, first_deal: int, number: int) -> int:
+    """The seed of a lineup's agent, in the part that starts with this deal."""
+    return int(np.random.SeedSequence([seed, first_deal, number]).generate_state(1)[0])
+
+
 @dataclasses.dataclass(frozen=True)
 class Evaluation:
-    """An evaluation in parts. Each is played alike, whoever plays it and whatever came before."""
+    """An evaluation in parts. Each part seeds the agents anew, so any process can play it."""
 
     agent: AgentLike
     opponents: tuple[AgentLike, ...]  # From the agent's left.
@@ -47,48 +53,77 @@ class Evaluation:
     parts: list[range]
     slow: bool = False  # Whether one of the agents is.
     loop_guard: bool | None = None  # None leaves it as the agent has it.
-    luck: Luck | None = None  # With AIVAT.
+    with_aivat: bool = False
+    loaded: LoadedAgents = dataclasses.field(default_factory=LoadedAgents, compare=False)
 
-    def with_aivat(self) -> "Evaluation":
-        """The same games, in which the agent's luck is measured too."""
-        game = find_game(self.game)
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process loads the agents for itself."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @functools.cached_property
+    def lineup(self) -> Lineup:
+        distinct = {identity_of(each): each for each in self.opponents}
+        given, agents = [self.agent, *distinct.values()], []
+        for number, each in enumerate(given):
+            seed = _seed_of(self.seed, self.parts[0].start, number)
+            agent = self.loaded.get(number, each, self.game, seed, self.loop_guard, self.options)
+            agents.append(agent)
+        numbers = [0] + [1 + [*distinct].index(identity_of(each)) for each in self.opponents]
+        self.loaded.latest = lineup = Lineup(given, agents, np.array(numbers))
+        return lineup
+
+    @functools.cached_property
+    def aivat(self) -> Luck | None:
+        """What measures the agent's luck, if that is wanted."""
+        if not self.with_aivat:
+            return None
+        game, (_, agents, numbers) = find_game(self.game), self.lineup
         if (make := support_for(game).luck) is None:
             raise InputError(f"aivat needs a model of the game, and {game.title} has none")
-        agents, from_agent = self._table(0)
-        table = [agents[number] for number in from_agent]
-        return dataclasses.replace(self, luck=make(table, game.options(**self.options)))
+        return make([agents[number] for number in numbers], game.options(**self.options))
 
-    def _table(self, first_deal: int) -> tuple[list[Agent], Array]:
-        """The agents, and the number of the one in each seat from the agent's on."""
-        # Equal opponents are one agent, which then acts on larger batches.
-        distinct = [self.agent, *_distinct(self.opponents)]
-        agents = [self._load(agent, first_deal, number) for number, agent in enumerate(distinct)]
-        return agents, np.array([0] + [1 + _place(each, distinct[1:]) for each in self.opponents])
+    def rotations(self, deals: range) -> Iterator[tuple[int, Array]]:
+        """Each seat of the agent, with the deals in the order of that seat's table."""
+        return enumerate(orders(deals, len(self.opponents) + 1, self.seed))
+
+    def table(self, deals: Array, seat: int, shed: bool = False) -> Table:
+        """The games of these deals, with the agent in this seat."""
+        batch = make_batch(self.game, len(deals), autoreset=False, copy=False, **self.options)
+        batch.reset(
+            (TABLE_SEEDS + deals).tolist(), deals.tolist() if batch.game.solitaire else None
+        )
+        seating = np.tile(np.roll(self.lineup.numbers, seat), (len(deals), 1))
+        return Table(batch, self.lineup.agents, seating, self.aivat, shed)
 
     def play(self, deals: range, watcher: Watcher | None = None) -> Result:
-        watcher, players = watcher or Watcher(), len(self.opponents) + 1
-        agents, from_agent = self._table(deals.start)
-        shape = len(deals), players
+        """Play one part."""
+        watcher, lineup = watcher or Watcher(), self.lineup
+        lineup.reseed(_seed_of(self.seed, deals.start, n) for n in range(len(lineup.agents)))
+        shape = len(deals), len(lineup.numbers)
         won, truncated = np.zeros(shape, bool), np.zeros(shape, bool)
         returns, luck, steps = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.int64)
 
-        for seat, order in enumerate(orders(deals, players, self.seed)):
-            seating = np.roll(from_agent, seat)
-            numbers, outcome = self._play_batch(order, agents, seating, watcher)
-            if outcome is not None:
-                cells = numbers - deals.start, seat
-                won[cells], returns[cells] = outcome.won[:, seat], outcome.returns[:, seat]
-                steps[cells], truncated[cells] = outcome.steps, outcome.truncated
-                luck[cells] = outcome.luck
+        for seat, order in self.rotations(deals):
+            played, table = self._playable(order, seat, watcher)
+            if table is None:
+                continue
+            own_returns, own_luck = np.zeros((2, len(played)))
+            for _ in table.moves(watcher):
+                own_returns += table.step.rewards[:, seat]
+                own_luck += table.luck
+            cells = played - deals.start, seat
+            returns[cells], luck[cells] = own_returns, own_luck
+            won[cells] = table.step.won.reshape(len(played), -1)[:, seat]
+            steps[cells], truncated[cells] = table.batch.steps, table.step.truncated
         watcher.part_ended()
-        names = [agents[number].name for number in from_agent]
-        about = self.game, self.options, names[0], names[1:], self.seed
+        about = self.game, self.options, lineup.names[0], lineup.names[1:], self.seed
         by_deal = np.array(deals), won, returns, steps, truncated
-        marks = tuple(map(_mark_of, self.opponents))
-        measured = None if self.luck is None else luck
-        return Result(*about, *by_deal, agents[0].loop_guard, marks, luck=measured)
+        references = tuple(map(_reference_to, self.opponents))
+        measured = luck if self.with_aivat else None
+        return Result(*about, *by_deal, lineup.agents[0].loop_guard, references, luck=measured)
 
     def run(self, watcher: Watcher | None = None, progress: bool = False) -> Result:
+        """Play all parts."""
         results = []
         total = sum(map(len, self.parts))
         with tqdm(total=total, unit="deal", leave=False, delay=1, disable=not progress) as bar:
@@ -97,32 +132,21 @@ class Evaluation:
                 bar.update(len(deals))
         return Result.join(results)
 
-    def _load(self, agent: AgentLike, first_deal: int, number: int) -> Agent:
-        if isinstance(agent, Agent):
-            return with_loop_guard(agent, self.loop_guard)
-        seed = np.random.SeedSequence([self.seed, first_deal, number]).generate_state(1)[0]
-        return load(agent, self.game, int(seed), loop_guard=self.loop_guard, **self.options)
-
-    def _play_batch(
-        self, numbers: Array, agents: Sequence[Agent], seating: Array, watcher: Watcher
-    ) -> tuple[Array, Outcome | None]:
-        """The deals that were played, and how. A numbered one that is over at once is left out."""
-        while numbers.size:
-            batch = make_batch(self.game, len(numbers), autoreset=False, copy=False, **self.options)
-            seeds = (TABLE_SEEDS + numbers).tolist()
-            given = numbers.tolist() if batch.game.solitaire else None
+    def _playable(self, deals: Array, seat: int, watcher: Watcher) -> tuple[Array, Table | None]:
+        """The deals and their table, without the numbered deals that have no first move."""
+        while deals.size:
             try:
-                batch.reset(seeds, given)
+                table = self.table(deals, seat)
             except DealOverError as error:
-                numbers = np.delete(numbers, error.games)
+                deals = np.delete(deals, error.games)
             else:
-                watcher.dealt(batch, seeds, given)
-                seatings = np.tile(seating, (len(seeds), 1))
-                return numbers, play_out(batch, agents, seatings, watcher, self.luck)
-        return numbers, None
+                numbered = deals.tolist() if table.batch.game.solitaire else None
+                watcher.dealt(table, (TABLE_SEEDS + deals).tolist(), numbered)
+                return deals, table
+        return deals, None
 
 
-def _mark_of(agent: AgentLike) -> object:
+def _reference_to(agent: AgentLike) -> object:
     """What tells a user's opponent from another of its name. Ours are told by their names."""
     if isinstance(agent, str | os.PathLike) or getattr(agent, "_remake", None):
         return None
@@ -130,20 +154,6 @@ def _mark_of(agent: AgentLike) -> object:
         return weakref.ref(getattr(agent, "__self__", agent))  # The same one for the same object.
     except TypeError:
         return None
-
-
-def _place(agent: AgentLike, agents: Sequence[AgentLike]) -> int:
-    """Names are compared as text. A user's object may have no hash, or an `==` of its own."""
-    is_name = isinstance(agent, str | os.PathLike)
-    same = (
-        each is agent or (is_name and type(each) is type(agent) and each == agent)
-        for each in agents
-    )
-    return next(place for place, is_same in enumerate(same) if is_same)
-
-
-def _distinct(agents: Sequence[AgentLike]) -> list[AgentLike]:
-    return [agent for place, agent in enumerate(agents) if _place(agent, agents) == place]
 
 
 def plan(
@@ -155,11 +165,19 @@ def plan(
     seed: int = 0,
     first_deal: int = 1,
     loop_guard: bool | None = None,
+    aivat: bool = False,
+    loaded: LoadedAgents | None = None,
     **options: Any,
 ) -> Evaluation:
-    """Check an evaluation and split it into parts. The arguments are those of `evaluate`."""
+    """Check an evaluation, load its agents and split it into parts.
+
+    The arguments are those of `evaluate`. Evaluations with one `loaded` share their agents.
+    """
     games, first_deal = GAMES.check("games", games), DEAL_NUMBERS.check("first_deal", first_deal)
-    player = agent if isinstance(agent, Agent) else load(agent, game, seed, **options)
+    aivat, loaded = Flag().check("aivat", aivat), loaded or LoadedAgents()
+    player = loaded.get(
+        0, agent, game, _seed_of(read_seed(seed), first_deal, 0), loop_guard, options
+    )
     if parse_name(agent, player.game).built_in:
         agent = player.name  # It now holds the settings that came among the options.
         settings = parse_name(agent, player.game).settings
@@ -167,25 +185,27 @@ def plan(
     # An agent that came ready-made may have other options than those that are asked for.
     definition, fixed = fixed_by(game)
     own = player.options.as_dict() if player.game == definition else {}
-    table = make_batch(definition.name, **own | fixed | options)
-    with_loop_guard(player, loop_guard).check_fit(table)
-    name, settled, others = table.game.name, table.options.as_dict(), table.num_players - 1
+    batch = make_batch(definition.name, **own | fixed | options)
+    player.check_fit(batch)
 
+    others = batch.num_players - 1
     listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents or "random"]
-    if table.game.solitaire and opponents:
-        raise InputError(f"{table.game.title} has one player, so it takes no opponent")
+    if definition.solitaire and opponents:
+        raise InputError(f"{definition.title} has one player, so it takes no opponent")
     if others and len(listed) not in (1, others):
         raise InputError(f"give one opponent, or one for each of {others} seats, not {len(listed)}")
     seated = tuple(listed * others if len(listed) == 1 else listed)
-    rivals = [
-        o if isinstance(o, Agent) else load(o, name, seed, **settled) for o in _distinct(seated)
-    ]
+    deals = range(first_deal, first_deal + math.ceil(games / batch.num_players))
+    DEAL_NUMBERS.check("the last deal", deals[-1])
 
-    stop = first_deal + math.ceil(games / table.num_players)
-    DEAL_NUMBERS.check("the last deal", stop - 1)
-    slow = any(each.slow for each in (player, *rivals))
-    parts = split(range(first_deal, stop), table.num_players, slow)
-    return Evaluation(agent, seated, name, settled, seed, parts, slow, loop_guard)
+    about = agent, seated, definition.name, batch.options.as_dict(), seed
+    whole = Evaluation(*about, [deals], False, loop_guard, aivat, loaded)
+    slow = any(each.slow for each in whole.lineup.agents)
+    evaluation = dataclasses.replace(whole, parts=split(deals, batch.num_players, slow), slow=slow)
+    for opponent in evaluation.lineup.agents[1:]:
+        opponent.check_fit(batch)
+    _ = evaluation.aivat  # What AIVAT cannot value is refused before any game is played.
+    return evaluation
 
 
 def evaluate(
@@ -201,14 +221,39 @@ def evaluate(
     aivat: bool = False,
     **options: Any,
 ) -> Result:
-    """Play an agent on the fixed evaluation deals. `seed` is the agents', never the cards'.
+    """Measure an agent on fixed deals that training never draws.
 
-    At a table `games` is rounded up to whole deals, and `opponents` is one agent for all other
-    seats or a list from the agent's left. The loop guard is on for all but `random`, unless set.
-    In Fifty-Two, `aivat` adds a second estimate of the mean return, with less noise and no bias.
+    In a table game, each deal is played once with the agent in every seat. A class is built once
+    for the agent, and once more if it is an opponent too.
+
+    Args:
+        agent: Anything that `card_agents.load` takes, or an agent that it has made.
+        game: A game's name or an environment id.
+        games: How many games to play. In a table game it is rounded up to whole deals.
+        opponents: In a table game, one agent for all other seats, or a list with an agent for
+            each seat, starting on the agent's left. The default is `"random"`.
+        seed: The seed of the agents' random choices. It never changes the cards. An agent that
+            you have already loaded keeps its own seed.
+        first_deal: The number of the first deal.
+        progress: Whether to show a progress bar.
+        loop_guard: Whether to mask the moves that repeat a position. By default that is done for
+            every agent except `random`.
+        aivat: In Fifty-Two, whether to measure the agent's luck too. The result's summary then
+            has `aivat_return`, an estimate of the mean return with less noise and no bias.
+        **options: The game's options, and a built-in agent's settings, such as `nodes=500`.
+
+    Returns:
+        A `Result`, with the outcome of every game. Its `summary()` has the intervals.
+
+    Raises:
+        InputError: An argument is not valid, or an agent does not fit the game.
+        IllegalActionError: An agent chooses an action that its mask does not allow.
+
+    Example:
+        >>> result = evaluate("heuristic", "golf", games=100)
+        >>> result.won.shape
+        (100, 1)
     """
     about: Any = {"opponents": opponents, "seed": seed, "first_deal": first_deal, **options}
-    evaluation = plan(agent, game, games, loop_guard=loop_guard, **about)
-    if Flag().check("aivat", aivat):
-        evaluation = evaluation.with_aivat()
+    evaluation = plan(agent, game, games, loop_guard=loop_guard, aivat=aivat, **about)
     return evaluation.run(progress=progress)

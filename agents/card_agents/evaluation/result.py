@@ -50,12 +50,12 @@ class Result:
     steps: Array
     truncated: Array
     loop_guard: bool | None = None  # The agent's. None if its games differ in it.
-    _opponent_marks: tuple[object, ...] = dataclasses.field(default=(), repr=False)
+    _opponent_references: tuple[object, ...] = dataclasses.field(default=(), repr=False)
     luck: Array | None = None  # With `aivat`: the part of each return that came by chance.
 
     def __getstate__(self) -> dict[str, Any]:
-        """The marks mean nothing in another process."""
-        return {name: value for name, value in vars(self).items() if name != "_opponent_marks"}
+        """The references mean nothing in another process."""
+        return {name: value for name, value in vars(self).items() if name != "_opponent_references"}
 
     @classmethod
     def join(cls, parts: Sequence["Result"]) -> "Result":
@@ -185,7 +185,9 @@ class Result:
             unlike.append(f"the opponents {self.opponents} and {other.opponents}")
         elif any(
             one and another and one is not another
-            for one, another in zip(self._opponent_marks, other._opponent_marks, strict=False)
+            for one, another in zip(
+                self._opponent_references, other._opponent_references, strict=False
+            )
         ):
             unlike.append(f"the opponents are other objects, though both are {self.opponents}")
         guards = {each.loop_guard for each in (self, other) if each.agent != "random"}

@@ -11,12 +11,11 @@ from typing import Any, BinaryIO, Self
 import numpy as np
 from filelock import lock_descriptor
 
-from card_agents.agent.base import Agent
-from card_agents.evaluation.matches import Watcher
+from card_agents.evaluation.table import Table, Watcher
 from card_agents.files.reading import decode
 from card_agents.files.writing import in_use, naming
 from card_agents.records.format import Record
-from card_envs import Batch, Step
+from card_envs import Batch
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
@@ -110,8 +109,8 @@ class Recorder(Watcher):
         self._line_end = b""
         self.games += 1
 
-    def dealt(self, batch: Batch, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
-        options = batch.options.as_dict()
+    def dealt(self, table: Table, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
+        batch, options = table.batch, table.batch.options.as_dict()
         self._records = [
             Record(batch.game.name, options, int(seed), None if deals is None else int(deals[row]))
             for row, seed in enumerate(seeds)
@@ -119,26 +118,21 @@ class Recorder(Watcher):
         self._probabilities: list[list[dict[str, float] | None]] = [[] for _ in seeds]
         self._returns = np.zeros((batch.num_envs, batch.num_players))
         self._saved = 0
+        for record, numbers in zip(self._records, table.seating, strict=True):
+            record.agents = [table.agents[number].name for number in numbers]
 
-    def seated(self, agents: Sequence[Agent], seating: Array) -> None:
-        for record, numbers in zip(self._records, seating, strict=True):
-            record.agents = [agents[number].name for number in numbers]
-
-    def chose(
-        self, batch: Batch, step: Step, rows: Array, actions: Array, probabilities: Array | None
-    ) -> None:
-        for place, row in enumerate(rows.tolist()):
-            state = batch.state_of(row)
-            move = batch.game.notation.move_name(state, int(actions[place]))
+    def chose(self, table: Table, rows: Array) -> None:
+        batch = table.batch
+        for row in rows.tolist():
+            state, probabilities = batch.state_of(row), table.probabilities[row]
+            move = batch.game.notation.move_name(state, int(table.actions[row]))
             self._records[row].moves.append(sys.intern(move))
-            named = (
-                None
-                if probabilities is None
-                else name_probabilities(batch, state, probabilities[place])
-            )
+            is_known = not np.isnan(probabilities[0])
+            named = name_probabilities(batch, state, probabilities) if is_known else None
             self._probabilities[row].append(named)
 
-    def moved(self, batch: Batch, step: Step, rows: Array) -> None:
+    def moved(self, table: Table, rows: Array) -> None:
+        batch, step = table.batch, table.step
         self._returns += step.rewards
         over = step.terminated | step.truncated
         while (row := self._saved) < len(over) and over[row]:

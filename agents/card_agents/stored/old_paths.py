@@ -16,6 +16,7 @@ _WRAPPERS = {
     "ObjectPlayer": "agent.wrappers:ObjectAgent",
     "ModelPlayer": "stored.pickled_agents:PickledModelAgent",
 }
+_ACTORS = {name: f"networks.policy.actors:{name}" for name in ("CardActor", "MlpActor")}
 # Each had a module of its own, with a class `Player`.
 _PLAYERS = {
     "go_fish.heuristic": "games.go_fish.heuristic_agent:GoFishHeuristic",
@@ -40,12 +41,9 @@ OLD_PATHS: dict[str, dict[str, str]] = {
     "players.fifty_two.equilibrium": {"Player": "stored.pickled_agents:OneHandEquilibrium"},
     "bluffing.opponents": {"Dials": f"{_REFERENCE}:Dials"},
     "bluffing.tabular": {"TablePolicy": "games.fifty_two.tabular:TablePolicy"},
-    "learning.features": {"Features": "networks.features:Features"},
-    "learning.network": {
-        "CardActor": "networks.actors:CardActor",
-        "MlpActor": "networks.actors:MlpActor",
-    },
-    "learning.players": {"NetworkPlayer": "networks.agents:ActorAgent"},
+    "learning.features": {"Features": "networks.policy.features:Features"},
+    "learning.network": _ACTORS,
+    "learning.players": {"NetworkPlayer": "networks.policy.agent:ActorAgent"},
     # The second release.
     **{f"games.{module}": {"Player": new} for module, new in _PLAYERS.items()},
     "anywhere": _WRAPPERS,
@@ -60,7 +58,10 @@ OLD_PATHS: dict[str, dict[str, str]] = {
         "Slots": "agent.slots:Slots",
         "_Seats": "agent.slots:_Seats",
     },
-    "networks.players": {"NetworkPlayer": "networks.agents:ActorAgent"},
+    "networks.features": {"Features": "networks.policy.features:Features"},
+    "networks.actors": _ACTORS,
+    "bluffing.exploit": {"SelfPlayer": "bluffing.right_play.self_play:SelfPlayAgent"},
+    "networks.players": {"NetworkPlayer": "networks.policy.agent:ActorAgent"},
     "games.fifty_two.reference": {"Dials": f"{_REFERENCE}:Dials"},
     "games.fifty_two.equilibrium": {"Player": "stored.pickled_agents:PickledEquilibrium"},
     "games.fifty_two.learned": {"Player": "games.fifty_two.mmd_agent:MmdAgent"},

@@ -1,0 +1,1 @@
+"""Playing games, or playing saved ones again, with every decision judged."""

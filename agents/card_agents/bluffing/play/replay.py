@@ -1,0 +1,55 @@
+"""Playing known moves again, and going back to a decision."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from card_agents.agent.base import Agent
+from card_agents.evaluation.table import Choice, Table, restored
+from card_envs import Batch, Snapshot
+from card_envs.compiled import Array
+
+
+class Script(NamedTuple):
+    """The moves of some episodes."""
+
+    actions: Array  # Of all episodes, end to end.
+    starts: Array  # Where each episode begins in them.
+    lengths: Array
+
+
+class ScriptedTable(Table):
+    """Plays a script. An agent with memory is shown its turns, up to the one after the script."""
+
+    def __init__(self, batch: Batch, agents: Sequence[Agent], seating: Array, script: Script):
+        super().__init__(batch, agents, seating, shed=True)
+        self._script = script
+
+    def choose(self, number: int, rows: Array, with_probabilities: bool) -> Choice:
+        if self.agents and self.agents[number].has_memory:
+            super().choose(number, rows, False)
+        (actions, starts, lengths), episodes = self._script, self.episodes[rows]
+        self.stop(rows[lengths[episodes] == self.moves_made])
+        return actions.take(starts[episodes] + self.moves_made, mode="clip"), None
+
+
+class SavedBluffs(NamedTuple):
+    """Games as they stood before a bluff of the first agent."""
+
+    games: Snapshot
+    seating: Array
+    seeds: Array
+    actions: Array  # Those of the whole episodes, end to end.
+    starts: Array
+
+    def some(self, rows: Array) -> "SavedBluffs":
+        games, seating, seeds = self.games[rows], self.seating[rows], self.seeds[rows]
+        return SavedBluffs(games, seating, seeds, self.actions, self.starts[rows])
+
+    def batch_for(self, agents: Sequence[Agent]) -> Batch:
+        """The games. If an agent has a memory, they are played again so that it remembers them."""
+        batch = restored(self.games)
+        if any(agent.has_memory for agent in agents):
+            script = Script(self.actions, self.starts, batch.steps)
+            batch.reset(self.seeds.tolist())
+            ScriptedTable(batch, agents, self.seating, script).play_out()
+        return batch

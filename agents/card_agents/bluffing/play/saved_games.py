@@ -1,0 +1,204 @@
+"""The games that `play` and `eval --record` saved, played again with each decision judged."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from card_agents.agent.option_checks import differences, options_as_text
+from card_agents.bluffing.columns import Columns, Decisions
+from card_agents.bluffing.definitions import Criteria
+from card_agents.bluffing.options import OVER_DEALS, OVER_SESSIONS
+from card_agents.bluffing.play.ledger import starts_of
+from card_agents.bluffing.play.new_games import in_order
+from card_agents.bluffing.play.recorder import DecisionRecorder, Origins, Wanted
+from card_agents.bluffing.play.replay import Script, ScriptedTable
+from card_agents.evaluation.table import restored
+from card_agents.records import Record, read_records
+from card_agents.records.replay import Replay
+from card_envs.compiled import Array
+from card_envs.engine.snapshot import Snapshot, joined, with_features
+from card_envs.errors import InputError
+from card_envs.games.fifty_two.options import Options
+
+_PERSON = "human"  # As `play` names the player.
+_MOVES_A_PART = 2**18
+_NAMES_LISTED = 12
+_OVER_ONE_SESSION = "the games of one session, so they are of that session alone"
+_OVER_EQUAL_SESSIONS = "sessions that all had the same cards, so they are of those cards alone"
+
+
+class _Game(NamedTuple):
+    """One episode that has a whole hand."""
+
+    start: Snapshot
+    actions: list[int]
+    names: list[str]
+    seat: int  # The studied player's, or -1.
+
+
+class SavedGames:
+    """A file's games of Fifty-Two, which must have the same rules."""
+
+    def __init__(self, path: Path, player: str | None) -> None:
+        self._path, saved = path, read_records(path)
+        self.fault = None
+        if saved.cut_off_line is not None:
+            self.fault = (
+                f"{path} is cut off in the game of line {saved.cut_off_line}; "
+                f"whole games read: {len(saved.games)}"
+            )
+        lines = zip(saved.lines, saved.games, strict=True)
+        self._records = [(line, record) for line, record in lines if record.game == "fifty_two"]
+        if not self._records:
+            others = ", ".join(sorted({record.game for record in saved.games}))
+            only = f", only {others}" * bool(others)
+            raise InputError(self.fault or f"{path} holds no saved game of Fifty-Two{only}")
+        self.options = self._common_options()
+        self._left_out = Counter({"of other games": len(saved.games) - len(self._records)})
+        self._unfinished = self._without_player = 0
+        self._last_replay: Replay | None = None
+
+        tables = [self._names(record) for _, record in self._records]
+        self.names = list(dict.fromkeys(name for table in tables for name in table))
+        self.player = self._choose_player(player)
+        own_tables = [table for table in tables if self.player in table]
+        self._home = own_tables[0].index(self.player)
+        for table in own_tables:
+            table.remove(self.player)
+        self.opponents = list(dict.fromkeys(name for table in own_tables for name in table))
+        self._deals = self._as_deals()
+        self.intervals_over = self._settle_units()
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know, once `decisions` has been read."""
+        notes = [f"Saved games left out, {why}: {n:,}." for why, n in self._left_out.items() if n]
+        if self._unfinished:
+            notes.append(
+                f"Saved games that are unfinished: {self._unfinished:,}. Each counts up to its "
+                "last whole hand, with the pot then shared out equally."
+            )
+        if self._without_player:
+            notes.append(
+                f"Saved games without {self.player}: {self._without_player:,}. They count only in "
+                "the tables of every seat."
+            )
+        return notes
+
+    def decisions(self, criteria: Criteria) -> Iterator[Decisions]:
+        """Each holds whole deals."""
+        games, numbers, moves = list[_Game](), list[int](), 0
+        for number, deal in enumerate(self._deals, start=1):
+            for turn, (line, record) in enumerate(deal):
+                if game := self._replay(line, record, turn):
+                    games.append(game)
+                    numbers.append(number)
+                    moves += len(game.actions)
+            if games and (moves >= _MOVES_A_PART or number == len(self._deals)):
+                yield from self._judge(games, np.array(numbers), criteria)
+                games, numbers, moves = [], [], 0
+
+    def _as_deals(self) -> list[list[tuple[int, Record]]]:
+        """Games that start alike are one deal."""
+        deals: dict[str, list[tuple[int, Record]]] = {}
+        for line, record in self._records:
+            start = json.dumps([record.seed, record.deal, record.position], sort_keys=True)
+            deals.setdefault(start, []).append((line, record))
+        return list(deals.values())
+
+    def _settle_units(self) -> str:
+        """What the player's intervals are over. The games of one session are not independent."""
+        if self.options.session_games == 1:
+            return OVER_DEALS
+        own = [sum(self.player in self._names(each) for _, each in deal) for deal in self._deals]
+        if sum(own) == 1:
+            return _OVER_ONE_SESSION
+        return _OVER_EQUAL_SESSIONS if np.count_nonzero(own) == 1 else OVER_SESSIONS
+
+    def _common_options(self) -> Options:
+        """What the players were shown changes no rule."""
+        settled = [
+            (line, replace(Options(**record.options), observation="features"))
+            for line, record in self._records
+        ]
+        first_line, first = settled[0]
+        for line, options in settled:
+            if options != first:
+                changed = differences(first, options)
+                this, that = (options_as_text(each, changed) for each in (options, first))
+                raise InputError(
+                    f"{self._path}, line {line}: this game has {this}, and that of line "
+                    f"{first_line} has {that}. A report is on one set of options, so give each a "
+                    "file of its own"
+                )
+        return first
+
+    def _names(self, record: Record) -> list[str]:
+        names = record.agents or [f"player_{seat}" for seat in range(self.options.players)]
+        return [_printable(name) for name in names]
+
+    def _choose_player(self, wanted: str | None) -> str:
+        if wanted is None:
+            return _PERSON if _PERSON in self.names else self.names[0]
+        if wanted not in self.names:
+            listed = [*map(repr, self.names[:_NAMES_LISTED])]
+            listed += ["..."] * (len(self.names) > _NAMES_LISTED)
+            raise InputError(
+                f"{self._path} has no player {wanted!r:.60}; its players are {', '.join(listed)}"
+            )
+        return wanted
+
+    def _replay(self, line: int, record: Record, turn: int) -> _Game | None:
+        """`turn` counts the games of one deal. An evaluation moves its agent a seat for each."""
+        try:
+            replay = self._last_replay = Replay(record, after=self._last_replay)
+            start = with_features(replay.batch.snapshot())
+            actions = [move.action for move in replay.turns()]
+        except InputError as error:
+            raise InputError(f"{self._path}, line {line}: {error}") from error
+        if not replay.batch.records["hands_played"][0]:
+            self._left_out["with no whole hand"] += 1
+            return None
+        names, seat = self._names(record), turn % self.options.players
+        if names[seat] != self.player:
+            seat = names.index(self.player) if self.player in names else -1
+        self._unfinished += not replay.batch.finished[0]
+        self._without_player += seat < 0
+        return _Game(start, actions, names, seat)
+
+    def _judge(self, games: list[_Game], deals: Array, criteria: Criteria) -> Iterator[Decisions]:
+        numbers = {name: number for number, name in enumerate(self.names)}
+        seating = np.array([[numbers[name] for name in game.names] for game in games])
+        seats = np.array([game.seat for game in games])
+        lengths = np.array([len(game.actions) for game in games])
+        script = Script(
+            np.concatenate([game.actions for game in games]), starts_of(lengths), lengths
+        )
+        turned_by = np.where(seats < 0, 0, seats - self._home)
+        origins = Origins(deals, np.arange(len(games)), seats, turned_by)
+        recorder = DecisionRecorder(criteria, origins, Wanted(every_seat=True))
+        batch = restored(joined([game.start for game in games]))
+        ScriptedTable(batch, [], seating, script).play_out(recorder)
+        recorder.columns["deal"] = self._units(recorder.columns, seats)
+        return (Decisions(columns, self.names) for columns, _ in in_order([recorder.columns]))
+
+    def _units(self, columns: Columns, seats: Array) -> Array:
+        """A number for each decision's unit. Where the player has but one deal, it is split up."""
+        episodes = (columns["game"] - 1) // self.options.session_games
+        parts = np.zeros_like(columns["deal"])
+        if self.intervals_over == _OVER_ONE_SESSION:
+            parts = columns["session_game"]
+        elif self.intervals_over == _OVER_EQUAL_SESSIONS:
+            parts = episodes + 1
+        units: Array = columns["deal"] << 32 | parts * (seats[episodes] >= 0)
+        return units
+
+
+def _printable(name: str) -> str:
+    """A name goes to terminals and to UTF-8 files."""
+    return "".join(letter if letter.isprintable() else "\ufffd" for letter in name)

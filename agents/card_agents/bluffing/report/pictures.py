@@ -1,0 +1,141 @@
+"""What each of a report's figures shows. Each is None if it has no point."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from card_agents.bluffing.definitions import DEFINITIONS
+from card_agents.bluffing.report.plots import PLAYER, Panel, Series, draw_panels, short_number
+from card_agents.bluffing.report.text import games_of
+from card_agents.bluffing.tally.counts import SPOT_RATES, THIRDS
+from card_agents.stats.intervals import Rows
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOVES = {"bet": "Bets and raises", "stay": "Stays", "draw": "Short draws"}
+_SPOTS = {
+    ("bet", "opening"): "Opening",
+    ("bet", "facing_bet"): "Facing a bet",
+    ("stay", "opening"): "First to stay",
+    ("stay", "facing_bet"): "After a stay",
+    ("draw", None): "At the draw",
+}
+# For each figure: what it shows, its unit, and the column that counts its cases.
+_FIGURES = {
+    "attempt_rate": ("attempt rate", "bluffs, of its chances", "chances"),
+    "success_rate": ("success rate", "pots taken, of its bluffs", "bluffs"),
+    "gain_a_game": ("gain", "antes over the control", "first_bluffs"),
+    "bluff_share": ("share of bluffs", "bluffs, of its bets", "bets"),
+    "opponents_call_rate": ("opponents call", "calls, of their answers", "opponents_answers"),
+    "own_call_rate": ("it calls", "calls, of its answers", "own_answers"),
+}
+_ACROSS = {
+    "equity": "equity against one opponent",
+    "pot": "pot in antes, by doublings",
+    "position": "position, from the dealer's left",
+    "seat": "seat",
+    "session": "games of the session",
+}
+_TENTHS = {tenth / 10: f"{tenth / 10:g}" for tenth in range(11)}
+
+
+def _groups(rows: Rows, *keys: str) -> dict[Any, Rows]:
+    groups: dict[Any, Rows] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[key] for key in keys), []).append(row)
+    return groups
+
+
+def _place(row: Mapping[str, Any], split: str) -> tuple[float, str]:
+    """Where a row lies along the axis, and its label there."""
+    if split == "equity":
+        return (row["equity_from"] + row["equity_below"]) / 2, ""
+    if split == "pot":
+        return row["pot_below"].bit_length(), short_number(row["pot_from"])
+    if split == "session":
+        return (row["first_game"] + row["last_game"]) / 2, games_of(row, "–")
+    return row[split], str(row[split])
+
+
+def _series(label: str, rows: Rows, split: str, figure: str, cases: str) -> Series:
+    places = [_place(row, split)[0] for row in rows]
+    return Series(label, rows, places, figure, [row[cases] or 0 for row in rows])
+
+
+def _panel(subject: str, figure: str, rows: Rows, split: str, series: list[Series]) -> Panel:
+    shows, unit, _ = _FIGURES[figure]
+    ticks = _TENTHS if split == "equity" else dict(_place(row, split) for row in rows)
+    return Panel(
+        f"{subject}: {shows}", _ACROSS[split], unit, series, ticks, figure != "gain_a_game"
+    )
+
+
+def _by_definition(subject: str, figure: str, rows: Rows, split: str) -> Panel:
+    groups, cases = _groups(rows, "definition"), _FIGURES[figure][2]
+    series = [
+        _series(f"weak by the {name}", groups.get((name,), []), split, figure, cases)
+        for name in DEFINITIONS
+    ]
+    return _panel(subject, figure, rows, split, series)
+
+
+def aggression(rows: Rows, threshold: float) -> "Figure | None":
+    line = [
+        Panel(
+            f"{_MOVES[channel]} by hand strength",
+            f"{_ACROSS['equity']} (shaded below the threshold)",
+            "share of its decisions",
+            [_series("", own, "equity", "aggression_rate", "decisions")],
+            _TENTHS,
+            shaded_below=threshold,
+        )
+        for (channel,), own in _groups(rows, "channel").items()
+    ]
+    return draw_panels([line[:2], line[2:]])
+
+
+def by_level(rows: Rows, split: str) -> "Figure | None":
+    """A line of panels for each channel, with the two definitions side by side."""
+    figures = "attempt_rate", "gain_a_game", "success_rate"
+    return draw_panels(
+        [
+            [_by_definition(_MOVES[channel], figure, own, split) for figure in figures]
+            for (channel,), own in _groups(rows, "channel").items()
+        ]
+    )
+
+
+def by_spot(rows: Rows, split: str) -> "Figure | None":
+    """Panels for each spot, by the threshold, beside `equilibrium` where the rows hold it."""
+    panels, rows = [], [row for row in rows if row["definition"] == "threshold"]
+    for (channel, spot), own in _groups(rows, "channel", "spot").items():
+        for figure in ["attempt_rate"] if channel == "draw" else SPOT_RATES:
+            cases = _FIGURES[figure][2]
+            series = [_series(PLAYER, own, split, figure, cases)]
+            if series[0].points.size:
+                series += _of_equilibrium(series[0], cases)
+                panels.append(_panel(_SPOTS[channel, spot], figure, own, split, series))
+    return draw_panels([panels[start : start + 3] for start in range(0, len(panels), 3)])
+
+
+def _of_equilibrium(own: Series, cases: str) -> list[Series]:
+    if f"equilibrium_{cases}" not in own.rows[0]:
+        return []
+    counts = [row[f"equilibrium_{cases}"] or 0 for row in own.rows]
+    return [own._replace(label="equilibrium", figure=f"equilibrium_{own.figure}", cases=counts)]
+
+
+def polarization(rows: Rows) -> "Figure | None":
+    panels = []
+    for row in rows:
+        thirds = [
+            {name.replace(third, "third"): value for name, value in row.items()} for third in THIRDS
+        ]
+        cases = [third["third_decisions"] for third in thirds]
+        if min(cases):  # A shape takes all three.
+            own = Series(PLAYER, thirds, range(len(THIRDS)), "third_rate", cases)
+            title = f"{_SPOTS[row['channel'], row['spot']]}: shape of the range"
+            labels = title, "third of all hands", "bets, of its decisions"
+            series = [own, *_of_equilibrium(own, "third_decisions")]
+            panels.append(Panel(*labels, series, dict(enumerate(THIRDS))))
+    return draw_panels([panels[:2], panels[2:]])

@@ -1,0 +1,181 @@
+"""Panels of points with intervals, and plots of training. No text of a user's goes into them."""
+
+import io
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_agents.bluffing.report.text import FEW
+from card_agents.bluffing.right_play.exploitability import LOWER_BOUND
+from card_agents.stats.intervals import Rows
+from card_envs.compiled import Array
+from card_envs.errors import needs_extra
+
+with needs_extra("analysis"):
+    import matplotlib
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+    from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
+
+PLAYER = "the player"  # Alone, it needs no legend.
+_PALE: dict[str, Any] = {"alpha": 0.35}
+_FAR_OUT = 10  # Times the usual size. Past that, an axis of antes is logarithmic beyond the usual.
+_MOST_TICKS = 7
+# They differ in shape too, for print in black and white.
+_STYLES: tuple[dict[str, Any], ...] = (
+    {"marker": "o", "color": "#1f5f99"},
+    {"marker": "s", "color": "#c8571b", "markerfacecolor": "white"},
+)
+
+
+class Series(NamedTuple):
+    label: str
+    rows: Rows
+    places: Sequence[float]
+    figure: str
+    cases: Sequence[int]  # Behind each point.
+
+    @property
+    def points(self) -> Array:
+        """[place, value, low, high, cases], for the points with a value. An end may be NaN."""
+        ends = ([row[self.figure + end] for row in self.rows] for end in ("", "_low", "_high"))
+        points = np.array([self.places, *ends, self.cases], float)
+        known: Array = points[:, ~np.isnan(points[1])]
+        return known
+
+
+class Panel(NamedTuple):
+    title: str
+    across: str
+    up: str
+    series: Sequence[Series]
+    ticks: dict[float, str]
+    is_rate: bool = True
+    shaded_below: float | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(series.points.size for series in self.series)
+
+
+def panels(rows: int, columns: int, height: float = 2.7) -> tuple[Figure, Any]:
+    spacing = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.08)
+    figure = Figure(figsize=(10, height * rows), layout=spacing)
+    grid = figure.subplots(rows, columns, squeeze=False)
+    for axes in grid.flat:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", color="0.92")
+        axes.tick_params(labelsize=9)
+        axes.xaxis.label.set_fontsize(9)
+        axes.yaxis.label.set_fontsize(9)
+    return figure, grid
+
+
+def draw_panels(lines: Sequence[Sequence[Panel]]) -> Figure | None:
+    """Each line of panels in a row of its own, without those that have nothing to show."""
+    lines = [shown for line in lines if (shown := [each for each in line if not each.is_empty])]
+    if not lines:
+        return None
+    figure, grid = panels(len(lines), max(2, *map(len, lines)), 2.8)
+    legend: dict[str, Any] = {}
+    for row, line in zip(grid, lines, strict=True):
+        for axes in row[len(line) :]:
+            axes.set_axis_off()
+        for axes, panel in zip(row, line, strict=False):
+            _draw(axes, panel)
+            legend |= {label: h for h, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    if legend.keys() - {PLAYER}:
+        figure.legend(legend.values(), legend, loc="outside upper left", ncols=2, frameon=False)
+    return figure
+
+
+def _draw(axes: Axes, panel: Panel) -> None:
+    drawn = {n: points for n, each in enumerate(panel.series) if (points := each.points).size}
+    points = np.hstack(list(drawn.values()))
+    places = points[0]
+    gap = min(np.diff(np.unique(places if len(set(places)) > 1 else [*panel.ticks])), default=1)
+    for number, own in drawn.items():
+        shift = 0.25 * gap * (number - 0.5) * (len(drawn) > 1)
+        style: dict[str, Any] = {"markersize": 4, "linestyle": "", **_STYLES[number]}
+        solid = own[-1] >= FEW
+        for chosen, look in ((solid, {"label": panel.series[number].label}), (~solid, _PALE)):
+            across, values, low, high, _ = own[:, chosen]
+            errors = np.abs([values - low, high - values])
+            axes.errorbar(across + shift, values, errors, elinewidth=1, **style, **look)
+    _scale(axes, points, panel.is_rate)
+
+    # As far as the ticks on either side, so that even a lone point can be read.
+    left = max((tick for tick in panel.ticks if tick <= places.min()), default=places.min())
+    right = min((tick for tick in panel.ticks if tick >= places.max()), default=places.max())
+    left, right = left - 0.6 * gap, right + 0.6 * gap
+    if panel.shaded_below is not None:
+        axes.axvspan(left, max(panel.shaded_below, left), color="0.95", zorder=0)
+    ticks = [tick for tick in sorted(panel.ticks) if left <= tick <= right]
+    ticks = ticks[:: max(-(-len(ticks) // _MOST_TICKS), 1)]
+    axes.set_xticks(ticks, [panel.ticks[tick] for tick in ticks])
+    axes.set(xlim=(left, right), xlabel=panel.across, ylabel=panel.up)
+    axes.set_title(panel.title, fontsize=10, fontweight="bold")
+
+
+def _scale(axes: Axes, points: Array, is_rate: bool) -> None:
+    """The vertical axis holds every point, and the intervals of those with enough cases."""
+    _, values, lows, highs, cases = points
+    held = np.r_[0, 0.01 * is_rate, values, lows[cases >= FEW], highs[cases >= FEW]]
+    ends = np.array([np.nanmin(held), np.nanmax(held)])
+    usual = max(np.median(np.abs(values)), 1)
+    if not is_rate and np.abs(ends).max() > _FAR_OUT * usual:
+        axes.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(usual)))
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    scale = axes.yaxis.get_transform()
+    bottom, top = scale.transform(ends)
+    margin = 0.06 * (top - bottom) or 1
+    axes.set_ylim(*scale.inverted().transform(np.array([bottom - margin, top + margin])))
+    if is_rate:
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=int(ends[1] < 0.05)))
+    else:
+        axes.axhline(0, color="0.5", linewidth=0.8)
+        if np.abs(ends).max() >= _FAR_OUT:
+            axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+
+
+def draw_training(axes: Axes, rows: Rows, **style: Any) -> None:
+    """Exploitability of one kind, over training."""
+    unit = "hand" if rows[0]["chips_a_game"] is None else "game"
+    value, low, high = (
+        np.array([row[f"chips_a_{unit}{end}"] for row in rows], float)
+        for end in ("", "_low", "_high")
+    )
+    hands, errors = [row["training_hands"] for row in rows], np.abs([value - low, high - value])
+    style.setdefault("fmt", "o-")
+    axes.errorbar(hands, value, errors, markersize=4, elinewidth=1, **style)
+    axes.axhline(0, color="0.5", linewidth=0.8)
+    kind = rows[0]["kind"] + " with real cards" * (rows[0]["kind"] == LOWER_BOUND)
+    axes.set(xscale="log", xlabel="hands of self-play", ylabel=f"antes a {unit}")
+    axes.set_title(f"Exploitability: {kind}", fontsize=10, fontweight="bold")
+    ticks = hands[:: -(-len(hands) // _MOST_TICKS)]
+    axes.set_xticks(ticks, [short_number(tick) for tick in ticks])
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.tick_params(axis="x", which="minor", length=0)
+
+
+def training(rows: Rows) -> Figure:
+    kinds = list(dict.fromkeys(row["kind"] for row in rows))
+    figure, (grid,) = panels(1, len(kinds))
+    for axes, kind in zip(grid, kinds, strict=True):
+        draw_training(axes, [row for row in rows if row["kind"] == kind])
+    return figure
+
+
+def short_number(number: float) -> str:
+    """Such as 512, 4.1k or 17M."""
+    return EngFormatter(sep="").format_eng(number if number < 1000 else float(f"{number:.2g}"))
+
+
+def as_svg(figure: Figure) -> str:
+    """The same text for the same figure, on any day."""
+    with matplotlib.rc_context({"svg.hashsalt": "card-envs", "svg.fonttype": "none"}):
+        figure.savefig(text := io.StringIO(), format="svg", metadata={"Date": None})
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Summing judged decisions into the tables of a report."""

@@ -1,0 +1,175 @@
+"""The tables of a report, added up a part at a time in memory that does not grow."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from card_agents.bluffing.columns import NO_CHANNEL, Decisions
+from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS, SPOTS, period_of, was_shown
+from card_agents.bluffing.tally import counts, splits
+from card_agents.bluffing.tally.breakdown import Breakdown, Row, Sample, opens_run
+from card_agents.bluffing.tally.dips import DipSearch
+from card_agents.bluffing.tally.tail_check import TailCheck, without_interval
+from card_agents.stats.figures import figures
+from card_agents.stats.intervals import Rows, Sums
+from card_envs.compiled import Array
+
+_BLUFF_SUMS = ("chances", "bluffs", "successes", "chips", "first_bluffs", "gain", "hands")
+_WHOLE = "play", "bluffs", "reputation", "players", "by_player"  # The other tables split these up.
+_HEAVY_TAILS = "a few large pots may decide the chips, so their means have no interval"
+
+
+class Tally:
+    def __init__(self, about: Mapping[str, Any]) -> None:
+        self._about, self._channels = about, about["channels"]
+        self._session_games = about["options"].get("session_games", 1)
+        self._periods = splits.by_period(self._session_games)
+        self._tails = TailCheck(about["options"])
+        self._dips: dict[tuple[str, str | None], DipSearch] = defaultdict(DipSearch)
+        # These two have their rows even if nothing is counted.
+        self._play = Sums(("deals", "games", "hands", "chips", "chips_less_luck"))
+        self._bluffs = {(c, d): Sums(_BLUFF_SUMS) for c in self._channels for d in DEFINITIONS}
+        self._tables = {
+            "by_seat": Breakdown(counts.bluff_figures, splits.SEAT),
+            "by_position": Breakdown(counts.bluff_figures, splits.POSITION),
+            "by_pot": Breakdown(counts.bluff_figures, splits.POT),
+            "by_equity": Breakdown(counts.bluff_figures, splits.EQUITY),
+            "aggression": Breakdown(counts.aggression_figures, splits.EQUITY),
+            "by_spot": Breakdown(counts.spot_figures, splits.SPOT),
+            "by_spot_position": Breakdown(counts.spot_figures, splits.SPOT, splits.POSITION),
+            "polarization": Breakdown(counts.third_figures, splits.SPOT),
+            "by_session": Breakdown(counts.spot_figures, splits.SPOT, self._periods),
+            "session_change": Breakdown(counts.change_figures, splits.SPOT),
+            "reputation": Breakdown(counts.reputation_figures, splits.SHOWN),
+            "players": Breakdown(counts.game_figures),
+            "by_player": Breakdown(counts.bluff_figures),
+            "by_player_spot": Breakdown(counts.spot_figures, splits.SPOT),
+        }
+
+    def add(self, decisions: Decisions) -> None:
+        """Count decisions that make up whole deals."""
+        everyone = Sample.of(decisions.columns)
+        if self._about["every_seat"]:
+            self._add_players(everyone, decisions.agents)
+        own = everyone.where(everyone["studied"])
+        games = own.where(opens_run(own["game"]))
+        less_luck = games["game_chips"] - games["game_luck"]
+        amounts = {"deals": opens_run(games["unit"]), **counts.game_amounts(games)}
+        self._play.add(games.by_deal(amounts | {"chips_less_luck": less_luck}))
+        self._tails.add("chips_a_game", {}, games["game_chips"])
+        self._tails.add("aivat_chips_a_game", {}, less_luck)
+        (hands,) = games.by_deal({"hands": games["game_hands"]})
+        for channel in self._channels:
+            in_round = own.where(own["phase"] == CHANNELS[channel])
+            able = in_round.where(in_round["channel"] != NO_CHANNEL)
+            self._add_bluffs(channel, able, hands)
+            if channel != "draw":  # Nobody answers a draw.
+                self._add_spots(channel, in_round, able)
+            if self._session_games > 1:
+                self._add_sessions(channel, in_round)
+
+    def _add_bluffs(self, channel: str, able: Sample, hands: Array) -> None:
+        """`able` holds the decisions in which an aggressive move was legal."""
+        moves = {"decisions": np.ones(len(able)), "aggressive": able["aggressive"]}
+        self._tables["aggression"].add({"channel": channel}, able, moves)
+        for definition in DEFINITIONS:
+            subject = {"channel": channel, "definition": definition}
+            chances = able.where(able[f"{definition}_chance"])
+            amounts = counts.bluff_amounts(chances, definition)
+            self._bluffs[channel, definition].add(np.array([*chances.by_deal(amounts), hands]))
+            self._tails.add_bluffs(subject, chances)
+            for table in ("by_seat", "by_position", "by_pot", "by_equity"):
+                self._tables[table].add(subject, chances, amounts)
+
+    def _add_spots(self, channel: str, own: Sample, able: Sample) -> None:
+        for definition in DEFINITIONS:
+            amounts = counts.spot_amounts(own, definition)
+            for table in ("by_spot", "by_spot_position"):
+                self._tables[table].add(
+                    {"channel": channel, "definition": definition}, own, amounts
+                )
+        self._tables["polarization"].add({"channel": channel}, able, counts.third_amounts(able))
+        for spot in np.unique(able["spot"]):
+            some = able.where(able["spot"] == spot)
+            self._dips[channel, SPOTS[spot]].add(some["unit"], some["equity"], some["aggressive"])
+
+    def _add_sessions(self, channel: str, own: Sample) -> None:
+        periods = self._periods.levels(own)
+        last = period_of(np.array(self._session_games), self._session_games)
+        for definition in DEFINITIONS:
+            subject = {"channel": channel, "definition": definition}
+            amounts = counts.spot_amounts(own, definition)
+            self._tables["by_session"].add(subject, own, amounts)
+            at_ends = counts.change_amounts(amounts, periods == 0, periods == last)
+            self._tables["session_change"].add(subject, own, at_ends)
+        subject = {"channel": channel, "definition": "threshold"}
+        followed = own.where(~np.isnan(own["later_gain"]))
+        gains = {"bluffs": np.ones(len(followed)), "gain": followed["later_gain"]}
+        self._tables["reputation"].add(subject, followed, gains)
+        for shown in (False, True):
+            some = followed["later_gain"][was_shown(followed["outcome"]) == shown]
+            self._tails.add("later_gain", {**subject, "shown": shown}, some)
+
+    def _add_players(self, everyone: Sample, names: Sequence[str]) -> None:
+        for place in np.unique(everyone["place"]).tolist():
+            seat = everyone.where(everyone["place"] == place)
+            for agent in np.unique(seat["agent"]):
+                who = {"seat": place, "player": names[agent]}
+                self._add_player(who, seat.where(seat["agent"] == agent))
+
+    def _add_player(self, who: Row, own: Sample) -> None:
+        games = own.where(opens_run(own["game"]))
+        self._tables["players"].add(who, games, counts.game_amounts(games))
+        self._tails.add("chips_a_game", who, games["game_chips"])
+        for channel in self._channels:
+            some = own.where(own["phase"] == CHANNELS[channel])
+            for definition in DEFINITIONS:
+                subject = who | {"channel": channel, "definition": definition}
+                self._tables["by_player"].add(subject, some, counts.bluff_amounts(some, definition))
+                self._tails.add_bluffs(subject, some)
+                if channel != "draw":
+                    amounts = counts.spot_amounts(some, definition)
+                    self._tables["by_player_spot"].add(subject, some, amounts)
+
+    def tables(self) -> dict[str, Rows]:
+        tables = {
+            "play": [self._play_row()],
+            "bluffs": [self._bluffs_row(*subject) for subject in self._bluffs],
+            **{name: table.rows() for name, table in self._tables.items()},
+        }
+        for row in tables["polarization"]:
+            row |= self._dips[row["channel"], row["spot"]].row()
+        return {
+            name: [self._tails.checked(self._known(row), is_whole=name in _WHOLE) for row in rows]
+            for name, rows in tables.items()
+        }
+
+    def _play_row(self) -> Row:
+        row = counts.totals(self._play, "deals", "games", "hands")
+        row |= self._play.mean("chips_a_hand", "chips", "hands")
+        row |= self._play.mean("chips_a_game", "chips", "games")
+        if self._about.get("aivat"):
+            row |= self._play.mean("aivat_chips_a_game", "chips_less_luck", "games")
+        is_heavy = self._tails.is_heavy("chips_a_game", {})
+        return row | {"heavy_tails": _HEAVY_TAILS if is_heavy else None}
+
+    def _bluffs_row(self, channel: str, definition: str) -> Row:
+        sums = self._bluffs[channel, definition]
+        row = {"channel": channel, "definition": definition} | counts.bluff_figures(sums)
+        row |= sums.mean("bluffs_a_hand", "bluffs", "hands")
+        row |= sums.mean("gain_a_hand", "gain", "hands")
+        if not row["bluffs"]:  # An interval of 0 to 0 would miss a rare bluffer.
+            row |= without_interval("bluffs_a_hand")
+        return row
+
+    def _known(self, row: Row) -> Row:
+        """The row, with None for the figures that cannot be known."""
+        unknown = Row()
+        if row.get("channel") == "draw":  # Nobody can fold to a draw.
+            unknown |= figures("success_rate")
+        # Only the studied agent has a control, and in new games its place is the first.
+        if self._about.get("why_no_control") or ("player" in row and row["seat"] > 0):
+            unknown |= {"first_bluffs": None, **figures("gain_a_hand")}
+        return {name: None if name in unknown else value for name, value in row.items()}

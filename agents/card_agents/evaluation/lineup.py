@@ -1,0 +1,79 @@
+"""Who sits at an evaluation's table. A process builds each agent once, and then only seeds it."""
+
+import functools
+import os
+import secrets
+import weakref
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from card_agents.agent.base import Agent, with_loop_guard
+from card_agents.agent.imports import imported
+from card_agents.registry import AgentLike, load, parse_name
+from card_envs.compiled import Array
+
+
+def identity_of(agent: AgentLike) -> Hashable:
+    """Names are compared as text. A user's object may have no hash, or an `==` of its own."""
+    return agent if isinstance(agent, str | os.PathLike) else id(agent)
+
+
+class Lineup(NamedTuple):
+    """The measured agent, and then each distinct opponent.
+
+    Equal opponents are one agent, which then acts on larger batches. The measured agent is loaded
+    apart from them, so that a class on both sides has two instances, and no shared memory.
+    """
+
+    given: list[AgentLike]
+    agents: list[Agent]
+    numbers: Array  # The agent of each seat, from the measured agent's seat to the left.
+
+    @property
+    def names(self) -> list[str]:
+        return [self.agents[number].name for number in self.numbers]
+
+    def reseed(self, seeds: Iterable[int]) -> None:
+        """Seed the first agents anew. One that the user has loaded goes on with its own seed."""
+        for given, agent, seed in zip(self.given, self.agents, seeds, strict=False):
+            thing = imported(str(given)) if parse_name(given, agent.game).module else given
+            if not isinstance(thing, Agent):
+                agent.reseed(seed)
+
+
+class LoadedAgents:
+    """The agents that this process has built for an evaluation, or for those of one command.
+
+    It pickles without them. The copies that reach one worker are one object there, so the
+    worker's jobs share their agents too.
+    """
+
+    def __init__(self, key: str | None = None) -> None:
+        self._key = key or secrets.token_hex()
+        self._agents = weakref.WeakValueDictionary[tuple[int, Hashable], Agent]()
+        self.latest: Lineup | None = None  # Keeps its agents alive between two jobs.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _in_this_process, (self._key,)
+
+    def get(
+        self,
+        number: int,
+        given: AgentLike,
+        game: str,
+        seed: int,
+        loop_guard: bool | None,
+        options: Mapping[str, Any],
+    ) -> Agent:
+        """The agent of this number in a lineup. It is built only if it is not at hand."""
+        if isinstance(given, Agent):
+            return with_loop_guard(given, loop_guard)
+        agent = self._agents.get(key := (number, identity_of(given)))
+        if agent is None or not options.items() <= agent.options.as_dict().items():
+            agent = self._agents[key] = load(given, game, seed, loop_guard=loop_guard, **options)
+        return agent
+
+
+@functools.lru_cache(maxsize=1)
+def _in_this_process(key: str) -> LoadedAgents:
+    return LoadedAgents(key)

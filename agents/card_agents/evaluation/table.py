@@ -1,0 +1,128 @@
+"""The one loop that plays a table of agents, and the watchers that follow it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from card_agents.agent.base import Agent, ask
+from card_agents.games.support import Luck
+from card_envs import Batch, Snapshot, make_batch
+from card_envs.compiled import Array
+from card_envs.compiled.records import taken
+
+Choice = tuple[Array, Array | None]  # Actions, and their probabilities if they are known.
+_SHED_BELOW = 0.6  # The share of a batch that is still live.
+_WORTH_SHEDDING = 1024  # Rows. Below that, a new batch costs more than it saves.
+
+
+class Watcher:
+    """Follows the games of a `Table`. Override what you need, and copy what you keep."""
+
+    wants_probabilities = False
+
+    def dealt(self, table: "Table", seeds: Sequence[int], deals: Sequence[int] | None) -> None:
+        """Each game is what a single environment starts with its seed and its deal's number."""
+
+    def chose(self, table: "Table", rows: Array) -> None:
+        """The games `rows` are about to play `table.actions[rows]`."""
+
+    def moved(self, table: "Table", rows: Array) -> None:
+        """The games `rows` have each made a move, which gave `table.step`."""
+
+    def ended(self, table: "Table") -> None:
+        """All games of the table are over."""
+
+    def part_ended(self) -> None:
+        """An evaluation has played some deals from every seat, at one table for each seat."""
+
+
+def restored(saved: Snapshot) -> Batch:
+    """A batch of saved games, which does not reset those that end."""
+    options = saved.options.as_dict()
+    batch = make_batch(saved.game.name, len(saved), autoreset=False, copy=False, **options)
+    batch.restore(saved)
+    return batch
+
+
+class Table:
+    """A batch of games under way, in which `agents[seating[episode, seat]]` plays each seat.
+
+    A subclass that overrides `choose` replaces some moves, or plays a seat itself.
+
+    With `shed`, the live games move to ever smaller batches. That saves time where a few games
+    last far longer than most. It is not done if an agent keeps its memory by row.
+
+    Attributes:
+        episodes: For each row of `batch`, the row that its game had in the first batch.
+        actions: The latest move in each row.
+        probabilities: Those of the latest move, if the watcher wants them. NaN is unknown.
+        luck: With `aivat`, what chance brought the first agent in the latest move. Else 0.
+    """
+
+    def __init__(
+        self,
+        batch: Batch,
+        agents: Sequence[Agent],
+        seating: Array,
+        aivat: Luck | None = None,
+        shed: bool = False,
+    ) -> None:
+        for agent in agents:
+            agent.check_fit(batch)
+        self.batch, self.step = batch, batch.current()
+        self.agents, self.seating, self.aivat = agents, seating, aivat
+        self.episodes, self.moves_made = np.arange(batch.num_envs), 0
+        self._is_live = ~batch.finished
+        self._sheds = shed and not any(agent.has_memory or agent._has_start for agent in agents)
+
+    def moves(self, watcher: Watcher | None = None) -> Iterator[Array]:
+        """Make one move in every live game and yield their rows, until no game is live."""
+        watcher = watcher or Watcher()
+        while (rows := self._choose_moves(watcher.wants_probabilities)).size:
+            watcher.chose(self, rows)
+            self.step = self.batch.step(self.actions, where=self._is_live)
+            self._is_live &= ~self.batch.finished
+            self.moves_made += 1
+            watcher.moved(self, rows)
+            yield rows
+        watcher.ended(self)
+
+    def play_out(self, watcher: Watcher | None = None) -> None:
+        for _ in self.moves(watcher):
+            pass
+
+    def choose(self, number: int, rows: Array, with_probabilities: bool) -> Choice:
+        """The moves in these rows, in which the agent of this number is to act."""
+        return ask(self.agents[number], self.batch, self.step, rows, with_probabilities)
+
+    def stop(self, rows: Array) -> None:
+        """Make no further move in these games."""
+        self._is_live[rows] = False
+
+    def _choose_moves(self, keeps_probabilities: bool) -> Array:
+        """Set `actions`, `probabilities` and `luck`, and give the rows that are to move."""
+        if self._sheds:
+            self._shed()
+        rows, size = np.flatnonzero(self._is_live), self.batch.num_envs
+        self.actions, self.luck = np.zeros(size, np.int64), np.zeros(size)
+        if keeps_probabilities:
+            self.probabilities = np.full(self.step.action_mask.shape, np.nan)
+        wanted = keeps_probabilities or self.aivat is not None
+        to_act = self.seating[self.episodes[rows], self.step.player[rows]]
+        for number in np.flatnonzero(np.bincount(to_act)).tolist():
+            own = rows[to_act == number]
+            self.actions[own], known = self.choose(number, own, wanted)
+            if keeps_probabilities and known is not None:
+                self.probabilities[own] = known
+            if self.aivat is not None:
+                games = taken(self.batch.records, own)
+                seats = self.seating[self.episodes[own]].argmin(axis=1)
+                self.luck[own] = self.aivat(games, seats, self.actions[own], known)
+        return np.flatnonzero(self._is_live)
+
+    def _shed(self) -> None:
+        rows, size = np.flatnonzero(self._is_live), self.batch.num_envs
+        if size > _WORTH_SHEDDING and 0 < len(rows) < _SHED_BELOW * size:
+            self.batch = restored(self.batch.snapshot_of(rows))
+            self.step = self.batch.current()
+            self.episodes, self._is_live = self.episodes[rows], self._is_live[rows]
