@@ -25,6 +25,7 @@ subtrees:
   - caption: Train an agent
     entries:
       - file: docs/training
+      - file: docs/methods
       - file: docs/other-learners
       - file: docs/sweeps
       - file: docs/agents

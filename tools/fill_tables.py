@@ -16,7 +16,7 @@ from card_envs.options import Options
 _SUBJECTS = "options|ids|actions|observation|raw|history|state"
 _MARKED = re.compile(rf"<!-- ({_SUBJECTS}) -->\n.*?<!-- end -->", re.S)
 DOCS = Path(__file__).parents[1] / "docs"
-TRAINING = DOCS / "training.md"
+METHODS_PAGE = DOCS / "methods.md"
 # Each table of a config, with its default values in each game that has it.
 KEYS: dict[str, dict[str, Options]] = {}
 for _method, _game in itertools.product(METHODS.values(), OUR_GAMES):
@@ -104,15 +104,15 @@ def table_of_keys(table: str) -> str:
     return markdown_table([f"`[{table}]`", "default", "meaning"], rows)
 
 
-def filled_training() -> str:
-    """The page on training as it should be. A table is known by its heading."""
+def filled_methods() -> str:
+    """The page on training methods as it should be. A table is known by its heading."""
     tables = rf"^\| `\[({'|'.join(KEYS)})\]` .*\n(\|.*\n)*"
-    text = TRAINING.read_text(encoding="utf-8")
+    text = METHODS_PAGE.read_text(encoding="utf-8")
     return re.sub(tables, lambda match: table_of_keys(match[1]) + "\n", text, flags=re.M)
 
 
 if __name__ == "__main__":
-    TRAINING.write_text(filled_training(), encoding="utf-8")
+    METHODS_PAGE.write_text(filled_methods(), encoding="utf-8")
     for each in GAMES.values():
         if page_of(each).exists() and filled(each) != page_of(each).read_text(encoding="utf-8"):
             page_of(each).write_text(filled(each), encoding="utf-8")

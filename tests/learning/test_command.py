@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import card_agents
-from card_agents.learning.run import Run
-from tests.learning.test_runs import after_update
+from card_agents.runs.run import Run
+from tests.learning.test_run_loop import after_update
 from tests.learning.tiny import ROLLOUT, contents, tiny_file
 
 TD = "--method", "td"
@@ -41,7 +41,7 @@ def test_ctrl_c_saves_and_resume_needs_no_other_flag(run_cli, tmp_path, monkeypa
         after_update(patch, 2, lambda: signal.raise_signal(signal.SIGINT))
         status, _, err = run_cli("train", file, "--seed", 5, "--steps", 4 * ROLLOUT)
     assert status == 130 and "--resume" in err
-    assert Run("runs/golf-1").latest().facts["steps"] == 2 * ROLLOUT
+    assert Run("runs/golf-1").latest().steps == 2 * ROLLOUT
     report = json.loads(run_cli("train", "golf", "--resume", "--json")[1])
     assert (Path(report["run"]), report["steps"]) == (Path("runs/golf-1"), 4 * ROLLOUT)
 
@@ -55,7 +55,7 @@ def test_resume_takes_a_files_changes_or_refuses_them_by_name(run_cli, tmp_path)
     assert train("steps = 4000", "--resume")[0] == 0
     run = Run("run")
     assert (run.config.steps, run.config.seed, run.config.eval_games) == (4000, 5, 0)
-    assert run.latest().facts["steps"] >= 4000
+    assert run.latest().steps >= 4000
 
     before = contents(tmp_path / "run")
     for keys, flags, named in [
@@ -120,10 +120,11 @@ def test_resume_keeps_a_runs_method_and_finds_the_latest_of_a_given_one(run_cli,
         ("golf --minutes nan", "minutes must be"),
         ("golf --seed -1", "seed must be"),
         ("golf -o wrp=true", "option 'wrp'"),
-        ("golf --method dt", "'dt' is not one of"),
+        ("golf --method dt", "method must be 'ppo' or 'td' or 'mmd', not 'dt'"),
         ("fan_tan --method td", "'td' is for solitaires, not fan_tan"),
         ("golf --method td --policy mlp", "--policy is for the method 'ppo', not 'td'"),
-        ("golf_learned --policy mlp", "--policy is for the method 'ppo', not 'reinforce'"),
+        ("golf --method reinforce", "start a new run with --method td"),
+        ("fan_tan --method reinforce", "train with --method td"),
         ("golf --resume", "no run of golf"),
         ("golf --resume --out nowhere", "no such folder"),
     ],

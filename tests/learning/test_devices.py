@@ -12,7 +12,7 @@ import card_agents
 import card_envs
 from card_agents.learning import train
 from card_agents.learning.policy import CardPolicy
-from card_agents.networks.actors import probabilities, weights_of
+from card_agents.networks.policy.actors import probabilities, weights_of
 from tests.learning.tiny import tiny
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from card_agents.learning.ppo.games import TrainingGames
-from card_agents.learning.ppo.train import PpoTrainer
+from card_agents.learning.ppo.trainer import PpoTrainer
 from tests.learning.tiny import ROLLOUT, tiny
 
 
@@ -57,13 +57,11 @@ def test_the_learner_is_asked_only_when_it_has_a_choice(game):
 
 
 def test_the_opponents_are_the_learners_latest_copies_and_stay_frozen():
-    learner, heads = PpoTrainer(tiny("fan_tan", self_play={"pool_size": 2})), []
-    for leg in range(3):
-        learner.start_period(leg * ROLLOUT)
-        learner.update(leg * ROLLOUT, 0)
+    config = tiny("fan_tan", self_play={"pool_size": 2}, ppo={"checkpoint_steps": ROLLOUT})
+    learner, heads = PpoTrainer(config), []
+    for period in range(3):
+        learner.update(period * ROLLOUT, 0)
         heads.append(learner.actor.card_head.tolist())
-        learner.end_period()
-    learner.start_period(3 * ROLLOUT)
     learner.update(3 * ROLLOUT, 0)
     seated = learner.games.games._table._opponents
     assert [opponent.actor.card_head.tolist() for opponent in seated] == heads[1:]

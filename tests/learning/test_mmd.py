@@ -7,8 +7,8 @@ import torch
 import card_agents
 from card_agents.games.fifty_two.spots import read_spots
 from card_agents.learning import load_config, train
-from card_agents.learning.mmd.returns import Played, retrace, weigh_by_others
-from card_agents.learning.run import Run
+from card_agents.learning.mmd.returns import Played, importance_weights, retrace
+from card_agents.runs.run import Run
 from card_envs import make_batch
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import STAY
@@ -29,9 +29,10 @@ def test_it_learns_the_threshold_of_guts(tmp_path):
         tiny(options=guts, steps=100_000, mmd=settings | {"checkpoint_steps": 10**6}), tmp_path
     )
     agent = card_agents.load(run.folder, "fifty_two")
-    step = make_batch("fifty_two", 2000, seed=0, **agent.options.as_dict()).reset()
+    batch = make_batch("fifty_two", 2000, seed=0, **agent.options.as_dict())
+    step = batch.reset()
     percentiles = read_spots(step.observation, step.action_mask, agent.options).percentile
-    stays = agent.weigh(step.observation, step.action_mask)[:, STAY]
+    stays = agent.probabilities(batch)[:, STAY]
     assert stays[percentiles < 0.6].mean() < 0.05
     assert stays[percentiles > 0.8].mean() > 0.95
 
@@ -48,7 +49,7 @@ def test_returns_go_to_their_seats_and_exploration_is_undone():
     retrace(played, values, 1.0, returns, targets)
     assert targets.tolist() == [[-3, 4, -1], [4, -1, -3]]
     assert returns.tolist() == [[-3, -4, 7]]
-    weigh_by_others(played, np.ones((1, 3)), weights := np.empty(2, np.float32))
+    importance_weights(played, np.ones((1, 3)), weights := np.empty(2, np.float32))
     assert weights.tolist() == [1, 0]
 
 
@@ -65,7 +66,7 @@ def test_a_run_that_ctrl_c_stops_in_an_update_ends_like_an_unbroken_one(tmp_path
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(torch.optim.Adam, "step", descend_and_press)
         train(config, tmp_path / "broken")
-    assert Run(tmp_path / "broken").latest().facts["steps"] == unbroken[1][0]["steps"]
+    assert Run(tmp_path / "broken").latest().steps == unbroken[1][0]["steps"]
     assert outcome(train(config, tmp_path / "broken", resume=True)) == unbroken
     assert outcome(train(config.replace(seed=1), tmp_path / "other"))[0] != unbroken[0]
 

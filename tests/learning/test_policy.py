@@ -9,8 +9,8 @@ import card_agents
 import card_envs
 from card_agents.learning import load_config, train
 from card_agents.learning.ppo.games import TrainingGames
-from card_agents.learning.ppo.train import new_model
-from card_agents.networks.features import Features
+from card_agents.learning.ppo.trainer import new_model
+from card_agents.networks.policy.features import Features
 from card_envs.cards import NAMES
 from card_envs.layout import CARDS, ONE, Layout, Part
 from tests.learning.tiny import tiny

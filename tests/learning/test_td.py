@@ -15,10 +15,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import card_agents
 from card_agents.learning import train
-from card_agents.learning.run import Run
-from card_agents.learning.td.trainer import Trainer
+from card_agents.learning.td.trainer import TdTrainer
+from card_agents.networks.value.weights import named
+from card_agents.runs.run import Run
 from card_envs.errors import InputError
-from tests.learning.test_runs import die
+from tests.learning.test_run_loop import die
 from tests.learning.tiny import outcome, tiny_td
 
 EXTRAS = "torch stable_baselines3 sb3_contrib tensorboard scipy pyarrow matplotlib"
@@ -32,7 +33,7 @@ def unbroken(tmp_path_factory):
 @contextmanager
 def after_round(number, happening):
     """Call `happening` with the trainer after so many rounds of this sitting."""
-    play, played = Trainer.play_round, []
+    play, played = TdTrainer.play_round, []
 
     def play_and_count(trainer, *arguments):
         played.append(play(trainer, *arguments))
@@ -41,8 +42,12 @@ def after_round(number, happening):
         return played[-1]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Trainer, "play_round", play_and_count)
+        patch.setattr(TdTrainer, "play_round", play_and_count)
         yield played
+
+
+def layers_of(trainer):
+    return named(trainer.network.weights, trainer.model.inputs, trainer.network.blocks)
 
 
 def press_ctrl_c(*_):
@@ -78,7 +83,7 @@ def test_a_run_shows_progress_and_leaves_its_config_curve_log_and_checkpoints(tm
     assert all(0 <= row["win_rate"] <= row["mean_return"] <= 1 and row["loss"] > 0 for row in curve)
 
     due = [min(n for n in steps if n >= end) for end in range(interval, config.steps, interval)]
-    assert [save.facts["steps"] for save in saves] == [*due, steps[-1]]
+    assert [save.steps for save in saves] == [*due, steps[-1]]
     assert sorted((tmp_path / "checkpoints").iterdir()) == [save.path for save in saves[-3:]]
     log = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("rollout/loss")
     assert [event.step for event in log] == steps
@@ -89,13 +94,13 @@ def test_a_run_shows_progress_and_leaves_its_config_curve_log_and_checkpoints(tm
 
 @pytest.mark.parametrize("threads", [2, 3])
 def test_the_number_of_threads_changes_nothing(tmp_path, unbroken, threads, monkeypatch):
-    play, playing = Trainer._play, set()
+    play, playing = TdTrainer._play, set()
 
     def note_the_thread(*arguments):
         playing.add(threading.get_ident())
         play(*arguments)
 
-    monkeypatch.setattr(Trainer, "_play", note_the_thread)
+    monkeypatch.setattr(TdTrainer, "_play", note_the_thread)
     assert outcome(train(tiny_td(threads=threads), tmp_path)) == unbroken
     assert len(playing) == threads
 
@@ -112,12 +117,12 @@ def test_a_run_that_is_stopped_and_changes_its_threads_ends_like_an_unbroken_one
         with after_round(rounds, lambda _: die()), pytest.raises(SystemExit):
             train(tiny_td(threads=threads), tmp_path, resume=True)
     run = Run(tmp_path)
-    assert run.latest().facts["steps"] < run.curve()[-1]["steps"]
+    assert run.latest().steps < run.curve()[-1]["steps"]
     for threads, rounds in ((2, 10), (1, 11), (3, 12)):  # At each place in a period.
         with after_round(rounds, press_ctrl_c) as played, pytest.raises(KeyboardInterrupt):
             train(tiny_td(threads=threads), tmp_path, resume=True)
         assert len(played) == rounds
-        assert run.latest().facts["steps"] == run.curve()[-1]["steps"]
+        assert run.latest().steps == run.curve()[-1]["steps"]
     assert outcome(train(tiny_td(threads=2), tmp_path, resume=True)) == unbroken
 
 
@@ -150,7 +155,7 @@ def test_tensorboard_drops_what_a_killed_run_logged_after_its_checkpoint(tmp_pat
 
 def test_a_budget_in_minutes_follows_the_clock_over_all_sittings(tmp_path, monkeypatch):
     ticks = iter(range(0, 10**6, 2))
-    for module in ("session", "td.train"):
+    for module in ("training", "td.trainer"):
         monkeypatch.setattr(f"card_agents.learning.{module}.monotonic", lambda: next(ticks))
     for minutes in (1, 2):
         curve = train(tiny_td(minutes=minutes), tmp_path, resume=True).curve()
@@ -163,11 +168,11 @@ def test_a_loss_that_is_not_finite_stops_the_run_at_its_last_good_checkpoint(
     tmp_path, unbroken, layer, value
 ):
     with (
-        after_round(71, lambda trainer: trainer.arrays()[f"value.{layer}"].fill(value)),
+        after_round(71, lambda trainer: layers_of(trainer)[layer].fill(value)),
         pytest.raises(InputError, match=r"no longer finite.*learning_rate") as error,
     ):
         train(tiny_td(), tmp_path)
-    assert f"checkpoint of {Run(tmp_path).latest().facts['steps']:,} steps" in str(error.value)
+    assert f"checkpoint of {Run(tmp_path).latest().steps:,} steps" in str(error.value)
     assert outcome(train(tiny_td(), tmp_path, resume=True)) == unbroken
 
 
@@ -220,5 +225,5 @@ batch.step(card_agents.load("run", "golf").act(batch))
     command = [sys.executable, "-c", script]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert Run(tmp_path / "run").latest().facts["steps"] >= 6000
+    assert Run(tmp_path / "run").latest().steps >= 6000
     assert not (tmp_path / "run" / "tensorboard").exists()

@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from card_agents.games import support_for
-from card_agents.learning.td.adam import BETAS, EPSILON, Moments, descend, step_size
+from card_agents.learning.td.adam import BETAS, EPSILON, AdamState, descend, step_size
 from card_agents.networks.value.inputs import inputs_of
 from card_agents.networks.value.network import (
     GRADIENT_UNIT,
@@ -114,7 +114,7 @@ def test_the_updates_are_those_of_torchs_adam():
     network = random_network(32, random)
     size, embeddings = len(network.weights), len(network.rounded)
     network.weights[embeddings - BLOCK : embeddings + BLOCK] = limit * random.choice([-1, 1], 64)
-    moments = Moments(np.zeros(size, np.float32), np.zeros(size, np.float32))
+    moments = AdamState(np.zeros(size, np.float32), np.zeros(size, np.float32))
     weights = torch.tensor(network.weights, dtype=torch.float64)
     optimizer = torch.optim.Adam([weights], betas=BETAS)
     # From far below epsilon to far above it.

@@ -6,7 +6,7 @@ ROLLOUT = 64
 
 
 def tiny(game, updates=2, **changes):
-    """A config with legs of three updates."""
+    """A config with periods of three updates."""
     return load_config(
         game,
         steps=updates * ROLLOUT,

@@ -49,7 +49,6 @@ TINY_PPO = {
     "network": {"width": 4, "value_width": 2},
     "ppo": {"num_envs": 8, "n_steps": 8, "batch_size": 32, "learning_rate": 0.01},
 }
-REINFORCE = {"width": 4, "deals": 2, "tries": 2, "imitation_steps": 1500, "playout_steps": 300}
 RUNS = {
     "golf": ("golf", {"steps": 1280, **TINY_PPO}),
     "golf_mlp": ("golf", {"steps": 1280, **TINY_PPO, "network.policy": "mlp", "network.width": 2}),
@@ -62,10 +61,7 @@ RUNS = {
             "self_play": {"pool_size": 2, "opponents": ["heuristic"]},
         },
     ),
-    "klondike": (
-        "klondike_unlimited_learned",
-        {"steps": 4000, "reinforce": REINFORCE, "reinforce.learning_rate": 0.02},
-    ),
+    "klondike": ("klondike", {"method": "td", "steps": 4000}),
 }
 COMMANDS = {
     "records": [

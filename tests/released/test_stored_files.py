@@ -89,7 +89,8 @@ def test_a_pickled_table_of_searchers_plays_on_legally(game):
     assert len({each.tobytes() for each in seen}) > 30
 
 
-@pytest.mark.parametrize("run", [path for path in READINGS if path.startswith("runs/")])
+# runs/klondike is of the method `reinforce`, which only plays.
+@pytest.mark.parametrize("run", ["runs/go_fish", "runs/golf", "runs/golf_mlp"])
 def test_a_run_goes_on_from_its_weights(run):
     curve, config = content(f"{run}/curve.csv"), config_of(run)
     steps = curve[-1]["steps"] + 1

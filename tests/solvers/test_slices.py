@@ -6,14 +6,12 @@ import pytest
 import card_agents
 from card_agents.games import solver_for, support_for
 from card_agents.games.fifty_two import equity
-from card_agents.games.klondike import teacher
 from card_agents.search import leaves
 from card_agents.search.exact import solver
 from card_agents.search.exact.moves import MOST_MOVES
 from card_agents.solvers import solve
 from card_envs import make_batch
 from card_envs.games import GAMES
-from card_envs.games.klondike.rules import DRAW
 from tests.solvers.playing import one_game
 
 SEARCHES = [("klondike", {}), ("freecell", {"cells": 2}), ("golf", {}), ("la_belle_lucie", {})]
@@ -64,16 +62,6 @@ def test_a_search_values_its_leaves_alike_in_slices(game, monkeypatch):
         return found.tolist(), nodes
 
     assert values(1) == values(10**9)
-
-
-def test_the_teacher_values_moves_alike_in_slices(monkeypatch):
-    games = np.concatenate([one_game("klondike", deal).records for deal in (1, 2)])
-
-    def values(playouts_a_call):
-        monkeypatch.setattr(teacher, "_PLAYOUTS_A_CALL", playouts_a_call)
-        return teacher.values_of_moves(games, np.arange(2), np.full(2, DRAW), 10).tolist()
-
-    assert values(3) == values(10**9)
 
 
 def test_equities_are_alike_in_slices(monkeypatch):

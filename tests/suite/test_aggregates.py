@@ -2,26 +2,27 @@ import numpy as np
 import pytest
 
 stats = pytest.importorskip("scipy.stats")
+from card_agents.stats.intervals import interquartile_mean  # noqa: E402
 from card_agents.suite import aggregates  # noqa: E402
 
 SCORES = np.array([[0.0, 0.5, 9.0, 0.3], [0.1, 0.7, 0.9, -5.0]])
 
 
 def test_the_interquartile_mean_drops_a_quarter_of_all_runs_at_each_end():
-    value, (low, high) = aggregates.interquartile_mean(SCORES)
+    value, (low, high) = interquartile_mean(SCORES)
     assert value == pytest.approx((0.1 + 0.3 + 0.5 + 0.7) / 4) and low < value < high
 
 
 def test_the_bootstrap_resamples_runs_within_a_task_and_never_the_tasks():
-    assert aggregates.interquartile_mean(np.tile([0, 1, 2, 7], (5, 1))) == (1.5, (1.5, 1.5))
+    assert interquartile_mean(np.tile([0, 1, 2, 7], (5, 1))) == (1.5, (1.5, 1.5))
     # Whole rows would all give 0.5.
     opposed = np.array([[0, 1], [1, 0]] * 3)
-    low, high = aggregates.interquartile_mean(opposed)[1]
+    low, high = interquartile_mean(opposed)[1]
     assert low < 0.3 and high > 0.7
 
 
 def test_one_seed_gives_no_interval():
-    assert aggregates.interquartile_mean(SCORES[:1]) == (pytest.approx(0.4), None)
+    assert interquartile_mean(SCORES[:1]) == (pytest.approx(0.4), None)
 
 
 def test_a_profile_is_the_share_of_runs_above_each_threshold():

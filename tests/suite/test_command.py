@@ -113,7 +113,7 @@ def test_a_failed_run_is_reported_loses_no_other_and_alone_is_repeated(suite, tm
     status, output, errors = suite(*asked)
     whole = json.loads(output)
     assert status == 2 and len(whole["runs"]) == 3
-    assert "mine:train on Golf-v0 with seed 1 has failed" in errors
+    assert "mine-train/Golf-v0/seed-1 has failed" in errors
     assert errors.index("has failed") < errors.rindex("training"), "it is told at once"
     assert 'mine.py", line' in errors and "ZeroDivisionError: a slip of mine" in errors
     assert [each["tasks"] for each in whole["interquartile_means"]] == ["memory"]

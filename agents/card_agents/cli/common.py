@@ -57,7 +57,7 @@ def runs_by_config(agents: Sequence[str], game: Game) -> dict[str, list[int]]:
     folders = {place: name.folder for place, name in enumerate(names) if name.folder}
     if len(folders) < FEWEST_RUNS:
         return {}
-    from card_agents.learning.seeds import seeds_by_config
+    from card_agents.runs.seeds import seeds_by_config
 
     return seeds_by_config(folders)
 

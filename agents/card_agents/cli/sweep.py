@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -17,18 +17,19 @@ from card_agents.cli.common import (
     read_options,
     runs_by_config,
 )
-from card_agents.cli.places import place_flags, read_place
+from card_agents.cli.places import out_flag, place_flags
+from card_agents.cli.train import method_flag
 from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
 from card_agents.files.tables import TextTable
+from card_agents.jobs.running import Place, complete
+from card_agents.jobs.storage import claimed, is_finished
+from card_agents.jobs.user_code import UserCode
 from card_agents.learning import load_config
-from card_agents.networks.design import METHODS
+from card_agents.learning.training import trainer_for
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
 from card_agents.sweeps.jobs import EvaluationJob
-from card_agents.sweeps.running import Place, complete
-from card_agents.sweeps.storage import claimed
-from card_agents.sweeps.user_code import UserCode
 from card_envs.errors import InputError
 
 SweepReport = tuple[dict[str, Any], list[TextTable]]
@@ -37,33 +38,30 @@ _SEEDS, _GAMES = 3, 10_000
 
 @click.command("sweep")
 @click.argument("source", metavar="GAME|FILE.toml")
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    required=True,
-    help="A new folder, or that of a sweep to go on with.",
-)
-@click.option("--method", type=click.Choice(METHODS.words), help="[default: the config's]")
+@out_flag
+@method_flag
 @click.option("--steps", type=int, help="Train each run for this many steps.")
 @click.option(
     "--seeds",
     type=click.IntRange(1, MOST_RUNS),
-    help=f"Runs of each setting, with seeds from --seed up.  [default: {_SEEDS}]",
+    help=f"Train each setting with this many seeds.  [default: {_SEEDS}]",
 )
-@click.option(
-    "--grid", multiple=True, metavar="KEY=A,B,C", help="Values to try for a config's key."
-)
+@click.option("--grid", multiple=True, metavar="KEY=A,B,C", help="Try these values of a key.")
 @click.option("--agent", "agents", multiple=True, help="Evaluate this agent, and train nothing.")
-@click.option("--opponent", "opponents", multiple=True, help="As in eval.  [default: random]")
+@click.option("--opponent", "opponents", multiple=True, help="Who plays in the other seats.")
 @click.option(
-    "--games", type=int, help=f"Of each evaluation.  [default: {_GAMES}, or the config's]"
+    "--games", type=int, help=f"Games of each evaluation.  [default: the config's, or {_GAMES}]"
 )
-@click.option("--first-deal", type=int, help=f"[default: {TUNING_DEALS}, or 1 with --agent]")
+@click.option(
+    "--first-deal", type=int, help=f"The first deal.  [default: {TUNING_DEALS}, or 1 with --agent]"
+)
 @place_flags
 @loop_guard_flag
 @options_flag
 @click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), help="[default: the config's, or 0 with --agent]"
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    help="The first seed.  [default: the config's, or 0]",
 )
 @json_flag
 def command(
@@ -73,30 +71,40 @@ def command(
     seeds: int | None,
     grid: Sequence[str],
     agents: Sequence[str],
-    address: str | None,
-    cpus: int | None,
-    serial: bool,
+    place: Place,
     loop_guard: bool | None,
     as_json: bool,
     **shared: Any,
 ) -> None:
-    """Train many seeds and settings, or evaluate at length, on Ray."""
-    place = read_place(serial, address, cpus)
+    """Train many seeds and settings, or run a long evaluation, on many cores."""
     if not agents and loop_guard is not None:
         raise InputError("the loop guard's switch is for a sweep with --agent")
     if not agents:
-        figures, tables = _train(out, place, method, steps, seeds or _SEEDS, grid, **shared)
+        figures, tables = _train(
+            out, place, method, steps, seeds or _SEEDS, grid, _Shared(**shared)
+        )
     elif method or steps is not None or seeds or grid:
         raise InputError(
             "--agent trains nothing, so it takes no --method, --steps, --seeds or --grid"
         )
     else:
-        figures, tables = _evaluate(out, place, agents, loop_guard, **shared)
+        figures, tables = _evaluate(out, place, agents, loop_guard, _Shared(**shared))
     click.echo(f"The results are in {out}", err=True)
     if as_json:
         print_json(figures)
     else:
         print_tables(tables)
+
+
+class _Shared(NamedTuple):
+    """The arguments that both kinds of sweep take."""
+
+    source: str
+    opponents: Sequence[str]
+    games: int | None
+    first_deal: int | None
+    typed_options: Sequence[str]
+    seed: int | None
 
 
 def _train(
@@ -106,54 +114,38 @@ def _train(
     steps: int | None,
     seeds: int,
     grid: Sequence[str],
-    *,
-    source: str,
-    opponents: Sequence[str],
-    games: int | None,
-    first_deal: int | None,
-    typed_options: Sequence[str],
-    seed: int | None,
+    asked: _Shared,
 ) -> SweepReport:
     from card_agents.sweeps import summary
 
-    config = load_config(source)
-    given = {"method": method, "steps": steps, "eval_games": games}
-    options = read_options(config.game, typed_options)
+    config = load_config(asked.source)
+    given = {"method": method, "steps": steps, "eval_games": asked.games, "seed": asked.seed}
+    options = read_options(config.game, asked.typed_options)
     config = config.replace(options=options, **{k: v for k, v in given.items() if v is not None})
-    first_deal = TUNING_DEALS if first_deal is None else first_deal
-    values = read_grid(config, grid)
-    seed = config.seed if seed is None else seed
-    settings = expand(config, values, range(seed, seed + seeds), opponents, first_deal)
-    jobs = [job for setting in settings for job in setting.jobs]
+    first_deal = TUNING_DEALS if asked.first_deal is None else asked.first_deal
+    points = expand(config, read_grid(config, grid), seeds, asked.opponents, first_deal)
+    jobs = [job for point in points for job in point.jobs]
+    for job in jobs:
+        if not is_finished(out / job.name):  # A finished sweep opens even without its trainer.
+            trainer_for(job.config)
     with claimed(out):
-        figures = summary.figures(settings, complete("training runs", jobs, out, place))
-        summary.write(out, settings, figures)
+        figures = summary.figures(points, complete("training runs", jobs, out, place))
+        summary.write(out, points, figures)
     return figures, [summary.table(figures)]
 
 
 def _evaluate(
-    out: Path,
-    place: Place,
-    agents: Sequence[str],
-    loop_guard: bool | None,
-    *,
-    source: str,
-    opponents: Sequence[str],
-    games: int | None,
-    first_deal: int | None,
-    typed_options: Sequence[str],
-    seed: int | None,
+    out: Path, place: Place, agents: Sequence[str], loop_guard: bool | None, asked: _Shared
 ) -> SweepReport:
-    game, options = read_game(source, typed_options)
-    options = options_for([*agents, *opponents], game, options)
-    about: dict[str, Any] = {"opponents": list(opponents) or None, "seed": seed or 0, **options}
-    about["games"] = _GAMES if games is None else games
-    about["first_deal"] = 1 if first_deal is None else first_deal
-    about["loop_guard"] = loop_guard
+    game, options = read_game(asked.source, asked.typed_options)
+    about = options_for([*agents, *asked.opponents], game, options)
+    about |= {"opponents": list(asked.opponents) or None, "seed": asked.seed or 0}
+    about["games"] = _GAMES if asked.games is None else asked.games
+    about["first_deal"] = 1 if asked.first_deal is None else asked.first_deal
     plans = []
     for agent in agents:
-        with UserCode.of([agent, *opponents], game).watched():  # Loading it may read its model.
-            plans.append(plan(agent, game.name, **about))
+        with UserCode.of([agent, *asked.opponents], game).watched():  # Loading may read its model.
+            plans.append(plan(agent, game.name, loop_guard=loop_guard, **about))
     with claimed(out):
         by_agent = [
             EvaluationJob.for_folder(out, f"parts/agent-{number}", whole)

@@ -3,7 +3,8 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +12,41 @@ import click
 
 from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_options
 from card_agents.evaluation.protocol import evaluate
-from card_agents.evaluation.report import unusual_settings, with_column, with_interval
+from card_agents.evaluation.report import unusual_settings
 from card_agents.files.reading import read_toml
-from card_agents.learning.config import BUDGETS, Config, is_file_name, load_config
-from card_agents.learning.run import CONFIG, Run, new_folder
-from card_agents.learning.training import method_of, train
-from card_agents.networks.design import METHODS
+from card_agents.files.tables import with_column
+from card_agents.learning.training import train, trainer_for
+from card_agents.runs.config import BUDGETS, Config, is_file_name, load_config
+from card_agents.runs.methods import TRAINABLE, read_method_name
+from card_agents.runs.run import CONFIG_FILE, Run
+from card_agents.stats.figures import with_interval
 from card_envs.errors import InputError
 
 RUNS = Path("runs")
+method_flag = click.option(
+    "--method",
+    type=read_method_name,
+    metavar="|".join(TRAINABLE.words),
+    help="The training method.  [default: the config's]",
+)
 
 
 @click.command()
 @click.argument("source", metavar="GAME|FILE.toml")
-@click.option("--method", type=click.Choice(METHODS.words), help="[default: the config's]")
-@click.option("--minutes", type=float, help="Train for this long.")
-@click.option("--steps", type=int, help="Train for this many steps, which can be repeated exactly.")
-@click.option("--seed", type=int, help="The run's seed.  [default: the config's]")
-@click.option("--out", type=click.Path(path_type=Path), help="[default: a new folder under runs/]")
-@click.option("--resume", is_flag=True, help="Go on with --out, or the game's latest run.")
-@click.option("--policy", type=click.Choice(["cards", "mlp"]), help="[default: the config's]")
-@click.option("--games", "eval_games", type=int, help="Held-out games to play at the end, or 0.")
+@method_flag
+@click.option("--minutes", type=float, help="Train for this many minutes.")
+@click.option("--steps", type=int, help="Train for this many steps. A seed then gives one result.")
+@click.option("--seed", type=int, help="The seed of the run.  [default: the config's]")
+@click.option(
+    "--out", type=Path, metavar="FOLDER", help="The run's folder.  [default: a new one under runs/]"
+)
+@click.option("--resume", is_flag=True, help="Go on with the run in --out, or the game's latest.")
+@click.option(
+    "--policy",
+    type=click.Choice(["cards", "mlp"]),
+    help="The network that ppo trains.  [default: the config's]",
+)
+@click.option("--games", "eval_games", type=int, help="How many games measure the trained agent.")
 @options_flag
 @json_flag
 def command(
@@ -43,7 +58,10 @@ def command(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Train an agent, and measure it beside random play."""
+    """Train an agent, and then compare it with random play.
+
+    Give a game's name, an environment id, the name of a packaged config, or a config file.
+    """
     config = load_config(source)
     changes = {name: value for name, value in flags.items() if value is not None}
     changes["options"] = read_options(config.game, typed_options)
@@ -52,12 +70,13 @@ def command(
         config = _as_started(source, config, Run(out).config)
     config = config.replace(**changes)
     if policy:
-        if config.method != "ppo":
+        if "network" not in config.tables:
             raise InputError(f"--policy is for the method 'ppo', not {config.method!r}")
         config = config.replace(network={"policy": policy})
-    method_of(config)  # A missing extra is named before a folder is made.
-    folder = out or new_folder(RUNS, config.game.name)
-    _warn_of_hard_options(config)
+    trainer_for(config)  # A config that cannot be trained is refused before a folder is made.
+    folder = out or _new_folder(config.game.name)
+    if config.method_row.model_free:
+        _warn_of_hard_options(config.options.as_dict())
     click.echo(f"Training in {folder}", err=True)
     try:
         run = train(config, folder, resume=resume, progress=True)
@@ -72,12 +91,23 @@ def command(
         _print_report(report)
 
 
+def _new_folder(game: str) -> Path:
+    """Make `runs/GAME-1`, or the first folder after it that does not exist."""
+    RUNS.mkdir(parents=True, exist_ok=True)
+    number = 1
+    while True:
+        with suppress(FileExistsError):
+            (folder := RUNS / f"{game}-{number}").mkdir()
+            return folder
+        number += 1
+
+
 def _as_typed(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _latest_run(config: Config, method: str | None) -> Path:
-    started = RUNS.glob(f"{config.game.name}-*/{CONFIG}")
+    started = RUNS.glob(f"{config.game.name}-*/{CONFIG_FILE}")
     for path in sorted(started, key=lambda path: path.stat().st_mtime, reverse=True):
         if not method or Run(path.parent).config.method == method:
             return path.parent
@@ -98,17 +128,16 @@ def _as_started(source: str, asked: Config, started: Config) -> Config:
     return asked.replace(**{k: value for k, value in started.as_dict().items() if k in kept})
 
 
-def _warn_of_hard_options(config: Config) -> None:
-    options = config.options.as_dict()
-    if config.method == "ppo" and options.get("no_repeat") is False:
+def _warn_of_hard_options(options: Mapping[str, Any]) -> None:
+    if options.get("no_repeat") is False:
         click.echo("Learners tend to loop without -o no_repeat=true.", err=True)
-    if config.method == "ppo" and options.get("match_cap", 1) is None:
+    if options.get("match_cap", 1) is None:
         click.echo("Without -o match_cap=N a few huge pots drown all other rewards.", err=True)
 
 
 def _report(run: Run) -> dict[str, Any]:
-    config, facts = run.config, run.latest().facts
-    report = {"run": str(run.folder), "steps": facts["steps"], "seconds": facts["seconds"]}
+    config, latest = run.config, run.latest()
+    report = {"run": str(run.folder), "steps": latest.steps, "seconds": latest.seconds}
     if config.eval_games:
         about = config.game.name, config.eval_games
         trained = evaluate(run.folder, *about, progress=True)

@@ -1,11 +1,11 @@
-"""Tables as CSV, text and Markdown."""
+"""Tables as CSV, text, Markdown and LaTeX."""
 
 import csv
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tabulate import DataRow, TableFormat, tabulate
+from tabulate import LATEX_ESCAPE_RULES, DataRow, TableFormat, tabulate
 
 from card_agents.files.writing import replacing
 
@@ -32,6 +32,21 @@ def with_column(table: TextTable, heading: str, cells: Sequence[str]) -> TextTab
     if not any(cells):
         return table
     return [[*row, cell] for row, cell in zip(table, [heading, *cells], strict=True)]
+
+
+def latex_table(caption: str, rows: TextTable) -> str:
+    """The caption and cells are plain text. It needs the packages adjustbox and booktabs."""
+    body = tabulate(rows, "firstrow", tablefmt="latex_booktabs", disable_numparse=True)
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{caption.translate(str.maketrans(LATEX_ESCAPE_RULES))}}}",
+        r"\begin{adjustbox}{max width=\linewidth}",
+        body,
+        r"\end{adjustbox}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def as_cell(value: Any) -> Any:

@@ -6,17 +6,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from card_agents.agent.base import Agent
-from card_agents.networks.agents import MakePlayer
-from card_agents.networks.move_features import MoveFeatures
 from card_agents.networks.value.graph import CardGraph
 from card_agents.search.exact.moves import Method
 from card_agents.search.value_search import ValueSearch
 from card_envs.compiled import Array
-
-
-class Teacher(Protocol):
-    def __call__(self, games: Array, owners: Array, moves: Array, worlds: int, /) -> Array:
-        """The mean value of each move in its owner's record, over so many resampled worlds."""
 
 
 class Luck(Protocol):
@@ -32,16 +25,10 @@ class GameSupport:
     networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
     # Of the networks for as many players, one trained under rules of another kind comes last.
     kind_of_rules: Callable[[Any], object] = lambda options: None
-    # By method: how the checkpoints of the methods that serve this game alone are played.
-    players: Mapping[str, MakePlayer] = field(default_factory=dict)
     luck: Callable[[Sequence[Agent], Any], Luck] | None = None  # For `aivat`.
     solver: Method | None = None
     card_graph: CardGraph | None = None
     value_search: type[ValueSearch] = ValueSearch
-    # What `[td]` holds where a config is silent.
-    td_settings: Mapping[str, float] = field(default_factory=dict)
-    move_features: MoveFeatures | None = None  # For the method `reinforce`,
-    teacher: Teacher | None = None  # and for its `playout_steps`.
     # Our name for a pile, where other programs' boards have another.
     board_piles: Mapping[str, str] = field(default_factory=dict)
 

@@ -1,6 +1,7 @@
-"""Training networks, and playing them. Nothing here imports torch before it is needed."""
+"""Training agents. Torch is imported only by the methods that use it."""
 
-from card_agents.learning.config import Config, load_config
 from card_agents.learning.training import train
+from card_agents.runs.config import Config, load_config
+from card_agents.runs.run import Run
 
-__all__ = ["Config", "load_config", "train"]
+__all__ = ["Config", "Run", "load_config", "train"]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.networks.actors import CardActor, masked_log_probabilities, new_critic
+from card_agents.networks.policy.actors import CardActor, masked_log_probabilities, new_critic
 from card_envs.errors import needs_extra
 from card_envs.layout import Layout
 
@@ -16,7 +16,28 @@ with needs_extra("train"):
 
 
 class CardPolicy(MaskableActorCriticPolicy):
-    """Give it the environment's two layouts in `policy_kwargs`."""
+    """A policy for sb3-contrib's MaskablePPO that shares its weights between cards.
+
+    It is built from a game's layouts, so it serves any game. Pass the class to `MaskablePPO`, and
+    give the four named arguments in `policy_kwargs`. It scales observations itself, so do not
+    normalize them.
+
+    Args:
+        *arguments: The spaces and the schedule, which MaskablePPO passes.
+        observation_layout: The environment's `observation_layout`.
+        action_layout: The environment's `action_layout`.
+        width: The size of each of the actor's hidden layers.
+        value_width: The size of each of the critic's hidden layers.
+        **keywords: Further arguments of `MaskableActorCriticPolicy`.
+
+    Example:
+        >>> import card_envs
+        >>> from sb3_contrib import MaskablePPO
+        >>> env = card_envs.make_sb3("golf", 8)
+        >>> layouts = {"observation_layout": env.observation_layout}
+        >>> layouts["action_layout"] = env.action_layout
+        >>> model = MaskablePPO(CardPolicy, env, policy_kwargs=layouts)
+    """
 
     def __init__(
         self,

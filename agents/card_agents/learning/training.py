@@ -1,53 +1,26 @@
-"""Training a config in a folder."""
+"""The one run loop, which trains with any method."""
 
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import pkgutil
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Protocol
+from time import monotonic
 
-from card_agents.learning.config import Config
-from card_agents.learning.run import Run
-from card_agents.learning.session import TrainingSession
-from card_agents.networks.design import FICTITIOUS_PLAY
+import numpy as np
+from tqdm import tqdm
+
+from card_agents.evaluation.result import versions
+from card_agents.learning.ctrl_c import CtrlC
+from card_agents.learning.tensorboard_log import TensorBoardLog
+from card_agents.learning.trainer import Trainer, Update
+from card_agents.registry import agent_names
+from card_agents.runs.config import Config
+from card_agents.runs.curve import Curve
+from card_agents.runs.run import CURVE_FILE, Run, add_checkpoint, claimed_run
+from card_envs.compiled import Array
 from card_envs.errors import InputError, InputTypeError
-
-
-class Method(Protocol):
-    def __call__(self, session: TrainingSession, /) -> None:
-        """Restore the session's checkpoint, train until it is over, and save."""
-
-
-def method_of(config: Config) -> Method:
-    """It is imported only now, since it may need an extra."""
-    if config.method == "td":
-        from card_agents.learning.td.train import train as td
-
-        return td
-    if config.method == "mmd":
-        from card_agents.learning.mmd.train import train as mmd
-
-        return mmd
-    if config.method == FICTITIOUS_PLAY:
-        raise InputError(
-            f"a run of {FICTITIOUS_PLAY!r} cannot be trained or resumed: "
-            "card_agents.bluffing.self_play makes one"
-        )
-    if config.method == "reinforce":
-        from card_agents.learning.reinforce.train import train as reinforce
-
-        return reinforce
-    from card_agents.learning.ppo.train import train as ppo
-
-    return ppo
-
-
-def _libraries_set_for(config: Config) -> AbstractContextManager[None]:
-    if not config.uses_torch:
-        return nullcontext()
-    from card_agents.learning.with_torch import torch_on_the_cpu
-
-    return torch_on_the_cpu(config.threads)
+from card_envs.options import unknown
 
 
 def train(
@@ -58,19 +31,141 @@ def train(
     progress: bool = False,
     on_checkpoint: Callable[[], object] | None = None,
 ) -> Run:
-    """Train in a new or empty folder. With `resume`, go on with the run in it, if there is one.
+    """Train an agent, and write its run to a folder.
 
-    A run bounded by steps ends with the same weights however often it was stopped. Ctrl-C saves,
-    and then raises KeyboardInterrupt. `on_checkpoint` is called after each checkpoint is written.
+    With a budget in steps, the run ends with the same weights however often it was stopped.
+
+    Args:
+        config: The run's settings, from `load_config`.
+        folder: A new or empty folder. `card_agents.load` makes an agent of it afterwards.
+        resume: Go on with the run in the folder, or start it if the folder holds none. Only the
+            budget, `threads` and `eval_games` may differ from the stored config.
+        progress: Show a progress bar.
+        on_checkpoint: A function that is called after each checkpoint is written. It gets no
+            arguments. To measure the agent so far, load the folder in it.
+
+    Returns:
+        The finished `Run`, with its `folder`, `config` and `curve()`.
+
+    Raises:
+        InputError: The folder is in use or holds other files, the config does not fit the run
+            that is resumed, or training has diverged.
+        MissingExtraError: The method needs the extra `train`.
+        KeyboardInterrupt: Ctrl-C was pressed. All finished updates are saved.
+
+    Example:
+        >>> from card_agents.learning import load_config
+        >>> run = train(load_config("golf", method="td", steps=1000), "runs/golf")
+        >>> run.curve()[-1]["steps"] >= 1000
+        True
     """
     if not isinstance(config, Config):
         raise InputTypeError(f"train takes what load_config gives, not {config!r:.60}")
-    method = method_of(config)
-    with Run.claim(Path(folder), config, resume) as run:
-        session = TrainingSession(run, progress, on_checkpoint)
-        if not session.over:
-            with session.running(), _libraries_set_for(config):
-                method(session)
-    if session.interrupted:
-        raise KeyboardInterrupt
+    trainer_class, libraries = trainer_for(config), config.method_row.libraries
+    with ExitStack() as stack:
+        claim = claimed_run(Path(folder), config, resume, versions("gymnasium", *libraries))
+        run = stack.enter_context(claim)
+        if "torch" in libraries:
+            from card_agents.learning.with_torch import torch_on_the_cpu
+
+            stack.enter_context(torch_on_the_cpu(config.threads))
+        RunLoop(run, progress, on_checkpoint).train(trainer_class)
     return run
+
+
+def trainer_for(config: Config) -> type[Trainer]:
+    """Import a config's trainer, or refuse a config that cannot be trained."""
+    method = config.method_row
+    if method.trainer is None:
+        raise InputError(
+            f"a run of the method {config.method!r} cannot be trained or resumed: {method.instead}"
+        )
+    # Only built-in agents, since a config must not be able to import code.
+    for name in config.flat().get("self_play.opponents", ()):
+        if name not in agent_names(config.game):
+            raise unknown("opponent", name, agent_names(config.game))
+    trainer_class: type[Trainer] = pkgutil.resolve_name(method.trainer)
+    return trainer_class
+
+
+class RunLoop:
+    """Restores a run's checkpoint, and then updates, reports and saves until its budget is used."""
+
+    def __init__(self, run: Run, progress: bool, on_checkpoint: Callable[[], object] | None):
+        self.run, self.config = run, run.config
+        self._checkpoint = run.latest() if run.checkpoints() else None
+        self.steps = self._saved_steps = self._checkpoint.steps if self._checkpoint else 0
+        self.seconds = self._checkpoint.seconds if self._checkpoint else 0.0
+        self._curve = Curve(run.folder / CURVE_FILE)
+        self._shows_bar, self._on_checkpoint = progress, on_checkpoint
+
+    @property
+    def share_done(self) -> float:
+        if self.config.minutes is not None:
+            return min(self.seconds / (60 * self.config.minutes), 1.0)
+        return min(self.steps / (self.config.steps or 1), 1.0)
+
+    def train(self, trainer_class: type[Trainer]) -> None:
+        if self.share_done == 1:
+            return
+        trainer = trainer_class(self.config)
+        trainer.compile()
+        if self._checkpoint:
+            trainer.restore(self._checkpoint)
+        self._curve.rewind(self.steps)
+        self._log = TensorBoardLog(self.run.folder / "tensorboard", self.steps + 1)
+        self._bar = tqdm(
+            desc=self.config.game.name,
+            total=1000,
+            initial=round(1000 * self.share_done),
+            bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
+            mininterval=1,
+            disable=not self._shows_bar,
+        )
+        with closing(self._log), self._bar, (ctrl_c := CtrlC()).deferred():
+            self._update_to_the_end(trainer, ctrl_c)
+
+    def _update_to_the_end(self, trainer: Trainer, ctrl_c: CtrlC) -> None:
+        arrays, start = trainer.arrays(), monotonic() - self.seconds
+        while self.share_done < 1:
+            try:
+                with ctrl_c.allowed():
+                    update = trainer.update(self.steps, self.share_done)
+            except KeyboardInterrupt:
+                self._save(arrays)  # Those from before the update, which is dropped.
+                raise
+            arrays, earlier = trainer.arrays(), self.steps
+            self._check_finite(arrays, update, trainer.if_diverged)
+            self.steps, self.seconds = self.steps + update.steps, monotonic() - start
+            self.report(update)
+            if self.steps // trainer.checkpoint_steps > earlier // trainer.checkpoint_steps:
+                self._save(arrays)
+        self._save(arrays)
+
+    def report(self, update: Update) -> None:
+        self._curve.extend(self.steps, {"seconds": self.seconds, **update.row})
+        row = {name: value for name, value in update.row.items() if value is not None}
+        self._log.add(self.steps, {**{f"rollout/{n}": v for n, v in row.items()}, **update.details})
+        figures = [name for name in ("win_rate", "mean_return") if name in row]
+        shown = [f"{name.replace('_', ' ')} {row[name]:.3f}" for name in figures]
+        self._bar.set_postfix_str(", ".join([f"{self.steps:,} steps", *shown]), refresh=False)
+        self._bar.update(round(1000 * self.share_done) - self._bar.n)
+
+    def _save(self, arrays: Mapping[str, Array]) -> None:
+        if self.steps == self._saved_steps:
+            return
+        add_checkpoint(self.run.folder, arrays, self.steps, self.seconds)
+        self._saved_steps = self.steps
+        if self._on_checkpoint:
+            self._log.flush()
+            self._on_checkpoint()
+
+    def _check_finite(self, arrays: Mapping[str, Array], update: Update, advice: str) -> None:
+        weights = [array for array in arrays.values() if array.dtype.kind == "f"]
+        if not all(np.isfinite(each).all() for each in (update.row.get("loss") or 0, *weights)):
+            saved = self._saved_steps
+            kept = f"The checkpoint of {saved:,} steps is kept" if saved else "Nothing was saved"
+            raise InputError(
+                f"training diverged after {self.steps:,} steps, with a loss that is no longer "
+                f"finite: {advice}. {kept}"
+            )

@@ -1,8 +1,10 @@
-"""What the methods that use torch set while they train."""
+"""What the methods that use torch share: its settings, and an optimizer in a checkpoint."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
+from card_agents.runs.checkpoint import Checkpoint
+from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
 with needs_extra("train"):
@@ -19,3 +21,19 @@ def torch_on_the_cpu(threads: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(before)
+
+
+def optimizer_arrays(optimizer: torch.optim.Optimizer) -> dict[str, Array]:
+    return {
+        f"optimizer.{number}.{name}": value.numpy()
+        for number, state in optimizer.state_dict()["state"].items()
+        for name, value in state.items()
+    }
+
+
+def restore_optimizer(optimizer: torch.optim.Optimizer, checkpoint: Checkpoint) -> None:
+    whole = optimizer.state_dict()
+    for key, value in checkpoint.under("optimizer").items():
+        number, name = key.split(".")
+        whole["state"].setdefault(int(number), {})[name] = torch.tensor(value)
+    optimizer.load_state_dict(whole)

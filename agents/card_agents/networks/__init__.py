@@ -1,1 +1,1 @@
-"""Weights, checkpoints and forward passes. Nothing here trains, or imports torch unasked."""
+"""Networks, and the agents that play by them. Nothing here trains."""

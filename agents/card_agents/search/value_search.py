@@ -154,7 +154,9 @@ class ValueSearch(Search):
         width = min(max(self.nodes // _NODES_FOR_WIDTH, 1), self.widest)
         shape = Shape(width, self.lines, 1.0, _LONGEST_BEAM)
         position = np.ascontiguousarray(decision.mask, np.int8), decision.history
-        ends, spent = self._loops.find_lines(beam, self.value_function.network, shape, *position, rows)
+        ends, spent = self._loops.find_lines(
+            beam, self.value_function.network, shape, *position, rows
+        )
         lines = [
             Line(row[1 : 1 + row[0]].tolist(), float(beam.values[end]), bool(beam.shows[end]))
             for end, row in zip(beam.ends[:ends], rows, strict=False)

@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.stats.intervals import interquartile_mean, share_interval
+from card_agents.stats.intervals import share_interval
 from card_envs.compiled import Array
-
-__all__ = ["Estimate", "interquartile_mean", "performance_profile", "probability_of_improvement"]
 
 Estimate = tuple[Any, Any]  # A figure, and its interval if there are two runs or more.
 

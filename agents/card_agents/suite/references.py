@@ -14,7 +14,7 @@ REFERENCES = ("ppo", "dqn", "recurrent_ppo")
 _PATH = Path(__file__).with_name("references.json")
 
 
-class Run(NamedTuple):
+class SuiteRun(NamedTuple):
     """One seed of one algorithm on one task."""
 
     algorithm: str
@@ -28,17 +28,17 @@ class Run(NamedTuple):
     stored: bool = False
 
 
-def stored_runs(steps: int) -> list[Run]:
+def stored_runs(steps: int) -> list[SuiteRun]:
     """Those that had this budget."""
     whole = json.loads(read_text(_PATH))
     if (whole["suite_version"], whole["steps"]) != (VERSION, steps):
         return []
     rows = (dict(zip(whole["columns"], values, strict=True)) for values in whole["runs"])
-    return [Run(**row, stored=True) for row in rows]
+    return [SuiteRun(**row, stored=True) for row in rows]
 
 
-def store(runs: Iterable[Run], versions: dict[str, str]) -> None:
+def store(runs: Iterable[SuiteRun], versions: dict[str, str]) -> None:
     about = {**SUITE.label, "suite_version": VERSION, "steps": STEPS, "versions": versions}
-    about["columns"] = Run._fields[:-1]
+    about["columns"] = SuiteRun._fields[:-1]
     lines = ",\n".join(json.dumps(run[:-1]) for run in runs)
     write_text(_PATH, f'{json.dumps(about).removesuffix("}")}, "runs": [\n{lines}\n]}}\n')

@@ -8,18 +8,17 @@ import numpy as np
 
 from card_agents.evaluation.result import versions
 from card_agents.files.formats import SUITE
-from card_agents.stats.intervals import Rows, over_seeds
+from card_agents.stats.intervals import Rows, interquartile_mean, over_seeds
 from card_agents.suite import aggregates
-from card_agents.suite.references import REFERENCES, Run
-from card_agents.suite.running import Failure, Request
-from card_agents.suite.tasks import FIRST_DEAL, TRACKS, VERSION, TaskSpec
+from card_agents.suite.references import REFERENCES, SuiteRun
+from card_agents.suite.tasks import FIRST_DEAL, TRACKS, VERSION, Request, TaskSpec
 from card_envs.compiled import Array
 
 ALL = "all"
 _THRESHOLDS = 101
 
 
-def figures(request: Request, runs: Sequence[Run], failures: Sequence[Failure]) -> dict[str, Any]:
+def figures(request: Request, runs: Sequence[SuiteRun], failures: Rows) -> dict[str, Any]:
     present = {run.algorithm for run in runs} | set(request.algorithms)
     names = [n for n in dict.fromkeys([*REFERENCES, *request.algorithms]) if n in present]
     scored = [
@@ -39,7 +38,7 @@ def figures(request: Request, runs: Sequence[Run], failures: Sequence[Failure]) 
         "algorithms": names,
         "tasks": [_about(task) for task in request.tasks],
         "runs": scored,
-        "failures": [failure._asdict() for failure in failures],
+        "failures": failures,
         "by_task": _by_task(scored),
         "interquartile_means": _interquartile_means(matrices),
         "improvements": _improvements(matrices),
@@ -51,7 +50,7 @@ def _about(task: TaskSpec) -> dict[str, Any]:
     return {"id": task.id, **task._asdict(), "first_deal": FIRST_DEAL}
 
 
-def _scored(run: Run, task: TaskSpec, steps: int) -> dict[str, Any]:
+def _scored(run: SuiteRun, task: TaskSpec, steps: int) -> dict[str, Any]:
     marks = {"score": task.score(run.mean_return), "overspent": run.steps_spent > steps}
     return run._asdict() | marks
 
@@ -63,10 +62,10 @@ def _groups(tasks: Sequence[TaskSpec]) -> dict[str, list[str]]:
 
 
 def _matrices(
-    names: Sequence[str], tasks: Sequence[str], runs: Rows, failures: Sequence[Failure]
+    names: Sequence[str], tasks: Sequence[str], runs: Rows, failures: Rows
 ) -> dict[str, Array]:
     """Of the algorithms that lack no run. To leave out a failed run would flatter the rest."""
-    failed = {failure.algorithm for failure in failures if failure.task in tasks}
+    failed = {each["algorithm"] for each in failures if each["task"] in tasks}
 
     def scores(name: str, task: str) -> list[float]:
         return [run["score"] for run in runs if (run["algorithm"], run["task"]) == (name, task)]
@@ -92,7 +91,7 @@ def _named(label: str, estimate: aggregates.Estimate) -> dict[str, Any]:
 
 def _interquartile_means(matrices: Mapping[str, Mapping[str, Array]]) -> Rows:
     return [
-        {"tasks": group, "algorithm": name} | _named("score", aggregates.interquartile_mean(scores))
+        {"tasks": group, "algorithm": name} | _named("score", interquartile_mean(scores))
         for group, by_name in matrices.items()
         for name, scores in by_name.items()
     ]

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from card_agents.files.formats import SUITE
-from card_agents.files.tables import TextTable
+from card_agents.files.tables import TextTable, latex_table, markdown_table
 from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import Rows
 from card_agents.suite.summary import ALL
 
 Figures = Mapping[str, Any]
 OVERSPENT, FAILED = "†", "failed"
-_LATEX = {"_": r"\_", "%": r"\%", OVERSPENT: r"$^\dagger$", "-": "$-$"}
+_LABEL = f"{SUITE.key} {SUITE.version}"
 
 
 class Table(NamedTuple):
@@ -110,36 +110,18 @@ def _by_group(whole: Figures, rows: Rows, heading: str, figure: str) -> TextTabl
 
 def markdown(whole: Figures) -> str:
     blocks = []
-    for caption, rows in tables(whole):
-        lines = [f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
-        blocks += [caption, "\n".join(lines)]
-    blocks += [*notes(whole), f"<!-- {_label()} -->"]
+    for caption, (heading, *rows) in tables(whole):
+        blocks += [caption, markdown_table(heading, rows)]
+    blocks += [*notes(whole), f"<!-- {_LABEL} -->"]
     # A name is a Python name, and an underscore within a word is plain text already.
     return re.sub(r"(?<![^\W_])_|_(?![^\W_])", r"\\_", "\n\n".join(blocks)) + "\n"
 
 
 def latex(whole: Figures) -> str:
-    lines = [f"% {_label()}. Needs the packages adjustbox and booktabs."]
+    blocks = [f"% {_LABEL}. Needs the packages adjustbox and booktabs."]
     for number, (caption, rows) in enumerate(tables(whole)):
-        heading, *body = (" & ".join(map(_for_latex, row)) + r" \\" for row in rows)
-        lines += [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{_for_latex(' '.join([caption, *([] if number else notes(whole))]))}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
-            rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}",
-            *(r"\toprule", heading, r"\midrule", *body, r"\bottomrule"),
-            *(r"\end{tabular}", r"\end{adjustbox}", r"\end{table}", ""),
-        ]
-    return "\n".join(lines)
-
-
-def _label() -> str:
-    return f"{SUITE.key} {SUITE.version}"
-
-
-def _for_latex(text: str) -> str:
-    return re.sub(rf"[_%{OVERSPENT}]|-(?=\d)", lambda found: _LATEX[found[0]], text)
+        blocks.append(latex_table(" ".join([caption, *([] if number else notes(whole))]), rows))
+    return re.sub(r"-(?=\d)", "$-$", "\n".join(blocks)).replace(OVERSPENT, r"$^\dagger$")
 
 
 def run_rows(whole: Figures) -> Rows:

@@ -54,8 +54,18 @@ TASKS = (
 )
 
 
+class Request(NamedTuple):
+    """What one command asks of the suite."""
+
+    algorithms: Sequence[str]
+    tasks: Sequence[TaskSpec]
+    seeds: int
+    steps: int
+    retrain: bool = False  # Whether the references among the algorithms do without stored runs.
+
+
 def find_tasks(names: Sequence[str]) -> list[TaskSpec]:
-    """The tasks that these ids and tracks stand for, in the suite's order. None is all."""
+    """The tasks that these ids and tracks stand for, in the suite's order. No names mean all."""
     wanted = [name.removeprefix("card_envs/") for name in names]
     known = [*(task.name for task in TASKS), *TRACKS]
     for name in wanted:
@@ -65,7 +75,22 @@ def find_tasks(names: Sequence[str]) -> list[TaskSpec]:
 
 
 class Task:
-    """What a training function is handed. Its environments together may take `steps` steps."""
+    """One task of the suite. `card-envs suite` hands it to your function `train(task, seed)`.
+
+    Make your environments with `make_vec` or `make_sb3`, and train until the budget is used.
+
+    Args:
+        spec: The suite's definition of the task.
+        steps: The budget.
+        seed: The seed from which the environments get theirs.
+
+    Attributes:
+        id: The environment id, such as `"card_envs/Golf-v0"`.
+        track: `"play"` or `"memory"`.
+        opponents: The name of the agent in the other seats, or None in a solitaire.
+        steps: The budget: how many steps all of the task's environments may take together. A run
+            that takes more is still scored, and is marked as overspent.
+    """
 
     def __init__(self, spec: TaskSpec, steps: int, seed: int) -> None:
         self.id, self.track, self.opponents, self.steps = spec.id, spec.track, spec.opponents, steps
@@ -77,16 +102,41 @@ class Task:
 
     @property
     def steps_spent(self) -> int:
+        """How many steps the task's environments have taken so far."""
         return self._counter.steps
 
     def make_vec(self, num_envs: int = 1, **arguments: Any) -> CountedSolitaires | CountedSeats:
-        """A Gymnasium vector environment. It takes `autoreset_mode`, `starts` and `opponents`."""
+        """Make a Gymnasium vector environment whose steps count against the budget.
+
+        Args:
+            num_envs: How many games it plays at once.
+            **arguments: `autoreset_mode`, as in Gymnasium; `starts`, a pool of starting positions;
+                and in a table game `opponents`, to train against others than the task's own.
+
+        Returns:
+            The environment. Its `info["action_mask"]` holds the masks.
+
+        Raises:
+            InputError: Another argument is given. A task's rules cannot be changed.
+        """
         kind = CountedSolitaires if self._game.solitaire else CountedSeats
         settled = self._settled(arguments, "autoreset_mode")
         return kind(self._counter, self._new_seed(), self.id, num_envs, **settled)
 
     def make_sb3(self, num_envs: int = 1, **arguments: Any) -> Any:
-        """A Stable-Baselines3 VecEnv. It takes `starts` and `opponents`."""
+        """Make a Stable-Baselines3 `VecEnv` whose steps count against the budget.
+
+        Args:
+            num_envs: How many games it plays at once.
+            **arguments: `starts` and `opponents`, as in `make_vec`.
+
+        Returns:
+            The environment. MaskablePPO finds its masks by itself.
+
+        Raises:
+            InputError: Another argument is given. A task's rules cannot be changed.
+            MissingExtraError: The extra `train` is not installed.
+        """
         from card_agents.suite.counting_sb3 import CountedVecEnv
 
         settled = self._settled(arguments)

@@ -10,10 +10,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from card_agents.evaluation.protocol import plan
+from card_agents.jobs.user_code import UserCode
 from card_agents.learning import Config
-from card_agents.learning.training import method_of
 from card_agents.sweeps.jobs import PackedRuns, TrainingJob
-from card_agents.sweeps.user_code import UserCode
 from card_envs.errors import InputError
 from card_envs.options import unknown
 
@@ -21,8 +20,8 @@ MOST_RUNS = 10_000
 _FIXED = ("format_version", "game", "method", "minutes", "seed", "eval_games")
 
 
-class Setting(NamedTuple):
-    """One point of the grid, with a job for each seed."""
+class GridPoint(NamedTuple):
+    """One combination of the grid's values, with a job for each seed."""
 
     values: dict[str, Any]
     jobs: list[TrainingJob]
@@ -53,15 +52,15 @@ def read_grid(config: Config, typed: Sequence[str]) -> dict[str, list[str]]:
 def expand(
     base: Config,
     grid: Mapping[str, Sequence[str]],
-    seeds: range,
+    seeds: int,
     opponents: Sequence[str],
     first_deal: int,
-) -> list[Setting]:
+) -> list[GridPoint]:
     """Every combination with every seed. All are checked before any is run."""
-    if (runs := len(seeds) * math.prod(map(len, grid.values()))) > MOST_RUNS:
+    if (runs := seeds * math.prod(map(len, grid.values()))) > MOST_RUNS:
         raise InputError(f"the sweep has {runs:,} runs, past the limit of {MOST_RUNS:,}")
-    settings: dict[str, Setting] = {}
-    packed_runs = PackedRuns.pack(list(opponents), base.game)
+    settings: dict[str, GridPoint] = {}
+    packed_runs = PackedRuns.pack(opponents, base.game)
     code = UserCode.of(opponents, base.game)
     for typed in itertools.product(*grid.values()):
         config = base.replace(**dict(zip(grid, typed, strict=True)))
@@ -70,10 +69,10 @@ def expand(
         values, jobs = {key: config.flat()[key] for key in grid}, []
         if (folder := _folder_name(values)) in settings:
             raise InputError(f"the grid holds {_label(values)} twice")
-        for seed in seeds:
-            name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed).as_dict()
+        for seed in range(base.seed, base.seed + seeds):
+            name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed)
             jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, packed_runs, code))
-        settings[folder] = Setting(values, jobs)
+        settings[folder] = GridPoint(values, jobs)
     return list(settings.values())
 
 
@@ -84,7 +83,6 @@ def _check(config: Config, opponents: Sequence[str], first_deal: int) -> None:
         )
     if not config.eval_games:
         raise InputError("a sweep evaluates each run: give --games above 0")
-    method_of(config)  # Names a missing extra.
     about: Any = {"opponents": list(opponents) or None, **config.options.as_dict()}
     plan("random", config.game.name, config.eval_games, first_deal=first_deal, **about)
 

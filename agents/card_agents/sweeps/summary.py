@@ -12,12 +12,12 @@ from card_agents.evaluation.result import Result, versions
 from card_agents.files.formats import SWEEP
 from card_agents.files.tables import TextTable, with_column, write_csv
 from card_agents.files.writing import replacing
+from card_agents.jobs.storage import write_json
 from card_agents.runs.run import Run
 from card_agents.stats.figures import with_interval
 from card_agents.stats.heavy_tails import can_run_away
 from card_agents.stats.intervals import over_seeds
-from card_agents.sweeps.grid import Setting, shown
-from card_agents.sweeps.storage import write_json
+from card_agents.sweeps.grid import GridPoint, shown
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 
@@ -28,7 +28,7 @@ _FIGURES = {"win_rate": "share of games won", "mean_return": "mean return"}
 _MOST_POINTS = 50
 
 
-def figures(settings: Sequence[Setting], results: Mapping[str, Result]) -> dict[str, Any]:
+def figures(settings: Sequence[GridPoint], results: Mapping[str, Result]) -> dict[str, Any]:
     rows = []
     for setting in settings:
         own = [results[job.name] for job in setting.jobs]
@@ -45,7 +45,7 @@ def figures(settings: Sequence[Setting], results: Mapping[str, Result]) -> dict[
             row["mean_return_interval"] = None
             row["median_return"] = float(np.median([result.returns for result in own]))
         row["runs"] = [
-            {"run": job.name, "seed": job.values["seed"]} | {n: getattr(r, n) for n in _FIGURES}
+            {"run": job.name, "seed": job.config.seed} | {n: getattr(r, n) for n in _FIGURES}
             for job, r in zip(setting.jobs, own, strict=True)
         ]
         rows.append(row)
@@ -65,7 +65,7 @@ def table(whole: Mapping[str, Any]) -> TextTable:
     return with_column(rows, "options", options)
 
 
-def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> None:
+def write(out: Path, settings: Sequence[GridPoint], whole: Mapping[str, Any]) -> None:
     rows = []
     for each in whole["settings"]:
         row: dict[str, Any] = {key: shown(value) for key, value in each["values"].items()}
@@ -83,7 +83,7 @@ def write(out: Path, settings: Sequence[Setting], whole: Mapping[str, Any]) -> N
         plot(out, settings).savefig(draft, dpi=150)
 
 
-def plot(out: Path, settings: Sequence[Setting]) -> Figure:
+def plot(out: Path, settings: Sequence[GridPoint]) -> Figure:
     figure = Figure(figsize=(10, 4 + len(settings[:60]) / 8), layout="constrained")
     panels = dict(zip(_FIGURES, figure.subplots(1, 2), strict=True))
     for number, setting in enumerate(settings):

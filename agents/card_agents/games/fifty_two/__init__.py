@@ -3,13 +3,10 @@
 from card_agents.games.fifty_two.adaptive_agent import Adaptive
 from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
 from card_agents.games.fifty_two.heuristic_agent import FiftyTwoHeuristic
-from card_agents.games.fifty_two.mmd_agent import MmdAgent
 from card_agents.games.fifty_two.reference_opponents import Bluffer, Loose, NeverBluff, Tight
 from card_agents.games.fifty_two.search_agent import FiftyTwoSearch
-from card_agents.games.fifty_two.tabular import SavedTable
 from card_agents.games.fifty_two.theory.aivat import Luck
 from card_agents.games.support import GameSupport, networks_beside
-from card_agents.networks.design import FICTITIOUS_PLAY
 
 SUPPORT = GameSupport(
     agents={
@@ -25,5 +22,4 @@ SUPPORT = GameSupport(
     luck=Luck,
     networks=networks_beside(__file__),
     kind_of_rules=lambda options: options.betting,
-    players={"mmd": MmdAgent, FICTITIOUS_PLAY: SavedTable},
 )

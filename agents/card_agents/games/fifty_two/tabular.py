@@ -6,7 +6,8 @@ import numpy as np
 
 from card_agents.agent.option_checks import differences, options_as_text
 from card_agents.games.fifty_two.spots import MOVES, SpotPolicy, Spots
-from card_agents.networks.checkpoint import Checkpoint
+from card_agents.runs.checkpoint import Checkpoint
+from card_agents.runs.config import Config
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 from card_envs.games import find_game
@@ -73,9 +74,8 @@ class TablePolicy(SpotPolicy):
 class SavedTable(TablePolicy):
     """The table in a run's folder."""
 
-    def __init__(
-        self, checkpoint: Checkpoint, trained_with: Options, options: Options, seed: int
-    ) -> None:
+    def __init__(self, checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> None:
+        trained_with = config.options
         if changed := [n for n in differences(trained_with, options) if n in self.relies_on]:
             raise InputError(
                 f"the table {checkpoint.path} was learned with {options_as_text(trained_with, changed)}, "

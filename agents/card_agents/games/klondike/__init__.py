@@ -1,10 +1,9 @@
 """What the agents know of Klondike."""
 
-from card_agents.games.klondike import card_graph, features, teacher
+from card_agents.games.klondike import card_graph
 from card_agents.games.klondike.heuristic_agent import KlondikeHeuristic
 from card_agents.games.klondike.search_agent import KlondikeSearch
 from card_agents.games.support import GameSupport, networks_beside
-from card_agents.networks.move_features import MoveFeatures
 
 SUPPORT = GameSupport(
     agents={"heuristic": KlondikeHeuristic},
@@ -14,9 +13,4 @@ SUPPORT = GameSupport(
     solver=KlondikeSearch.method,
     value_search=KlondikeSearch,
     card_graph=card_graph.GRAPH,
-    td_settings={"gamma": 1.0, "learning_rate": 3e-3},
-    move_features=MoveFeatures(
-        features.WIDTH, features.survey, features.describe, features.list_moves
-    ),
-    teacher=teacher.values_of_moves,
 )

@@ -8,7 +8,6 @@ from card_agents.games.shared.tactics import needed_by_none
 from card_envs.cards import ACES, KINGS, TWOS, CardSet, holds, only, twins, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, first
-from card_envs.engine.sim import sim_for
 from card_envs.games.klondike.rules import DRAW, goes_home_unasked, may_come_back, places_to_build
 from card_envs.games.klondike.state import (
     Klondike,
@@ -25,7 +24,6 @@ from card_envs.games.shared.alternating import MINOR, ONTO_MAJOR, ONTO_MINOR, fi
 from card_envs.games.shared.macro_moves import macro_move
 from card_envs.games.shared.solitaire import AUTO_NONE, above, next_home, tops
 
-sim = sim_for("klondike")
 NEVER = 99
 
 
@@ -66,15 +64,6 @@ def building(card: int, onto_minor: bool) -> int:
 def next_action(move: int, buried: CardSet) -> int:
     """A macro move's first action, where these cards of the talon are not the waste's top."""
     return DRAW if holds(buried, move % 52) else move
-
-
-@routine
-def make(game: Klondike, move: int) -> None:
-    """It ends early if a draw sends a card home, since that may put its own card out of reach."""
-    home, action = game.home, -1
-    while action != move and game.home == home:
-        action = next_action(move, talon(game) & ~waste_top(game))
-        sim.play(game, action)
 
 
 @rule

@@ -1,10 +1,9 @@
 """What the agents know of La Belle Lucie."""
 
-from card_agents.games.la_belle_lucie import card_graph, features
+from card_agents.games.la_belle_lucie import card_graph
 from card_agents.games.la_belle_lucie.heuristic_agent import LaBelleLucieHeuristic
 from card_agents.games.la_belle_lucie.search_agent import LaBelleLucieSearch
 from card_agents.games.support import GameSupport, networks_beside
-from card_agents.networks.move_features import MoveFeatures
 
 SUPPORT = GameSupport(
     agents={"heuristic": LaBelleLucieHeuristic},
@@ -12,6 +11,4 @@ SUPPORT = GameSupport(
     solver=LaBelleLucieSearch.method,
     value_search=LaBelleLucieSearch,
     card_graph=card_graph.GRAPH,
-    td_settings={"gamma": 1.0, "learning_rate": 3e-3},
-    move_features=MoveFeatures(features.WIDTH, features.survey, features.describe),
 )

@@ -27,7 +27,7 @@ class LaBelleLucieSearch(SolvingSearch):
         return model_for(self.game, self.options, _EVERY_ACTION)
 
     def plan(self, decision: Decision) -> Plan:
-        game = self.valuer.as_in_training(decision.records)[0]
+        game = self.value_function.as_in_training(decision.records)[0]
         is_last, this_cycle = game.cycle == game.cycles, game.copy()
         if not is_last:
             this_cycle.cycles, this_cycle.merci = game.cycle, False

@@ -8,17 +8,18 @@ from card_agents.games.fifty_two.mmd_agent import ILLEGAL
 from card_agents.games.fifty_two.network_inputs import input_size
 from card_agents.games.fifty_two.spots import MOVES
 from card_agents.learning.mmd.tables import hidden_size
-from card_agents.learning.settings import MMD
-from card_agents.networks.checkpoint import Checkpoint
-from card_agents.networks.perceptron import shapes
+from card_agents.learning.with_torch import optimizer_arrays, restore_optimizer
+from card_agents.networks.policy.perceptron import shapes
+from card_agents.runs.checkpoint import Checkpoint
+from card_agents.runs.settings import MMD
 from card_envs.compiled import Array
-from card_envs.errors import InputError, needs_extra
+from card_envs.errors import needs_extra
 
 with needs_extra("train"):
     import torch
     from torch import Tensor
 
-Weights = dict[str, Tensor]
+Layers = dict[str, Tensor]
 _RARE = -7.0  # The log of the probability below which a move gets no help from exploration.
 _NEVER = -30.0  # Probabilities stay above its exponential, since denormal numbers are slow.
 _ROWS_IN_CACHE = 2048
@@ -36,7 +37,7 @@ class Samples(NamedTuple):
     weights: Tensor
 
 
-def _new_weights(random: np.random.Generator, inputs: int, width: int, outputs: int) -> Weights:
+def _new_weights(random: np.random.Generator, inputs: int, width: int, outputs: int) -> Layers:
     spreads = {"first": (2 / inputs) ** 0.5, "second": (2 / width) ** 0.5}
     return {
         name: torch.tensor(random.normal(0, spreads.get(name, 0), shape), dtype=torch.float32)
@@ -44,7 +45,7 @@ def _new_weights(random: np.random.Generator, inputs: int, width: int, outputs: 
     }
 
 
-def _forward(weights: Weights, inputs: Tensor) -> Tensor:
+def _forward(weights: Layers, inputs: Tensor) -> Tensor:
     hidden = torch.addmm(weights["first_bias"], inputs, weights["first"]).relu_()
     hidden = torch.addmm(weights["second_bias"], hidden, weights["second"]).relu_()
     return torch.addmm(weights["last_bias"], hidden, weights["last"])
@@ -115,30 +116,19 @@ class Learner:
             each.lerp_(self.actor[name], self.settings.magnet_rate)
 
     def arrays(self) -> dict[str, Array]:
-        arrays = {name: each.detach().numpy() for name, each in self._stored().items()}
-        for number, moments in self.optimizer.state_dict()["state"].items():
-            arrays |= {f"optimizer.{number}.{k}": value.numpy() for k, value in moments.items()}
+        arrays = optimizer_arrays(self.optimizer)
+        for prefix, weights in self._networks().items():
+            arrays |= {f"{prefix}.{name}": each.detach().numpy() for name, each in weights.items()}
         return arrays
 
     @torch.no_grad()
     def restore(self, checkpoint: Checkpoint) -> None:
-        for name, each in self._stored().items():
-            if np.shape(checkpoint.arrays.get(name, ())) != each.shape:
-                raise InputError(
-                    f"the checkpoint {checkpoint.path} does not hold its config's network"
-                )
-            each.copy_(torch.tensor(checkpoint.arrays[name]))
-        state = self.optimizer.state_dict()
-        for name, value in checkpoint.under("optimizer").items():
-            number, moment = name.split(".")
-            state["state"].setdefault(int(number), {})[moment] = torch.tensor(value)
-        self.optimizer.load_state_dict(state)
+        for prefix, weights in self._networks().items():
+            own_shapes = {name: tuple(each.shape) for name, each in weights.items()}
+            for name, array in checkpoint.layers(prefix, own_shapes).items():
+                weights[name].copy_(torch.tensor(array))
+        restore_optimizer(self.optimizer, checkpoint)
 
-    def _stored(self) -> Weights:
+    def _networks(self) -> dict[str, Layers]:
         """A checkpoint's `actor` is what plays. That is the magnet, the actor's moving average."""
-        networks = {"actor": self.magnet, "latest": self.actor, "critic": self.critic}
-        return {
-            f"{prefix}.{name}": each
-            for prefix, weights in networks.items()
-            for name, each in weights.items()
-        }
+        return {"actor": self.magnet, "latest": self.actor, "critic": self.critic}

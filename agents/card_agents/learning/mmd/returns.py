@@ -67,7 +67,7 @@ def retrace(played: Played, values: Array, decay: float, returns: Array, targets
 
 
 @kernel
-def weigh_by_others(played: Played, reach: Array, weights: Array) -> None:
+def importance_weights(played: Played, reach: Array, weights: Array) -> None:
     """Importance weights that undo the other seats' exploration. `reach` starts as ones."""
     for row in range(len(weights)):
         table, own = played.tables[row], played.seats[row]

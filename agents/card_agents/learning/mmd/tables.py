@@ -20,8 +20,8 @@ def hidden_size(players: int) -> int:
     return _HIDDEN_BY_SEAT * players
 
 
-class Decisions(NamedTuple):
-    """One for each table whose hand is not over."""
+class TurnInputs(NamedTuple):
+    """What the networks read at a turn. There is a row for each table whose hand is not over."""
 
     tables: Array
     seats: Array
@@ -86,7 +86,7 @@ class Tables:
         actions[rows] = finish(spots, masks, actions[rows])
         self._step = self._batch.step(actions, where=naming)
 
-    def decisions(self) -> Decisions:
+    def turn_inputs(self) -> TurnInputs:
         tables, step = self.playing, self._step
         observations, self._masks = step.observation[tables], step.action_mask[tables]
         spots = self._spots = read_spots(observations, self._masks, self.options)
@@ -95,10 +95,10 @@ class Tables:
         _write_hidden(self._batch.records, tables, self._percentiles, by_seat)
         hidden = by_seat.reshape(len(tables), -1)
         legal = spots.legal.astype(np.float32)
-        return Decisions(tables, step.player[tables], inputs, hidden, legal, spots.phase == DRAW)
+        return TurnInputs(tables, step.player[tables], inputs, hidden, legal, spots.phase == DRAW)
 
     def play(self, moves: Array) -> None:
-        """Answer the latest decisions."""
+        """Make these moves at the tables of the latest `turn_inputs`."""
         batch, tables = self._batch, self.playing
         actions, chosen = np.zeros(batch.num_envs, np.int64), np.zeros(batch.num_envs, bool)
         actions[tables], chosen[tables] = finish(self._spots, self._masks, moves), True

@@ -6,12 +6,13 @@ neither the tables nor a generator's state.
 
 import numpy as np
 
-from card_agents.learning.config import Config
 from card_agents.learning.mmd.learner import Learner, Samples
-from card_agents.learning.mmd.returns import Played, PositionValues, retrace, weigh_by_others
+from card_agents.learning.mmd.returns import Played, PositionValues, importance_weights, retrace
 from card_agents.learning.mmd.tables import Tables
-from card_agents.learning.settings import MMD
-from card_agents.networks.checkpoint import Checkpoint
+from card_agents.learning.trainer import Update
+from card_agents.runs.checkpoint import Checkpoint
+from card_agents.runs.config import Config
+from card_agents.runs.settings import MMD
 from card_envs.compiled import Array
 from card_envs.engine.inputs import sample
 from card_envs.errors import needs_extra
@@ -22,17 +23,22 @@ with needs_extra("train"):
 ROUNDS_IN_AN_UPDATE = 8
 
 
-class Trainer:
+class MmdTrainer:
+    if_diverged = "lower learning_rate"
+
     def __init__(self, config: Config) -> None:
-        self.seed, players = config.seed, config.options.players
+        self.config, players = config, config.options.players
         self.settings: MMD = config.tables["mmd"]
+        self.checkpoint_steps = self.settings.checkpoint_steps
         self.tables = Tables(config.options, self.settings.tables)
         self.learner = Learner(self.settings, players, config.seed)
         self.position_values = PositionValues(players)
 
-    def update(self, steps: int, share_done: float) -> tuple[int, dict[str, float | None]]:
-        """Gives the number of steps that it made, and a row of the curve."""
-        settings, random = self.settings, np.random.default_rng([self.seed, steps])
+    def compile(self) -> None:
+        MmdTrainer(self.config.replace(mmd={"tables": 1})).update(0, 0)
+
+    def update(self, steps: int, share_done: float) -> Update:
+        settings, random = self.settings, np.random.default_rng([self.config.seed, steps])
         learning_rate = settings.learning_rate * (1 - share_done)
         entropy = settings.entropy * (settings.final_entropy / settings.entropy) ** share_done
         self.tables.deal(int(random.integers(2**32)))
@@ -46,7 +52,7 @@ class Trainer:
                 losses.append(self.learner.descend(minibatch, learning_rate, entropy))
             self.learner.move_magnet()
             made += count
-        return made, {**self.tables.tally(), "loss": float(np.mean(losses))}
+        return Update(made, {**self.tables.tally(), "loss": float(np.mean(losses))})
 
     def play_round(self, random: np.random.Generator) -> Samples:
         tables = self.tables
@@ -60,7 +66,7 @@ class Trainer:
         values = self.learner.values(inputs)
         targets, weights = np.empty_like(values[:, 0]), np.empty(len(inputs), np.float32)
         retrace(played, values, self.settings.trace_lambda, returns, targets)
-        weigh_by_others(played, np.ones_like(returns), weights)
+        importance_weights(played, np.ones_like(returns), weights)
         self.position_values.learn(pots, positions, returns)
 
         # The critic is a baseline: its error on the move that was made is put right, without bias.
@@ -72,7 +78,7 @@ class Trainer:
     def _play_hand(self, random: np.random.Generator) -> Played:
         exploration, turns = self.settings.exploration, []
         while self.tables.playing.size:
-            asked = self.tables.decisions()
+            asked = self.tables.turn_inputs()
             policy = self.learner.policy(asked.inputs, asked.legal)
             uniform = asked.legal / asked.legal.sum(axis=1, keepdims=True)
             explored = (1 - exploration) * policy + exploration * uniform
@@ -83,7 +89,8 @@ class Trainer:
         return Played(*map(np.concatenate, zip(*turns, strict=True)))
 
     def arrays(self) -> dict[str, Array]:
-        return self.learner.arrays() | {"position_values": self.position_values.table}
+        arrays = self.learner.arrays() | {"position_values": self.position_values.table}
+        return {name: array.copy() for name, array in arrays.items()}
 
     def restore(self, checkpoint: Checkpoint) -> None:
         self.learner.restore(checkpoint)

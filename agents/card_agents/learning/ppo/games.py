@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.learning.config import Config
+from card_agents.runs.config import Config
 from card_envs import IllegalActionWarning, Step, make_sb3
 from card_envs.adapters import spaces
 from card_envs.adapters.seats import OneSeat
@@ -50,8 +50,15 @@ class TrainingGames(VecEnvWrapper):
         # Nothing scales the observations here, so the rollout buffer can keep them as bytes.
         self.games.observation_space = spaces.box(self.games.observation_layout)
         super().__init__(self.games)
-        self.actions: list[Array] = []
+        self.start_log(np.empty((0, settings.num_envs)))
         self._endings: list[tuple[bool, float]] = []
+
+    def start_log(self, actions: Array) -> None:
+        """Begin a new log with these rows. A view of the log is never overwritten."""
+        room = self._settings.checkpoint_steps // self.num_envs + self._settings.n_steps
+        self._log = np.zeros((len(actions) + room, self.num_envs), np.int16)
+        self._log[: len(actions)] = actions
+        self.log = self._log[: len(actions)]
 
     def reset(self) -> Array:
         """Deal, and play the logged actions."""
@@ -59,13 +66,14 @@ class TrainingGames(VecEnvWrapper):
         # A log of release 0.1 lacks the games that gave the learner no turn. From the first such
         # game on its actions fit no longer, and training goes on from other positions.
         with warnings.catch_warnings(action="ignore", category=IllegalActionWarning):
-            for actions in self.actions:
+            for actions in self.log:
                 self.games.step_async(actions)
                 observations = self.games.step_wait()[0]
         return observations
 
     def step_async(self, actions: Array) -> None:
-        self.actions.append(actions.astype(np.int16))
+        self.log = self._log[: len(self.log) + 1]
+        self.log[-1] = actions
         self.games.step_async(actions)
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:

@@ -23,7 +23,9 @@ BETAS, EPSILON = (0.9, 0.999), 0.01  # The gradient is a sum over the afterstate
 _TINY = 1e-20  # Moments stay above it, since some processors are slow with denormal numbers.
 
 
-class Moments(NamedTuple):
+class AdamState(NamedTuple):
+    """The running means of the gradient and of its square."""
+
     first: Array
     second: Array
 
@@ -36,7 +38,7 @@ def step_size(rate: float, updates: int) -> float:
 @kernel
 def descend(
     network: Network,
-    moments: Moments,
+    state: AdamState,
     gradients: Array,
     size: float,
     largest_embedding: float,
@@ -52,14 +54,12 @@ def descend(
             summed = summed + load(gradients[thread], start)
             store(gradients[thread], start, filled(0, np.int32))
         gradient = convert(summed, np.float32) * (1 / GRADIENT_UNIT)
-        first = load(moments.first, start) * BETAS[0] + gradient * (1 - BETAS[0]) + _TINY
-        second = (
-            load(moments.second, start) * BETAS[1] + gradient * gradient * (1 - BETAS[1]) + _TINY
-        )
+        first = load(state.first, start) * BETAS[0] + gradient * (1 - BETAS[0]) + _TINY
+        second = load(state.second, start) * BETAS[1] + gradient * gradient * (1 - BETAS[1]) + _TINY
         weights = load(network.weights, start) - first * size / (square_root(second) + EPSILON)
         if start < len(network.rounded):
             weights = at_most(at_least(weights, -largest_embedding), largest_embedding)
             store(network.rounded, start, convert(weights * UNIT, np.int16))
         store(network.weights, start, weights)
-        store(moments.first, start, first)
-        store(moments.second, start, second)
+        store(state.first, start, first)
+        store(state.second, start, second)

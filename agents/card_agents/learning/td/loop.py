@@ -35,7 +35,7 @@ class Round(NamedTuple):
     results: Array
 
 
-class Desk(NamedTuple):
+class Workspace(NamedTuple):
     """What one thread works on."""
 
     game: Array
@@ -48,8 +48,8 @@ class Desk(NamedTuple):
     gradient: Array
 
 
-def new_desk(model: Model, network: Network, max_steps: int, gradient: Array) -> Desk:
-    return Desk(
+def new_workspace(model: Model, network: Network, max_steps: int, gradient: Array) -> Workspace:
+    return Workspace(
         model.new_records(1),
         new_histories(1, max_steps + 1)[0],
         np.zeros(1),
@@ -79,9 +79,9 @@ def loop_for(model: Model) -> Callable[..., None]:
 @functools.cache
 def _halves_for(sim: Any, model: Any) -> Any:
     @rule
-    def play(key: int, this: Round, network: Network, desk: Desk) -> int:
+    def play(key: int, this: Round, network: Network, work: Workspace) -> int:
         """Play the game of this key, and return how many moves it took."""
-        game, history, ratings, legal = desk.game[0], desk.history, desk.ratings, scratch()
+        game, history, ratings, legal = work.game[0], work.history, work.ratings, scratch()
         sim.deal(game, this.blank[0], key, history)
         ending, made = sim.legal_actions(game, history, legal), 0
         while ending == LIVE:
@@ -89,31 +89,31 @@ def _halves_for(sim: Any, model: Any) -> Any:
             if not size:
                 break
             chance, chosen = branch(branch(key, _CHOICES), made), best_of(ratings, size)
-            desk.best_values[made] = ratings.values[chosen]
-            desk.explored[made] = size > 1 and fraction(chance) < this.exploration
-            if desk.explored[made]:
+            work.best_values[made] = ratings.values[chosen]
+            work.explored[made] = size > 1 and fraction(chance) < this.exploration
+            if work.explored[made]:
                 chosen = below(branch(chance, 0), size)
-            _copy(desk.afterstates[made], ratings.descriptions[chosen])
+            _copy(work.afterstates[made], ratings.descriptions[chosen])
             move, made = ratings.moves[chosen], made + 1
             for place in range(length_of(move)):
                 if not is_legal(legal, action_of(move, place)):
                     break  # `no_repeat` or `max_steps` bars the rest.
-                sim.step(game, action_of(move, place), history, desk.rewards)
+                sim.step(game, action_of(move, place), history, work.rewards)
                 ending = sim.legal_actions(game, history, legal)
         return made
 
     @rule
-    def learn(made: int, this: Round, network: Network, desk: Desk) -> float:
+    def learn(made: int, this: Round, network: Network, work: Workspace) -> float:
         """Go through the game from its end, and return the sum of its losses."""
-        target, loss = model.final_value(desk.game[0], network), 0.0
+        target, loss = model.final_value(work.game[0], network), 0.0
         for move in range(made - 1, -1, -1):
-            afterstate, found = desk.afterstates[move], desk.ratings.activations
+            afterstate, found = work.afterstates[move], work.ratings.activations
             logit = model.forward(network, afterstate, found)
-            model.backward(network, afterstate, found, sigmoid(logit) - target, desk.gradient)
+            model.backward(network, afterstate, found, sigmoid(logit) - target, work.gradient)
             loss += cross_entropy(logit, target)
             # What follows a random move says nothing of the best one.
-            onward = 0.0 if desk.explored[move] else this.td_lambda
-            target = this.gamma * ((1 - onward) * desk.best_values[move] + onward * target)
+            onward = 0.0 if work.explored[move] else this.td_lambda
+            target = this.gamma * ((1 - onward) * work.best_values[move] + onward * target)
         return loss
 
     return namespace(f"td_with_{model.name}", play=play, learn=learn)
@@ -122,15 +122,15 @@ def _halves_for(sim: Any, model: Any) -> Any:
 @functools.cache
 def _loop_for(sim: Any, halves: Any) -> Callable[..., None]:
     @kernel
-    def play_and_learn(this: Round, network: Network, desk: Desk, gate: Array) -> None:
+    def play_and_learn(this: Round, network: Network, work: Workspace, gate: Array) -> None:
         open_gate(gate)
         while True:
             number = take_number(this.next_game, 0)
             if number >= len(this.results):
                 return
-            result, game = this.results[number], desk.game[0]
-            made = halves.play(branch(this.key, number), this, network, desk)
-            result[MOVES], result[LOSS] = made, halves.learn(made, this, network, desk)
+            result, game = this.results[number], work.game[0]
+            made = halves.play(branch(this.key, number), this, network, work)
+            result[MOVES], result[LOSS] = made, halves.learn(made, this, network, work)
             result[STEPS], result[WON] = game.steps, sim.winners(game)
             result[RETURN] = sim.score(game, 0)
 

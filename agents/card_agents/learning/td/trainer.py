@@ -1,14 +1,23 @@
-"""One round after another: the threads play and learn, and then update the weights."""
+"""The trainer of `td`. In a *round*, the threads play some games and then change the weights."""
+
+from time import monotonic
 
 import numpy as np
 
 from card_agents.agent.option_checks import check_same_spaces
 from card_agents.games import support_for
-from card_agents.learning.config import Config
-from card_agents.learning.settings import TD
-from card_agents.learning.td.adam import Moments, descend, step_size
-from card_agents.learning.td.loop import LOSS, Round, loop_for, new_desk
-from card_agents.networks.checkpoint import Checkpoint
+from card_agents.learning.td.adam import AdamState, descend, step_size
+from card_agents.learning.td.loop import (
+    LOSS,
+    MOVES,
+    RETURN,
+    STEPS,
+    WON,
+    Round,
+    loop_for,
+    new_workspace,
+)
+from card_agents.learning.trainer import Update
 from card_agents.networks.value.model import model_for
 from card_agents.networks.value.weights import (
     arrays_of,
@@ -16,6 +25,9 @@ from card_agents.networks.value.weights import (
     new_network,
     read_network,
 )
+from card_agents.runs.checkpoint import Checkpoint
+from card_agents.runs.config import Config
+from card_agents.runs.settings import TD
 from card_envs.compiled import Array
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.records import aligned
@@ -26,6 +38,9 @@ from card_envs.games.shared.solitaire import SolitaireOptions
 from card_envs.options import Options
 
 _TRAINING = 0x7D  # Keeps the games of a seed apart from those of an environment with that seed.
+# An update is some rounds with one learning rate, and gives one row of the curve.
+_FEWEST_UPDATES, _LONGEST_IN_STEPS, _LONGEST_IN_SECONDS = 100, 2**18, 1.0
+_IDLE_ROUNDS = 1000
 
 
 def _options_in_training(config: Config) -> Options:
@@ -40,61 +55,77 @@ def _options_in_training(config: Config) -> Options:
     return settled
 
 
-class Trainer:
+class TdTrainer:
+    if_diverged = "lower learning_rate, and see that the game's score is a number"
+
     def __init__(self, config: Config) -> None:
         self.settings: TD = config.tables["td"]
+        self.config, self.checkpoint_steps = config, self.settings.checkpoint_steps
         settings, game = self.settings, config.game
         self.model = model_for(game, config.options, support_for(game).card_graph)
         self.network = new_network(self.model.inputs, settings.width, settings.credit, config.seed)
         size, threads = len(self.network.weights), min(config.threads, settings.games)
-        self._moments = Moments(*(aligned(np.zeros(size, np.float32)) for _ in range(2)))
+        self._adam = AdamState(*(aligned(np.zeros(size, np.float32)) for _ in range(2)))
         self._rounds = np.zeros(1, np.int64)
         self._key = branch(scramble(config.seed), _TRAINING)
         self._blank = game.blank(_options_in_training(config))
         limit = int(self._blank["max_steps"][0]) or settings.max_steps
         self._blank["max_steps"] = longest = min(limit, settings.max_steps)
         self._gradients = aligned(np.zeros(threads * size, np.int32)).reshape(threads, size)
-        self._desks = [new_desk(self.model, self.network, longest, row) for row in self._gradients]
+        self._workspaces = [
+            new_workspace(self.model, self.network, longest, row) for row in self._gradients
+        ]
         self._loop = loop_for(self.model)
 
     def arrays(self) -> dict[str, Array]:
-        moments = {f"adam.{name}": array for name, array in self._moments._asdict().items()}
-        return arrays_of(self.network, self.model.inputs) | moments | {"adam.rounds": self._rounds}
+        arrays = arrays_of(self.network, self.model.inputs)
+        arrays |= {f"adam.{name}": array for name, array in self._adam_arrays().items()}
+        return {name: array.copy() for name, array in arrays.items()}
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        stored, own = read_network(checkpoint, self.model.inputs), self.arrays()
-        shapes = {name: array.shape for name, array in checkpoint.arrays.items()}
-        if any(shapes.get(name) != array.shape for name, array in own.items()):
-            raise InputError(f"the checkpoint {checkpoint.path} does not hold its config's network")
+        self.network = read_network(checkpoint, self.model.inputs, self.settings.width)
+        own = self._adam_arrays()
+        stored = checkpoint.layers("adam", {name: array.shape for name, array in own.items()})
         for name, array in own.items():
-            array[...] = checkpoint.arrays[name]
-        self.network.rounded[:] = stored.rounded
+            array[...] = stored[name]
 
     def compile(self) -> None:
         self._play(self._round(0, 0.0), NO_GATE, 0, 1)
-        descend(self.network, self._moments, self._gradients, 0.0, 0.0, NO_GATE, 0, 0)
+        descend(self.network, self._adam, self._gradients, 0.0, 0.0, NO_GATE, 0, 0)
 
-    def play_round(self, left: float) -> Array:
-        """What `loop` notes of each game. `left` is the share of the run that is still to come."""
-        this, threads = (
-            self._round(self.settings.games, self.settings.exploration * left),
-            len(self._desks),
-        )
+    def update(self, steps: int, share_done: float) -> Update:
+        most_steps, end = np.inf, np.inf
+        if budget := self.config.steps:  # Then the clock has no say, so the run can be repeated.
+            most_steps = min(budget / _FEWEST_UPDATES, _LONGEST_IN_STEPS, budget - steps)
+        elif minutes := self.config.minutes:
+            end = monotonic() + min(60 * minutes / _FEWEST_UPDATES, _LONGEST_IN_SECONDS)
+        rounds, made = [], 0
+        while not made or (made < most_steps and monotonic() < end):
+            rounds.append(self.play_round(1 - share_done))
+            made += int(rounds[-1][:, STEPS].sum())
+            if not made and len(rounds) == _IDLE_ROUNDS:
+                raise InputError(f"no game of {self.config.game.name} has a move to learn from")
+        results = np.concatenate(rounds)
+        totals, games = results.sum(axis=0), len(results)
+        means = {"win_rate": totals[WON] / games, "mean_return": totals[RETURN] / games}
+        return Update(made, {"games": games, **means, "loss": totals[LOSS] / totals[MOVES]})
+
+    def play_round(self, share_left: float) -> Array:
+        """Gives a row for each game, with the columns from `STEPS` to `LOSS`."""
+        this = self._round(self.settings.games, self.settings.exploration * share_left)
+        threads, limit = len(self._workspaces), largest_embedding(self.model.inputs)
         share(self._play, (this,), threads, threads)
         self._rounds += 1
-        size = step_size(self.settings.learning_rate * left, int(self._rounds[0]))
-        update = (
-            self.network,
-            self._moments,
-            self._gradients,
-            size,
-            largest_embedding(self.model.inputs),
-        )
-        share(descend, update, len(self.network.weights) // BLOCK, threads)
+        size = step_size(self.settings.learning_rate * share_left, int(self._rounds[0]))
+        arguments = self.network, self._adam, self._gradients, size, limit
+        share(descend, arguments, len(self.network.weights) // BLOCK, threads)
         return this.results
 
+    def _adam_arrays(self) -> dict[str, Array]:
+        return self._adam._asdict() | {"rounds": self._rounds}
+
     def _play(self, this: Round, gate: Array, thread: int, _: int) -> None:
-        self._loop(this, self.network, self._desks[thread], gate)
+        self._loop(this, self.network, self._workspaces[thread], gate)
 
     def _round(self, games: int, exploration: float) -> Round:
         returns = float(self.settings.gamma), float(self.settings.td_lambda)

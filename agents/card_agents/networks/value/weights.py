@@ -1,17 +1,15 @@
 """The value network's weights: where each lies, how they start, and how they are stored."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
-from card_agents.networks.checkpoint import Checkpoint
 from card_agents.networks.value.inputs import Inputs
 from card_agents.networks.value.network import UNIT, Network
+from card_agents.runs.checkpoint import Checkpoint
 from card_envs.compiled import Array
 from card_envs.compiled.records import aligned
 from card_envs.compiled.vectors import BLOCK
-from card_envs.errors import InputError
 
 PREFIX = "value"
 
@@ -63,19 +61,8 @@ def arrays_of(network: Network, inputs: Inputs) -> dict[str, Array]:
     return {f"{PREFIX}.{name}": array for name, array in arrays.items()}
 
 
-def for_play_alone(arrays: Mapping[str, Array]) -> dict[str, Array]:
-    """Play uses the cards' embeddings only when rounded, and so they take half the room."""
-    name = f"{PREFIX}.cards"
-    rounded = {name: np.rint(arrays[name] * UNIT).astype(np.int16)} if name in arrays else {}
-    return {**arrays, **rounded}
-
-
-def read_network(checkpoint: Checkpoint, inputs: Inputs) -> Network:
-    layers = checkpoint.under(PREFIX)
-    blocks = len(layers["cards"]) if np.ndim(layers.get("cards", 0)) else 0
-    expected = _shapes(inputs, max(blocks, 1)) | {"credit": (1,)}
-    if {name: array.shape for name, array in layers.items()} != expected:
-        raise InputError(f"the checkpoint {checkpoint.path} does not hold its config's network")
-    if layers["cards"].dtype == np.int16:
+def read_network(checkpoint: Checkpoint, inputs: Inputs, width: int) -> Network:
+    layers = checkpoint.layers(PREFIX, _shapes(inputs, width // BLOCK) | {"credit": (1,)})
+    if layers["cards"].dtype == np.int16:  # As a shipped network holds them.
         layers["cards"] = layers["cards"] / UNIT
     return network_of(layers, inputs, float(layers["credit"][0]))

@@ -17,7 +17,7 @@ import platformdirs
 from card_agents.games.fifty_two.theory.model import Model, is_large, one_game, why_unsolved
 from card_agents.games.fifty_two.theory.solving import solve
 from card_agents.games.fifty_two.theory.stages import Stages
-from card_agents.networks.checkpoint import read_checkpoint, write_checkpoint
+from card_agents.runs.checkpoint import read_checkpoint, write_checkpoint
 from card_envs.errors import InputError
 from card_envs.games.fifty_two import GAME
 from card_envs.games.fifty_two.options import Options

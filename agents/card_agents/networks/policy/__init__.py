@@ -1,0 +1,1 @@
+"""Policy networks, which give a probability to each action."""

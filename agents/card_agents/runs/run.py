@@ -1,0 +1,147 @@
+"""A run's folder: its config, versions, checkpoints and learning curve."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from card_agents.files.formats import CONFIG
+from card_agents.files.writing import locked, require_empty, write_text
+from card_agents.runs.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from card_agents.runs.config import BUDGETS, Config, read_config
+from card_agents.runs.curve import Curve
+from card_envs.compiled import Array
+from card_envs.errors import InputError
+
+CONFIG_FILE, CURVE_FILE, VERSIONS_FILE = "config.toml", "curve.csv", "versions.json"
+KEPT_CHECKPOINTS = 3
+_MAY_CHANGE = (*BUDGETS, "threads", "eval_games")
+
+
+class Run:
+    """A training run, read from its folder. `train` returns one.
+
+    Args:
+        folder: The run's folder.
+        config: The config that the folder holds, if the caller has read it already.
+
+    Attributes:
+        folder: The run's folder, as a `Path`. `card_agents.load` takes it.
+        config: The run's `Config`.
+
+    Raises:
+        InputError: The folder holds no run, or its config is not valid.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], config: Config | None = None) -> None:
+        self.folder = Path(folder)
+        if not (self.folder / CONFIG_FILE).is_file():
+            cause = (
+                f"it has no {CONFIG_FILE}" if self.folder.is_dir() else "there is no such folder"
+            )
+            raise InputError(f"{self.folder} is not a run's folder: {cause}")
+        self.config = config or read_config(self.folder / CONFIG_FILE)
+
+    def checkpoints(self) -> list[Path]:
+        """List the checkpoints that the run has kept.
+
+        Returns:
+            Their paths, with the oldest first.
+        """
+        return checkpoints_of(self.folder)
+
+    def latest(self) -> Checkpoint:
+        """Read the newest checkpoint.
+
+        Returns:
+            The checkpoint. Its `arrays` hold the weights, and its `steps` and `seconds` say how
+            long the run had trained.
+
+        Raises:
+            InputError: There is no checkpoint yet, or the newest one is damaged.
+        """
+        if not (paths := self.checkpoints()):
+            raise InputError(f"the run {self.folder} has no checkpoint yet")
+        return read_checkpoint(paths[-1])
+
+    def curve(self) -> list[dict[str, float]]:
+        """Read the learning curve.
+
+        Returns:
+            A dict for each update, with `steps`, `seconds`, `games`, `win_rate`, `mean_return`
+            and `loss`. A figure that the update does not have is left out.
+
+        Raises:
+            InputError: The file `curve.csv` is damaged.
+        """
+        return Curve(self.folder / CURVE_FILE).read()
+
+
+def checkpoints_of(folder: Path) -> list[Path]:
+    return sorted((folder / "checkpoints").glob("[0-9]*.safetensors"))
+
+
+def add_checkpoint(folder: Path, arrays: Mapping[str, Array], steps: int, seconds: float) -> None:
+    """Write a checkpoint, and delete those that are too old to keep."""
+    path = folder / "checkpoints" / f"{steps:013}.safetensors"
+    write_checkpoint(path, arrays, {"steps": steps, "seconds": seconds})
+    for old in checkpoints_of(folder)[:-KEPT_CHECKPOINTS]:
+        old.unlink()
+
+
+def write_config(folder: Path, config: Config) -> None:
+    """This file is what makes a folder a run."""
+    write_text(folder / CONFIG_FILE, config.as_toml())
+
+
+@contextmanager
+def claimed_run(
+    folder: Path, config: Config, resume: bool, versions: Mapping[str, str]
+) -> Iterator[Run]:
+    """Keep a folder for training: a new or empty one or, with `resume`, that of the same run."""
+    _check_folder(folder, config, resume)  # Before the lock, which is a file in the folder.
+    with locked(folder):
+        _check_folder(folder, config, resume)  # Another process may have been quicker.
+        write_config(folder, config)
+        if not (folder / VERSIONS_FILE).exists():
+            about = {**CONFIG.label, **versions}
+            write_text(folder / VERSIONS_FILE, json.dumps(about, indent=2) + "\n")
+        yield Run(folder, config)
+
+
+def _check_folder(folder: Path, config: Config, resume: bool) -> None:
+    if not (folder / CONFIG_FILE).exists():
+        require_empty(folder, "a run")
+        return
+    if not resume:
+        raise InputError(f"{folder} already holds a run: resume it, or choose another folder")
+    run = Run(folder)
+    started, asked = run.config.flat(), config.flat()
+    for key, value in started.items():
+        if key not in _MAY_CHANGE and value != asked.get(key):
+            raise InputError(
+                f"{run.folder} was started with {key} = {value!r}, "
+                f"so it cannot go on with {asked.get(key)!r}"
+            )
+    # A damaged curve or checkpoint is refused before any file changes.
+    Curve(run.folder / CURVE_FILE).rows()
+    if run.checkpoints():
+        _check_budget(run, config)
+
+
+def _check_budget(run: Run, config: Config) -> None:
+    """A run's config must not claim less training than its network has had."""
+    spent = run.latest()
+    if (config.steps, config.minutes) == (run.config.steps, run.config.minutes):
+        return  # A run's last update may pass its own budget.
+    if config.steps is not None and config.steps < spent.steps:
+        asked, done = f"steps = {config.steps}", f"{spent.steps:,} steps"
+    elif config.minutes is not None and 60 * config.minutes < spent.seconds:
+        asked, done = f"minutes = {config.minutes:g}", f"{spent.seconds / 60:.3g} minutes"
+    else:
+        return
+    raise InputError(
+        f"{run.folder} has already trained for {done}, so it cannot go on with {asked}: "
+        "give a larger budget, or start a new run"
+    )
