@@ -9,6 +9,7 @@ import pytest
 
 import card_agents
 from card_agents.bluffing import measure_bluffs, read_log, report_from_log
+from card_agents.bluffing.columns import COLUMNS
 from card_agents.bluffing.play import new_games
 from tests.bluffing.planted import briefly, is_near
 
@@ -96,6 +97,13 @@ def test_pandas_and_polars_read_the_log_and_find_the_reports_counts(logged):
     assert set(own_bets[own_bets.threshold_bluff].move) == {"bet", "raise"}
     assert own_bets[own_bets.threshold_bluff].equity.max() < 0.5
     assert frame.probabilities[:500].map(sum).tolist() == pytest.approx([1] * 500, abs=1e-5)
+
+
+def test_the_log_has_the_declared_columns_and_each_is_filled(logged):
+    table = read_log(logged[1]).read()
+    assert table.column_names == [name for name in COLUMNS if name != "game_luck"]
+    constant = {name for name in table.column_names if len(set(map(str, table[name][:5000]))) == 1}
+    assert constant == {"session_game", "later_gain", "wilds"}
 
 
 def test_a_log_gives_the_same_report_again(logged):

@@ -6,7 +6,7 @@ import pytest
 import card_agents
 from card_agents.agent.base import Policy
 from card_agents.bluffing import measure_bluffs, report_from_log
-from card_agents.games.fifty_two.theory.aivat import Luck
+from card_agents.games.fifty_two.theory.aivat import Aivat
 
 DUEL = {"num_players": 2, "betting": "limit", "match_cap": 8, "max_hands": 20}
 
@@ -43,13 +43,13 @@ def test_it_needs_five_times_fewer_games_and_changes_none(agent, rival, options)
 @pytest.mark.parametrize("options", [DUEL, {"num_players": 9, "max_hands": 1}], ids=str)
 def test_luck_has_a_mean_of_zero_even_with_wrong_values(options, monkeypatch):
     """Nine players run out of cards, and shuffle a new stock."""
-    make = Luck.__init__
+    make = Aivat.__init__
 
     def with_nonsense(self, agents, options):
         make(self, agents, options)
         self._table.sure[:] += np.random.default_rng(0).normal(20, 10, self._table.sure.shape)
 
-    monkeypatch.setattr(Luck, "__init__", with_nonsense)
+    monkeypatch.setattr(Aivat, "__init__", with_nonsense)
     result = card_agents.evaluate(
         "bluffer,rate=0.5", "fifty_two", 9000, opponents="loose", aivat=True, **options
     )

@@ -99,6 +99,7 @@ def test_cross_play_builds_each_class_once_for_each_side(run_cli):
     assert len(BUILT) == 4
 
 
+@pytest.mark.filterwarnings("ignore:Other starts anew")
 def test_the_lab_builds_a_class_once():
     measured(Counted, 50, opponents="tight", control=True, **DUEL)
     exploitability(Other, response_hands=10, wilds="random", **DUEL)

@@ -10,23 +10,17 @@ from card_agents.bluffing.play.recorder import Wanted
 from card_agents.bluffing.tally.counts import SPOT_RATES, THIRDS
 from card_agents.bluffing.tally.tally import Tally
 from card_agents.games.fifty_two.theory.solutions import is_at_hand
+from card_agents.stats.figures import figures
 from card_agents.stats.intervals import Rows
 from card_envs.games.fifty_two.options import Options
 
 _FEWEST_HANDS, _MOST_HANDS = 2000, 100_000
-
-
-def _with_intervals(*figures: str) -> list[str]:
-    return [figure + end for figure in figures for end in ("", "_low", "_high")]
-
-
 _OF_A_SPOT = [below for _, below in SPOT_RATES.values()]
-_OF_A_SPOT += _with_intervals("success_rate", *SPOT_RATES)
+_OF_A_SPOT += [key for name in ("success_rate", *SPOT_RATES) for key in figures(name)]
 _OF_A_RANGE = [f"{third}_decisions" for third in THIRDS]
-_OF_A_RANGE += _with_intervals(
-    *(f"{third}_rate" for third in THIRDS), "weak_excess", "strong_excess"
-)
-# For each table: the columns that name a row, and those that get a companion.
+_OF_A_RANGE += [key for third in THIRDS for key in figures(f"{third}_rate")]
+_OF_A_RANGE += [*figures("weak_excess"), *figures("strong_excess")]
+# For each table: the columns that name a row, and those that get an `equilibrium_` column.
 _COMPARED = {
     "by_spot": (("channel", "definition", "spot"), _OF_A_SPOT),
     "by_spot_position": (("channel", "definition", "spot", "position"), _OF_A_SPOT),

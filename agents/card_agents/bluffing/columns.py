@@ -27,6 +27,12 @@ _HELD_AS = {"word": "int8", "name": "int32", "set": "int64", "words": "int8", "l
 
 
 class Column(NamedTuple):
+    """Its `type` is a NumPy type, or one of these, of which the log holds the first four as text.
+
+    `word` is one of `words`, and `name` an agent's name. `set` is a set of `words`, and `words` a
+    sequence of them. `list` is a list of floats.
+    """
+
     type: str
     meaning: str
     words: Sequence[str | None] = ()  # What its numbers stand for.
@@ -52,21 +58,21 @@ COUNTED = {
     "agent": Column("name", "The player's name."),
     "studied": Column("bool", "Whether the player is the studied agent."),
     "phase": Column("word", "The phase of the hand.", PHASES),
-    "spot": Column("word", "Whether there is a bet to answer. Empty at a draw.", SPOTS, NO_SPOT),
+    "spot": Column("word", "The kind of decision. Empty at a draw.", SPOTS, NO_SPOT),
     "pot": Column("float64", "The pot, in antes."),
     "equity": Column("float64", "The hand's equity against one opponent."),
     "percentile": Column("float32", "The share of all hands that have less equity."),
     "action": Column("int8", "The number of the chosen action."),
-    "channel": Column("word", "Empty unless an aggressive move was legal.", (*CHANNELS, None)),
+    "channel": Column("word", "The channel, if an aggressive move was legal.", (*CHANNELS, None)),
     "aggressive": Column("bool", "Whether the move was aggressive."),
     "answers": Column("int8", "For a bet, how many later moves had to answer it."),
     "calls": Column("int8", "How many of those answers were not folds."),
     "threshold_chance": Column("bool", "Whether a bluff was legal, by the threshold."),
     "threshold_bluff": Column("bool", "Whether the move is a bluff, by the threshold."),
-    "threshold_gain": _gain("At the studied agent's first such bluff of a game, its gain."),
+    "threshold_gain": _gain("The gain, at the studied agent's first threshold bluff of a game."),
     "reference_chance": Column("bool", "Whether a bluff was legal, by the reference."),
     "reference_bluff": Column("bool", "Whether the move is a bluff, by the reference."),
-    "reference_gain": _gain("At the studied agent's first such bluff of a game, its gain."),
+    "reference_gain": _gain("The gain, at the studied agent's first reference bluff of a game."),
     "later_gain": _gain("At a bluff that `reputation` follows, its gain in later games."),
     "outcome": Column("word", "How the hand ended for the player.", OUTCOMES),
     "hand_chips": Column("float64", "The antes that the player won in this hand."),
@@ -84,10 +90,10 @@ DETAILS = {
     "history": Column("words", "The public moves of this hand, each as `seat:move`.", _PUBLIC),
     "cards": Column("set", "The player's cards.", NAMES, EMPTY),
     "table_equity": Column("float32", "The hand's equity against all opponents still in."),
-    "best_draw": Column("int8", "How many cards to draw against them, at best.", default=EMPTY),
+    "best_draw": Column("int8", "The best number of cards to draw against them.", default=EMPTY),
     "move": Column("word", "The chosen move.", _MOVES),
     "discards": Column("set", "At a draw, the discarded cards.", NAMES, EMPTY),
-    "equity_given_up": Column("float32", "At a draw, the equity lost beside the best discard."),
+    "equity_given_up": Column("float32", "At a draw, the equity lost by not discarding best."),
     "probabilities": Column("list", "Each action's probability, if the agent tells them."),
 }
 COLUMNS = COUNTED | DETAILS

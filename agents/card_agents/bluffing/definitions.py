@@ -112,7 +112,8 @@ class Criteria(NamedTuple):
             is_weak = spots.equity[rows] < cutoffs[*spot, moves]
             chances[number, rows[is_weak]] = True
             chosen[number, rows[is_weak & (moves == made[rows])]] = True
-        return Verdicts(legal.any(axis=1), aggressive, given_up, chances, chosen & aggressive)
+        had_choice = np.asarray(legal.any(axis=1))
+        return Verdicts(had_choice, aggressive, given_up, chances, chosen & aggressive)
 
     def passive_actions(self, spots: Spots) -> Array:
         """What replaces a bluff. Facing a bet, it folds below the threshold, and else calls."""

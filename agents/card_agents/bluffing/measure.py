@@ -1,6 +1,6 @@
 """Measuring an agent's bluffs, in new games, a log or saved games."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from os import PathLike
 from pathlib import Path
@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from card_agents.agent.base import adapted
 from card_agents.bluffing.baseline import beside_equilibrium, play_equilibrium
-from card_agents.bluffing.columns import COLUMNS, COUNTED
+from card_agents.bluffing.columns import COLUMNS, COUNTED, Decisions
 from card_agents.bluffing.definitions import DRAW_MARGIN, Criteria, open_channels
-from card_agents.bluffing.destinations import new_folder
 from card_agents.bluffing.options import HANDS, OVER_DEALS, OVER_SESSIONS, loaded, settle_options
 from card_agents.bluffing.play.hands import seated
 from card_agents.bluffing.play.new_games import NewGames
@@ -21,6 +20,7 @@ from card_agents.bluffing.right_play.exploitability import RESPONSE_HANDS, RESPO
 from card_agents.bluffing.right_play.self_play import SelfPlayAgent, self_play
 from card_agents.bluffing.tally.tally import Tally
 from card_agents.files.formats import BLUFF_LOG
+from card_agents.files.writing import claimed
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
 from card_agents.registry import AgentLike
 from card_envs.engine.inputs import read_seed
@@ -119,7 +119,7 @@ def measure_bluffs(
         if log is not None:
             from card_agents.bluffing.log.files import LogWriter
 
-            folders.enter_context(new_folder(Path(log), "a log"))
+            folders.enter_context(claimed(Path(log), "a log"))
             writer = LogWriter(
                 Path(log), [name for name in COLUMNS if aivat or name != "game_luck"]
             )
@@ -160,7 +160,7 @@ def _why_no_control(control: bool | None, is_slow: bool) -> str | None:
 
 
 def _trained(wanted: SelfPlay, options: Options, training: dict[str, Any]) -> SelfPlayAgent:
-    with new_folder(wanted.folder, "a run") if wanted.folder else nullcontext():
+    with claimed(wanted.folder, "a run") if wanted.folder else nullcontext():
         player = self_play(wanted.hands, **training, **options.as_dict())
         if wanted.folder:
             player._write_run(wanted.folder)
@@ -270,7 +270,8 @@ def _report_on_log(path: str | PathLike[str]) -> Report:
     from card_agents.bluffing.log.arrow import from_table
 
     log = read_log(path)
-    label, parts = log.about, (from_table(part) for part in log.parts(list(COUNTED)))
+    label = log.about
+    parts: Iterator[Decisions] = map(from_table, log.parts(list(COUNTED)))
     if log.version < BLUFF_LOG.version:
         from card_agents.stored.bluffing_logs import upgraded
 

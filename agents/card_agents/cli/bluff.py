@@ -14,6 +14,7 @@ from card_agents.bluffing.report import text
 from card_agents.bluffing.report.report import check_destination
 from card_agents.bluffing.right_play.exploitability import RESPONSE_HANDS
 from card_agents.cli.common import (
+    first_deal_flag,
     json_flag,
     options_flag,
     print_json,
@@ -32,53 +33,53 @@ _USUAL_PAGE = Path("bluff.html")
 
 @click.command("bluff")
 @click.argument("game_name", metavar="[GAME]", default=PRESET)
-@click.option("--agent", help="A name, a run's folder or module:function.")
+@click.option("--agent", help="The agent to study: a name, a run's folder or module:name.")
 @click.option(
-    "--self-play", "training", type=int, metavar="HANDS", help="Train the agent to study, first."
+    "--self-play", "training", type=int, metavar="HANDS", help="Study an agent trained so long."
 )
 @click.option(
-    "--save", type=_PATH, metavar="FOLDER", help="A new folder for what self-play learns."
+    "--save", type=_PATH, metavar="FOLDER", help="Save the --self-play agent as a run here."
 )
-@click.option("--from-log", type=_PATH, help="Report on a log, or on a file of saved games.")
+@click.option("--from-log", type=_PATH, help="Study a log or a file of saved games, and play none.")
 @click.option(
     "--player",
     metavar="NAME",
-    help="Whom to study in saved games.  [default: human, or else the first]",
+    help="The player to study in saved games.  [default: human, or else the first name]",
 )
 @click.option(
     "--opponent",
     "opponents",
     multiple=True,
-    help="One for all other seats, or one for each from the left.  [default: the agent]",
+    help="The agent in all other seats. Or repeat it for each seat.  [default: the agent itself]",
 )
-@click.option("--hands", type=int, default=USUAL_HANDS, show_default=True)
+@click.option("--hands", type=int, default=USUAL_HANDS, show_default=True, help="Hands to play.")
 @click.option(
     "--threshold",
     type=float,
     default=THRESHOLD,
     show_default=True,
-    help="The equity below which a hand is weak.",
+    help="A hand is weak if its equity (its chance to win) is below this.",
 )
 @click.option(
     "--reference",
     default=REFERENCE,
     show_default=True,
-    help="The agent whose hands say what a move shows.",
+    help="An honest agent. A hand is also weak if this agent seldom bets one so poor.",
 )
 @click.option(
     "--response-hands",
     type=int,
-    help="Training for the best response; 0 for none.  "
+    help="Hands to train a best response for, to measure exploitability; 0 for none.  "
     f"[default: three times --hands, up to {RESPONSE_HANDS}; 0 for a slow agent]",
 )
 @click.option(
     "--control/--no-control",
     default=None,
-    help="Play each bluff's game again without it.  [default: yes, unless an agent is slow]",
+    help="Replay games without their bluffs, to find the gain.  [default: unless an agent is slow]",
 )
 @click.option("--aivat", is_flag=True, help="Take luck out of the chips and the gains.")
-@click.option("--first-deal", type=int, default=1, show_default=True)
-@click.option("--log", type=_PATH, help="A new folder for every decision, as Parquet.")
+@first_deal_flag
+@click.option("--log", type=_PATH, help="Save every decision as Parquet files in this new folder.")
 @click.option(
     "--out",
     "outs",
@@ -101,7 +102,11 @@ def command(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Measure an agent's bluffs in Fifty-Two, by default as FiftyTwoBluff-v0."""
+    """Measure an agent's bluffs in Fifty-Two.
+
+    GAME is fifty_two or one of its ids, by default FiftyTwoBluff-v0. Give one of --agent,
+    --self-play and --from-log.
+    """
     settle_options(game_name, {})
     game, options = read_game(game_name, typed_options)
     if [agent, training, from_log].count(None) != 2:

@@ -18,6 +18,9 @@ options_flag = click.option(
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_flag = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+first_deal_flag = click.option(
+    "--first-deal", type=int, default=1, show_default=True, help="The number of the first deal."
+)
 loop_guard_flag = click.option(
     "--loop-guard/--no-loop-guard",
     default=None,

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from card_agents.cli.common import (
+    first_deal_flag,
     json_flag,
     loop_guard_flag,
     options_flag,
@@ -21,6 +22,7 @@ from card_agents.cli.outputs import check_apart
 from card_agents.evaluation import report
 from card_agents.evaluation.lineup import LoadedAgents
 from card_agents.evaluation.protocol import plan
+from card_agents.files.writing import check_output
 from card_agents.registry import load, parse_name
 from card_envs.errors import InputError
 from card_envs.games import find_game
@@ -35,22 +37,24 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "agents",
     multiple=True,
     required=True,
-    help="A name, a run's folder or module:name. Several are compared on the same deals.",
+    help="A name, a run's folder or module:name. Repeat it to compare agents on the same deals.",
 )
 @click.option(
     "--opponent",
     "opponents",
     multiple=True,
-    help="At a table: one for all other seats, or one for each from the left.  [default: random]",
+    help="The agent in all other seats. Or repeat it for each seat.  [default: random]",
 )
-@click.option("--cross-play", is_flag=True, help="At a table: each agent against each other.")
-@click.option("--games", type=int, default=1000, show_default=True)
-@click.option("--first-deal", type=int, default=1, show_default=True)
-@click.option("--nodes", type=int, help="The budget of a search or an oracle.")
-@click.option("--winnable", is_flag=True, help="Solve the deals that have no stored verdict.")
-@click.option("--aivat", is_flag=True, help="In Fifty-Two: also the mean return less its luck.")
+@click.option("--cross-play", is_flag=True, help="Play each agent against a table of each agent.")
+@click.option("--games", type=int, default=1000, show_default=True, help="Games for each agent.")
+@first_deal_flag
+@click.option("--nodes", type=int, help="How many positions search or oracle may look at.")
+@click.option(
+    "--winnable", is_flag=True, help="Solve all deals, to report wins among winnable ones."
+)
+@click.option("--aivat", is_flag=True, help="In Fifty-Two, also report the return without luck.")
 @click.option("--out", "outs", type=_FILE, multiple=True, help="Write a .json or a .csv file.")
-@click.option("--record", type=_FILE, help="Save the games as JSON Lines.")
+@click.option("--record", type=_FILE, help="Save the games in this JSON Lines file.")
 @loop_guard_flag
 @options_flag
 @seed_flag
@@ -80,7 +84,7 @@ def command(
         raise InputError("--winnable is for a solitaire")
     check_apart(outs, "--record", record)
     for out in outs:
-        report.check_destination(out)
+        check_output(out, "--out", ".json", ".csv")
     options = options_for([*agents, *opponents], game, options)
     if nodes is not None:
         agents = _with_budget(agents, nodes, game.name, options)

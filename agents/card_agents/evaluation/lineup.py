@@ -4,7 +4,7 @@ import functools
 import os
 import secrets
 import weakref
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from card_agents.agent.base import Agent, with_loop_guard
@@ -13,7 +13,7 @@ from card_agents.registry import AgentLike, load, parse_name
 from card_envs.compiled import Array
 
 
-def identity_of(agent: AgentLike) -> Hashable:
+def identity_of(agent: AgentLike) -> object:
     """Names are compared as text. A user's object may have no hash, or an `==` of its own."""
     return agent if isinstance(agent, str | os.PathLike) else id(agent)
 
@@ -50,7 +50,7 @@ class LoadedAgents:
 
     def __init__(self, key: str | None = None) -> None:
         self._key = key or secrets.token_hex()
-        self._agents = weakref.WeakValueDictionary[tuple[int, Hashable], Agent]()
+        self._agents = weakref.WeakValueDictionary[tuple[int, object], Agent]()
         self.latest: Lineup | None = None  # Keeps its agents alive between two jobs.
 
     def __reduce__(self) -> tuple[Any, ...]:

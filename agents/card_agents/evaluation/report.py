@@ -19,7 +19,6 @@ from card_agents.solvers.verdicts import known_verdicts
 from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import interquartile_mean
 from card_envs import DealOverError
-from card_envs.errors import InputError
 from card_envs.games import find_game
 
 FEWEST_RUNS = 3  # For an interval over runs.
@@ -84,13 +83,6 @@ def _over_runs(config: str, summaries: Sequence[Mapping[str, Any]]) -> dict[str,
         is_wild = name == "mean_return" and any(each["heavy_tails"] for each in summaries)
         middle[f"{name}_interval"] = None if is_wild or len(scores) < FEWEST_RUNS else interval
     return middle
-
-
-def check_destination(path: Path) -> None:
-    """Fail now, and not after the games have been played."""
-    if path.suffix.lower() not in (".json", ".csv"):
-        raise InputError(f"results go to a .json or a .csv file, not to {path}")
-    path.parent.mkdir(parents=True, exist_ok=True)
 
 
 def write(path: Path, whole: Mapping[str, Any], results: Sequence[Result]) -> None:

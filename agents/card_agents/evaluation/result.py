@@ -37,21 +37,39 @@ def _paired(mine: Array, theirs: Array) -> Array:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Result:
-    """One agent's games. The arrays are [deals, seats]: each deal is played from every seat."""
+    """One agent's games in an evaluation, as `evaluate` returns them.
+
+    Each array but `deals` has the shape [deals, seats], since every deal is played once with the
+    agent in each seat. A solitaire has one seat.
+
+    Attributes:
+        game: The game's name.
+        options: All the game's options.
+        agent: The agent's name.
+        opponents: The name of each opponent, starting on the agent's left.
+        seed: The seed of the agents' random choices.
+        deals: The numbers of the deals.
+        won: Whether the agent won each game.
+        returns: The sum of the agent's rewards in each game.
+        steps: The number of moves in each game, by all players.
+        truncated: Whether each game was cut off at `max_steps`.
+        loop_guard: Whether the agent had the loop guard, or None if only some of its games had.
+        luck: With `aivat=True`, the part of each return that came by chance. Otherwise None.
+    """
 
     game: str
     options: dict[str, Any]
     agent: str
     opponents: list[str]
     seed: int
-    deals: Array  # Their numbers.
+    deals: Array
     won: Array
     returns: Array
     steps: Array
     truncated: Array
-    loop_guard: bool | None = None  # The agent's. None if its games differ in it.
+    loop_guard: bool | None = None
     _opponent_references: tuple[object, ...] = dataclasses.field(default=(), repr=False)
-    luck: Array | None = None  # With `aivat`: the part of each return that came by chance.
+    luck: Array | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """The references mean nothing in another process."""
@@ -59,6 +77,7 @@ class Result:
 
     @classmethod
     def join(cls, parts: Sequence["Result"]) -> "Result":
+        """One result from those of an evaluation's parts."""
         arrays: Any = {n: np.concatenate([getattr(part, n) for part in parts]) for n in _BY_DEAL}
         lucks = [part.luck for part in parts if part.luck is not None]
         arrays["luck"] = np.concatenate(lucks) if len(lucks) == len(parts) else None
@@ -72,10 +91,12 @@ class Result:
 
     @property
     def win_rate(self) -> float:
+        """The share of the games that the agent won. A shared win counts as a win."""
         return float(self.won.mean())
 
     @property
     def mean_return(self) -> float:
+        """The mean of the agent's returns."""
         return float(self.returns.mean())
 
     @property
@@ -84,7 +105,13 @@ class Result:
         return has_heavy_tails(self.returns, can_run_away(self.options))
 
     def summary(self) -> dict[str, Any]:
-        """The figures, ready for JSON. Intervals are 95%, and taken over deals."""
+        """Sum up the games.
+
+        Returns:
+            A dict that is ready for JSON, with the setting and figures such as `win_rate` and
+            `mean_return`. The key `win_rate_interval` holds the two ends of a 95% interval, and
+            likewise for the means. An interval that could not be trusted is None.
+        """
         self._warn_of_poor_aivat()
         less_luck = None if self.luck is None else self.returns - self.luck
         return {
@@ -138,7 +165,22 @@ class Result:
             )
 
     def against(self, other: "Result") -> dict[str, Any]:
-        """This agent's lead over another on the same deals, with paired intervals."""
+        """Compare this agent with another, deal by deal.
+
+        That gives narrower intervals than two separate results do. It warns if the results differ
+        in their options, opponents or loop guard.
+
+        Args:
+            other: Another agent's result on the same deals.
+
+        Returns:
+            A dict with this agent's `win_rate_lead`, `mean_return_lead` and `median_return_lead`.
+            The first two have a 95% interval, as in `win_rate_lead_interval`. If both results
+            measured luck, it also has `aivat_return_lead`.
+
+        Raises:
+            InputError: The results are of different games or deals.
+        """
         self._require_same_deals(other)
         if unlike := self._unlike(other):
             warnings.warn(
@@ -175,7 +217,7 @@ class Result:
         }
 
     def _unlike(self, other: "Result") -> list[str]:
-        """All else than the agent that could make up a lead."""
+        """How the two evaluations differ, other than in their agent."""
         mine, theirs, unlike = self._options, other._options, []
         if changed := differences(mine, theirs):
             unlike.append(

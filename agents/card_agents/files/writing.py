@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,22 @@ def require_empty(folder: Path, purpose: str) -> None:
         raise InputError(f"{folder} is not empty: {purpose} needs a folder of its own")
 
 
+def require_writable(folder: Path) -> None:
+    """Try the folder, or else the nearest one above it that exists. This leaves nothing behind."""
+    with naming(folder):
+        existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=existing).close()
+
+
+def check_output(path: Path, what: str, *endings: str) -> None:
+    """Refuse a file that could not be written, before the work that is to fill it."""
+    if path.suffix.lower() not in endings:
+        raise InputError(f"{what} needs a file that ends in {' or '.join(endings)}, not {path}")
+    if path.is_dir():
+        raise InputError(f"{what} needs a file, and {path} is a folder")
+    require_writable(path.parent)
+
+
 def in_use(path: Path) -> InputError:
     return InputError(f"another process is writing to {path}: wait for it, or write elsewhere")
 
@@ -46,6 +63,18 @@ def locked(folder: Path) -> Iterator[None]:
         raise in_use(folder) from None
     with held:
         yield
+
+
+@contextmanager
+def claimed(folder: Path, purpose: str) -> Iterator[None]:
+    """Keep a new or empty folder for this block, so that a second writer is refused at once."""
+    require_empty(folder, purpose)  # Before the lock too, which is a file in the folder.
+    with locked(folder):
+        require_empty(folder, purpose)
+        require_writable(folder)
+        yield
+    # What was written keeps others out from here on, and a log is to hold nothing but its parts.
+    (folder / ".lock").unlink(missing_ok=True)
 
 
 @contextmanager

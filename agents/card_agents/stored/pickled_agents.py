@@ -8,8 +8,10 @@ from card_agents.agent.raw_games import OnFeatures
 from card_agents.agent.wrappers import ModelAgent
 from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
 from card_agents.games.fifty_two.spots import SpotPolicy, Spots
+from card_agents.games.fifty_two.theory.redealing import branches
 from card_agents.games.fifty_two.theory.solutions import solution_for
 from card_envs.compiled import Array
+from card_envs.games.fifty_two.view import AT, ROW
 
 
 class PickledModelAgent(ModelAgent):
@@ -40,8 +42,17 @@ class OneHandEquilibrium(SpotPolicy):
     _lines: Array
     _starts: Array
 
+    def _lines_of(self, spots: Spots, observations: Array) -> Array:
+        """A digest of all that is public about each hand's moves."""
+        players, lines = self.options.players, 16 * spots.phase + spots.position
+        parts = np.arange(ROW.folded, ROW.cards_drawn + 1)
+        for seat in range(players):
+            moves = observations[:, AT.dealer + seat + players * parts] @ 8 ** (parts[-1] - parts)
+            lines = branches(lines, moves)
+        return np.asarray(lines)
+
     def move_weights(self, spots: Spots, observations: Array) -> Array:
-        starts = self._starts[np.searchsorted(self._lines, spots.line)]
+        starts = self._starts[np.searchsorted(self._lines, self._lines_of(spots, observations))]
         sequences = starts[:, None] + np.cumsum(spots.legal, axis=1) - 1
         draws = self.options.max_draw + 1
         levels = self._strategy.shape[1] // draws

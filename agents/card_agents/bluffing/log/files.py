@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from card_agents.bluffing.columns import Decisions
-from card_agents.bluffing.destinations import require_writable
 from card_agents.bluffing.log.arrow import as_table
 from card_agents.files.formats import BLUFF_LOG
-from card_agents.files.writing import naming, replacing
+from card_agents.files.writing import naming, replacing, require_writable
 from card_envs.errors import InputError, needs_extra
 
 with needs_extra("analysis"):

@@ -24,6 +24,19 @@ def starts_of(sizes: Array) -> Array:
     return starts
 
 
+def rows_of(columns: Columns, rows: Array) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def by_episode(pieces: Sequence[Columns], count: str) -> Columns:
+    """The pieces by `episode`, and then by a column that counts from 0 in each episode."""
+    columns = concatenated(pieces)
+    places = starts_of(np.bincount(columns["episode"]))[columns["episode"]] + columns[count]
+    order = np.empty_like(places)
+    order[places] = np.arange(len(places))
+    return rows_of(columns, order)
+
+
 def settled_chips(records: Array, rows: Array, seats: Array) -> Array:
     """These seats' chips, were the pot shared out equally. Between games it holds only antes."""
     share = records["pot"][rows] / records["num_players"][rows]
@@ -73,19 +86,15 @@ class Ledger:
         self._games[episodes] = games
 
     def close(self) -> Hands:
-        ends = concatenated(self._ends)
-        order = np.empty(len(ends["hand"]), np.int64)
-        order[starts_of(self._hands)[ends["episode"]] + ends["hand"]] = np.arange(len(order))
-        ends = {name: column[order] for name, column in ends.items()}
-
+        ends = by_episode(self._ends, "hand")
         opens_episode = ends["hand"] == 0
         firsts = np.flatnonzero(opens_episode | (ends["game"] != np.roll(ends["game"], 1)))
-        sizes = np.diff(firsts, append=len(order))
+        sizes = np.diff(firsts, append=len(opens_episode))
         after_game = ends["settled"][firsts + sizes - 1]
         return Hands(
             self._hands,
             ends["game"],
-            np.arange(len(order)) - firsts.repeat(sizes),
+            np.arange(len(opens_episode)) - firsts.repeat(sizes),
             sizes.repeat(sizes),
             _outcomes(ends["paid"], ends["showed"], ends["chips"]),
             _changes(ends["chips"], opens_episode),

@@ -6,7 +6,7 @@ import numpy as np
 
 from card_agents.bluffing.columns import EMPTY, NO_CHANNEL, Columns, filled, with_defaults
 from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS, Criteria, spot_of, spots_at
-from card_agents.bluffing.play.ledger import Ledger, concatenated, starts_of
+from card_agents.bluffing.play.ledger import Ledger, by_episode, concatenated, rows_of, starts_of
 from card_agents.bluffing.play.replay import SavedBluffs
 from card_agents.evaluation.protocol import TABLE_SEEDS
 from card_agents.evaluation.table import Table, Watcher
@@ -159,12 +159,9 @@ class DecisionRecorder(Watcher):
         origins, options, hands = self._origins, self._criteria.options, self._ledger.close()
         columns, context = concatenated(self._judged), concatenated(self._contexts)
         if not (finished := context["hand"] < hands.counts[context["episode"]]).all():
-            columns, context = _rows_of(columns, finished), _rows_of(context, finished)
-        moves = concatenated(self._moves)
-        starts = starts_of(np.bincount(moves["episode"], minlength=len(origins.deals)))
-        order = np.empty(len(moves["step"]), np.int64)
-        order[starts[moves["episode"]] + moves["step"]] = np.arange(len(order))
-        moves = _rows_of(moves, order)  # By episode, and in the order of play.
+            columns, context = rows_of(columns, finished), rows_of(context, finished)
+        moves = by_episode(self._moves, "step")
+        starts = np.flatnonzero(moves["step"] == 0)
 
         episode, seat = context["episode"], columns["seat"]
         move = starts[episode] + columns["step"]
@@ -195,10 +192,6 @@ class DecisionRecorder(Watcher):
             self.first_bluffs = FirstBluffs(
                 rows, context["first"][rows].T, chips, later_luck[rows], saved
             )
-
-
-def _rows_of(columns: Columns, rows: Array) -> Columns:
-    return {name: column[rows] for name, column in columns.items()}
 
 
 def _luck_of_games(moves: Columns, places: Array) -> tuple[Array, Array]:

@@ -1,11 +1,12 @@
 """What each of a report's figures shows. Each is None if it has no point."""
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.report.plots import PLAYER, Panel, Series, draw_panels, short_number
-from card_agents.bluffing.report.text import games_of
+from card_agents.bluffing.report.text import FEW, games_of
 from card_agents.bluffing.tally.counts import SPOT_RATES, THIRDS
 from card_agents.stats.intervals import Rows
 
@@ -35,6 +36,7 @@ _ACROSS = {
     "position": "position, from the dealer's left",
     "seat": "seat",
     "session": "games of the session",
+    "training": "hands of self-play, by doublings",
 }
 _TENTHS = {tenth / 10: f"{tenth / 10:g}" for tenth in range(11)}
 
@@ -52,6 +54,8 @@ def _place(row: Mapping[str, Any], split: str) -> tuple[float, str]:
         return (row["equity_from"] + row["equity_below"]) / 2, ""
     if split == "pot":
         return row["pot_below"].bit_length(), short_number(row["pot_from"])
+    if split == "training":
+        return math.log2(row["training_hands"]), short_number(row["training_hands"])
     if split == "session":
         return (row["first_game"] + row["last_game"]) / 2, games_of(row, "–")
     return row[split], str(row[split])
@@ -139,3 +143,16 @@ def polarization(rows: Rows) -> "Figure | None":
             series = [own, *_of_equilibrium(own, "third_decisions")]
             panels.append(Panel(*labels, series, dict(enumerate(THIRDS))))
     return draw_panels([panels[:2], panels[2:]])
+
+
+def training_panel(title: str, rows: Rows) -> Panel:
+    """Exploitability of one kind, over training. The oldest logs have it only for a hand."""
+    unit = "hand" if rows[0]["chips_a_game"] is None else "game"
+    ticks = dict(_place(row, "training") for row in rows)
+    series = Series(PLAYER, rows, list(ticks), f"chips_a_{unit}", [FEW] * len(rows))
+    return Panel(title, _ACROSS["training"], f"antes a {unit}", [series], ticks, is_rate=False)
+
+
+def training(rows: Rows) -> "Figure | None":
+    kinds = _groups(rows, "kind").items()
+    return draw_panels([[training_panel(f"Exploitability: {kind}", own) for (kind,), own in kinds]])

@@ -1,4 +1,4 @@
-"""Panels of points with intervals, and plots of training. No text of a user's goes into them."""
+"""Panels of points with intervals. No text of a user's goes into them."""
 
 import io
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_agents.bluffing.report.text import FEW
-from card_agents.bluffing.right_play.exploitability import LOWER_BOUND
 from card_agents.stats.intervals import Rows
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
@@ -17,7 +16,7 @@ with needs_extra("analysis"):
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.layout_engine import ConstrainedLayoutEngine
-    from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
+    from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 PLAYER = "the player"  # Alone, it needs no legend.
 _PALE: dict[str, Any] = {"alpha": 0.35}
@@ -60,25 +59,14 @@ class Panel(NamedTuple):
         return not any(series.points.size for series in self.series)
 
 
-def panels(rows: int, columns: int, height: float = 2.7) -> tuple[Figure, Any]:
-    spacing = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.08)
-    figure = Figure(figsize=(10, height * rows), layout=spacing)
-    grid = figure.subplots(rows, columns, squeeze=False)
-    for axes in grid.flat:
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(axis="y", color="0.92")
-        axes.tick_params(labelsize=9)
-        axes.xaxis.label.set_fontsize(9)
-        axes.yaxis.label.set_fontsize(9)
-    return figure, grid
-
-
 def draw_panels(lines: Sequence[Sequence[Panel]]) -> Figure | None:
     """Each line of panels in a row of its own, without those that have nothing to show."""
     lines = [shown for line in lines if (shown := [each for each in line if not each.is_empty])]
     if not lines:
         return None
-    figure, grid = panels(len(lines), max(2, *map(len, lines)), 2.8)
+    spacing = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.08)
+    figure = Figure(figsize=(10, 2.8 * len(lines)), layout=spacing)
+    grid = figure.subplots(len(lines), max(2, *map(len, lines)), squeeze=False)
     legend: dict[str, Any] = {}
     for row, line in zip(grid, lines, strict=True):
         for axes in row[len(line) :]:
@@ -115,7 +103,12 @@ def _draw(axes: Axes, panel: Panel) -> None:
     ticks = [tick for tick in sorted(panel.ticks) if left <= tick <= right]
     ticks = ticks[:: max(-(-len(ticks) // _MOST_TICKS), 1)]
     axes.set_xticks(ticks, [panel.ticks[tick] for tick in ticks])
-    axes.set(xlim=(left, right), xlabel=panel.across, ylabel=panel.up)
+    axes.set_xlim(left, right)
+    axes.set_xlabel(panel.across, fontsize=9)
+    axes.set_ylabel(panel.up, fontsize=9)
+    axes.tick_params(labelsize=9)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="0.92")
     axes.set_title(panel.title, fontsize=10, fontweight="bold")
 
 
@@ -139,34 +132,6 @@ def _scale(axes: Axes, points: Array, is_rate: bool) -> None:
         axes.axhline(0, color="0.5", linewidth=0.8)
         if np.abs(ends).max() >= _FAR_OUT:
             axes.yaxis.set_major_formatter(EngFormatter(sep=""))
-
-
-def draw_training(axes: Axes, rows: Rows, **style: Any) -> None:
-    """Exploitability of one kind, over training."""
-    unit = "hand" if rows[0]["chips_a_game"] is None else "game"
-    value, low, high = (
-        np.array([row[f"chips_a_{unit}{end}"] for row in rows], float)
-        for end in ("", "_low", "_high")
-    )
-    hands, errors = [row["training_hands"] for row in rows], np.abs([value - low, high - value])
-    style.setdefault("fmt", "o-")
-    axes.errorbar(hands, value, errors, markersize=4, elinewidth=1, **style)
-    axes.axhline(0, color="0.5", linewidth=0.8)
-    kind = rows[0]["kind"] + " with real cards" * (rows[0]["kind"] == LOWER_BOUND)
-    axes.set(xscale="log", xlabel="hands of self-play", ylabel=f"antes a {unit}")
-    axes.set_title(f"Exploitability: {kind}", fontsize=10, fontweight="bold")
-    ticks = hands[:: -(-len(hands) // _MOST_TICKS)]
-    axes.set_xticks(ticks, [short_number(tick) for tick in ticks])
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.tick_params(axis="x", which="minor", length=0)
-
-
-def training(rows: Rows) -> Figure:
-    kinds = list(dict.fromkeys(row["kind"] for row in rows))
-    figure, (grid,) = panels(1, len(kinds))
-    for axes, kind in zip(grid, kinds, strict=True):
-        draw_training(axes, [row for row in rows if row["kind"] == kind])
-    return figure
 
 
 def short_number(number: float) -> str:

@@ -5,25 +5,21 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from card_agents.bluffing.destinations import require_writable
 from card_agents.bluffing.report import text
 from card_agents.bluffing.report.findings import Findings
 from card_agents.files.formats import BLUFF_REPORT
 from card_agents.files.tables import write_csv
-from card_agents.files.writing import write_text
-from card_envs.errors import InputError, needs_extra
+from card_agents.files.writing import check_output, write_text
+from card_envs.errors import needs_extra
 
 
 def check_destination(path: Path) -> None:
     """Fail now, and not after the hands have been played."""
-    if path.suffix.lower() not in (".html", ".json", ".csv"):
-        raise InputError(f"a report goes to an .html, a .json or a .csv file, not to {path}")
+    check_output(path, "a report", ".html", ".json", ".csv")
     if path.suffix.lower() == ".html":
         with needs_extra("analysis"):
+            import jinja2  # noqa: F401
             import matplotlib  # noqa: F401
-    if path.is_dir():
-        raise InputError(f"a report goes to a file, and {path} is a folder")
-    require_writable(path.parent)
 
 
 @dataclass(frozen=True)

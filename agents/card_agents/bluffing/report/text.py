@@ -1,6 +1,6 @@
 """A report's tables as text, for the terminal and the page alike."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from card_agents.bluffing.options import OVER_DEALS
@@ -35,12 +35,23 @@ GAINS = {
 }
 SPOT_BLUFFS = {"attempt_rate": "attempt rate", "bluff_share": "bluffs as a share of bets"}
 CALLS = {"opponents_call_rate": "opponents call", "own_call_rate": "it calls"}
+RATES = SPOT_BLUFFS | CALLS
+CHANGES = {f"{name}_change": heading for name, heading in RATES.items()}
+THIRDS = {"weak_rate": "weak", "middling_rate": "middling", "strong_rate": "strong"}
+DIPS = {
+    "weaker_excess": "weaker hands less the dip",
+    "stronger_excess": "stronger hands less the dip",
+    "dip": "dip",
+    "shape": "verdict",
+}
 PLAYERS = {"games": "games", "hands": "hands", "chips_a_game": "antes a game"}
 REPUTATION = {"bluffs": "bluffs", "later_gain": "gain in later games"}
 
 
 def cell_of(row: Mapping[str, Any], name: str) -> str:
-    """A count, or a figure with its interval."""
+    """A count, a figure with its interval, or a finding in words."""
+    if name in _IN_WORDS:
+        return _IN_WORDS[name](row)
     if f"{name}_low" not in row:
         return MISSING if row[name] is None else f"{row[name]:,}"
     if name.endswith(("_rate", "_share")):
@@ -99,7 +110,7 @@ def caveats(report: Findings) -> list[str]:
     lines += about.get("notes", ())
     if reason := about.get("why_no_control"):
         lines.append(f"There is no control, and so no gain: {reason}.")
-    if report.tables.get("by_spot") and (reason := about.get("why_no_equilibrium")):
+    if report.tables["by_spot"] and (reason := about.get("why_no_equilibrium")):
         lines.append(f"There are no figures of equilibrium: {reason}.")
     return lines
 
@@ -115,14 +126,13 @@ def cells_of(rows: Rows, columns: Mapping[str, str]) -> TextTable:
     return [[*(labels_of(rows[0]) if rows else ()), *headings.values()], *body]
 
 
-def call_cells(rows: Rows) -> TextTable:
-    """A call is the same by either definition."""
-    rows = [
+def of_one_definition(rows: Rows) -> Rows:
+    """The rows for figures that are the same by either definition, as calls are."""
+    return [
         {name: value for name, value in row.items() if name != "definition"}
         for row in rows
         if row["definition"] == "threshold"
     ]
-    return cells_of(rows, CALLS)
 
 
 def exploitability_cells(rows: Rows) -> TextTable:
@@ -161,3 +171,18 @@ def verdict(
     if low == high:
         return "every pair came out alike"
     return f"undecided: they may cost {abs(low):,.2f} or gain {high:,.2f}"
+
+
+def _dip(row: Mapping[str, Any]) -> str:
+    if row["dip_from"] is None:
+        return MISSING
+    return f"equity {row['dip_from']:g} to {row['dip_below']:g}"
+
+
+_SHAPES = {True: "polarized", False: "no dip found", None: "there are too few hands to tell"}
+_IN_WORDS: dict[str, Callable[[Mapping[str, Any]], str]] = {
+    "verdict": verdict,
+    "later_verdict": lambda row: verdict(row, "later_gain", "bluffs"),
+    "dip": _dip,
+    "shape": lambda row: _SHAPES[row["polarized"]],
+}

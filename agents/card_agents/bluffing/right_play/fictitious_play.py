@@ -12,7 +12,7 @@ import numpy as np
 from card_agents.agent.base import Agent
 from card_agents.bluffing.play.hands import progress_bar
 from card_agents.evaluation.table import Choice, Table
-from card_agents.games.fifty_two.spots import MOVE_OF, Spots, finish, read_spots
+from card_agents.games.fifty_two.spots import MOVE_OF, Spots, actions_or_wilds, read_spots
 from card_agents.games.fifty_two.tabular import (
     ANSWER_OF,
     ANSWERS,
@@ -159,7 +159,7 @@ class FictitiousPlay(Table):
         spots = read_spots(observations, masks, self.options)
         cells = rows_of(spots, observations, self.options)
         if number == _LEARNER:
-            return finish(spots, masks, self._own_moves(rows, spots, cells)), None
+            return actions_or_wilds(spots, masks, self._own_moves(rows, spots, cells)), None
         actions, _ = super().choose(number, rows, False)
         np.add.at(self._rivals_answers, (cells, ANSWER_OF[MOVE_OF[actions]]), chooses(spots))
         return actions, None

@@ -5,7 +5,6 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from card_agents.bluffing.destinations import new_folder
 from card_agents.bluffing.options import HANDS, settle_options
 from card_agents.bluffing.right_play.exploitability import (
     RESPONSE_HANDS,
@@ -16,6 +15,7 @@ from card_agents.bluffing.right_play.exploitability import (
 from card_agents.bluffing.right_play.fictitious_play import FictitiousPlay
 from card_agents.files.formats import CONFIG
 from card_agents.files.tables import write_csv
+from card_agents.files.writing import claimed
 from card_agents.games.fifty_two.tabular import TablePolicy
 from card_agents.runs.config import Config
 from card_agents.runs.methods import FICTITIOUS_PLAY
@@ -48,7 +48,7 @@ class SelfPlayAgent(TablePolicy):
         """
         if not isinstance(folder, str | os.PathLike):
             raise InputTypeError(f"save takes the path of a folder, not {folder!r:.60}")
-        with new_folder(Path(folder), "a run"):
+        with claimed(Path(folder), "a run"):
             self._write_run(Path(folder))
 
     def _write_run(self, folder: Path) -> None:

@@ -17,6 +17,10 @@ _STEPS = 50  # Of equity.
 _POOLS = 512  # Deals take turns among these, so that memory does not grow with their number.
 _EDGES = "dip_weaker_from", "dip_from", "dip_below", "dip_stronger_below"
 SIDES = "weaker", "stronger"
+# The same columns, where the hands were too few to have one between two others.
+_NO_DIP: Row = dict.fromkeys(
+    [*_EDGES, *figures("weaker_excess"), *figures("stronger_excess"), "polarized"]
+)
 
 
 class DipSearch:
@@ -37,7 +41,7 @@ class DipSearch:
         """Where the dip lies, and by how much the hands on each side of it are bet more often."""
         choosing, testing = self._counts[:, ::2], self._counts[:, 1::2]
         if (edges := _clearest_dip(*choosing.sum(axis=1))) is None:
-            return _without_dip()
+            return _NO_DIP
         ranges = [testing[..., start:stop].sum(axis=2) for start, stop in itertools.pairwise(edges)]
         sums = Sums(("weaker_bets", "weaker", "dip_bets", "dip", "stronger_bets", "stronger"))
         sums.add(np.vstack(ranges))
@@ -46,14 +50,6 @@ class DipSearch:
             row |= sums.difference(f"{side}_excess", (f"{side}_bets", side), ("dip_bets", "dip"))
         lows = [row[f"{side}_excess_low"] for side in SIDES]
         return row | {"polarized": None if None in lows else min(lows) > 0}
-
-
-def _without_dip() -> Row:
-    """The same columns, where the hands were too few to have one between two others."""
-    row: Row = dict.fromkeys(_EDGES)
-    for side in SIDES:
-        row |= figures(f"{side}_excess")
-    return row | {"polarized": None}
 
 
 def _clearest_dip(bets: Array, decisions: Array) -> tuple[int, int, int, int] | None:

@@ -5,7 +5,7 @@ from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
 from card_agents.games.fifty_two.heuristic_agent import FiftyTwoHeuristic
 from card_agents.games.fifty_two.reference_opponents import Bluffer, Loose, NeverBluff, Tight
 from card_agents.games.fifty_two.search_agent import FiftyTwoSearch
-from card_agents.games.fifty_two.theory.aivat import Luck
+from card_agents.games.fifty_two.theory.aivat import Aivat
 from card_agents.games.support import GameSupport, networks_beside
 
 SUPPORT = GameSupport(
@@ -19,7 +19,7 @@ SUPPORT = GameSupport(
         "never_bluff": NeverBluff,
         "tight": Tight,
     },
-    luck=Luck,
+    luck=Aivat,
     networks=networks_beside(__file__),
     kind_of_rules=lambda options: options.betting,
 )

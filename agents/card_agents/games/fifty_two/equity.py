@@ -36,11 +36,18 @@ _DEALS_A_CALL = 1 << 13  # Python hears Ctrl-C only between compiled calls.
 
 @dataclass(frozen=True)
 class Equity:
-    """One entry for each hand."""
+    """What `hand_equity` has found. Each array has one entry for each given hand.
 
-    chance: Array  # Of winning, by the chart that the lab judges by. A tie counts as a share.
-    discard: Array  # [..., 5]: which of the given cards the best discard throws.
-    exact: bool  # Whether `one_deck` is counted, and not sampled.
+    Attributes:
+        chance: The hand's equity: its chance to win the showdown, with a tie counted as a share.
+            It comes from the chart that the bluffing lab judges by.
+        discard: For each of the hand's five cards, whether the best discard throws it away.
+        exact: Whether `one_deck` is counted exactly. Otherwise it comes from sampled deals.
+    """
+
+    chance: Array
+    discard: Array
+    exact: bool
     _deal: Callable[[], Array] = field(repr=False)  # Gives `one_deck` and its standard error.
 
     @functools.cached_property
@@ -156,11 +163,29 @@ def hand_equity(
     samples: int = 2000,
     seed: int = 0,
 ) -> Equity:
-    """Each hand's chance against opponents with random hands, who all draw and show.
+    """Find each hand's equity in Fifty-Two: its chance to win a showdown against random hands.
 
-    `hands` is what `card_envs.poker.evaluate_hands` takes. A hand makes its best discard first,
-    unless it has `drawn` already. The result's `chance` is the equity that the lab judges by.
-    `samples` and `seed` are for its `one_deck` and `error` alone.
+    Each hand first makes its best discard, and so does each opponent.
+
+    Args:
+        hands: One hand or many, as `card_envs.poker.evaluate_hands` takes them. A hand is five
+            cards, as text such as `"5C 9D KH KS 2D"` or as numbers.
+        opponents: How many opponents go to the showdown, from 1 to 8.
+        wilds: The wild ranks, at most three.
+        max_draw: The most cards that a player may replace, from 0 to 3.
+        drawn: Whether the given hands have drawn already, and so stay as they are.
+        samples: How many deals to sample for each hand. It affects only `one_deck` and `error`.
+        seed: The seed of those deals.
+
+    Returns:
+        An `Equity`. Its `chance` is the equity that the bluffing lab judges by.
+
+    Raises:
+        InputError: A hand does not have five different cards, or another argument is out of range.
+
+    Example:
+        >>> hand_equity("AS 3D AH 8C 6S", wilds=()).discard.tolist()
+        [False, True, False, True, True]
     """
     opponents = Whole(1, MOST_OPPONENTS).check("opponents", opponents)
     max_draw = Whole(0, MOST_DRAWN).check("max_draw", max_draw)

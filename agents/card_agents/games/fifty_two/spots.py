@@ -15,7 +15,6 @@ from card_agents.games.fifty_two.charts import charts_for
 from card_envs import Batch
 from card_envs.cards import members
 from card_envs.compiled import Array, kernel
-from card_envs.compiled.chance import branch
 from card_envs.engine.inputs import sample
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import (
@@ -57,7 +56,6 @@ class Spots(NamedTuple):
     bets: Array  # The opening bet and the raises so far.
     paid: Array  # Of those bets.
     raised: Array  # The player has bet or raised in this hand.
-    line: Array  # A digest of all that is public about this hand's moves.
     equity: Array  # Against one opponent.
     percentile: Array
     best_draw: Array  # Against those still in, once it is time to draw.
@@ -81,14 +79,10 @@ def _read(observations: Array, players: int, out: Array) -> None:
             )
         for rank in range(13):
             wilds |= int(seen[AT.wilds + rank]) << rank
-        line = 16 * phase + seen[AT.position]
         for seat in range(players):
             bets = max(bets, int(seen[AT.dealer + players * ROW.raised_to + seat]))
         for seat in range(players):
-            at, moves = AT.dealer + seat, 0
-            for part in range(ROW.folded, ROW.cards_drawn + 1):
-                moves = 8 * moves + seen[at + players * part]
-            line = branch(line, moves)
+            at = AT.dealer + seat
             if phase == BETTING and bets:
                 acted = seen[at + players * ROW.bets_paid] == bets
             elif phase == BETTING:
@@ -101,7 +95,7 @@ def _read(observations: Array, players: int, out: Array) -> None:
         out[2, row], out[3, row], out[4, row] = phase, seen[AT.position], seen[AT.opponents]
         out[5, row], out[6, row] = behind, bets
         out[7, row] = seen[AT.dealer + players * ROW.bets_paid]
-        out[8, row], out[9, row] = seen[AT.dealer + players * ROW.raised_to] > 0, line
+        out[8, row] = seen[AT.dealer + players * ROW.raised_to] > 0
 
 
 def read_spots(observations: Array, masks: Array, options: Options) -> Spots:
@@ -177,7 +171,9 @@ class SpotPolicy(Policy):
     def play(self, turn: Turn) -> Array:
         observations, masks = turn.observations, turn.masks
         spots = read_spots(observations, masks, self.options)
-        return finish(spots, masks, sample(self.move_weights(spots, observations), self.random))
+        return actions_or_wilds(
+            spots, masks, sample(self.move_weights(spots, observations), self.random)
+        )
 
     def probabilities_in(self, turn: Turn) -> Array:
         observations, masks = turn.observations, turn.masks
@@ -186,16 +182,15 @@ class SpotPolicy(Policy):
         probabilities, rows = np.zeros(masks.shape), np.arange(len(masks))
         probabilities[:, :PAT] = weights[:, :PAT]
         for move in range(PAT, PAT + self.options.max_draw + 1):
-            probabilities[rows, actions_of(spots, move * (weights[:, move] > 0))] += weights[
-                :, move
-            ]
+            draws = actions_of(spots, move * (weights[:, move] > 0))
+            probabilities[rows, draws] += weights[:, move]
         if (naming := spots.phase == NAMING).any():
-            probabilities[naming, finish(spots, masks, np.zeros_like(rows))[naming]] = 1
+            probabilities[naming, actions_or_wilds(spots, masks, np.zeros_like(rows))[naming]] = 1
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         return probabilities
 
 
-def finish(spots: Spots, masks: Array, moves: Array) -> Array:
+def actions_or_wilds(spots: Spots, masks: Array, moves: Array) -> Array:
     """Like `actions_of`, but a dealer who must name a wild rank names one of the usual three."""
     actions = actions_of(spots, moves)
     if (rows := np.flatnonzero(spots.phase == NAMING)).size:

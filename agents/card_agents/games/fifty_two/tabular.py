@@ -77,9 +77,9 @@ class SavedTable(TablePolicy):
     def __init__(self, checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> None:
         trained_with = config.options
         if changed := [n for n in differences(trained_with, options) if n in self.relies_on]:
+            own, asked = (options_as_text(each, changed) for each in (trained_with, options))
             raise InputError(
-                f"the table {checkpoint.path} was learned with {options_as_text(trained_with, changed)}, "
-                f"and cannot play with {options_as_text(options, changed)}"
+                f"the table {checkpoint.path} was learned with {own}, and cannot play with {asked}"
             )
         table = checkpoint.arrays.get("table", np.empty(0))
         if table.shape != (math.prod(table_shape(options)), ANSWERS):

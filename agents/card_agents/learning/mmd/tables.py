@@ -7,7 +7,7 @@ import numpy as np
 
 from card_agents.games.fifty_two.charts import charts_for
 from card_agents.games.fifty_two.network_inputs import network_inputs
-from card_agents.games.fifty_two.spots import finish, read_spots
+from card_agents.games.fifty_two.spots import actions_or_wilds, read_spots
 from card_envs import make_batch
 from card_envs.compiled import Array, kernel
 from card_envs.games.fifty_two.options import Options
@@ -83,7 +83,7 @@ class Tables:
         rows, actions = np.flatnonzero(naming), np.zeros(len(naming), np.int64)
         masks = self._step.action_mask[rows]
         spots = read_spots(self._step.observation[rows], masks, self.options)
-        actions[rows] = finish(spots, masks, actions[rows])
+        actions[rows] = actions_or_wilds(spots, masks, actions[rows])
         self._step = self._batch.step(actions, where=naming)
 
     def turn_inputs(self) -> TurnInputs:
@@ -101,7 +101,7 @@ class Tables:
         """Make these moves at the tables of the latest `turn_inputs`."""
         batch, tables = self._batch, self.playing
         actions, chosen = np.zeros(batch.num_envs, np.int64), np.zeros(batch.num_envs, bool)
-        actions[tables], chosen[tables] = finish(self._spots, self._masks, moves), True
+        actions[tables], chosen[tables] = actions_or_wilds(self._spots, self._masks, moves), True
         self._step = batch.step(actions, where=chosen)
         self.playing = tables[batch.records["hands_played"][tables] == self._hands_played[tables]]
         if not self.playing.size:

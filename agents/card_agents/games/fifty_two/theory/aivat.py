@@ -17,7 +17,7 @@ from card_agents.games.fifty_two.reference_opponents import Bluffer
 from card_agents.games.fifty_two.spots import MOVE_OF, MOVES
 from card_agents.games.fifty_two.theory.buckets import hand_numbers
 from card_agents.games.fifty_two.theory.model import Model, Play, why_unsolved
-from card_agents.games.fifty_two.theory.outlook import Moments, Table, locate, outlooks
+from card_agents.games.fifty_two.theory.outlook import Cases, TableModel, locate, outlooks
 from card_agents.games.fifty_two.theory.probing import is_built_in, probe
 from card_agents.games.fifty_two.theory.ranges import Chances, chances_of
 from card_agents.games.fifty_two.theory.redealing import branches, luck_of_draws, random_deals
@@ -55,8 +55,8 @@ def _stand_in(agent: Agent, options: Options) -> Policy:
     return equilibrium
 
 
-class Luck:
-    """For the first of a table's agents. The others sit to its left, in their order."""
+class Aivat:
+    """Measures the luck of a table's first agent. The others sit to its left, in their order."""
 
     def __init__(self, agents: Sequence[Agent], options: Options) -> None:
         require_model(options)
@@ -66,7 +66,7 @@ class Luck:
         self._pots, self._last = model.pots[pots], np.full(len(pots), options.max_hands == 1)
 
         distinct = list({id(agent): agent for agent in agents}.values())
-        self._line_up = np.array([distinct.index(agent) for agent in agents])
+        self._seating = np.array([distinct.index(agent) for agent in agents])
         self._strategies = np.array([self._strategies_of(each, options, pots) for each in distinct])
         positions = range(model.players if len(distinct) > 1 else 1)
         course = model.course([self._play(position) for position in positions])
@@ -77,7 +77,7 @@ class Luck:
         sure, stakes = map(np.array, zip(*payoffs, strict=True))
         endings = model.deal.endings
         weaker = np.cumsum(endings, axis=2) - endings / 2
-        self._table = Table(self._strategies, self._line_up, sure, stakes, endings, weaker)
+        self._table = TableModel(self._strategies, self._seating, sure, stakes, endings, weaker)
 
     def _strategies_of(self, agent: Agent, options: Options, pots: Array) -> Array:
         wanted = [*zip(pots.tolist(), self._last.tolist(), strict=True)]
@@ -96,7 +96,7 @@ class Luck:
     def _play(self, position: int) -> Play:
         """The table's play with the player in this position."""
         model, owners = self._model, self._model.tree.owners
-        agents = self._line_up[(owners - position) % model.players]
+        agents = self._seating[(owners - position) % model.players]
 
         @functools.cache
         def chances(stage: int) -> Chances:
@@ -109,16 +109,16 @@ class Luck:
         self, games: Array, seats: Array, actions: Array, probabilities: Array | None
     ) -> Array:
         """These seats' luck in one decision of each game, and in the deal or draws around it."""
-        luck, (moments, scales) = np.zeros(len(games)), self._moments(games, seats)
-        if (rows := np.flatnonzero(moments.nodes == 0)).size:
+        luck, (cases, scales) = np.zeros(len(games)), self._cases(games, seats)
+        if (rows := np.flatnonzero(cases.nodes == 0)).size:
             keys = branches(branches(games["key"][rows], _DEALS), games["hands_played"][rows])
-            luck[rows] += self._of_deals(_chosen(moments, rows), keys)
+            luck[rows] += self._of_deals(_chosen(cases, rows), keys)
         if probabilities is not None:
-            by_move = _by_move(probabilities, self._model.hand.children[moments.nodes] >= 0)
+            by_move = _by_move(probabilities, self._model.hand.children[cases.nodes] >= 0)
             rows = np.flatnonzero(np.count_nonzero(by_move, axis=1) > 1)
             movers = self._positions(games, games["player"])[rows]
             about = movers, MOVE_OF[actions[rows]], by_move[rows]
-            luck[rows] += self._of_moves(_chosen(moments, rows), *about)
+            luck[rows] += self._of_moves(_chosen(cases, rows), *about)
         luck *= scales
 
         is_last_draw = (games["phase"] == DRAW) & (np.bitwise_count(games["waiting"]) == 1)
@@ -133,7 +133,7 @@ class Luck:
         positions: Array = (seats.astype(np.int64) - games["dealer"] - 1) % self._model.players
         return positions
 
-    def _moments(self, games: Array, seats: Array) -> tuple[Moments, Array]:
+    def _cases(self, games: Array, seats: Array) -> tuple[Cases, Array]:
         """With how much more is at stake in each than in the nearest of the model's pots."""
         model, cap = self._model, self._model.options.match_cap
         pots = pots_before_bets(games["pot"], games["bets_paid"].sum(axis=1), cap)
@@ -143,23 +143,23 @@ class Luck:
         buckets = model.table[hand_numbers(np.take_along_axis(games["dealt"], order, axis=1))]
         keys = branches(branches(games["key"], _MOVES), games["steps"])
         numbers, positions = self._numbers(pots), self._positions(games, seats)
-        moments = Moments(stages, numbers, positions, nodes, drawn, buckets, keys)
-        return moments, pots / model.pots[numbers] if cap is None else np.ones(len(games))
+        cases = Cases(stages, numbers, positions, nodes, drawn, buckets, keys)
+        return cases, pots / model.pots[numbers] if cap is None else np.ones(len(games))
 
-    def _of_deals(self, moments: Moments, keys: Array) -> Array:
+    def _of_deals(self, cases: Cases, keys: Array) -> Array:
         """The other deals are the same from every seat, so that their noise cancels there too."""
         model, size = self._model, len(keys)
-        others = _chosen(moments, np.arange(size).repeat(_OTHER_DEALS))
+        others = _chosen(cases, np.arange(size).repeat(_OTHER_DEALS))
         keys = branches(keys.repeat(_OTHER_DEALS), np.tile(np.arange(_OTHER_DEALS), size))
         buckets = model.table[hand_numbers(random_deals(keys, model.players, 0)[0])]
         others = others._replace(buckets=buckets, keys=branches(keys, _MOVES))
         usual = outlooks(model.hand, self._table, others).reshape(size, -1).mean(axis=1)
-        luck: Array = outlooks(model.hand, self._table, moments) - usual
+        luck: Array = outlooks(model.hand, self._table, cases) - usual
         return luck
 
-    def _of_moves(self, moments: Moments, movers: Array, made: Array, shares: Array) -> Array:
+    def _of_moves(self, cases: Cases, movers: Array, made: Array, shares: Array) -> Array:
         hand, (rows, moves) = self._model.hand, np.nonzero(shares)
-        before = _chosen(moments, rows)
+        before = _chosen(cases, rows)
         after = before._replace(
             nodes=hand.children[before.nodes, moves],
             drawn=before.drawn | np.maximum(moves - PAT, 0) << 2 * movers[rows],
@@ -180,5 +180,5 @@ def _by_move(probabilities: Array, legal: Array) -> Array:
     return checked
 
 
-def _chosen(moments: Moments, rows: Array) -> Moments:
-    return Moments(*(each[rows] for each in moments))
+def _chosen(cases: Cases, rows: Array) -> Cases:
+    return Cases(*(each[rows] for each in cases))

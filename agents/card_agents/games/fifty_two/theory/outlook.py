@@ -19,7 +19,7 @@ from card_envs.games.shared.table import to_the_left
 _RARE_LINE = 1 / 64  # From there on one move is sampled, in place of all.
 
 
-class Table(NamedTuple):
+class TableModel(NamedTuple):
     """The agents at a table, and what its leaves pay."""
 
     strategies: Array  # [agents, stages, sequences, buckets]
@@ -30,41 +30,41 @@ class Table(NamedTuple):
     weaker: Array  # Likewise: the chance to lose to a hand of each level.
 
 
-class Moments(NamedTuple):
-    """An entry for each of some moments in a hand."""
+class Cases(NamedTuple):
+    """The points of a hand that are to be valued, with one entry for each."""
 
     stages: Array
     pots: Array  # By their numbers.
     positions: Array  # The player's.
     nodes: Array
     drawn: Array  # Two bits for the size of each position's draw so far.
-    buckets: Array  # [moments, positions]
+    buckets: Array  # [cases, positions]
     keys: Array
 
 
-def outlooks(hand: Hand, table: Table, moments: Moments) -> Array:
-    size, found = len(hand.paths), np.empty(len(moments.nodes))
-    moments = Moments(*(np.array(each, np.int64, order="C") for each in moments))
-    _look_ahead(hand, table, moments, np.empty((size, 2), np.int64), np.empty(size), found)
+def outlooks(hand: Hand, table: TableModel, cases: Cases) -> Array:
+    size, found = len(hand.paths), np.empty(len(cases.nodes))
+    cases = Cases(*(np.array(each, np.int64, order="C") for each in cases))
+    _look_ahead(hand, table, cases, np.empty((size, 2), np.int64), np.empty(size), found)
     return found
 
 
 @kernel
 def _look_ahead(
-    hand: Hand, table: Table, moments: Moments, stack: Array, weights: Array, found: Array
+    hand: Hand, table: TableModel, cases: Cases, stack: Array, weights: Array, found: Array
 ) -> None:
     players = len(table.line_up)
     for row in range(len(found)):
-        stage, own, buckets = moments.stages[row], moments.positions[row], moments.buckets[row]
-        stack[0, 0], stack[0, 1], weights[0] = moments.nodes[row], moments.drawn[row], 1.0
-        size, key, found[row] = 1, moments.keys[row], 0.0
+        stage, own, buckets = cases.stages[row], cases.positions[row], cases.buckets[row]
+        stack[0, 0], stack[0, 1], weights[0] = cases.nodes[row], cases.drawn[row], 1.0
+        size, key, found[row] = 1, cases.keys[row], 0.0
         while size:
             size -= 1
             node, drawn, weight = stack[size, 0], stack[size, 1], weights[size]
             leaf = hand.leaf_of[node]
             if leaf >= 0:
                 wins = _chance_to_win(table, hand.tree.shown[leaf], own, drawn, buckets)
-                at = moments.pots[row], leaf, own
+                at = cases.pots[row], leaf, own
                 payoff = table.sure[at] + wins * table.stakes[at]
                 found[row] += weight * payoff
                 continue
@@ -87,7 +87,7 @@ def _look_ahead(
 
 
 @rule
-def _chance_to_win(table: Table, shown: Array, own: int, drawn: int, buckets: Array) -> float:
+def _chance_to_win(table: TableModel, shown: Array, own: int, drawn: int, buckets: Array) -> float:
     chance = 0.0
     for start in range(0, table.endings.shape[2] if shown[own, DRAWS] else 0, BLOCK):
         wins = load(table.endings[drawn >> 2 * own & 3, buckets[own]], start)
@@ -100,7 +100,7 @@ def _chance_to_win(table: Table, shown: Array, own: int, drawn: int, buckets: Ar
 
 @kernel
 def locate(children: Array, games: Array, nodes: Array, drawn: Array) -> None:
-    """Where each game stands in its hand's tree, with the draws so far as `Moments` has them."""
+    """Where each game stands in its hand's tree, with the draws so far as `Cases` has them."""
     for row in range(len(games)):
         game, node = games[row], 0
         for place in range(game.public_count):

@@ -72,7 +72,7 @@ def _hands_of_a_bucket(model: Model, pot: float) -> int:
     return 6 if pot <= 3 * model.players else 2
 
 
-def _sights(start: Snapshot, hands: Array) -> Array:
+def _hand_parts(start: Snapshot, hands: Array) -> Array:
     """The part of an observation that shows each of these hands."""
     games = start[np.zeros_like(hands)]
     records = games.records
@@ -84,7 +84,7 @@ def _sights(start: Snapshot, hands: Array) -> Array:
 class _Probe:
     def __init__(self, agent: Policy, model: Model, start: Snapshot, hands: Array) -> None:
         self._agent, self._model = agent, model
-        self._sights, self._each = _sights(start, hands.ravel()), hands.shape[1]
+        self._hand_parts, self._each = _hand_parts(start, hands.ravel()), hands.shape[1]
         self._nodes = np.flatnonzero(model.hand.choice_of >= 0)
         _, firsts = np.unique(model.hand.choice_of[self._nodes], return_index=True)
         self._legal = model.hand.children[self._nodes[firsts]] >= 0
@@ -122,7 +122,7 @@ class _Probe:
     def _answers(self, choices: Array, held: Array) -> Array:
         """[rows, moves]: the probabilities with the hand of each number at its choice."""
         observations, masks = self._seen.observation[choices], self._seen.action_mask[choices]
-        observations[:, : AT.phase] = self._sights[held]
+        observations[:, : AT.phase] = self._hand_parts[held]
         turn = plain_turn(observations, masks)
         if (probabilities := probabilities_of(self._agent, turn)) is None:
             return np.asarray(_MOVE_OF_ACTION[self._agent.play(turn)])

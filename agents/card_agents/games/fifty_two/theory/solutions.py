@@ -30,7 +30,7 @@ _PACKED = "strategies", "buckets"
 _TOO_MUCH = 0.02  # Of what one player can still gain, in antes a game.
 
 
-def _essence(options: Options) -> Options:
+def _canonical(options: Options) -> Options:
     """The same for all options that have one solution."""
     return replace(
         one_game(options),
@@ -72,14 +72,14 @@ def is_at_hand(options: Options) -> bool:
     """Whether a solution is stored for these options, or found in seconds."""
     if why_unsolved(options):
         return False
-    name = _file_name(_essence(options))
+    name = _file_name(_canonical(options))
     return not is_large(options) or any(os.path.isfile(at / name) for at in (_SHIPPED, _cache()))
 
 
 def solution_for(options: Options) -> Stages:
     if reason := why_unsolved(options):
         raise InputError(f"there is no equilibrium for these options: {reason}")
-    stages, gain = _solution(_essence(options))
+    stages, gain = _solution(_canonical(options))
     if gain > _TOO_MUCH:
         warnings.warn(
             f"the solver came no nearer to an equilibrium than about {gain:.2g} antes a game; "
@@ -106,5 +106,5 @@ def _solution(options: Options) -> tuple[Stages, float]:
 
 
 if __name__ == "__main__":
-    for shipped in (_essence(Options(**GAME.ids[name])) for name in _SHIPPED_IDS):
+    for shipped in (_canonical(Options(**GAME.ids[name])) for name in _SHIPPED_IDS):
         _write(_SHIPPED / _file_name(shipped), *solve(Model(shipped)))
