@@ -1,4 +1,4 @@
-"""Fills the tables of each game's page and those of a config's keys, from their declarations."""
+"""Fills the manual's tables of games, config keys and log columns, from their declarations."""
 
 import dataclasses
 import itertools
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import tomli_w
 
+from card_agents.bluffing.columns import COLUMNS
 from card_agents.files.tables import markdown_table
 from card_agents.runs.methods import METHODS
 from card_envs.games import GAMES, OUR_GAMES, Game
@@ -16,7 +17,14 @@ from card_envs.options import Options
 _SUBJECTS = "options|ids|actions|observation|raw|history|state"
 _MARKED = re.compile(rf"<!-- ({_SUBJECTS}) -->\n.*?<!-- end -->", re.S)
 DOCS = Path(__file__).parents[1] / "docs"
-METHODS_PAGE = DOCS / "methods.md"
+METHODS_PAGE, BLUFFING_PAGE = DOCS / "methods.md", DOCS / "bluffing.md"
+_LOGGED_AS = {
+    "word": "text",
+    "name": "text",
+    "set": "text",
+    "words": "text",
+    "list": "list of float32",
+}
 # Each table of a config, with its default values in each game that has it.
 KEYS: dict[str, dict[str, Options]] = {}
 for _method, _game in itertools.product(METHODS.values(), OUR_GAMES):
@@ -111,7 +119,22 @@ def filled_methods() -> str:
     return re.sub(tables, lambda match: table_of_keys(match[1]) + "\n", text, flags=re.M)
 
 
+def filled_bluffing() -> str:
+    """The page on the bluffing lab as it should be, with the columns of its log."""
+    rows = []
+    for name, column in COLUMNS.items():
+        words = [f"`{word}`" for word in column.words if word]
+        values = f" It is one of {', '.join(words)}." if 0 < len(words) <= 5 else ""
+        rows.append(
+            [f"`{name}`", _LOGGED_AS.get(column.type, column.type), column.meaning + values]
+        )
+    table = f"<!-- columns -->\n{markdown_table(['column', 'type', 'meaning'], rows)}\n<!-- end -->"
+    text = BLUFFING_PAGE.read_text(encoding="utf-8")
+    return re.sub(r"<!-- columns -->\n.*?<!-- end -->", lambda _: table, text, flags=re.S)
+
+
 if __name__ == "__main__":
+    BLUFFING_PAGE.write_text(filled_bluffing(), encoding="utf-8")
     METHODS_PAGE.write_text(filled_methods(), encoding="utf-8")
     for each in GAMES.values():
         if page_of(each).exists() and filled(each) != page_of(each).read_text(encoding="utf-8"):

@@ -84,6 +84,13 @@ def test_a_games_tables_are_current(game):
     assert tables["filled"](game) == text_of(tables["page_of"](game)), "run tools/fill_tables.py"
 
 
+def test_the_table_of_the_logs_columns_is_current():
+    tables = runpy.run_path(str(ROOT / "tools" / "fill_tables.py"))
+    assert tables["filled_bluffing"]() == text_of(tables["BLUFFING_PAGE"]), (
+        "run tools/fill_tables.py"
+    )
+
+
 def test_the_citation_has_the_packages_version():
     version = tomllib.loads(text_of(ROOT / "pyproject.toml"))["project"]["version"]
     assert f"\nversion: {version}\n" in text_of(ROOT / "CITATION.cff")
