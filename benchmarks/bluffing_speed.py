@@ -1,41 +1,51 @@
-"""The bluffing lab's time and memory. It needs Linux, for the peak memory.
-
-python benchmarks/bluffing_speed.py
-"""
+"""The bluffing lab's time and memory. It needs Linux, for the peak memory."""
 
 import resource
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
-from card_agents.bluffing import measure_bluffs, read_log
+from card_agents.bluffing import measure_bluffs
+from card_agents.files.tables import markdown_table
+from shared.manual import Bench, benchmark, with_hardware
 
-MILLION = {"opponents": "heuristic", "hands": 10**6}
+# Each report's game, opponent and hands, and whether it measures exploitability.
 REPORTS = [
-    ("a million hands", None, MILLION),
-    ("a million hands, without exploitability", None, MILLION | {"response_hands": 0}),
-    ("sessions, likewise", "FiftyTwoSession-v0", {"opponents": "adaptive", "response_hands": 0}),
+    ("FiftyTwoBluff-v0", "heuristic", 10**6, True),
+    ("FiftyTwoBluff-v0", "heuristic", 10**6, False),
+    ("FiftyTwoSession-v0", "adaptive", 100_000, False),
 ]
 
 
-def logs(folder: Path) -> None:
-    for hands in (20_000, 200_000, 1_300_000):
-        log = folder / str(hands)
-        measure_bluffs("bluffer", opponents="heuristic", hands=hands, response_hands=0, log=log)
+def memory(bench: Bench) -> str:
+    rows = []
+    for hands in bench.size((20_000, 200_000, 1_300_000), tiny=(100,)):
+        with tempfile.TemporaryDirectory() as log:
+            measure_bluffs("bluffer", opponents="heuristic", hands=hands, response_hands=0, log=log)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        decisions = sum(len(part) for part in read_log(log).parts(["step"]))
-        print(f"a log of {hands:,} hands, {decisions:,} decisions: at most {peak} MiB so far")
+        rows.append([f"{hands:,}", f"{peak:,} MiB"])
+    return with_hardware(markdown_table(["hands in the log", "peak memory"], rows))
 
 
-def report(folder: Path) -> None:
-    for label, game, arguments in REPORTS:
-        start, work = time.monotonic(), time.process_time()
-        measure_bluffs("bluffer", game, **arguments).write(folder / "report.html")
-        seconds, work = time.monotonic() - start, time.process_time() - work
-        print(f"a report on {label}: {seconds:.0f} s, and {work:.0f} s of CPU")
+def reports(bench: Bench) -> str:
+    rows = []
+    for game, opponent, hands, exploits in bench.size(REPORTS, tiny=REPORTS[1:2]):
+        about: Any = {"opponents": opponent, "hands": bench.size(hands, tiny=100)}
+        start = time.monotonic()
+        report = measure_bluffs("bluffer", game, response_hands=None if exploits else 0, **about)
+        with tempfile.TemporaryDirectory() as folder:
+            report.write(Path(folder) / bench.size("report.html", tiny="report.json"))
+        seconds = time.monotonic() - start
+        cells = f"{about['hands']:,}", "yes" if exploits else "no", f"{seconds:.0f}"
+        rows.append([f"`{game}`", f"`{opponent}`", *cells])
+    heading = "game", "against", "hands", "with exploitability", "seconds"
+    return with_hardware(markdown_table(heading, rows))
 
+
+# The peak is that of the whole process, so memory is measured first.
+BLOCKS = {"memory": memory, "reports": reports}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        logs(Path(scratch))
-        report(Path(scratch))
+    main()

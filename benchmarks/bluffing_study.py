@@ -1,33 +1,21 @@
-"""The tables of docs/bluffing-study.md, in about 35 minutes of one core.
+"""How `equilibrium`, `learned` and self-play bluff. It takes about 35 minutes of one core."""
 
-python benchmarks/bluffing_study.py --plot docs/pictures/bluffing-study.svg
-
-Each report is kept in --out, and is not played again.
-"""
-
-import json
-from collections.abc import Iterator
-from pathlib import Path
+import functools
+from collections.abc import Iterable
 from typing import Any
 
-import click
 import numpy as np
-from right_play import print_table
 
 import card_agents
 from card_agents.bluffing import measure_bluffs, self_play
 from card_agents.bluffing.options import PRESET
-from card_agents.bluffing.report import plots
+from card_agents.bluffing.report import pictures, plots
 from card_agents.bluffing.tally.dips import SIDES
-from card_agents.games.fifty_two.shapes import distinct_hands
-from card_agents.games.fifty_two.theory.hand import hand_of
-from card_agents.games.fifty_two.theory.solutions import solution_for
-from card_agents.games.fifty_two.theory.tree import FIRST
+from card_agents.files.tables import markdown_table
+from card_agents.files.writing import write_text
 from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import over_seeds
-from card_envs.cards import cards_of_ranks, members
-from card_envs.games.fifty_two.options import Options
-from card_envs.poker import evaluate_hands, hand_class, read_ranks
+from shared.manual import Bench, Measure, benchmark
 
 Row = dict[str, Any]
 Figure = tuple[float, float, float]  # With the ends of its interval.
@@ -42,73 +30,56 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "3 players, no wilds": {"num_players": 3, "wilds": ()},
 }
 AGENTS = {"equilibrium": set(SETTINGS) - {"6 players"}, "learned": {"2 players", "4 players"}}
-SEEDS, TRAINING_HANDS = range(3), 1_000_000
-HANDS, HANDS_A_SEED, SESSION_HANDS = 400_000, 100_000, 200_000
-CURVES, CHECKED = ("2 players", "4 players"), {"response_hands": 100_000}
+CURVES = "2 players", "4 players"  # The settings whose first seed is measured during training.
 SESSIONS = [("equilibrium", "adaptive"), ("bluffer,rate=0.3", "adaptive"), ("adaptive", "tight")]
 # A difference counts as none if its whole interval lies within so much of 0.
 GAIN_MARGIN, RATE_MARGIN = 0.25, 0.02
 FEWEST_BLUFFS = 30  # For an interval.
 TABLE_SIZES = "2 players", "3 players", "4 players"
-# The kinds of hand in the book's game: wild cards from and to, and classes from and to.
-KINDS = {
-    "no wild, no pair": (0, 0, 0, 0),
-    "no wild, a pair": (0, 0, 1, 1),
-    "no wild, two pair": (0, 0, 2, 2),
-    "no wild, three of a kind": (0, 0, 3, 3),
-    "no wild, a straight or better": (0, 0, 4, 9),
-    "one wild, making a pair": (1, 1, 1, 1),
-    "one wild, making three of a kind": (1, 1, 3, 3),
-    "one wild, making a straight": (1, 1, 4, 4),
-    "one wild, making a flush or better": (1, 1, 5, 9),
-    "two wilds, making three of a kind": (2, 2, 3, 3),
-    "two wilds, making a straight or a flush": (2, 2, 4, 5),
-    "two wilds, making four of a kind or better": (2, 2, 7, 9),
-    "three wilds or more": (3, 5, 0, 9),
-    "all": (0, 5, 0, 9),
-}
+OPENING = {"spot": "opening", "definition": "threshold"}
 
 
-def staying_rows() -> Iterator[list[str]]:
-    """How often `equilibrium` stays in the first hand, from the least to the most by position."""
-    (hands, copies), wilds, stays = distinct_hands(), Options().wilds, []
-    held = np.bitwise_count(hands & cards_of_ranks(read_ranks(wilds)))
-    classes = hand_class(evaluate_hands([members(hand) for hand in hands.tolist()], wilds))
-    for players in range(2, 7):
-        stages = solution_for(options := Options(num_players=players))
-        coins = hand_of(options).tree.choices[:players, FIRST] + 1
-        stays.append(stages.strategies[0, coins][:, stages.buckets] / 255)
-    for kind, (fewest, most, lowest, highest) in KINDS.items():
-        weights = copies * (fewest <= held) * (held <= most)
-        weights = weights * (lowest <= classes) * (classes <= highest)
-        shares = [np.rint(100 * each @ weights / weights.sum()).astype(int) for each in stays]
-        cells = [" to ".join(map(str, sorted({each.min(), each.max()}))) for each in shares]
-        yield [kind, f"{100 * weights.sum() / copies.sum():.1f}", *cells]
+def report_on(agent: str, options: Row, hands: int) -> Row:
+    return measure_bluffs(agent, hands=hands, response_hands=0, aivat=True, **options).as_dict()
 
 
-def report_of(out: Path, name: str, make: Any) -> Row:
-    path = out / f"{name.replace(' ', '-').replace(',', '')}.json"
-    if not path.exists():
-        make().write(path)
-    found: Row = json.loads(path.read_text(encoding="utf-8"))
-    return found
+def report_on_self_play(options: Row, seed: int, checks: int, hands: int) -> Row:
+    """It trains for ten times as many hands as it is measured on."""
+    player = self_play(10 * hands, seed=seed, checks=checks, response_hands=hands, **options)
+    return measure_bluffs(player, hands=hands, response_hands=0, **options).as_dict()
 
 
-def reports(out: Path, setting: str, agent: str) -> list[Row]:
+def reports(bench: Bench, setting: str, agent: str) -> list[Row]:
     """One report on an agent against its own copies, or one for each seed of self-play."""
-    about = {"response_hands": 0, **SETTINGS[setting]}
-
-    def trained(seed: int) -> Any:
-        checks = 5 if setting in CURVES and seed == 0 else 0
-        player = self_play(TRAINING_HANDS, seed=seed, checks=checks, **about | CHECKED)
-        return measure_bluffs(player, hands=HANDS_A_SEED, **about)
-
+    # In a tiny run one quick setting stands for all, so that only one has to be solved.
+    setting = bench.size(setting, tiny="2 players")
+    options: Any = SETTINGS[setting] | bench.size({}, tiny={"max_hands": 1})
     if setting in AGENTS["equilibrium"]:
-        card_agents.load("equilibrium", PRESET, **SETTINGS[setting])  # The lab would not solve it.
+        card_agents.load("equilibrium", PRESET, **options)  # The lab would not solve it.
     if agent != "self-play":
-        name, about = f"{setting} {agent}", about | {"aivat": True}
-        return [report_of(out, name, lambda: measure_bluffs(agent, hands=HANDS, **about))]
-    return [report_of(out, f"{setting} {seed}", lambda s=seed: trained(s)) for seed in SEEDS]
+        return [bench.kept(report_on, agent, options, bench.size(400_000, tiny=2000))]
+    seeds, checks, hands = bench.size((3, 5, 100_000), tiny=(2, 1, 1000))
+    checks_by_seed = [checks if setting in CURVES else 0] + [0] * (seeds - 1)
+    return [
+        bench.kept(report_on_self_play, options, seed, own_checks, hands)
+        for seed, own_checks in enumerate(checks_by_seed)
+    ]
+
+
+def label_of(agent: str) -> str:
+    return f"`{agent}`" if agent in AGENTS else agent
+
+
+def every_report(
+    bench: Bench, settings: Iterable[str] = SETTINGS
+) -> dict[tuple[str, str], list[Row]]:
+    """By the first two cells of a table's row."""
+    return {
+        (setting, label_of(agent)): reports(bench, setting, agent)
+        for setting in settings
+        for agent in (*AGENTS, "self-play")
+        if setting in AGENTS.get(agent, SETTINGS)
+    }
 
 
 def figure(found: list[Row], table: str, name: str, **key: Any) -> Figure:
@@ -156,47 +127,74 @@ def spot_cells(found: list[Row], spot: str) -> list[str]:
     return [*map(percent, [*rates, figure(found, "polarization", "weak_excess", spot=spot)])]
 
 
-def dip_rows(found: dict[tuple[str, str], list[Row]]) -> Iterator[list[str]]:
+def rates_in(spot: str, bench: Bench) -> str:
+    rows = ([*key, *spot_cells(found, spot)] for key, found in every_report(bench).items())
+    rates = "attempt rate", "by the reference", "bluff share", "called", "weak less middling"
+    return markdown_table(["setting", "agent", *rates], rows)
+
+
+def dips(bench: Bench) -> str:
     """Where the opening range of `equilibrium` dips."""
+    rows = []
     for setting in TABLE_SIZES:
-        each = found[setting, "equilibrium"]
-        row = next(row for row in each[0]["polarization"] if row["spot"] == "opening")
+        found = reports(bench, setting, "equilibrium")
+        row = next(row for row in found[0]["polarization"] if row["spot"] == "opening")
         ends = "{dip_from:.2f} to {dip_below:.2f}".format(**row)
-        excesses = (figure(each, "polarization", f"{s}_excess", spot="opening") for s in SIDES)
-        yield [setting, ends, *map(percent, excesses), "yes" if row["polarized"] else "no"]
+        excesses = (figure(found, "polarization", f"{s}_excess", spot="opening") for s in SIDES)
+        rows.append([setting, ends, *map(percent, excesses), "yes" if row["polarized"] else "no"])
+    heading = "setting", "dip, in equity", "weaker less dip", "stronger less dip", "polarized"
+    return markdown_table(heading, rows)
 
 
-def gain_cells(found: list[Row]) -> list[str]:
-    gain = figure(found, "bluffs", "gain_a_game", definition="threshold")
-    success = figure(found, "bluffs", "success_rate", definition="threshold")
-    return [percent(success), antes(gain), verdict(gain, GAIN_MARGIN)]
+def positions(bench: Bench) -> str:
+    rows, names = [], ("first", "second", "third", "fourth")
+    for key, found in every_report(bench, TABLE_SIZES).items():
+        rates = [
+            figure(found, "by_spot_position", "attempt_rate", position=position, **OPENING)
+            for position in range(found[0]["options"]["num_players"])
+        ]
+        rows.append([*key, *map(percent, rates), *[""] * (len(names) - len(rates))])
+    return markdown_table(["setting", "agent", *names], rows)
 
 
-def cap_rows(found: dict[tuple[str, str], list[Row]]) -> Iterator[list[str]]:
+def gains(bench: Bench) -> str:
+    rows = []
+    for key, found in every_report(bench).items():
+        gain = figure(found, "bluffs", "gain_a_game", definition="threshold")
+        success = figure(found, "bluffs", "success_rate", definition="threshold")
+        rows.append([*key, percent(success), antes(gain), verdict(gain, GAIN_MARGIN)])
+    return markdown_table(["setting", "agent", "success rate", "gain", "beside 0"], rows)
+
+
+def cap(bench: Bench) -> str:
+    rows = []
     for agent in ("equilibrium", "self-play"):
+        both = [reports(bench, f"3 players, cap {chips}", agent) for chips in (32, 2)]
         for name in ("attempt_rate", "bluff_share", "success_rate"):
-            high, low = (
-                in_spot(found[f"3 players, cap {c}", agent], name, "opening") for c in (32, 2)
-            )
+            high, low = (in_spot(found, name, "opening") for found in both)
             # As for independent figures, the half widths add in squares.
             lead, spread = high[0] - low[0], np.hypot(high[2] - high[1], low[2] - low[1]) / 2
             change = lead, lead - spread, lead + spread
-            yield [agent, name.replace("_", " "), percent(change), verdict(change, RATE_MARGIN)]
+            cells = name.replace("_", " "), percent(change), verdict(change, RATE_MARGIN)
+            rows.append([label_of(agent), *cells])
+    return markdown_table(["agent", "when opening", "cap 32 less cap 2", "beside 0"], rows)
 
 
-def session_rows(out: Path) -> Iterator[list[str]]:
-    for agent, rival in SESSIONS:
-        about: Any = {"opponents": rival, "hands": SESSION_HANDS, "response_hands": 0}
+def self_play_curves(bench: Bench) -> str:
+    panels, rows = [], []
+    for setting in CURVES:
+        curve = reports(bench, setting, "self-play")[0]["training"]
+        panels.append(pictures.training_panel(f"{setting}: lower bound on exploitability", curve))
+        rows.append([setting, with_interval(curve[-1], "chips_a_game", ".2f")])
+    picture = plots.draw_panels([panels])
+    assert picture is not None
+    write_text(bench.picture("bluffing-study.svg"), plots.as_svg(picture))
+    return markdown_table(["setting", "lower bound after training, in antes a game"], rows)
 
-        def played(agent: str = agent, about: Any = about) -> Any:
-            return measure_bluffs(agent, "FiftyTwoSession-v0", **about)
 
-        found = [report_of(out, f"session {agent} {rival}", played)]
-        opening = {"spot": "opening", "definition": "threshold"}
-        names = "attempt_rate_change", "opponents_call_rate_change"
-        changes = [percent(figure(found, "session_change", name, **opening)) for name in names]
-        later = (later_cell(found, shown) for shown in (True, False))
-        yield [f"`{agent}`", f"`{rival}`", *changes, *later]
+def report_on_sessions(agent: str, rival: str, hands: int, options: Row) -> Row:
+    about = {"opponents": rival, "hands": hands, "response_hands": 0, **options}
+    return measure_bluffs(agent, "FiftyTwoSession-v0", **about).as_dict()
 
 
 def later_cell(found: list[Row], shown: bool) -> str:
@@ -208,56 +206,29 @@ def later_cell(found: list[Row], shown: bool) -> str:
     return antes(figure(found, "reputation", "later_gain", shown=shown))
 
 
-def position_rows(found: dict[tuple[str, str], list[Row]]) -> Iterator[list[str]]:
-    opening = {"spot": "opening", "definition": "threshold"}
-    for (setting, agent), each in found.items():
-        if setting in TABLE_SIZES:
-            places = range(each[0]["options"]["num_players"])
-            rates = [
-                figure(each, "by_spot_position", "attempt_rate", position=p, **opening)
-                for p in places
-            ]
-            yield [setting, agent, *map(percent, rates), *[""] * (4 - len(rates))]
+def sessions(bench: Bench) -> str:
+    rows, effort = [], bench.size((200_000, {}), tiny=(1000, {"session_games": 20, "max_hands": 1}))
+    for agent, rival in bench.size(SESSIONS, tiny=SESSIONS[1:2]):
+        found = [bench.kept(report_on_sessions, agent, rival, *effort)]
+        names = "attempt_rate_change", "opponents_call_rate_change"
+        changes = [percent(figure(found, "session_change", name, **OPENING)) for name in names]
+        later = (later_cell(found, shown) for shown in (True, False))
+        rows.append([f"`{agent}`", f"`{rival}`", *changes, *later])
+    columns = "attempt rate", "called", "after a shown bluff", "after a hidden one"
+    return markdown_table(["agent", "against", *columns], rows)
 
 
-def plot(found: dict[tuple[str, str], list[Row]], path: Path) -> None:
-    figure, grid = plots.panels(1, len(CURVES))
-    for axes, name in zip(np.ravel(grid), CURVES, strict=True):
-        curve = found[name, "self-play"][0]["training"]
-        plots.draw_training(axes, curve)
-        axes.set_title(f"{name}: lower bound on exploitability")
-        last = with_interval(curve[-1], "chips_a_game", "+,.3f")
-        click.echo(f"{name}: self-play ends at {last} antes a game")
-    path.write_text(plots.as_svg(figure), encoding="utf-8")
-
-
-@click.command(help=__doc__)
-@click.option("--out", type=Path, default="runs/bluffing", show_default=True)
-@click.option("--plot", "picture", type=Path)
-def main(out: Path, picture: Path | None) -> None:
-    print_table(["hand", "% of hands", *(f"{n} players" for n in range(2, 7))], staying_rows())
-    found = {
-        (setting, agent): reports(out, setting, agent)
-        for setting in SETTINGS
-        for agent in (*AGENTS, "self-play")
-        if setting in AGENTS.get(agent, SETTINGS)
-    }
-    rates = "attempt rate", "by the reference", "bluff share", "called", "weak less middling"
-    for spot in ("opening", "facing_bet"):
-        click.echo(f"\n{spot}")
-        rows = ([*key, *spot_cells(each, spot)] for key, each in found.items())
-        print_table(["setting", "agent", *rates], rows)
-    dips = "dip, in equity", "weaker less dip", "stronger less dip", "polarized"
-    print_table(["setting", *dips], dip_rows(found))
-    print_table(["setting", "agent", "first", "second", "third", "fourth"], position_rows(found))
-    gains = ([*key, *gain_cells(each)] for key, each in found.items())
-    print_table(["setting", "agent", "success rate", "gain", "beside 0"], gains)
-    print_table(["agent", "when opening", "cap 32 less cap 2", "beside 0"], cap_rows(found))
-    changes = "attempt rate", "called", "after a shown bluff", "after a hidden one"
-    print_table(["agent", "against", *changes], session_rows(out))
-    if picture:
-        plot(found, picture)
-
+BLOCKS: dict[str, Measure] = {
+    "opening": functools.partial(rates_in, "opening"),
+    "dips": dips,
+    "positions": positions,
+    "facing-a-bet": functools.partial(rates_in, "facing_bet"),
+    "gains": gains,
+    "cap": cap,
+    "self-play": self_play_curves,
+    "sessions": sessions,
+}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

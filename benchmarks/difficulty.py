@@ -1,17 +1,14 @@
-"""Whether the deals that `find_deals` calls easy are also easy for a player who cannot see all.
-
-python benchmarks/difficulty.py
-"""
+"""Whether the deals that `find_deals` calls easy are also easy for a player who cannot see all."""
 
 import numpy as np
 
 from card_agents import load
+from card_agents.files.tables import markdown_table
 from card_agents.solvers import find_deals
-from card_agents.stats.intervals import share_interval
 from card_envs import make_batch
-from card_envs.games import OUR_GAMES
-
-DEALS = 900
+from card_envs.games import GAMES, OUR_GAMES
+from shared.cells import share_won
+from shared.manual import Bench, benchmark
 
 
 def wins(game: str, deals: list[int]) -> int:
@@ -23,14 +20,17 @@ def wins(game: str, deals: list[int]) -> int:
     return int(won.sum())
 
 
-def cell(won: int, games: int) -> str:
-    low, high = share_interval(won, games)
-    return f"{won / games:.0%} ({100 * low:.0f} to {high:.0%})"
+def difficulty(bench: Bench) -> str:
+    rows = []
+    for game in bench.size([each for each in OUR_GAMES if each.solitaire], tiny=[GAMES["golf"]]):
+        thirds = np.array_split(find_deals(game.name, bench.size(900, tiny=9)), 3)
+        cells = [share_won(wins(game.name, each.tolist()), len(each), ".0%") for each in thirds]
+        rows.append([game.title, *cells])
+    return markdown_table(["`heuristic` wins", "easiest third", "middle", "hardest"], rows)
 
+
+BLOCKS = {"difficulty": difficulty}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
-    print("| `heuristic` wins | easiest third | middle | hardest |\n" + "| --- " * 4 + "|")
-    for game in (each for each in OUR_GAMES if each.solitaire):
-        thirds = np.array_split(find_deals(game.name, DEALS), 3)
-        cells = [cell(wins(game.name, third.tolist()), len(third)) for third in thirds]
-        print(f"| {game.title} | {' | '.join(cells)} |", flush=True)
+    main()

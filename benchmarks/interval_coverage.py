@@ -2,13 +2,10 @@
 
 Samples of games are drawn from a large pool of real ones, whose mean is the truth. Runs and
 people's sessions are made up, around a known truth. It fails if a kind covers less than 92%.
-
-python benchmarks/interval_coverage.py
 """
 
 import dataclasses
 import functools
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -19,11 +16,14 @@ import numpy as np
 from card_agents import evaluate
 from card_agents.evaluation.protocol import TUNING_DEALS
 from card_agents.evaluation.result import Result
+from card_agents.files.tables import markdown_table
 from card_agents.stats import intervals
+from card_agents.stats.figures import Figures
 from card_agents.suite import aggregates
 from card_agents.suite.references import stored_runs
 from card_agents.suite.tasks import STEPS, TASKS
 from card_envs.compiled import Array
+from shared.manual import Bench, benchmark
 
 TARGET = 0.92
 Random = np.random.Generator
@@ -96,12 +96,14 @@ def _of_the_lab(pool: Result) -> Iterator[Case]:
             yield Case(f"the lab's {figure} over deals", where, f"{deals:,}", truth, sample)
 
 
-def _ends(figures: intervals.Figures) -> Any:
+def _ends(figures: Figures) -> Any:
     _, low, high = figures.values()
     return None if low is None else (low, high)
 
 
-def real_cases(games: int) -> Iterator[Case]:
+def real_cases(bench: Bench) -> Iterator[Case]:
+    games = bench.size(120_000, tiny=120)
+
     def pool(agent: str, game: str, opponents: str | None = None, **more: Any) -> Result:
         return evaluate(agent, game, games, opponents=opponents, first_deal=TUNING_DEALS, **more)
 
@@ -117,7 +119,8 @@ def real_cases(games: int) -> Iterator[Case]:
     for agent, opponent in ("loose", "tight"), ("tight", "loose"):
         uncapped = pool(agent, "FiftyTwo-v0", opponent)
         yield from _of_games("mean return", "mean_return", [uncapped], 100)
-    lucky = pool("tight", "FiftyTwoBluff-v0", "equilibrium", aivat=True)
+    players = bench.size(4, tiny=2)  # AIVAT takes seconds to prepare for four.
+    lucky = pool("tight", "FiftyTwoBluff-v0", "equilibrium", aivat=True, num_players=players)
     yield from _of_games("mean by AIVAT", "aivat_return", [lucky], intervals.FEWEST_VALUES)
     for pools in klondike, go_fish:
         yield from _of_games("lead in wins", "win_rate_lead", pools, 2)
@@ -135,9 +138,7 @@ def _of_sessions() -> Iterator[Case]:
         sums.add(np.array(np.broadcast_arrays(early, late, 40, chips, 100)))
         return sums
 
-    def draw(
-        figure: Callable[[intervals.Sums], intervals.Figures], sessions: int, random: Random
-    ) -> Any:
+    def draw(figure: Callable[[intervals.Sums], Figures], sessions: int, random: Random) -> Any:
         return _ends(figure(sums_of(sessions, random)))
 
     early, late = ("early", "chances"), ("late", "chances")
@@ -163,7 +164,7 @@ class _Learner:
         return random.normal(self._means, self._spreads, (seeds, len(self._means)))
 
 
-def _of_seeds() -> Iterator[Case]:
+def _of_seeds(truth_samples: int) -> Iterator[Case]:
     ppo, dqn = _Learner("ppo"), _Learner("dqn")
     few, one = _Learner("dqn", slice(7, None)), _Learner("dqn", slice(1))
     thresholds = np.linspace(0, 1, 11)
@@ -195,34 +196,38 @@ def _of_seeds() -> Iterator[Case]:
         ("performance profile", "`dqn`, at its worst score", profile),
     ):
         # Samples that are this large give the truth.
-        truth = np.mean([figure(200, np.random.default_rng(n))[0] for n in range(1, 21)], axis=0)
+        large = [figure(200, np.random.default_rng(1 + n))[0] for n in range(truth_samples)]
+        truth = np.mean(large, axis=0)
         for seeds in (2, 3, 10):
             draw = functools.partial(interval, figure, seeds)
             yield Case(kind, population, str(seeds), truth, draw)
 
 
-def made_up_cases() -> list[Case]:
-    return [*_of_sessions(), *_of_seeds()]
+def made_up_cases(truth_samples: int = 20) -> list[Case]:
+    return [*_of_sessions(), *_of_seeds(truth_samples)]
 
 
-@click.command(help=__doc__)
-@click.option("--trials", default=2000, show_default=True, help="Samples of each size.")
-@click.option("--games", default=120_000, show_default=True, help="In each pool.")
-def main(trials: int, games: int) -> None:
+def coverage(bench: Bench) -> str:
+    trials, truth_samples = bench.size((2000, 20), tiny=(1, 1))
     cells: dict[tuple[str, str], list[str]] = {}
     short = []
-    warnings.filterwarnings("ignore", ".*AIVAT's interval is the wider")  # In some tiny samples.
-    for case in (*real_cases(games), *made_up_cases()):
-        given, covered = measure(case, trials)
-        cell = f"{covered:.1%}" + (f" of {given:,}" if given < trials else "")
-        cells.setdefault(case[:2], []).append(f"{case.sample}: {cell if given else 'none given'}")
-        short += [case] * (covered < TARGET)
-    click.echo("| interval | of | sample: how often it holds the truth |\n| --- | --- | --- |")
-    for labels, found in cells.items():
-        click.echo(f"| {' | '.join(labels)} | {'; '.join(found)} |")
-    if short:
-        sys.exit(f"below {TARGET:.0%}: {'; '.join(map(str, short))}")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*AIVAT's interval is the wider")  # In small samples.
+        for case in (*real_cases(bench), *made_up_cases(truth_samples)):
+            given, covered = measure(case, trials)
+            cell = f"{covered:.1%}" + (f" of {given:,}" if given < trials else "")
+            found = cells.setdefault(case[:2], [])
+            found.append(f"{case.sample}: {cell if given else 'none given'}")
+            if covered < TARGET:
+                short.append(f"{case}: {cell}")
+    if short and not bench.tiny:
+        raise click.ClickException("\n".join([f"these cover less than {TARGET:.0%}:", *short]))
+    rows = ([*labels, "; ".join(found)] for labels, found in cells.items())
+    return markdown_table(["interval", "of", "sample: how often it holds the truth"], rows)
 
+
+BLOCKS = {"coverage": coverage}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

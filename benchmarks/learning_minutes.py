@@ -1,44 +1,69 @@
-"""The method td and MaskablePPO on each solitaire, with the same minutes: a table and a plot.
+"""The method td beside MaskablePPO, with budgets in time.
 
-python benchmarks/learning_minutes.py --plot docs/pictures/learning-minutes.svg
-
-It takes about ten minutes of one core. Started again, it goes on where it stopped.
+It takes about a quarter of an hour of one core.
 """
 
-from pathlib import Path
+from typing import Any
 
-import click
-from learning_curves import smoothed, table_row
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from plotting import save
 
-from card_agents.learning import load_config, train
-from card_envs.games import GAMES
+from card_agents.files.tables import markdown_table
+from card_agents.runs.run import Run
+from card_agents.stats.figures import with_interval
+from card_envs.games import GAMES, OUR_GAMES
+from shared.manual import Bench, benchmark, with_hardware
+from shared.plotting import save
+from shared.training import RESULT_COLUMNS, config_for, result_cells, result_of, smoothed, trained
 
 METHODS = {"td": "td", "ppo": "MaskablePPO"}
+PPO_SECONDS, TD_SECONDS = 180, (3, 4.5, 6, 9, 12, 18, 30)
+TINY_SECONDS = 0.06
 
 
-@click.command(help=__doc__)
-@click.option("--out", type=Path, default="runs/minutes", show_default=True)
-@click.option("--minutes", default=1.0, show_default=True)
-@click.option("--plot", "picture", type=Path, help="[default: learning-minutes.svg in --out]")
-def main(out: Path, minutes: float, picture: Path | None) -> None:
-    games = [game for game in GAMES.values() if game.solitaire]
-    figure = Figure(figsize=(10, 2.9), layout="constrained")
-    click.echo("| game | method | games | won | mean return |\n" + "| --- " * 5 + "|")
-    for axes, game in zip(figure.subplots(1, len(games)), games, strict=True):
+def run_of(bench: Bench, game: str, method: str, seconds: float, **changes: Any) -> Run:
+    """Each budget has a run of its own, since the learning rate falls over the budget."""
+    minutes = bench.size(seconds, tiny=TINY_SECONDS) / 60
+    config = config_for(bench, game, method=method, minutes=minutes, **changes)
+    return trained(bench, f"{game}-{method}-{seconds}", config)
+
+
+def one_minute(bench: Bench) -> str:
+    games = bench.size([game for game in OUR_GAMES if game.solitaire], tiny=[GAMES["golf"]])
+    figure, rows = Figure(figsize=(10, 2.9), layout="constrained"), []
+    for axes, game in zip(np.ravel(figure.subplots(1, len(games))), games, strict=True):
         for method, label in METHODS.items():
-            config = load_config(game.name, method=method, minutes=minutes)
-            run = train(config, out / f"{game.name}-{method}", resume=True, progress=True)
-            click.echo(table_row(run, f"`{method}`", run.folder))
+            run = run_of(bench, game.name, method, 60)
+            rows.append([game.title, f"`{method}`", *result_cells(result_of(run))])
             axes.plot(*smoothed(run, "seconds", 60, "win_rate"), label=label, lw=1.2)
         axes.set(title=game.title, xlabel="minutes of one core", xlim=0, ylim=0)
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.axes[0].set_ylabel("games won in training")
     figure.axes[-1].legend(frameon=False, loc="lower right")
-    save(figure, picture or out / "learning-minutes.svg")
+    save(figure, bench.picture("learning-minutes.svg"))
+    return with_hardware(markdown_table(["game", "method", *RESULT_COLUMNS], rows))
 
+
+def catching_up(bench: Bench) -> str:
+    """MaskablePPO's three minutes on Klondike, and the runs of td until one is as good."""
+
+    def measured(method: str, seconds: float) -> dict[str, Any]:
+        result = result_of(run_of(bench, "klondike", method, seconds, eval_games=40_000))
+        won = with_interval(result, "win_rate", ".2%")
+        rows.append([f"`{method}`", f"{seconds:g}", f"{result['games']:,}", won])
+        return result
+
+    rows: list[list[str]] = []
+    goal = measured("ppo", PPO_SECONDS)["win_rate"]
+    for seconds in bench.size(TD_SECONDS, tiny=TD_SECONDS[:1]):
+        if measured("td", seconds)["win_rate_interval"][0] > goal:
+            break
+    return with_hardware(markdown_table(["method", "seconds", "games", "won"], rows))
+
+
+BLOCKS = {"one-minute": one_minute, "catching-up": catching_up}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

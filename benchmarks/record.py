@@ -1,53 +1,42 @@
-"""Honest Klondike under the rules of the public record, with every game saved and replayed.
+"""Klondike under the rules of the public record, with every game saved and replayed.
 
-python benchmarks/record.py --out runs/record
-
-It takes about twenty minutes of one core. Started again, it goes on where it stopped.
+It takes about twenty minutes of one core. With --out, the saved games are kept.
 """
 
-import time
 from pathlib import Path
 
-import click
-
-from card_agents.evaluation.protocol import TUNING_DEALS, evaluate, plan
+from card_agents.evaluation.protocol import plan
+from card_agents.files.tables import markdown_table
 from card_agents.files.writing import replacing
 from card_agents.records import Recorder, read_records
 from card_agents.records.replay import Replay
-from card_agents.stats.intervals import share_interval
+from shared.cells import share_won
+from shared.manual import Bench, benchmark
 
 GAME = "KlondikeOpenNoRepeat-v0"
 RECORD, RECORD_MARGIN = 0.4758, 0.008  # github.com/vuonghy2442/lonelybot, of 15,024 games.
 FIRST_DEAL = 6_000_001  # No other figure, and no tuning, has used these deals.
-GAMES_A_FILE = 200
 
 
-def played(out: Path, first_deal: int) -> Path:
-    path = out / f"{first_deal}.jsonl"
-    if not path.exists():
-        start = time.process_time()
+def saved_games(bench: Bench, number: int) -> Path:
+    agent, games = bench.size(("search", 200), tiny=("search,nodes=20", 2))
+    first_deal = FIRST_DEAL + games * number
+    if not (path := bench.folder / f"{first_deal}.jsonl").exists():
         with replacing(path) as draft, Recorder(draft) as recorder:
-            plan("search", GAME, GAMES_A_FILE, first_deal=first_deal).run(recorder)
-            path.with_suffix(".seconds").write_text(str(time.process_time() - start))
+            plan(agent, GAME, games, first_deal=first_deal).run(recorder)
     return path
 
 
-@click.command(help=__doc__)
-@click.option("--out", type=Path, default="runs/record", show_default=True)
-@click.option("--files", default=25, show_default=True, help=f"Of {GAMES_A_FILE} games each.")
-def main(out: Path, files: int) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    evaluate("search", GAME, 8, first_deal=TUNING_DEALS)  # Compiles.
-    paths = [played(out, FIRST_DEAL + GAMES_A_FILE * number) for number in range(files)]
-    records = (record for path in paths for record in read_records(path).games)
-    wins = [bool(Replay(record).finish()["winners"]) for record in records]
-    low, high = share_interval(sum(wins), len(wins))
-    seconds = sum(float(path.with_suffix(".seconds").read_text()) for path in paths)
-    click.echo(f"{len(wins):,} games replayed, which took {seconds / len(wins):.2f} s each to play")
-    click.echo(f"{sum(wins) / len(wins):.2%} won ({low:.2%} to {high:.2%})")
-    is_above = low > RECORD + RECORD_MARGIN
-    click.echo(f"That is {'' if is_above else 'not '}wholly above {RECORD + RECORD_MARGIN:.2%}")
+def record(bench: Bench) -> str:
+    paths = [saved_games(bench, number) for number in range(bench.size(25, tiny=2))]
+    games = (game for path in paths for game in read_records(path).games)
+    wins = [bool(Replay(game).finish()["winners"]) for game in games]
+    row = ["`search`", f"{len(wins):,}", share_won(sum(wins), len(wins), ".2%")]
+    return markdown_table(["on unused deals", "games", "won"], [row])
 
+
+BLOCKS = {"record": record}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

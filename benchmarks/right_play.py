@@ -1,36 +1,26 @@
-"""Fifty-Two's tables in docs/results.md and docs/right-play.md.
+"""Equilibrium play in Fifty-Two: exploitability, the time to solve, and what AIVAT saves.
 
-python benchmarks/right_play.py exploitability    # about an hour
-python benchmarks/right_play.py solving           # about five minutes
-python benchmarks/right_play.py aivat
-
-Each result is kept in --out, and is not worked out again.
+Exploitability takes about an hour of one core, and solving about five minutes.
 """
 
-import functools
-import json
-import re
 import time
-from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
-
-import click
 
 from card_agents import evaluate
 from card_agents.bluffing import exploitability
 from card_agents.bluffing.options import settle_options
-from card_agents.files.writing import write_text
+from card_agents.files.tables import markdown_table
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.solving import solve
 from card_agents.stats.figures import with_interval
+from shared.manual import Bench, benchmark, with_hardware
 
 BOOK, PRESET = "FiftyTwo-v0", "FiftyTwoBluff-v0"
 RULES_OF_THUMB = ("never_bluff", "bluffer", "tight", "loose", "adaptive")
 NEARLY_RIGHT = "equilibrium", "learned"  # Their small figures need AIVAT.
 EVERY_AGENT = (*NEARLY_RIGHT, "search", "heuristic", *RULES_OF_THUMB, "random")
 # By game and number of players.
-EXPLOITED = {
+EXPLOITED: dict[tuple[str, int], tuple[str, ...]] = {
     (PRESET, 4): EVERY_AGENT,
     (BOOK, 6): EVERY_AGENT,
     (PRESET, 2): NEARLY_RIGHT,
@@ -49,20 +39,6 @@ MATCHES = [
     (PRESET, "equilibrium", "heuristic"),
     (BOOK, "equilibrium", "tight"),
 ]
-MATCH_GAMES = 12_000
-
-
-def kept(out: Path, name: str, work: Callable[[], Any]) -> Any:
-    path = out / f"{re.sub(r'[^A-Za-z0-9]+', '-', name)}.json"
-    if not path.exists():
-        write_text(path, json.dumps(work()))
-    return json.loads(path.read_text(encoding="utf-8"))
-
-
-def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
-    click.echo(f"| {' | '.join(heading)} |\n{'| --- ' * len(heading)}|")
-    for row in rows:
-        click.echo(f"| {' | '.join(row)} |")
 
 
 def antes(value: float) -> str:
@@ -71,9 +47,8 @@ def antes(value: float) -> str:
     return f"{value:z,.{4 if abs(value) < 0.01 else 2}f}"
 
 
-def exploited(agent: str, game: str, players: int) -> dict[str, Any]:
-    hands = RESPONSE_HANDS.get(agent, USUAL_RESPONSE_HANDS)
-    about = {"response_hands": hands, "aivat": agent in NEARLY_RIGHT, "num_players": players}
+def exploited(agent: str, game: str, players: int, hands: int) -> dict[str, Any]:
+    about: Any = {"response_hands": hands, "aivat": agent in NEARLY_RIGHT, "num_players": players}
     *exact, bound = exploitability(agent, game, **about)
     return bound | {"exact": exact[0]["chips_a_game"] if exact else None}
 
@@ -87,17 +62,17 @@ def bound_cell(found: dict[str, Any]) -> str:
     return "{} ({} to {})".format(*shown)
 
 
-def exploitability_row(out: Path, agent: str, game: str, players: int) -> list[str]:
-    found = kept(out, f"{game} {players} {agent}", lambda: exploited(agent, game, players))
-    exact = "" if found["exact"] is None else antes(found["exact"])
-    return [
-        f"`{game}`",
-        str(players),
-        f"`{agent}`",
-        exact,
-        bound_cell(found),
-        f"{found['games']:,}",
-    ]
+def exploitabilities(bench: Bench) -> str:
+    rows = []
+    for game, players in bench.size([*EXPLOITED], tiny=[(BOOK, 3)]):
+        for agent in EXPLOITED[game, players]:
+            hands = bench.size(RESPONSE_HANDS.get(agent, USUAL_RESPONSE_HANDS), tiny=1000)
+            found = bench.kept(exploited, agent, game, players, hands)
+            exact = "" if found["exact"] is None else antes(found["exact"])
+            figures = exact, bound_cell(found), f"{found['games']:,}"
+            rows.append([f"`{game}`", str(players), f"`{agent}`", *figures])
+    columns = "exact, in the model", "lower bound, with real cards", "its games"
+    return markdown_table(["game", "players", "agent", *columns], rows)
 
 
 def solved(game: str, players: int) -> dict[str, float]:
@@ -107,45 +82,37 @@ def solved(game: str, players: int) -> dict[str, float]:
     return {"seconds": seconds, "sequences": len(model.tree.owners), "stages": len(stages.pots)}
 
 
-def solving_row(out: Path, game: str, players: int) -> list[str]:
-    found = kept(out, f"solving {game} {players}", lambda: solved(game, players))
-    counts = (f"{found[name]:,}" for name in ("sequences", "stages"))
-    return [f"`{game}`", str(players), *counts, f"{found['seconds']:.1f}"]
-
-
-def aivat_row(out: Path, game: str, agent: str, opponent: str) -> list[str]:
-    match = functools.partial(evaluate, agent, game, MATCH_GAMES, opponents=opponent, aivat=True)
-    found = kept(out, f"aivat {game} {agent} {opponent}", lambda: match().summary())
-    names = "mean_return", "aivat_return"
-    plain, narrow = (found[f"{name}_interval"][1] - found[name] for name in names)
-    means = (with_interval(found, name, "+.2f") for name in names)
-    return [f"`{game}`", f"`{agent}`", f"`{opponent}`", *means, f"{(plain / narrow) ** 2:.0f}×"]
-
-
-@click.command(help=__doc__)
-@click.argument("table", type=click.Choice(["exploitability", "solving", "aivat"]))
-@click.option("--agent", "agents", multiple=True, help="Only the rows of these agents.")
-@click.option("--out", type=Path, default="runs/right-play", show_default=True)
-def main(table: str, agents: tuple[str, ...], out: Path) -> None:
-    wanted = agents or EVERY_AGENT
-    if table == "exploitability":
-        columns = ["exact, in the model", "lower bound, with real cards", "its games"]
-        rows = (
-            exploitability_row(out, agent, *game)
-            for game, named in EXPLOITED.items()
-            for agent in named
-            if agent in wanted
-        )
-        print_table(["game", "players", "agent", *columns], rows)
-    elif table == "solving":
+def solving(bench: Bench) -> str:
+    if not bench.tiny:
         solved(BOOK, 2)  # Compiles, and makes the buckets.
-        rows = (solving_row(out, *game) for game in sorted(EXPLOITED))
-        print_table(["game", "players", "sequences", "stages", "seconds"], rows)
-    else:
-        columns = ["mean return", "by AIVAT", "fewer games"]
-        rows = (aivat_row(out, *match) for match in MATCHES if match[1] in wanted)
-        print_table(["game", "agent", "against", *columns], rows)
+    rows = []
+    for game, players in bench.size(sorted(EXPLOITED), tiny=[(BOOK, 2)]):
+        found = bench.kept(solved, game, players)
+        counts = (f"{found[name]:,}" for name in ("sequences", "stages"))
+        rows.append([f"`{game}`", str(players), *counts, f"{found['seconds']:.1f}"])
+    heading = "game", "players", "sequences", "stages", "seconds"
+    return with_hardware(markdown_table(heading, rows))
 
+
+def matched(game: str, agent: str, opponent: str, games: int, options: Any) -> dict[str, Any]:
+    return evaluate(agent, game, games, opponents=opponent, aivat=True, **options).summary()
+
+
+def aivat(bench: Bench) -> str:
+    rows, figures = [], ("mean_return", "aivat_return")
+    for match in bench.size(MATCHES, tiny=MATCHES[:1]):
+        found = bench.kept(
+            matched, *match, *bench.size((12_000, {}), tiny=(40, {"num_players": 2}))
+        )
+        plain, narrow = (found[f"{name}_interval"][1] - found[name] for name in figures)
+        means = (with_interval(found, name, "+.2f") for name in figures)
+        rows.append([*(f"`{name}`" for name in match), *means, f"{(plain / narrow) ** 2:.0f}×"])
+    heading = "game", "agent", "against", "mean return", "by AIVAT", "fewer games"
+    return markdown_table(heading, rows)
+
+
+BLOCKS = {"exploitability": exploitabilities, "solving": solving, "aivat": aivat}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

@@ -1,84 +1,73 @@
 """Rollout speed by game, interface, batch size and threads, beside OpenSpiel and PettingZoo.
 
-python benchmarks/rollouts.py --plot docs/pictures/speed.svg
+It wants two idle cores.
 """
 
 from pathlib import Path
-from typing import Any
 
-import click
 from matplotlib.figure import Figure
-from peers import leduc_burst, open_spiel_burst
-from plotting import save
 
 from card_agents.cli import speed
-from card_envs import make_batch
-from card_envs.games import GAMES, Game
+from card_agents.files.tables import markdown_table
+from card_envs.games import GAMES, OUR_GAMES, Game
+from shared.bursts import filling_burst, leduc_burst, open_spiel_burst, vector_burst
+from shared.manual import Bench, benchmark, with_hardware
+from shared.plotting import save
 
 SIZES, USUAL_SIZE, THREADED_SIZES = (1, 16, 128, 1024, 8192), 1024, (8192, 32_768)
-Rates = dict[tuple[str, Any], float]
+Rates = dict[str, float]
 
 
 def peer_of(game: Game) -> str:
     return "solitaire" if game.solitaire else "go_fish"
 
 
-def filling_burst(game: Game) -> speed.Burst:
-    """The limit: no game is played, and a step's arrays are only filled with zeros."""
-    arrays = [each for each in make_batch(game.name, USUAL_SIZE).reset() if each is not None]
-
-    def burst() -> int:
-        for array in arrays:
-            array.fill(0)
-        return USUAL_SIZE
-
-    return burst
-
-
-def measure(game: Game, seconds: float) -> Rates:
+def measure(name: str, seconds: float, most_games: int) -> Rates:
     """A game and its peers take turns, so that each ratio is from one stretch of time."""
-    bursts: dict[tuple[str, Any], speed.Burst] = {("peer", 0): open_spiel_burst(peer_of(game))}
+    game = GAMES[name]
+
+    def batch(size: int, threads: int = 1, copy: bool = True) -> speed.Burst:
+        return speed.batch_burst(game, min(size, most_games), threads, copy=copy)
+
+    bursts = {"peer": open_spiel_burst(peer_of(game))}
     for size in SIZES:
-        bursts["batch", size] = speed.batch_burst(game, size)
-        bursts["reused", size] = speed.batch_burst(game, size, copy=False)
+        bursts |= {f"batch {size}": batch(size), f"reused {size}": batch(size, copy=False)}
     for size in THREADED_SIZES:
-        bursts |= {("threads", (size, n)): speed.batch_burst(game, size, n) for n in (1, 2)}
-    bursts["fill", 0] = filling_burst(game)
-    bursts["single", 0] = speed.single_burst(game)
+        bursts |= {f"one thread {size}": batch(size), f"two threads {size}": batch(size, 2)}
+    bursts |= {"fill": filling_burst(game, USUAL_SIZE), "single": speed.single_burst(game)}
     if not game.solitaire:
-        bursts["leduc", 0] = leduc_burst()
+        bursts["leduc"] = leduc_burst()
     else:
-        bursts["vector", False] = speed.vector_burst(game, USUAL_SIZE)
+        bursts["vector"] = vector_burst(game, USUAL_SIZE)
         if "no_repeat" in game.options_class.kinds():
-            bursts["vector", True] = speed.vector_burst(game, USUAL_SIZE, no_repeat=True)
+            bursts["no_repeat"] = vector_burst(game, USUAL_SIZE, no_repeat=True)
     return speed.steps_a_second(bursts, seconds)
 
 
-def table_row(game: Game, rates: Rates) -> str:
-    def cell(key: tuple[str, Any], against: str = "peer") -> str:
+def measured(bench: Bench) -> dict[Game, Rates]:
+    games = bench.size(OUR_GAMES, tiny=(GAMES["klondike"], GAMES["go_fish"]))
+    effort = bench.size((2, max(THREADED_SIZES)), tiny=(0.001, 16))
+    return {game: bench.kept(measure, game.name, *effort) for game in games}
+
+
+def interface_row(game: Game, rates: Rates) -> list[str]:
+    def cell(key: str, against: str = "peer") -> str:
         if key not in rates:
             return ""
-        ratio = rates[key] / rates[against, 0]
+        ratio = rates[key] / rates[against]
         return f"{rates[key] / 1e6:.3g} ({ratio:,.{0 if ratio >= 100 else 1}f}×)"
 
-    cells = [
+    gains = (rates[f"two threads {n}"] / rates[f"one thread {n}"] for n in THREADED_SIZES)
+    return [
         game.title,
-        f"{rates['peer', 0] / 1e6:.3g}",
-        cell(("batch", USUAL_SIZE)),
-        cell(("vector", False)),
-        cell(("vector", True)),
-        cell(("single", 0), "peer" if game.solitaire else "leduc"),
-        ", ".join(
-            f"{rates['threads', (n, 2)] / rates['threads', (n, 1)]:.2f}×" for n in THREADED_SIZES
-        ),
-        cell(("fill", 0)),
+        f"{rates['peer'] / 1e6:.3g}",
+        cell(f"batch {USUAL_SIZE}"),
+        cell("vector"),
+        cell("no_repeat"),
+        cell("single", "peer" if game.solitaire else "leduc"),
+        ", ".join(f"{gain:.2f}×" for gain in gains),
+        cell("fill"),
     ]
-    return f"| {' | '.join(cells)} |"
-
-
-def copy_row(game: Game, rates: Rates) -> str:
-    shares = [f"{rates['batch', size] / rates['reused', size]:.0%}" for size in SIZES]
-    return f"| {game.title} | {' | '.join(shares)} |"
 
 
 def plot(found: dict[Game, Rates], path: Path) -> None:
@@ -86,37 +75,35 @@ def plot(found: dict[Game, Rates], path: Path) -> None:
     for axes, solitaire in zip(figure.subplots(1, 2, sharey=True), (True, False), strict=True):
         games = [game for game in found if game.solitaire == solitaire]
         for game in games:
-            axes.loglog(SIZES, [found[game]["batch", n] for n in SIZES], "o-", label=game.title)
-        if games:
-            peer = sum(found[game]["peer", 0] for game in games) / len(games)
-            axes.axhline(peer, color="grey", ls="--", label=f"OpenSpiel {peer_of(games[0])}")
-            axes.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.5))
+            axes.loglog(SIZES, [found[game][f"batch {n}"] for n in SIZES], "o-", label=game.title)
+        peer = sum(found[game]["peer"] for game in games) / len(games)
+        axes.axhline(peer, color="grey", ls="--", label=f"OpenSpiel {peer_of(games[0])}")
+        axes.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.5))
         axes.set(xlabel="games in the batch")
         axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
     figure.axes[0].set_ylabel("steps a second, one core")
     save(figure, path)
 
 
-@click.command(help=__doc__)
-@click.argument("names", nargs=-1, type=click.Choice([*GAMES]))
-@click.option("--seconds", default=2.0, show_default=True, help="For each figure.")
-@click.option("--plot", "picture", type=Path)
-def main(names: tuple[str, ...], seconds: float, picture: Path | None) -> None:
-    found = {GAMES[name]: measure(GAMES[name], seconds) for name in names or GAMES}
-    heading = "`make_batch` | `gym.make_vec` | with `no_repeat` | one environment | two threads"
-    click.echo(
-        f"| million steps a second | OpenSpiel | {heading} | only filling |\n" + "| --- " * 8 + "|"
-    )
-    for game, rates in found.items():
-        click.echo(table_row(game, rates))
-    sizes = " | ".join(f"{size:,}" for size in SIZES)
-    click.echo(f"\n| the default's share of the speed of `copy=False` | {sizes} |")
-    click.echo("| --- " * (1 + len(SIZES)) + "|")
-    for game, rates in found.items():
-        click.echo(copy_row(game, rates))
-    if picture:
-        plot(found, picture)
+def interfaces(bench: Bench) -> str:
+    found = measured(bench)
+    plot(found, bench.picture("speed.svg"))
+    ours = "`make_batch`", "`gym.make_vec`", "with `no_repeat`", "one environment", "two threads"
+    heading = "million steps a second", "OpenSpiel", *ours, "only filling"
+    return with_hardware(markdown_table(heading, (interface_row(*each) for each in found.items())))
 
+
+def copying(bench: Bench) -> str:
+    rows = (
+        [game.title, *(f"{rates[f'batch {n}'] / rates[f'reused {n}']:.0%}" for n in SIZES)]
+        for game, rates in measured(bench).items()
+    )
+    heading = "games in the batch", *(f"{size:,}" for size in SIZES)
+    return with_hardware(markdown_table(heading, rows))
+
+
+BLOCKS = {"interfaces": interfaces, "copying": copying}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

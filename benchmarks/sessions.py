@@ -1,13 +1,11 @@
-"""What `adaptive` and `equilibrium` win in sessions of Fifty-Two, from tables of other agents.
-
-python benchmarks/sessions.py
-"""
+"""What `adaptive` and `equilibrium` win in sessions of Fifty-Two, from tables of other agents."""
 
 from typing import Any
 
-import click
-
 from card_agents.evaluation.protocol import evaluate
+from card_agents.files.tables import markdown_table
+from shared.cells import estimate
+from shared.manual import Bench, benchmark
 
 GAME = "FiftyTwoSession-v0"
 # With `speed=0` it reads no record, which shows how much of its lead comes from adapting.
@@ -28,11 +26,15 @@ TABLES = (
 
 def _cell(figures: dict[str, Any], name: str, games: int) -> str:
     mean, low, high = (total / games for total in (figures[name], *figures[f"{name}_interval"]))
-    return f"{mean:+.2f} ({low:+.2f} to {high:+.2f})".replace("-", "−")
+    return estimate(mean, (low, high), "+.2f")
 
 
-def row(opponents: list[str], sessions: int) -> list[str]:
-    results = {agent: evaluate(agent, GAME, sessions, opponents=opponents) for agent in AGENTS}
+def row(bench: Bench, opponents: list[str]) -> list[str]:
+    sessions = bench.size(1000, tiny=80)
+    options: Any = bench.size({}, tiny={"session_games": 2})
+    results = {
+        agent: evaluate(agent, GAME, sessions, opponents=opponents, **options) for agent in AGENTS
+    }
     games = results["adaptive"].options["session_games"]
     means = (_cell(results[agent].summary(), "mean_return", games) for agent in AGENTS[:2])
     leads = (
@@ -42,15 +44,14 @@ def row(opponents: list[str], sessions: int) -> list[str]:
     return [", ".join(f"`{name}`" for name in opponents), *means, *leads]
 
 
-@click.command(help=__doc__)
-@click.option("--sessions", default=1000, show_default=True, help="For each agent at each table.")
-def main(sessions: int) -> None:
-    click.echo(f"Antes a game, with 95% intervals, in {sessions:,} sessions of {GAME}.\n")
-    click.echo("| table | `adaptive` | `equilibrium` | paired lead | lead over `speed=0` |")
-    click.echo("| --- " * 5 + "|")
-    for opponents in TABLES:
-        click.echo(f"| {' | '.join(row(opponents, sessions))} |")
+def winnings(bench: Bench) -> str:
+    rows = (row(bench, opponents) for opponents in bench.size(TABLES, tiny=TABLES[:1]))
+    heading = "table", "`adaptive`", "`equilibrium`", "paired lead", "lead over `speed=0`"
+    return markdown_table(heading, rows)
 
+
+BLOCKS = {"winnings": winnings}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

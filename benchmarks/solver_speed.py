@@ -1,7 +1,4 @@
-"""Our FreeCell solver beside Freecell Solver's `fc-solve`, on the same Microsoft deals.
-
-python benchmarks/solver_speed.py --deals 500
-"""
+"""Our FreeCell solver beside Freecell Solver's `fc-solve`, on the same Microsoft deals."""
 
 import shutil
 import subprocess
@@ -11,8 +8,10 @@ from pathlib import Path
 
 import click
 
+from card_agents.files.tables import markdown_table
 from card_agents.solvers.deals import solve_each
 from card_envs import make_batch
+from shared.manual import Bench, benchmark, with_hardware
 
 PRESETS = {"`fc-solve`": [], "`fc-solve -l lg`": ["-l", "lg"]}
 MOST_NODES = 1_000_000
@@ -32,10 +31,8 @@ def theirs(deals: range, flags: list[str]) -> tuple[int, float]:
         for text in boards(deals):
             board.write_text(text, encoding="ascii")
             for nodes, sign in ((1, -1), (MOST_NODES, 1)):
-                command, start = (
-                    ["fc-solve", *flags, "-m", "-mi", str(nodes), board],
-                    time.monotonic(),
-                )
+                command = ["fc-solve", *flags, "-m", "-mi", str(nodes), str(board)]
+                start = time.monotonic()
                 output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
                 seconds += sign * (time.monotonic() - start)
             solved += "This game is solveable" in output
@@ -48,21 +45,21 @@ def ours(deals: range) -> tuple[int, float]:
     return sum(each.verdict == "won" for each in solutions), time.monotonic() - start
 
 
-@click.command(help=__doc__)
-@click.option("--deals", "count", default=500, show_default=True)
-def main(count: int) -> None:
+def solvers(bench: Bench) -> str:
     if not shutil.which("fc-solve"):
         raise click.ClickException("fc-solve is missing; Debian has it in freecell-solver-bin")
-    deals = range(1, count + 1)
+    deals = range(1, bench.size(500, tiny=2) + 1)
     ours(range(1, 2))  # Compiles.
     found = {"ours": ours(deals)} | {name: theirs(deals, flags) for name, flags in PRESETS.items()}
-    click.echo("| solver | solved | ms a deal | against ours |\n" + "| --- " * 4 + "|")
+    rows = []
     for name, (solved, seconds) in found.items():
-        ratio = seconds / found["ours"][1]
-        click.echo(
-            f"| {name} | {solved} of {count} | {1000 * seconds / count:.1f} | {ratio:.1f}× |"
-        )
+        times = f"{1000 * seconds / len(deals):.1f}", f"{seconds / found['ours'][1]:.1f}×"
+        rows.append([name, f"{solved} of {len(deals)}", *times])
+    return with_hardware(markdown_table(["solver", "solved", "ms a deal", "against ours"], rows))
 
+
+BLOCKS = {"solvers": solvers}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
     main()

@@ -1,21 +1,19 @@
-"""The share of MaskablePPO's training time that is spent inside `make_sb3`'s environment.
+"""The share of MaskablePPO's training time that is spent inside `make_sb3`'s environment."""
 
-python benchmarks/training_share.py [GAME ...]
-"""
-
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
-import torch
 from sb3_contrib import MaskablePPO
 
 import card_envs
-from card_agents.cli.common import print_table
-from card_agents.learning import Config, load_config
-from card_agents.learning.ppo.train import new_model
-from card_envs.games import GAMES
+from card_agents.files.tables import markdown_table
+from card_agents.learning import Config
+from card_agents.learning.ppo.trainer import new_model
+from card_agents.learning.with_torch import torch_on_the_cpu
+from card_envs.games import GAMES, OUR_GAMES
+from shared.manual import Bench, benchmark, with_hardware
+from shared.training import config_for
 
 
 class Stopwatch:
@@ -51,15 +49,20 @@ def measure(config: Config, build: Callable[..., MaskablePPO], num_envs: int, st
     return f"{inside.seconds / whole.seconds:.1%} at {steps / whole.seconds:,.0f} steps/s"
 
 
-def main(games: list[str]) -> None:
-    torch.set_num_threads(1)
-    rows = [["game", "MlpPolicy, 2 x 256, 4 epochs", "CardPolicy as in the config"]]
-    for game in games:
-        config = load_config(game)
-        usual = measure(config, usual_model, 256, 2**14)
-        rows.append([game, usual, measure(config, new_model, config.tables["ppo"].num_envs, 2**16)])
-    print_table(rows)
+def shares(bench: Bench) -> str:
+    rows = []
+    for game in bench.size([each for each in OUR_GAMES if each.solitaire], tiny=[GAMES["golf"]]):
+        config = config_for(bench, game.name)
+        num_envs, steps = config.tables["ppo"].num_envs, bench.size(2**16, tiny=2**10)
+        with torch_on_the_cpu(1):
+            usual = measure(config, usual_model, *bench.size((256, 2**14), tiny=(32, 2**10)))
+            rows.append([game.title, usual, measure(config, new_model, num_envs, steps)])
+    heading = "game", "`MlpPolicy`, 2 × 256, 4 epochs", "`CardPolicy`, as in the config"
+    return with_hardware(markdown_table(heading, rows))
 
+
+BLOCKS = {"shares": shares}
+main = benchmark(__file__, __doc__, BLOCKS)
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [name for name, game in GAMES.items() if game.solitaire])
+    main()

@@ -18,6 +18,7 @@ from card_agents.evaluation.protocol import TUNING_DEALS
 from card_agents.evaluation.result import Result
 from card_agents.stats.figures import with_interval
 from card_envs.compiled import Array
+from shared.manual import TINY
 
 PAIRS = 8  # Of opposite changes, in each round.
 
@@ -30,22 +31,22 @@ def played(shipped: Heuristic, weights: Array, games: int, first_deal: int) -> R
     return evaluate(changed, shipped.game.name, games, **about)
 
 
-@click.command(help=__doc__)
+@click.command(help=__doc__, params=[TINY])
 @click.argument("game")
 @click.option("--rounds", default=30, show_default=True)
 @click.option("--games", default=2000, show_default=True, help="For each set of weights.")
 @click.option("--seed", default=0, show_default=True)
-def main(game: str, rounds: int, games: int, seed: int) -> None:
+def main(game: str, rounds: int, games: int, seed: int, tiny: bool) -> None:
+    if tiny:
+        rounds, games = 1, 8
     shipped = load("heuristic", game)
     if not isinstance(shipped, Heuristic) or not all(type(w) is int for w in shipped.weights):
         raise click.UsageError(f"the heuristic of {game} has no weights to tune")
     random, start = np.random.default_rng(seed), np.array(shipped.weights, float)
     weights, spread = start.copy(), 0.3 * np.abs(start).mean()
     for done in trange(rounds, leave=False):
-        first_deal, changes = (
-            TUNING_DEALS + done * games,
-            random.standard_normal((PAIRS, len(start))),
-        )
+        first_deal = TUNING_DEALS + done * games
+        changes = random.standard_normal((PAIRS, len(start)))
         gains = np.array(
             [
                 played(shipped, weights + spread * change, games, first_deal).mean_return

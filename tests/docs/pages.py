@@ -18,3 +18,9 @@ def all_blocks(page):
 
 def blocks(page, language):
     return [code for kind, code in all_blocks(page) if kind == language]
+
+
+def rows_of(text):
+    """The cells of a Markdown table's rows, the heading first."""
+    lines = [line for line in text.splitlines() if line.startswith("|") and "| --- " not in line]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]

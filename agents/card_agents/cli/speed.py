@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import gymnasium
-import numpy as np
 import pettingzoo
 from tqdm import tqdm
 
@@ -31,22 +30,6 @@ def batch_burst(game: Game, num_envs: int, num_threads: int = 1, **options: Any)
         nonlocal step  # As in a learner's loop, the last step is still held during the next.
         step = batch.step(batch.sample_actions())
         return num_envs
-
-    return burst
-
-
-def vector_burst(game: Game, num_envs: int, **options: Any) -> Burst:
-    envs: Any = gymnasium.make_vec(next(iter(game.ids)), num_envs, **options)
-    envs.reset(seed=0)
-    restarting = 0
-
-    def burst() -> int:
-        # A step that only deals the next game is work, but no move.
-        nonlocal restarting
-        moves = num_envs - restarting
-        _, _, terminated, truncated, _ = envs.step(envs.unwrapped.sample_actions())
-        restarting = int(np.count_nonzero(terminated | truncated))
-        return moves
 
     return burst
 
