@@ -195,8 +195,12 @@ def test_an_unknown_key_in_a_runs_config_is_named_when_it_plays(tmp_path):
     train(tiny("golf"), tmp_path)
     config = tmp_path / "config.toml"
     config.write_text(config.read_text().replace("[options]", "[option]"))
-    with pytest.raises(InputError, match=r"config\.toml: unknown key 'option'"):
+    with pytest.warns(UserWarning, match=r"config\.toml is ignored: unknown key 'option'"):
         card_agents.load(tmp_path, "golf")
+    edited = config.read_text()
+    with pytest.raises(InputError, match=r"config\.toml: unknown key 'option'"):
+        train(tiny("golf"), tmp_path, resume=True)
+    assert config.read_text() == edited
 
 
 def test_a_failed_write_leaves_the_checkpoint_that_was_there(tmp_path, monkeypatch):

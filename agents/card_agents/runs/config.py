@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import warnings
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
@@ -205,12 +206,21 @@ def load_config(source: str | os.PathLike[str], **changes: Any) -> Config:
     return config.replace(**changes) if changes else config
 
 
-def read_config(path: Path) -> Config:
+class _UnknownKeyError(InputError):
+    key: str
+
+
+def read_config(path: Path, only_to_play: bool = False) -> Config:
+    """A run still plays if someone has added a key to its config. Training would drop that key."""
     values = read_toml(path)
-    try:
-        return Config.of(values)
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
+    while True:
+        try:
+            return Config.of(values)
+        except InputError as error:
+            if not (only_to_play and isinstance(error, _UnknownKeyError)):
+                raise type(error)(f"{path}: {error}") from None
+            warnings.warn(f"a part of {path} is ignored: {error}", stacklevel=2)
+            del values[error.key]
 
 
 def _check_keys(values: Mapping[str, Any], game: Game, method: str, others: list[str]) -> None:
@@ -220,7 +230,9 @@ def _check_keys(values: Mapping[str, Any], game: Game, method: str, others: list
         for owner, row in METHODS.items():
             if key in row.defaults(game):
                 raise InputError(f"[{key}] is for method = {owner!r}, not {method!r}")
-        raise unknown("key", key, known)
+        error = _UnknownKeyError(unknown("key", key, known))
+        error.key = key
+        raise error
 
 
 def _read_table(name: str, values: Mapping[str, Any], defaults: Options) -> Options:

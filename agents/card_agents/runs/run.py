@@ -41,7 +41,7 @@ class Run:
                 f"it has no {CONFIG_FILE}" if self.folder.is_dir() else "there is no such folder"
             )
             raise InputError(f"{self.folder} is not a run's folder: {cause}")
-        self.config = config or read_config(self.folder / CONFIG_FILE)
+        self.config = config or read_config(self.folder / CONFIG_FILE, only_to_play=True)
 
     def checkpoints(self) -> list[Path]:
         """List the checkpoints that the run has kept.
@@ -116,7 +116,7 @@ def _check_folder(folder: Path, config: Config, resume: bool) -> None:
         return
     if not resume:
         raise InputError(f"{folder} already holds a run: resume it, or choose another folder")
-    run = Run(folder)
+    run = Run(folder, read_config(folder / CONFIG_FILE))
     started, asked = run.config.flat(), config.flat()
     for key, value in started.items():
         if key not in _MAY_CHANGE and value != asked.get(key):
