@@ -58,7 +58,7 @@ COUNTED = {
     "agent": Column("name", "The player's name."),
     "studied": Column("bool", "Whether the player is the studied agent."),
     "phase": Column("word", "The phase of the hand.", PHASES),
-    "spot": Column("word", "The kind of decision. Empty at a draw.", SPOTS, NO_SPOT),
+    "spot": Column("word", "The spot. A draw or a secret coin has none.", SPOTS, NO_SPOT),
     "pot": Column("float64", "The pot, in antes."),
     "equity": Column("float64", "The hand's equity against one opponent."),
     "percentile": Column("float32", "The share of all hands that have less equity."),

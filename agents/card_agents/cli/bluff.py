@@ -18,7 +18,7 @@ from card_agents.cli.common import (
     json_flag,
     options_flag,
     print_json,
-    print_table,
+    print_tables,
     read_game,
     seed_flag,
 )
@@ -35,12 +35,16 @@ _USUAL_PAGE = Path("bluff.html")
 @click.argument("game_name", metavar="[GAME]", default=PRESET)
 @click.option("--agent", help="The agent to study: a name, a run's folder or module:name.")
 @click.option(
-    "--self-play", "training", type=int, metavar="HANDS", help="Study an agent trained so long."
+    "--self-play",
+    "training",
+    type=int,
+    metavar="HANDS",
+    help="Train an agent by self-play for this many hands, and study it.",
 )
 @click.option(
     "--save", type=_PATH, metavar="FOLDER", help="Save the --self-play agent as a run here."
 )
-@click.option("--from-log", type=_PATH, help="Study a log or a file of saved games, and play none.")
+@click.option("--from-log", type=_PATH, help="Study a log or saved games, instead of playing.")
 @click.option(
     "--player",
     metavar="NAME",
@@ -75,7 +79,7 @@ _USUAL_PAGE = Path("bluff.html")
 @click.option(
     "--control/--no-control",
     default=None,
-    help="Replay games without their bluffs, to find the gain.  [default: unless an agent is slow]",
+    help="Replay games without bluffs, to find the gain.  [default: on; off for a slow agent]",
 )
 @click.option("--aivat", is_flag=True, help="Take luck out of the chips and the gains.")
 @first_deal_flag
@@ -195,5 +199,5 @@ def _print_summary(report: Report) -> None:
     ):
         if len(cells) > 1:
             click.echo()
-            print_table(cells)
+            print_tables(cells)
     click.echo("\n".join(["", *text.room_lines(report), *text.caveats(report)]))

@@ -108,9 +108,10 @@ class Evaluation:
             if table is None:
                 continue
             own_returns, own_luck = np.zeros((2, len(played)))
-            for _ in table.moves(watcher):
+            for rows in table.moves(watcher):
                 own_returns += table.step.rewards[:, seat]
-                own_luck += table.luck
+                if self.with_aivat:
+                    own_luck[rows] += table.luck[rows]
             cells = played - deals.start, seat
             returns[cells], luck[cells] = own_returns, own_luck
             won[cells] = table.step.won.reshape(len(played), -1)[:, seat]

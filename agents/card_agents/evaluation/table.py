@@ -56,7 +56,7 @@ class Table:
         episodes: For each row of `batch`, the row that its game had in the first batch.
         actions: The latest move in each row.
         probabilities: Those of the latest move, if the watcher wants them. NaN is unknown.
-        luck: With `aivat`, what chance brought the first agent in the latest move. Else 0.
+        luck: With `aivat`, what chance brought the first agent in each row's latest move.
     """
 
     def __init__(
@@ -72,7 +72,9 @@ class Table:
         self.batch, self.step = batch, batch.current()
         self.agents, self.seating, self.aivat = agents, seating, aivat
         self.episodes, self.moves_made = np.arange(batch.num_envs), 0
-        self._is_live = ~batch.finished
+        self.actions, self.luck = np.zeros(batch.num_envs, np.int64), np.zeros(batch.num_envs)
+        self._numbers = range(seating.max() + 1)
+        self._going_on: Array | None = None  # False for a stopped game, once there is one.
         self._sheds = shed and not any(agent.has_memory or agent._has_start for agent in agents)
 
     def moves(self, watcher: Watcher | None = None) -> Iterator[Array]:
@@ -80,8 +82,7 @@ class Table:
         watcher = watcher or Watcher()
         while (rows := self._choose_moves(watcher.wants_probabilities)).size:
             watcher.chose(self, rows)
-            self.step = self.batch.step(self.actions, where=self._is_live)
-            self._is_live &= ~self.batch.finished
+            self.step = self.batch.step(self.actions, where=self._going_on)
             self.moves_made += 1
             watcher.moved(self, rows)
             yield rows
@@ -97,20 +98,24 @@ class Table:
 
     def stop(self, rows: Array) -> None:
         """Make no further move in these games."""
-        self._is_live[rows] = False
+        if self._going_on is None:
+            self._going_on = np.ones(self.batch.num_envs, bool)
+        self._going_on[rows] = False
+
+    def _live_rows(self) -> Array:
+        is_live = ~self.batch.finished
+        return (is_live if self._going_on is None else is_live & self._going_on).nonzero()[0]
 
     def _choose_moves(self, keeps_probabilities: bool) -> Array:
         """Set `actions`, `probabilities` and `luck`, and give the rows that are to move."""
-        if self._sheds:
-            self._shed()
-        rows, size = np.flatnonzero(self._is_live), self.batch.num_envs
-        self.actions, self.luck = np.zeros(size, np.int64), np.zeros(size)
+        rows = self._shed() if self._sheds else self._live_rows()
         if keeps_probabilities:
             self.probabilities = np.full(self.step.action_mask.shape, np.nan)
         wanted = keeps_probabilities or self.aivat is not None
         to_act = self.seating[self.episodes[rows], self.step.player[rows]]
-        for number in np.flatnonzero(np.bincount(to_act)).tolist():
-            own = rows[to_act == number]
+        for number in self._numbers:
+            if not (own := rows[to_act == number]).size:
+                continue
             self.actions[own], known = self.choose(number, own, wanted)
             if keeps_probabilities and known is not None:
                 self.probabilities[own] = known
@@ -118,11 +123,14 @@ class Table:
                 games = taken(self.batch.records, own)
                 seats = self.seating[self.episodes[own]].argmin(axis=1)
                 self.luck[own] = self.aivat(games, seats, self.actions[own], known)
-        return np.flatnonzero(self._is_live)
+        return rows if self._going_on is None else rows[self._going_on[rows]]
 
-    def _shed(self) -> None:
-        rows, size = np.flatnonzero(self._is_live), self.batch.num_envs
-        if size > _WORTH_SHEDDING and 0 < len(rows) < _SHED_BELOW * size:
-            self.batch = restored(self.batch.snapshot_of(rows))
-            self.step = self.batch.current()
-            self.episodes, self._is_live = self.episodes[rows], self._is_live[rows]
+    def _shed(self) -> Array:
+        """The live rows, in a batch of their own if they have become few."""
+        rows, size = self._live_rows(), self.batch.num_envs
+        if size <= _WORTH_SHEDDING or not 0 < len(rows) < _SHED_BELOW * size:
+            return rows
+        self.batch = restored(self.batch.snapshot_of(rows))
+        self.step, self.episodes, self._going_on = self.batch.current(), self.episodes[rows], None
+        self.actions, self.luck = self.actions[rows], self.luck[rows]
+        return np.arange(len(rows))
