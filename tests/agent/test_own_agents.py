@@ -117,7 +117,7 @@ def test_a_loaded_agent_tells_its_probabilities():
     while not batch.finished.any():
         step = batch.step(agent.act(batch))
     found = agent.probabilities(batch)
-    assert found.sum(axis=1) == pytest.approx(~batch.finished)
+    assert found.sum(axis=1) == pytest.approx(1.0 - batch.finished)
     assert not found[step.action_mask == 0].any()
 
 
