@@ -9,11 +9,13 @@ import click
 import numpy as np
 
 from card_agents.evaluation.result import versions
+from card_agents.files.formats import SUITE
 from card_agents.files.tables import markdown_table
+from card_agents.files.writing import write_text
 from card_agents.stats.figures import with_interval
 from card_agents.suite import references, summary
 from card_agents.suite.references import REFERENCES, SuiteRun
-from card_agents.suite.tasks import MEMORY, PLAY, STEPS, TASKS, Request, TaskSpec
+from card_agents.suite.tasks import MEMORY, PLAY, STEPS, TASKS, VERSION, Request, TaskSpec
 from card_envs.compiled import Array
 from card_envs.games import find_preset
 from shared.cells import estimate
@@ -82,6 +84,16 @@ def new_runs(folder: Path) -> list[SuiteRun]:
     return runs
 
 
+def store(runs: Sequence[SuiteRun]) -> None:
+    """Replace the runs that ship with the package. The file has a line for each."""
+    about = {**SUITE.label, "suite_version": VERSION, "steps": STEPS}
+    about["versions"] = versions("torch", "gymnasium", "sb3-contrib")
+    about["columns"] = SuiteRun._fields[:-1]
+    heading = json.dumps(about).removesuffix("}")
+    lines = ",\n".join(json.dumps(run[:-1]) for run in runs)
+    write_text(references.PATH, f'{heading}, "runs": [\n{lines}\n]}}\n')
+
+
 def _minutes_a_seed(runs: Sequence[SuiteRun], algorithm: str) -> str:
     return f"{sum(run.seconds for run in runs if run.algorithm == algorithm) / SEEDS / 60:.0f}"
 
@@ -91,7 +103,7 @@ def scores(bench: Bench) -> str:
     if folder := bench.given["store"]:
         runs = new_runs(folder)
         if not bench.tiny:
-            references.store(runs, versions("torch", "gymnasium", "sb3-contrib"))
+            store(runs)
     whole = summary.figures(Request(REFERENCES, TASKS, SEEDS, STEPS), runs, [])
     cells = {
         (row.get("task") or row["tasks"], row["algorithm"]): with_interval(row, "score", ".2f")

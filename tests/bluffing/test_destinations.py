@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from card_agents.bluffing import measure_bluffs, read_log
-from card_agents.bluffing.measure import SelfPlay
+from card_agents.bluffing.measure import SelfPlayRequest
 from card_envs.errors import InputError
 from tests.bluffing.planted import briefly
 
@@ -53,7 +53,7 @@ def test_a_second_writer_of_a_log_is_refused_before_the_first_has_written(tmp_pa
     def starts_others(observations, masks):
         if not refusals:
             refusals.append(run_cli(*LINE, "--agent", "tight", "--json", "--log", tmp_path))
-            for agent, log in (("tight", tmp_path), (SelfPlay(10**9, tmp_path), None)):
+            for agent, log in (("tight", tmp_path), (SelfPlayRequest(10**9, tmp_path), None)):
                 with pytest.raises(InputError, match="another process"):
                     measure_bluffs(agent, log=log, **BRIEF)
         return masks.argmax(axis=1)

@@ -24,7 +24,7 @@ def decisions(game, agent, steps):
     for _ in range(steps):
         known = batch.snapshot()
         seen = step.observation[0], step.action_mask[0]
-        yield batch, Decision(known.options, *known.copy_of_one(0), *seen)
+        yield batch, Decision(*known.copy_of_one(0), *seen)
         step = batch.step(agent.act(batch))
 
 
@@ -111,7 +111,8 @@ def test_in_a_set_of_worlds_each_hidden_spot_gets_each_hidden_card_once(game):
     agent = card_agents.load("search", game)
     _, decision = next(decisions(game, agent, 1))
     cards = members(agent.view.hidden(decision.records[0]))
-    worlds = agent.world_source(decision, 7)(range(2 * len(cards))).records
+    worlds = np.empty(2 * len(cards), decision.records.dtype)
+    agent.world_source(decision, 7)(0, worlds)
     spots = (worlds["pile"].astype(int) * 64 + worlds["depth"])[:, cards]
     assert agent.worlds_at_first(decision.records[0]) == len(cards) > 15
     for one_set in np.split(spots, 2):

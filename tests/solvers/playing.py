@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from card_agents.search.exact.moves import UNPRUNED
+from card_agents.search.exact.solver import _Aim
 from card_envs import DealOverError, make_batch
 
 OPEN = {"passes": None, "worry_back": True, "auto_foundation": "none"}
@@ -19,6 +21,11 @@ def live_deals(game, numbers, **options):
             yield number, one_game(game, number, **options)
         except DealOverError:
             continue
+
+
+def solve_unpruned(solver, record):
+    """Try every legal action in every position, as a check on the prunings."""
+    return solver._round(record, UNPRUNED, solver._most_in_a_round, 0, _Aim(for_score=True))
 
 
 def wins(game, deal, moves, seed=0, **options):

@@ -6,7 +6,7 @@ import pytest
 from card_agents import evaluate
 from card_agents.games import solver_for
 from card_envs.games import GAMES
-from tests.solvers.playing import OPEN, live_deals, one_game
+from tests.solvers.playing import OPEN, live_deals, one_game, solve_unpruned
 
 
 def returns_of(agent, game, games, **options):
@@ -57,7 +57,7 @@ def test_the_unpruned_search_brings_no_more_cards_home(game, options):
                 batch.step([random.choice(np.flatnonzero(batch.current().action_mask[0]))])
         line, unpruned = (
             solver.best_line(batch.state_of(0)),
-            solver.solve_unpruned(batch.state_of(0)),
+            solve_unpruned(solver, batch.state_of(0)),
         )
         if line.verdict == unpruned.verdict == "lost":
             assert line.score == unpruned.score

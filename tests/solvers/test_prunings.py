@@ -9,7 +9,7 @@ from card_agents.games import solver_for
 from card_agents.solvers import solve
 from card_envs.games import GAMES
 from tests.cases import SOLITAIRES, cases
-from tests.solvers.playing import OPEN, live_deals, lost_by_one_move, wins
+from tests.solvers.playing import OPEN, live_deals, lost_by_one_move, solve_unpruned, wins
 
 
 @pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
@@ -51,7 +51,7 @@ def test_the_unpruned_search_wins_no_position_that_is_called_lost(game, options)
     verdicts = Counter()
     for _, batch in live_deals(game, range(1, 400), **options):
         for record in lost_by_one_move(solver, batch, random, 60):
-            verdicts[solver.solve_unpruned(record).verdict] += 1
+            verdicts[solve_unpruned(solver, record).verdict] += 1
         if verdicts["lost"] >= 8:
             break
     assert verdicts["won"] == 0
@@ -63,7 +63,7 @@ def test_the_unpruned_search_gives_the_same_verdicts_on_whole_deals(game):
     options = {"cycles": 2} if game == "la_belle_lucie" else {}
     solver = solver_for(GAMES[game], nodes=100_000)
     records = [batch.state_of(0) for _, batch in live_deals(game, range(1, 41), **options)]
-    pairs = Counter((solver.solve(r).verdict, solver.solve_unpruned(r).verdict) for r in records)
+    pairs = Counter((solver.solve(r).verdict, solve_unpruned(solver, r).verdict) for r in records)
     assert pairs["won", "lost"] == pairs["lost", "won"] == 0
     assert pairs["won", "won"] > 3 and pairs["lost", "lost"] > 3
 

@@ -12,7 +12,7 @@ from card_agents.search.exact.moves import MOST_MOVES
 from card_agents.solvers import solve
 from card_envs import make_batch
 from card_envs.games import GAMES
-from tests.solvers.playing import one_game
+from tests.solvers.playing import one_game, solve_unpruned
 
 SEARCHES = [("klondike", {}), ("freecell", {"cells": 2}), ("golf", {}), ("la_belle_lucie", {})]
 
@@ -32,8 +32,8 @@ def test_pauses_change_no_solution(game, options, monkeypatch):
     [("freecell", 11982, {"group_moves": "single"}), ("golf", 1, {"must_play": False})],
 )
 def test_one_call_of_a_solver_searches_few_nodes(game, deal, options, monkeypatch):
-    method, searched = support_for(GAMES[game]).solver, []
-    kernel = method.kernel_for(GAMES[game])
+    search, searched = support_for(GAMES[game]).value_search, []
+    kernel = search.method.kernel_for(GAMES[game], search.method.tactics)
 
     def watched(space, tries):
         before = space.rounds[0].nodes
@@ -41,9 +41,9 @@ def test_one_call_of_a_solver_searches_few_nodes(game, deal, options, monkeypatc
         searched.append(space.rounds[0].nodes - before)
         return verdict
 
-    monkeypatch.setattr(type(method), "kernel_for", lambda self, game: watched)
+    monkeypatch.setattr(search, "method", search.method._replace(kernel_for=lambda *_: watched))
     record = one_game(game, deal, **options).state_of(0)
-    solver_for(GAMES[game], nodes=100_000).solve_unpruned(record)
+    solve_unpruned(solver_for(GAMES[game], nodes=100_000), record)
     assert max(searched) <= solver.MOVES_A_CALL + MOST_MOVES < sum(searched)
 
 
@@ -58,7 +58,7 @@ def test_a_search_values_its_leaves_alike_in_slices(game, monkeypatch):
         for number in range(len(worlds)):
             batch.resample_hidden(0, number)
             worlds[number] = batch.records
-        found, nodes = agent.leaf_value(batch.options)(worlds, 0)
+        found, nodes = agent.leaf_value(worlds, 0)
         return found.tolist(), nodes
 
     assert values(1) == values(10**9)

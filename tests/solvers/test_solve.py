@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from card_agents.games import solver_for
-from card_agents.search.exact.depth_first import DepthFirst
+from card_agents.games.golf.search_agent import GolfSearch
 from card_agents.solvers import solve, verdicts
 from card_envs.cards import NAMES
 from card_envs.games import GAMES
@@ -43,7 +43,7 @@ def test_running_out_of_memory_is_unknown():
 
 def test_a_search_that_is_cut_off_in_depth_is_not_lost(monkeypatch):
     assert solve("golf", 2, wrap=True, must_play=False).verdict == "won"
-    monkeypatch.setattr(DepthFirst, "rows_needed", lambda self, nodes: 5)
+    monkeypatch.setattr(GolfSearch, "method", GolfSearch.method._replace(most_rows=5))
     assert solve("golf", 2, wrap=True, must_play=False).verdict == "unknown"
 
 

@@ -63,11 +63,6 @@ class Turn:
     _legal: Array | None = field(default=None, repr=False)  # The masks before the loop guard.
 
     @property
-    def has_worlds(self) -> bool:
-        """Whether `snapshot` and `worlds` work. They do not on the suite's memory track."""
-        return self._snapshot is not None
-
-    @property
     def snapshot(self) -> Snapshot:
         """One world for each row: its game, with every card that its seat cannot see reshuffled."""
         if self._snapshot is None:

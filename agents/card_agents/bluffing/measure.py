@@ -14,7 +14,7 @@ from card_agents.bluffing.options import HANDS, OVER_DEALS, OVER_SESSIONS, loade
 from card_agents.bluffing.play.hands import seated
 from card_agents.bluffing.play.new_games import NewGames
 from card_agents.bluffing.play.recorder import Wanted
-from card_agents.bluffing.play.saved_games import SavedGames
+from card_agents.bluffing.play.saved_games import GamesToJudge
 from card_agents.bluffing.report.report import Report
 from card_agents.bluffing.right_play.exploitability import RESPONSE_HANDS, RESPONSES, report_rows
 from card_agents.bluffing.right_play.self_play import SelfPlayAgent, self_play
@@ -40,7 +40,7 @@ _NO_AGENT = "saved games hold moves, and no agent to play against"
 _WITH_AIVAT = "The gains over the control are by AIVAT: less the luck that followed each bluff."
 
 
-class SelfPlay(NamedTuple):
+class SelfPlayRequest(NamedTuple):
     """An agent to train for so many hands, once the other arguments are known to be good."""
 
     hands: int
@@ -106,7 +106,7 @@ def measure_bluffs(
     hands, threshold = HANDS.check("hands", hands), SHARE.check("threshold", threshold)
     settled, seed = settle_options(game, options, agent), read_seed(seed)
     seating: Any = {"seed": seed, "first_deal": first_deal, "aivat": aivat}
-    first = "random" if isinstance(agent, SelfPlay) else agent
+    first = "random" if isinstance(agent, SelfPlayRequest) else agent
     evaluation = seated(first, opponents or first, settled, **seating)
     if response_hands is None:
         response_hands = 0 if evaluation.lineup.agents[0].slow else min(3 * hands, RESPONSE_HANDS)
@@ -123,7 +123,7 @@ def measure_bluffs(
             writer = LogWriter(
                 Path(log), [name for name in COLUMNS if aivat or name != "game_luck"]
             )
-        if isinstance(agent, SelfPlay):
+        if isinstance(agent, SelfPlayRequest):
             agent = _trained(agent, settled, training)
             evaluation = seated(agent, opponents or agent, settled, **seating)
         name, *names = evaluation.lineup.names
@@ -159,7 +159,7 @@ def _why_no_control(control: bool | None, is_slow: bool) -> str | None:
     return None if Flag().check("control", control) else _NOT_WANTED
 
 
-def _trained(wanted: SelfPlay, options: Options, training: dict[str, Any]) -> SelfPlayAgent:
+def _trained(wanted: SelfPlayRequest, options: Options, training: dict[str, Any]) -> SelfPlayAgent:
     with claimed(wanted.folder, "a run") if wanted.folder else nullcontext():
         player = self_play(wanted.hands, **training, **options.as_dict())
         if wanted.folder:
@@ -249,7 +249,7 @@ def _holds_saved_games(path: Path) -> bool:
 def _report_on_saved_games(
     path: Path, player: str | None, threshold: float, reference: AgentLike
 ) -> Report:
-    saved = SavedGames(path, player)
+    saved = GamesToJudge(path, player)
     honest = loaded(reference, saved.options, 0)
     about = _about(saved.player, saved.opponents, saved.options, threshold, honest.name)
     about |= {"seed": 0, "first_deal": None, "every_seat": True}

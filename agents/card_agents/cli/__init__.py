@@ -1,8 +1,8 @@
 """The `card-envs` command."""
 
 import gc
+import importlib
 import io
-import pkgutil
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -17,19 +17,8 @@ from card_agents.cli.ctrl_c import INTERRUPTED, heard_while_compiling
 from card_agents.files.user_errors import is_user_error, one_line
 
 _AGENTS, _ENVIRONMENTS = Path(__file__).parents[1], Path(card_envs.__file__).parent
-# Each is imported only when it is run, so that one command never waits for another's extras.
-_COMMANDS = {
-    "list": "card_agents.cli.list:command",
-    "train": "card_agents.cli.train:command",
-    "eval": "card_agents.cli.eval:command",
-    "bench": "card_agents.cli.bench:command",
-    "solve": "card_agents.cli.solve:command",
-    "bluff": "card_agents.cli.bluff:command",
-    "play": "card_agents.cli.play:command",
-    "replay": "card_agents.cli.replay:command",
-    "sweep": "card_agents.cli.sweep:command",
-    "suite": "card_agents.cli.suite:command",
-}
+# Each has a module that is imported only when it is run, so that none waits for another's extras.
+_COMMANDS = "list", "train", "eval", "bench", "solve", "bluff", "play", "replay", "sweep", "suite"
 
 
 class _LazyGroup(click.Group):
@@ -39,7 +28,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = pkgutil.resolve_name(_COMMANDS[cmd_name])
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
 
 

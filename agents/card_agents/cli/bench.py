@@ -6,7 +6,7 @@ import click
 
 from card_agents.agent.option_checks import non_defaults
 from card_agents.cli import speed
-from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_game
+from card_agents.cli.common import json_flag, options_flag, print_json, print_tables, read_game
 from card_agents.evaluation.result import versions
 from card_agents.files.tables import with_column
 from card_envs.errors import InputError
@@ -53,4 +53,4 @@ def command(
     ]
     table = [heading, *lines]
     changed = [non_defaults(game.options(**options)) for game, options in chosen.values()]
-    print_table(with_column(table, "options", changed))
+    print_tables(with_column(table, "options", changed))

@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 from card_agents.agent.option_checks import non_defaults
 from card_agents.bluffing import Report, measure_bluffs, report_from_log
-from card_agents.bluffing.measure import REFERENCE, USUAL_HANDS, SelfPlay
+from card_agents.bluffing.measure import REFERENCE, USUAL_HANDS, SelfPlayRequest
 from card_agents.bluffing.options import PRESET, settle_options
 from card_agents.bluffing.report import text
 from card_agents.bluffing.report.report import check_destination
@@ -129,7 +129,7 @@ def command(
         given = _settings_for_reading()
         report = report_from_log(from_log, player=player, **{n: settings[n] for n in given})
     else:
-        studied = SelfPlay(training, save) if training is not None else str(agent)
+        studied = SelfPlayRequest(training, save) if training is not None else str(agent)
         report = measure_bluffs(studied, game.name, progress=True, **settings, **options)
 
     if report.fault:

@@ -9,6 +9,7 @@ import click
 from card_agents.evaluation.report import FEWEST_RUNS
 from card_agents.files.tables import plain_table
 from card_agents.registry import fixed_by, load, parse_name
+from card_agents.runs.seeds import seeds_by_config
 from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import unknown
@@ -58,22 +59,12 @@ def runs_by_config(agents: Sequence[str], game: Game) -> dict[str, list[int]]:
     """The places of the runs among these agents by their config, if there are enough to pool."""
     names = [parse_name(agent, game) for agent in agents]
     folders = {place: name.folder for place, name in enumerate(names) if name.folder}
-    if len(folders) < FEWEST_RUNS:
-        return {}
-    from card_agents.runs.seeds import seeds_by_config
-
-    return seeds_by_config(folders)
+    return seeds_by_config(folders) if len(folders) >= FEWEST_RUNS else {}
 
 
 def print_json(result: Mapping[str, Any]) -> None:
     click.echo(json.dumps(result, allow_nan=False))
 
 
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    click.echo(plain_table(rows))
-
-
-def print_tables(tables: Sequence[Sequence[Sequence[str]]]) -> None:
-    for number, table in enumerate(tables):
-        click.echo("\n" if number else "", nl=False)
-        print_table(table)
+def print_tables(*tables: Sequence[Sequence[str]]) -> None:
+    click.echo("\n\n".join(map(plain_table, tables)))

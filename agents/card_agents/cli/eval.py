@@ -23,6 +23,7 @@ from card_agents.evaluation import report
 from card_agents.evaluation.lineup import LoadedAgents
 from card_agents.evaluation.protocol import plan
 from card_agents.files.writing import check_output
+from card_agents.records import Recorder
 from card_agents.registry import load, parse_name
 from card_envs.errors import InputError
 from card_envs.games import find_game
@@ -65,16 +66,13 @@ def command(
     opponents: tuple[str, ...],
     cross_play: bool,
     games: int,
-    first_deal: int,
     nodes: int | None,
     winnable: bool,
-    aivat: bool,
     outs: tuple[Path, ...],
     record: Path | None,
-    loop_guard: bool | None,
     typed_options: tuple[str, ...],
-    seed: int,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Measure agents on fixed deals that training never draws."""
     game, options = read_game(game_name, typed_options)
@@ -89,17 +87,11 @@ def command(
     if nodes is not None:
         agents = _with_budget(agents, nodes, game.name, options)
 
-    about: dict[str, Any] = {"seed": seed, "first_deal": first_deal, **options}
-    about |= {"loop_guard": loop_guard, "aivat": aivat, "loaded": LoadedAgents()}
+    about: dict[str, Any] = settings | options | {"loaded": LoadedAgents()}
     line_ups = [[agent] for agent in agents] if cross_play else [list(opponents) or None]
     plans = [plan(a, game.name, games, opponents=o, **about) for a in agents for o in line_ups]
     seeds = {} if cross_play else runs_by_config(agents, game)
-    with contextlib.ExitStack() as stack:
-        recorder = None
-        if record is not None:
-            from card_agents.records import Recorder
-
-            recorder = stack.enter_context(Recorder(record))
+    with Recorder(record) if record else contextlib.nullcontext() as recorder:
         results = [each.run(recorder, progress=True) for each in plans]
 
     figures = report.figures(results, cross_play, seeds, solve_missing=winnable)
@@ -108,7 +100,7 @@ def command(
     if as_json:
         print_json(figures)
     else:
-        print_tables(report.tables(figures))
+        print_tables(*report.tables(figures))
 
 
 def _with_budget(

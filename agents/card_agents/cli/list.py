@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from card_agents.cli.common import json_flag, print_json, print_table
+from card_agents.cli.common import json_flag, print_json, print_tables
+from card_agents.files.tables import TextTable
 from card_agents.registry import agent_names
 from card_envs.games import GAMES, Game, find_preset
 
@@ -41,17 +42,13 @@ def command(game_name: str | None, as_json: bool) -> None:
         table.append(
             [each["name"], next(iter(each["ids"])), players, *sizes, " ".join(each["agents"])]
         )
-    print_table(table)
-    if game_name:
-        _print_details(games[0])
+    print_tables(table, *(_details(games[0]) if game_name else ()))
 
 
-def _print_details(game: Game) -> None:
+def _details(game: Game) -> list[TextTable]:
     ids = [[name, " ".join(f"{k}={v}" for k, v in sets.items())] for name, sets in game.ids.items()]
     options = [
         [field.name, repr(field.default), str(field.metadata["kind"])]
         for field in dataclasses.fields(game.options_class)
     ]
-    for table in ([["id", "sets"], *ids], [["option", "default", "values"], *options]):
-        click.echo()
-        print_table(table)
+    return [[["id", "sets"], *ids], [["option", "default", "values"], *options]]

@@ -7,14 +7,13 @@ from pathlib import Path
 
 import click
 
-from card_agents.agent.base import Agent
 from card_agents.cli.common import options_flag, options_for, read_game
 from card_agents.cli.terminal.session import TerminalGame
+from card_agents.evaluation.lineup import for_each_seat
 from card_agents.records import Record, Recorder
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
 from card_agents.solvers.implied_options import implied_options
-from card_envs.errors import InputError
 from card_envs.games.positions import reset_options
 from card_envs.options import Whole
 
@@ -63,16 +62,19 @@ def command(
     cards = None if deal is None else read_deal(deal, game)
     given |= implied_options(game_name, cards, given)
     options = game.options(**options_for([*opponents, hint], game, given))
-    Whole(0, options.players - 1).check("--seat", seat)
+    players = options.players
+    Whole(0, players - 1).check("--seat", seat)
     if seed is None:
         seed = secrets.randbelow(10**6) if deal is None else 0
     start = Record(game.name, options.as_dict(), seed, **reset_options(game, options, cards))
     usual = "heuristic" if "heuristic" in agent_names(game) else "random"
-    if game.solitaire and opponents:
-        raise InputError(f"{game.title} has one player, so it takes no opponent")
+    names = for_each_seat(game, players - 1, opponents or None, usual)
     if hint is not None:
         load(hint, game.name, **start.options)  # So that a wrong name is refused before the game.
-    rivals = _seat_opponents(start, opponents or (usual,), seat, options.players)
+    rivals = {
+        (seat + left) % players: load(name, game.name, seed * players + left, **start.options)
+        for left, name in enumerate(names, start=1)
+    }
     session = TerminalGame(start, seat, rivals, hint or usual)
 
     with contextlib.suppress(ImportError):
@@ -86,18 +88,3 @@ def command(
         finally:
             if recorder.games:
                 click.echo(f"Saved the game in {record}.")
-
-
-def _seat_opponents(
-    start: Record, names: tuple[str, ...], seat: int, players: int
-) -> dict[int, Agent]:
-    if len(names) not in (1, players - 1):
-        raise InputError(
-            f"give one opponent, or one for each of {players - 1} seats, not {len(names)}"
-        )
-    return {
-        (seat + left) % players: load(
-            names[(left - 1) % len(names)], start.game, start.seed * players + left, **start.options
-        )
-        for left in range(1, players)
-    }

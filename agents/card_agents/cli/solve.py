@@ -3,6 +3,7 @@
 import textwrap
 
 import click
+from tqdm import tqdm
 
 from card_agents.cli.common import json_flag, options_flag, print_json, read_game, seed_flag
 from card_agents.search.exact.solver import DEFAULT_MEMORY, DEFAULT_NODES, require_solitaire
@@ -30,10 +31,8 @@ def command(
     game_name: str,
     deal: str,
     typed_options: tuple[str, ...],
-    nodes: int,
-    memory: int,
-    seed: int,
     as_json: bool,
+    **settings: int,
 ) -> None:
     """Decide whether a solitaire's deal or position can be won, seeing every card.
 
@@ -45,9 +44,8 @@ def command(
     for name, value in implied_options(game_name, given, options).items():
         click.echo(f"The deal implies {name}={value}.", err=True)
         options[name] = value
-    (solution,) = solve_each(
-        game.name, [given], nodes=nodes, memory=memory, seed=seed, progress=True, **options
-    )
+    with tqdm(total=settings["nodes"], unit="node", unit_scale=True, leave=False, delay=5) as bar:
+        (solution,) = solve_each(game.name, [given], report=bar.update, **settings, **options)
     if as_json:
         print_json(solution._asdict())
         return

@@ -67,7 +67,7 @@ def command(
     if as_json:
         print_json(whole)
     else:
-        print_tables([table.rows for table in tables.tables(whole)])
+        print_tables(*(table.rows for table in tables.tables(whole)))
         click.echo("\n".join(["", *tables.notes(whole)]))
     if failures := whole["failures"]:
         raise InputError(

@@ -64,66 +64,45 @@ _SEEDS, _GAMES = 3, 10_000
     help="The first seed.  [default: the config's, or 0]",
 )
 @json_flag
-def command(
-    out: Path,
-    method: str | None,
-    steps: int | None,
-    seeds: int | None,
-    grid: Sequence[str],
-    agents: Sequence[str],
-    place: Place,
-    loop_guard: bool | None,
-    as_json: bool,
-    **shared: Any,
-) -> None:
+def command(out: Path, place: Place, as_json: bool, **flags: Any) -> None:
     """Train many seeds and settings, or run a long evaluation, on many cores."""
-    if not agents and loop_guard is not None:
-        raise InputError("the loop guard's switch is for a sweep with --agent")
-    if not agents:
-        figures, tables = _train(
-            out, place, method, steps, seeds or _SEEDS, grid, _Shared(**shared)
-        )
-    elif method or steps is not None or seeds or grid:
-        raise InputError(
-            "--agent trains nothing, so it takes no --method, --steps, --seeds or --grid"
-        )
-    else:
-        figures, tables = _evaluate(out, place, agents, loop_guard, _Shared(**shared))
+    asked = _Flags(**flags)
+    figures, tables = (_evaluate if asked.agents else _train)(asked, out, place)
     click.echo(f"The results are in {out}", err=True)
     if as_json:
         print_json(figures)
     else:
-        print_tables(tables)
+        print_tables(*tables)
 
 
-class _Shared(NamedTuple):
-    """The arguments that both kinds of sweep take."""
-
+class _Flags(NamedTuple):
     source: str
+    method: str | None
+    steps: int | None
+    seeds: int | None
+    grid: Sequence[str]
+    agents: Sequence[str]
     opponents: Sequence[str]
     games: int | None
     first_deal: int | None
+    loop_guard: bool | None
     typed_options: Sequence[str]
     seed: int | None
 
 
-def _train(
-    out: Path,
-    place: Place,
-    method: str | None,
-    steps: int | None,
-    seeds: int,
-    grid: Sequence[str],
-    asked: _Shared,
-) -> SweepReport:
+def _train(asked: _Flags, out: Path, place: Place) -> SweepReport:
+    if asked.loop_guard is not None:
+        raise InputError("the loop guard's switch is for a sweep with --agent")
     from card_agents.sweeps import summary
 
     config = load_config(asked.source)
-    given = {"method": method, "steps": steps, "eval_games": asked.games, "seed": asked.seed}
+    given: dict[str, Any] = {"method": asked.method, "steps": asked.steps}
+    given |= {"eval_games": asked.games, "seed": asked.seed}
     options = read_options(config.game, asked.typed_options)
     config = config.replace(options=options, **{k: v for k, v in given.items() if v is not None})
     first_deal = TUNING_DEALS if asked.first_deal is None else asked.first_deal
-    points = expand(config, read_grid(config, grid), seeds, asked.opponents, first_deal)
+    grid = read_grid(config, asked.grid)
+    points = expand(config, grid, asked.seeds or _SEEDS, asked.opponents, first_deal)
     jobs = [job for point in points for job in point.jobs]
     for job in jobs:
         if not is_finished(out / job.name):  # A finished sweep opens even without its trainer.
@@ -134,18 +113,20 @@ def _train(
     return figures, [summary.table(figures)]
 
 
-def _evaluate(
-    out: Path, place: Place, agents: Sequence[str], loop_guard: bool | None, asked: _Shared
-) -> SweepReport:
+def _evaluate(asked: _Flags, out: Path, place: Place) -> SweepReport:
+    if asked.method or asked.steps is not None or asked.seeds or asked.grid:
+        raise InputError(
+            "--agent trains nothing, so it takes no --method, --steps, --seeds or --grid"
+        )
     game, options = read_game(asked.source, asked.typed_options)
-    about = options_for([*agents, *asked.opponents], game, options)
+    about = options_for([*asked.agents, *asked.opponents], game, options)
     about |= {"opponents": list(asked.opponents) or None, "seed": asked.seed or 0}
     about["games"] = _GAMES if asked.games is None else asked.games
     about["first_deal"] = 1 if asked.first_deal is None else asked.first_deal
     plans = []
-    for agent in agents:
+    for agent in asked.agents:
         with UserCode.of([agent, *asked.opponents], game).watched():  # Loading may read its model.
-            plans.append(plan(agent, game.name, loop_guard=loop_guard, **about))
+            plans.append(plan(agent, game.name, loop_guard=asked.loop_guard, **about))
     with claimed(out):
         by_agent = [
             EvaluationJob.for_folder(out, f"parts/agent-{number}", whole)
@@ -153,7 +134,7 @@ def _evaluate(
         ]
         parts = complete("evaluations", [job for jobs in by_agent for job in jobs], out, place)
         results = [Result.join([parts[job.name] for job in jobs]) for jobs in by_agent]
-        figures = report.figures(results, seeds_by_config=runs_by_config(agents, game))
+        figures = report.figures(results, seeds_by_config=runs_by_config(asked.agents, game))
         for name in ("results.csv", "results.json"):
             report.write(out / name, figures, results)
     return figures, report.tables(figures)

@@ -4,17 +4,17 @@ import os
 import shlex
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
-from card_agents.cli.common import json_flag, options_flag, print_json, print_table, read_options
+from card_agents.cli.common import json_flag, options_flag, print_json, print_tables, read_options
 from card_agents.evaluation.protocol import evaluate
 from card_agents.evaluation.report import unusual_settings
 from card_agents.files.reading import read_toml
 from card_agents.files.tables import with_column
+from card_agents.files.writing import new_numbered_folder
 from card_agents.learning.training import train, trainer_for
 from card_agents.runs.config import BUDGETS, Config, is_file_name, load_config
 from card_agents.runs.methods import TRAINABLE, read_method_name
@@ -74,7 +74,7 @@ def command(
             raise InputError(f"--policy is for the method 'ppo', not {config.method!r}")
         config = config.replace(network={"policy": policy})
     trainer_for(config)  # A config that cannot be trained is refused before a folder is made.
-    folder = out or _new_folder(config.game.name)
+    folder = out or new_numbered_folder(RUNS, f"{config.game.name}-")
     if config.method_row.model_free:
         _warn_of_hard_options(config.options.as_dict())
     click.echo(f"Training in {folder}", err=True)
@@ -89,17 +89,6 @@ def command(
         print_json(report)
     else:
         _print_report(report)
-
-
-def _new_folder(game: str) -> Path:
-    """Make `runs/GAME-1`, or the first folder after it that does not exist."""
-    RUNS.mkdir(parents=True, exist_ok=True)
-    number = 1
-    while True:
-        with suppress(FileExistsError):
-            (folder := RUNS / f"{game}-{number}").mkdir()
-            return folder
-        number += 1
 
 
 def _as_typed(words: Sequence[str]) -> str:
@@ -159,4 +148,4 @@ def _print_report(report: dict[str, Any]) -> None:
             value, _, spread = with_interval(result, figure, form).partition(" ")
             row += [value, spread]
         rows.append(row)
-    print_table(with_column(rows, "options", [unusual_settings(report)] * 2))
+    print_tables(with_column(rows, "options", [unusual_settings(report)] * 2))

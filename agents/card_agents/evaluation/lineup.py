@@ -11,11 +11,23 @@ from card_agents.agent.base import Agent, with_loop_guard
 from card_agents.agent.imports import imported
 from card_agents.registry import AgentLike, load, parse_name
 from card_envs.compiled import Array
+from card_envs.errors import InputError
+from card_envs.games import Game
 
 
 def identity_of(agent: AgentLike) -> object:
     """Names are compared as text. A user's object may have no hash, or an `==` of its own."""
     return agent if isinstance(agent, str | os.PathLike) else id(agent)
+
+
+def for_each_seat(game: Game, others: int, opponents: Any, default: str) -> tuple[Any, ...]:
+    """The opponent in each of the other seats, from one opponent, a list of them, or none."""
+    listed = opponents if isinstance(opponents, list | tuple) else [opponents or default]
+    if game.solitaire and opponents:
+        raise InputError(f"{game.title} has one player, so it takes no opponent")
+    if others and len(listed) not in (1, others):
+        raise InputError(f"give one opponent, or one for each of {others} seats, not {len(listed)}")
+    return tuple(listed * others if len(listed) == 1 else listed)
 
 
 class Lineup(NamedTuple):

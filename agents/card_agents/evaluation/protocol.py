@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.evaluation.lineup import Lineup, LoadedAgents, identity_of
+from card_agents.evaluation.lineup import Lineup, LoadedAgents, for_each_seat, identity_of
 from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
 from card_agents.evaluation.table import Table, Watcher
@@ -189,13 +189,7 @@ def plan(
     batch = make_batch(definition.name, **own | fixed | options)
     player.check_fit(batch)
 
-    others = batch.num_players - 1
-    listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents or "random"]
-    if definition.solitaire and opponents:
-        raise InputError(f"{definition.title} has one player, so it takes no opponent")
-    if others and len(listed) not in (1, others):
-        raise InputError(f"give one opponent, or one for each of {others} seats, not {len(listed)}")
-    seated = tuple(listed * others if len(listed) == 1 else listed)
+    seated = for_each_seat(definition, batch.num_players - 1, opponents, "random")
     deals = range(first_deal, first_deal + math.ceil(games / batch.num_players))
     DEAL_NUMBERS.check("the last deal", deals[-1])
 

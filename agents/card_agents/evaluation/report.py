@@ -14,11 +14,10 @@ from card_agents.evaluation.result import Result
 from card_agents.files.formats import RESULT
 from card_agents.files.tables import TextTable, with_column, write_csv
 from card_agents.files.writing import write_text
-from card_agents.solvers import solve
+from card_agents.solvers.deals import solve_each
 from card_agents.solvers.verdicts import known_verdicts
 from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import interquartile_mean
-from card_envs import DealOverError
 from card_envs.games import find_game
 
 FEWEST_RUNS = 3  # For an interval over runs.
@@ -30,17 +29,12 @@ def summary(result: Result, solve_missing: bool = False) -> dict[str, Any]:
     if not game.solitaire:
         return result.summary()
     verdicts = known_verdicts(game, game.options(**result.options), result.deals).astype("U7")
-    if solve_missing:
-        for index in tqdm(np.flatnonzero(verdicts == ""), "solving", leave=False, delay=1):
-            verdicts[index] = _verdict(result, int(index))
+    if solve_missing and (missing := np.flatnonzero(verdicts == "")).size:
+        deals = tqdm(result.deals[missing].tolist(), "solving", leave=False, delay=1)
+        verdicts[missing] = [
+            each.verdict for each in solve_each(game.name, deals, **result.options)
+        ]
     return result.summary() | result.share_of_winnable(verdicts)
-
-
-def _verdict(result: Result, index: int) -> str:
-    try:
-        return str(solve(result.game, int(result.deals[index]), **result.options).verdict)
-    except DealOverError:
-        return "lost"
 
 
 def figures(
@@ -104,6 +98,7 @@ def write(path: Path, whole: Mapping[str, Any], results: Sequence[Result]) -> No
 
 
 def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
+    """For a CSV file: an interval becomes two columns, and a dict or a list becomes JSON."""
     row: dict[str, Any] = {}
     for name, value in figures.items():
         if name.endswith("_interval"):

@@ -4,7 +4,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -34,6 +34,17 @@ def require_writable(folder: Path) -> None:
     with naming(folder):
         existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         tempfile.TemporaryFile(dir=existing).close()
+
+
+def new_numbered_folder(parent: Path, prefix: str = "") -> Path:
+    """Make the folder named by the prefix and the lowest number from 1 that is still free."""
+    parent.mkdir(parents=True, exist_ok=True)
+    number = 1
+    while True:
+        with suppress(FileExistsError):
+            (folder := parent / f"{prefix}{number}").mkdir()
+            return folder
+        number += 1
 
 
 def check_output(path: Path, what: str, *endings: str) -> None:

@@ -1,32 +1,26 @@
 """What the agents know of each game. A game's folder is imported when it is first needed."""
 
+import dataclasses
 import functools
-import pkgutil
+import importlib
+from pathlib import Path
 
 from card_agents.games.support import GameSupport
-from card_agents.search.exact.depth_first import plain_method
 from card_agents.search.exact.solver import DEFAULT_MEMORY, DEFAULT_NODES, Solver, require_solitaire
 from card_envs.games import Game
 
-_SUPPORT = {
-    "klondike": "card_agents.games.klondike:SUPPORT",
-    "freecell": "card_agents.games.freecell:SUPPORT",
-    "golf": "card_agents.games.golf:SUPPORT",
-    "la_belle_lucie": "card_agents.games.la_belle_lucie:SUPPORT",
-    "go_fish": "card_agents.games.go_fish:SUPPORT",
-    "fifty_two": "card_agents.games.fifty_two:SUPPORT",
-    "fan_tan": "card_agents.games.fan_tan:SUPPORT",
-}
+_FOLDERS = "klondike", "freecell", "golf", "la_belle_lucie", "go_fish", "fifty_two", "fan_tan"
 
 
 @functools.cache
 def support_for(game: Game) -> GameSupport:
-    if game.name not in _SUPPORT:
+    if game.name not in _FOLDERS:
         return GameSupport()
-    known: GameSupport = pkgutil.resolve_name(_SUPPORT[game.name])
-    return known
+    known: GameSupport = importlib.import_module(f"{__name__}.{game.name}").SUPPORT
+    networks = sorted(Path(__file__).with_name(game.name).glob("*.safetensors"))
+    return dataclasses.replace(known, networks=networks)
 
 
 def solver_for(game: Game, nodes: int = DEFAULT_NODES, memory: int = DEFAULT_MEMORY) -> Solver:
     require_solitaire(game)
-    return Solver(game, support_for(game).solver or plain_method(game), nodes, memory)
+    return Solver(game, support_for(game).value_search.method, nodes, memory)

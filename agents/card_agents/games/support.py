@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 from card_agents.agent.base import Agent
 from card_agents.networks.value.graph import CardGraph
-from card_agents.search.exact.moves import Method
 from card_agents.search.value_search import ValueSearch
 from card_envs.compiled import Array
 
@@ -22,16 +21,11 @@ class Luck(Protocol):
 @dataclass(frozen=True, kw_only=True)
 class GameSupport:
     agents: Mapping[str, type[Agent]] = field(default_factory=dict)
-    networks: Sequence[Path] = ()  # `learned` plays the one that fits best.
+    networks: Sequence[Path] = ()  # Those in the game's folder. `learned` plays the best fit.
     # Of the networks for as many players, one trained under rules of another kind comes last.
     kind_of_rules: Callable[[Any], object] = lambda options: None
     luck: Callable[[Sequence[Agent], Any], Luck] | None = None  # For `aivat`.
-    solver: Method | None = None
     card_graph: CardGraph | None = None
     value_search: type[ValueSearch] = ValueSearch
     # Our name for a pile, where other programs' boards have another.
     board_piles: Mapping[str, str] = field(default_factory=dict)
-
-
-def networks_beside(module_file: str) -> list[Path]:
-    return sorted(Path(module_file).parent.glob("*.safetensors"))

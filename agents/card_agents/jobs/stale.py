@@ -1,11 +1,11 @@
 """Setting aside the results that the user's present code and networks did not give."""
 
-import itertools
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from card_agents.files.writing import new_numbered_folder
 from card_agents.jobs.job import Job
 from card_agents.jobs.storage import (
     CODE_OF,
@@ -29,8 +29,7 @@ def set_aside(out: Path, jobs: Sequence[Job], started: Mapping[str, Mapping[str,
     causes = {job.name: _why_stale(job, out / job.name, started.get(job.name, {})) for job in jobs}
     if not (stale := [job for job in jobs if causes[job.name]]):
         return
-    places = (out / STALE / str(number) for number in itertools.count(1))
-    aside = next(place for place in places if not place.exists())
+    aside = new_numbered_folder(out / STALE)
     # The tables go first, so that none is left to show a figure whose run has gone.
     paths = [path for pattern in _SUMMARIES for path in out.glob(pattern)]
     for job in stale:

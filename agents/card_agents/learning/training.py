@@ -19,7 +19,7 @@ from card_agents.runs.config import Config
 from card_agents.runs.curve import Curve
 from card_agents.runs.run import CURVE_FILE, Run, add_checkpoint, claimed_run
 from card_envs.compiled import Array
-from card_envs.errors import InputError, InputTypeError
+from card_envs.errors import InputError, InputTypeError, needs_extra
 from card_envs.options import unknown
 
 
@@ -84,7 +84,8 @@ def trainer_for(config: Config) -> type[Trainer]:
     for name in config.flat().get("self_play.opponents", ()):
         if name not in agent_names(config.game):
             raise unknown("opponent", name, agent_names(config.game))
-    trainer_class: type[Trainer] = pkgutil.resolve_name(method.trainer)
+    with needs_extra("train"):
+        trainer_class: type[Trainer] = pkgutil.resolve_name(method.trainer)
     return trainer_class
 
 

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
+import torch
+
 from card_agents.runs.checkpoint import Checkpoint
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
-
-with needs_extra("train"):
-    import torch
 
 
 @contextmanager

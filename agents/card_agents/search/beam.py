@@ -97,12 +97,10 @@ def _insert(nodes: Array, size: int, most: int, node: int, values: Array) -> int
     return min(size + 1, most)
 
 
-def beam_for(model: Model) -> Any:
-    return _beam_for(model.sim, model.rules)
-
-
 @functools.cache
-def _beam_for(sim: Any, model: Any) -> Any:
+def beam_for(model: Model) -> Any:
+    sim, rules = model.sim, model.rules
+
     @routine
     def search(
         beam: Beam, network: Network, shape: Shape, first_legal: Array, history: Array
@@ -120,10 +118,10 @@ def _beam_for(sim: Any, model: Any) -> Any:
                 game = beam.games[parent]
                 sim.legal_actions(game, legal[:0], legal)
                 actions = first_legal if parent == ROOT else legal
-                moves = model.rate(game, actions, network, ratings, beam.seen)
+                moves = rules.rate(game, actions, network, ratings, beam.seen)
                 rated += moves + 1
-                if not moves and parent != ROOT and not model.has_moves(game, ratings):
-                    values[parent] = model.final_value(game, network)
+                if not moves and parent != ROOT and not rules.has_moves(game, ratings):
+                    values[parent] = rules.final_value(game, network)
                     if _has_room(beam.ends, ends, shape.lines, values[parent], values):
                         ends = _insert(beam.ends, ends, shape.lines, parent, values)
                 for move in range(min(moves, _MOST_NODES - nodes)):
@@ -168,11 +166,11 @@ def _beam_for(sim: Any, model: Any) -> Any:
             ends, cost = search(beam, network, shape, legal, legal[:0])
             rated += cost
             if not ends:
-                return model.final_value(beam.games[ROOT], network), rated
+                return rules.final_value(beam.games[ROOT], network), rated
             value = beam.values[beam.ends[0]]
             if not beam.shows[beam.ends[0]] or value >= shape.sure:
                 break
             copy_record(beam.games[ROOT], beam.games[beam.ends[0]])
         return value, rated
 
-    return namespace(f"beam_with_{model.name}", search=search, look_ahead=look_ahead)
+    return namespace(f"beam_with_{rules.name}", search=search, look_ahead=look_ahead)

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from card_agents.agent.heuristic import BestMove, Heuristic
-from card_agents.search.exact.depth_first import DepthFirst, search_for
-from card_agents.search.exact.moves import PRUNED
+from card_agents.search.exact.depth_first import search_for
+from card_agents.search.exact.moves import PRUNED, SolvingMethod
 from card_agents.search.exact.table import table_size
 from card_agents.search.exact.workspace import (
     MOVES_A_CALL,
@@ -166,12 +166,12 @@ def _solving_loop(search: Any) -> SlicedLoop:
 
 
 class Solved:
-    """1 for a leaf that a solver wins, in a solitaire whose positions never come back.
+    """1 for a leaf that a depth-first solver wins, in a solitaire whose positions never come back.
 
     A world that needs more than `limit` nodes is left out.
     """
 
-    def __init__(self, game: Game, method: DepthFirst, limit: int, longest_game: int) -> None:
+    def __init__(self, game: Game, method: SolvingMethod, limit: int, longest_game: int) -> None:
         self._loop, self._limit = _solving_loop(search_for(game, method.tactics)), limit
         self._space = Workspace(
             np.empty(longest_game + 1, game.rules.STATE),

@@ -15,7 +15,6 @@ from card_envs.compiled import Array, kernel
 from card_envs.compiled.primitives import scratch_copy
 from card_envs.engine.sim import fingerprint_of_bytes, sim_for
 from card_envs.games import Game
-from card_envs.options import Options
 
 Plan = list[int]
 _GIVEN_UP = -1
@@ -24,7 +23,6 @@ _GIVEN_UP = -1
 class Decision(NamedTuple):
     """One row of a turn."""
 
-    options: Options
     records: Array  # An array of the one record.
     history: Array
     observation: Array
@@ -114,5 +112,4 @@ class Planner(Agent, ABC):
 
 
 def decision_of(turn: Turn, row: int) -> Decision:
-    known, seen = turn.snapshot, (turn.observations[row], turn.masks[row])
-    return Decision(known.options, *known.copy_of_one(row), *seen)
+    return Decision(*turn.snapshot.copy_of_one(row), turn.observations[row], turn.masks[row])

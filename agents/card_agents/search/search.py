@@ -6,14 +6,14 @@ value for the leaves, and its own way to draw the worlds.
 
 import functools
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from card_agents.agent.base import Agent
 from card_agents.agent.heuristic import Heuristic
 from card_agents.agent.turn import Turn, plain_turn
-from card_agents.search.exact.solver import NODES
+from card_agents.search.exact.solver import NODES, scoring_progress
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, Rollouts
 from card_agents.search.planner import Decision, Plan, Planner, decision_of
@@ -24,23 +24,18 @@ from card_envs.engine.actions import is_legal
 from card_envs.engine.inputs import read_seed
 from card_envs.engine.sim import sim_for
 from card_envs.games import Game
-from card_envs.games.shared.solitaire import PROGRESS, SolitaireOptions
 from card_envs.options import Kind, Options
 
 _END = -1  # It fills a plan's row after the last action.
 
 
-class Worlds(NamedTuple):
-    records: Array
-    nodes: int
-
-
-# Gives the worlds of these numbers. A number always stands for the same world.
-WorldSource = Callable[[range], Worlds]
+# Fills an array with the worlds from a number up, and gives the nodes that it spent. A number
+# always stands for the same world.
+WorldSource = Callable[[int, Array], int]
 
 
 class _Loops(NamedTuple):
-    resample: Callable[..., None]
+    resample: Callable[..., int]
     follow: Callable[..., None]
 
 
@@ -49,10 +44,11 @@ def _loops_for(definition: Game) -> _Loops:
     sim = sim_for(definition)
 
     @kernel
-    def resample(root: Array, key: int, first_number: int, worlds: Array) -> None:
+    def resample(root: Array, key: int, first_number: int, worlds: Array) -> int:
         for index in range(len(worlds)):
             copy_record(worlds[index], root[0])
             sim.resample(worlds[index], int(root[0].player), branch(key, first_number + index))
+        return 0
 
     @kernel
     def follow(worlds: Array, plans: Array, leaves: Array) -> None:
@@ -83,15 +79,16 @@ class Trials:
         longest = max(map(len, candidates))
         rows = [plan + [_END] * (longest - len(plan)) for plan in candidates]
         self._plans, self._follow = np.array(rows, np.int64), _loops_for(game).follow
-        self._seat, self._source, self._drawn = int(decision.records[0].player), source, 0
+        self._root, self._source, self._drawn = decision.records[0], source, 0
 
     def sample(self, leaf_value: LeafValue, alive: Array, size: int) -> Sample:
-        worlds = self._source(range(self._drawn, self._drawn + size))
+        worlds = np.empty(size, self._root.dtype)
+        spent = self._source(self._drawn, worlds)
         self._drawn += size
-        leaves = np.empty((size, len(alive)), worlds.records.dtype)
-        self._follow(worlds.records, self._plans[alive], leaves)
-        values, nodes = leaf_value(leaves, self._seat)
-        return Sample(values, worlds.nodes + leaves.size + nodes)
+        leaves = np.empty((size, len(alive)), worlds.dtype)
+        self._follow(worlds, self._plans[alive], leaves)
+        values, nodes = leaf_value(leaves, int(self._root.player))
+        return Sample(values, spent + leaves.size + nodes)
 
 
 class Search(Planner):
@@ -120,23 +117,18 @@ class Search(Planner):
         return [[action] for action in actions]
 
     def world_source(self, decision: Decision, key: int) -> WorldSource:
-        root = decision.records.copy()
-        if isinstance(decision.options, SolitaireOptions):
-            root["reward"] = PROGRESS  # A win alone would tell too few rollouts apart.
+        # In a solitaire, a win alone would tell too few rollouts apart.
+        root = scoring_progress(self.game, decision.records)
+        return functools.partial(_loops_for(self.game).resample, root, key)
 
-        def resampled(numbers: range) -> Worlds:
-            records = np.empty(len(numbers), root.dtype)
-            _loops_for(self.game).resample(root, key, numbers.start, records)
-            return Worlds(records, 0)
-
-        return resampled
-
-    def leaf_value(self, options: Options) -> LeafValue:
-        return Rollouts(self.game, options, self._heuristic_for(options))
+    @functools.cached_property
+    def leaf_value(self) -> LeafValue:
+        return Rollouts(self.game, self.options, self.heuristic)
 
     @functools.cached_property
     def heuristic(self) -> Heuristic | None:
-        return self._heuristic_for(self.options)
+        kind = self.heuristic_class
+        return kind(self.game, self.options, self.seed) if kind else None
 
     @functools.cached_property
     def fallback(self) -> Agent:
@@ -153,22 +145,9 @@ class Search(Planner):
         if len(candidates) < 2:
             return candidates[0] if candidates else []
         trials = self.trials(decision, candidates)
-        sample = functools.partial(trials.sample, self.leaf_value_under(decision.options))
+        sample = functools.partial(trials.sample, self.leaf_value)
         return candidates[best_candidate(len(candidates), sample, self.nodes, self.confidence)]
-
-    def leaf_value_under(self, options: Options) -> LeafValue:
-        """`leaf_value`, made once for any options."""
-        if options not in self._leaf_values:
-            self._leaf_values[options] = self.leaf_value(options)
-        return self._leaf_values[options]
 
     def trials(self, decision: Decision, candidates: list[Plan]) -> Trials:
         key = branch(scramble(read_seed(self.seed)), int(decision.records[0].steps))
         return Trials(self.game, decision, candidates, self.world_source(decision, key))
-
-    def _heuristic_for(self, options: Options) -> Heuristic | None:
-        return self.heuristic_class(self.game, options, self.seed) if self.heuristic_class else None
-
-    @functools.cached_property
-    def _leaf_values(self) -> dict[Any, LeafValue]:
-        return {}

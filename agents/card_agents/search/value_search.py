@@ -17,7 +17,7 @@ from card_agents.networks.value.model import Model
 from card_agents.networks.value.network import Network
 from card_agents.networks.value.value_function import ValueFunction
 from card_agents.search.beam import ROOT, Beam, Shape, beam_for, new_beam, write_line
-from card_agents.search.exact.moves import Method
+from card_agents.search.exact.moves import SolvingMethod
 from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, in_slices
@@ -35,7 +35,7 @@ _NODES_FOR_WIDTH, _NODES_IN_A_WORLD = 125, 50  # About what a beam costs.
 _LONGEST_LINE = 1 << 14  # In actions.
 
 
-class Line(NamedTuple):
+class BeamLine(NamedTuple):
     plan: Plan
     value: float
     shows: bool  # It ends by turning a card up.
@@ -91,6 +91,10 @@ class ValueSearch(Search):
     least_doubt = 0.15
     depth = 3  # How many cards further that goes.
     head_start = 64  # The first look counts as so many of those worlds.
+    method: ClassVar[SolvingMethod | None] = (
+        None  # Of the game's solver. None tries every legal move.
+    )
+    solver_nodes_a_node = 1  # A solver's nodes cost far less than the network's.
 
     def __init__(
         self,
@@ -104,6 +108,11 @@ class ValueSearch(Search):
         super().__init__(game, options, seed, nodes)
         self.value_function, self.memory = value_function, memory
 
+    @functools.cached_property
+    def solver(self) -> Solver:
+        nodes = min(self.nodes * self.solver_nodes_a_node, int(NODES.high))
+        return Solver(self.game, self.method, nodes, self.memory)
+
     def solved(self, decision: Decision) -> Plan | None:
         """A solver's plan, where one holds in every world."""
         return None
@@ -111,7 +120,8 @@ class ValueSearch(Search):
     def worlds_at_first(self, game: Any) -> int:
         return 16
 
-    def leaf_value(self, options: Options) -> LeafValue:
+    @functools.cached_property
+    def leaf_value(self) -> LeafValue:
         return self.looking_ahead(self.depth)
 
     @functools.cached_property
@@ -142,12 +152,12 @@ class ValueSearch(Search):
             return rivals[int(close[0])].plan
 
         def sample(alive: Array, size: int) -> Sample:
-            return trials.sample(self.leaf_value_under(decision.options), close[alive], size)
+            return trials.sample(self.leaf_value, close[alive], size)
 
         head_starts = self.head_start * values[close]
         return rivals[int(close[best_candidate(len(close), sample, left, 0.0, head_starts)])].plan
 
-    def best_lines(self, decision: Decision) -> tuple[list[Line], int]:
+    def best_lines(self, decision: Decision) -> tuple[list[BeamLine], int]:
         """The best first, and the nodes that it took to find them."""
         beam, rows = self._beam, self._rows_of_actions
         beam.games[ROOT] = decision.records[0]
@@ -158,7 +168,7 @@ class ValueSearch(Search):
             beam, self.value_function.network, shape, *position, rows
         )
         lines = [
-            Line(row[1 : 1 + row[0]].tolist(), float(beam.values[end]), bool(beam.shows[end]))
+            BeamLine(row[1 : 1 + row[0]].tolist(), float(beam.values[end]), bool(beam.shows[end]))
             for end, row in zip(beam.ends[:ends], rows, strict=False)
         ]
         return lines, spent
@@ -191,15 +201,3 @@ class ValueSearch(Search):
     @functools.cached_property
     def _rows_of_actions(self) -> Array:
         return np.zeros((self.lines, _LONGEST_LINE), np.int16)
-
-
-class SolvingSearch(ValueSearch):
-    """For a solitaire whose solver does better once nothing is hidden."""
-
-    method: ClassVar[Method]
-    solver_nodes_a_node = 1  # A solver's nodes cost far less than the network's.
-
-    @functools.cached_property
-    def solver(self) -> Solver:
-        nodes = min(self.nodes * self.solver_nodes_a_node, int(NODES.high))
-        return Solver(self.game, self.method, nodes, self.memory)

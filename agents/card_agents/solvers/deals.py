@@ -1,17 +1,15 @@
 """Solving a numbered deal, a given deal or a position."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from card_agents.games import solver_for
 from card_agents.search.exact.solver import (
     DEFAULT_MEMORY,
     DEFAULT_NODES,
     Line,
-    Solver,
     require_solitaire,
 )
 from card_agents.solvers.implied_options import implied_options
@@ -83,10 +81,10 @@ def solve_each(
     nodes: int = DEFAULT_NODES,
     memory: int = DEFAULT_MEMORY,
     seed: int = 0,
-    progress: bool = False,
+    report: Callable[[int], object] | None = None,
     **options: Any,
 ) -> Iterator[Solution]:
-    """Like `solve`, for one deal after another. `progress` shows a bar on each long search."""
+    """Like `solve`, for one deal after another. `report` is told the nodes of each round."""
     solver = solver_for(find_preset(game)[0], nodes, memory)
     batch = BatchOfOne(game, **options)
     for deal in deals:
@@ -96,13 +94,7 @@ def solve_each(
             yield Solution("won" if _wins_itself(batch, deal) else "lost", [], 0)
         else:
             record = batch.state_of(0)
-            line = _solve_with_bar(solver, record) if progress else solver.solve(record)
-            yield _in_words(batch, record, line)
-
-
-def _solve_with_bar(solver: Solver, record: Any) -> Line:
-    with tqdm(total=solver.nodes, unit="node", unit_scale=True, leave=False, delay=5) as bar:
-        return solver.solve(record, report=bar.update)
+            yield _in_words(batch, record, solver.solve(record, report=report))
 
 
 def _wins_itself(batch: Batch, deal: Deal) -> bool:

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from card_agents.search.exact.solver import require_solitaire
 from card_agents.solvers.deals import solve_each
 from card_envs.errors import InputError
-from card_envs.games import find_preset
 from card_envs.options import OneOf, Whole
 
 FIRST_DEAL = 2 * 10**9  # Above the numbers of evaluation, tuning and the suite.
@@ -34,7 +32,6 @@ def find_deals(
     Raises:
         InputError: The game is no solitaire, or fewer than one deal in 100 has this verdict.
     """
-    require_solitaire(find_preset(game)[0])
     count = _COUNT.check("count", count)
     verdict = OneOf("won", "lost", "unknown").check("verdict", verdict)
     numbers = range(FIRST_DEAL, FIRST_DEAL + max(_TRIES_FOR_EACH * count, _FEWEST_TRIES))

@@ -7,7 +7,7 @@ from card_agents.agent.base import Agent
 from card_agents.agent.wrappers import RandomAgent
 from card_agents.games import solver_for, support_for
 from card_agents.search.exact.best_ending import BestEnding
-from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES, Solver
+from card_agents.search.exact.solver import DEFAULT_MEMORY, MEMORY, NODES
 from card_agents.search.planner import Decision, Plan, Planner, winning_plan
 from card_envs.games import Game
 from card_envs.options import Kind, Options
@@ -28,7 +28,7 @@ class Oracle(Planner):
         memory: int = DEFAULT_MEMORY,
     ) -> None:
         super().__init__(game, options, seed)
-        self.nodes, self.memory = nodes, memory
+        self._solver = solver_for(game, nodes, memory)
 
     def plan(self, decision: Decision) -> Plan:
         plan, game = winning_plan(self._solver, decision), decision.records[0]
@@ -39,7 +39,3 @@ class Oracle(Planner):
     def fallback(self) -> Agent:
         heuristic = support_for(self.game).agents.get("heuristic", RandomAgent)
         return BestEnding(self.game, self.options, self.seed, self._solver, heuristic)
-
-    @functools.cached_property
-    def _solver(self) -> Solver:
-        return solver_for(self.game, self.nodes, self.memory)

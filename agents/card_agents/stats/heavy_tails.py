@@ -13,7 +13,6 @@ _FEW = 0.05  # Of the games.
 _FAR = 500  # Times the usual distance from the median.
 _LOW_CAP, _FEW_HANDS = 8, 3  # Up to these, a pot cannot run away.
 _FEWEST_TO_WEIGH = 300
-_MOST_ROWS = 100_000
 
 
 def can_run_away(options: Mapping[str, Any]) -> bool:
@@ -60,16 +59,3 @@ def quantiles(returns: Array) -> dict[str, float]:
     """Of single games, by names such as `5%`."""
     values = np.quantile(returns, QUANTILES).tolist()
     return {f"{share:.0%}": value for share, value in zip(QUANTILES, values, strict=True)}
-
-
-class FirstReturns:
-    """As many rows of returns as it takes to judge the tails, where not all can be kept."""
-
-    def __init__(self) -> None:
-        self.returns = np.zeros((0, 0))
-
-    def add(self, returns: Array) -> None:
-        if not self.returns.size:
-            self.returns = returns
-        elif len(self.returns) < _MOST_ROWS:
-            self.returns = np.vstack([self.returns, returns])

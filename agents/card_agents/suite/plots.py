@@ -1,6 +1,6 @@
 """The suite's figures as plots. An algorithm has the same colour in all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from card_agents.stats.intervals import Rows
@@ -35,7 +35,8 @@ def profiles(whole: Figures) -> Figure:
     figure = Figure(layout="constrained")
     for panel, rows in _panels(figure, whole["profiles"], margin=1.2, height=3.6):
         for row in rows:
-            colour, dashes = _colour(whole, row["algorithm"]), _dashes(whole, row["algorithm"])
+            colour = _own(_COLOURS, whole, row["algorithm"])
+            dashes = _own(_DASHES, whole, row["algorithm"])
             panel.step(row["thresholds"], row["share"], dashes, where="mid", color=colour)
             if band := row["share_interval"]:
                 low, high = band
@@ -56,7 +57,8 @@ def tasks(whole: Figures) -> Figure:
     panel = figure.subplots()
     for run in whole["runs"]:
         shift = 0.8 * ((algorithms.index(run["algorithm"]) + 0.5) / len(algorithms) - 0.5)
-        colour, marker = _colour(whole, run["algorithm"]), _marker(whole, run["algorithm"])
+        colour = _own(_COLOURS, whole, run["algorithm"])
+        marker = _own(_MARKERS, whole, run["algorithm"])
         place = names.index(run["task"]) + shift
         panel.plot(run["score"], place, color=colour, marker=marker, markersize=4, alpha=0.8)
     for place in range(1, len(names), 2):
@@ -76,7 +78,7 @@ def _intervals(whole: Figures, rows: Rows, key: str, title: str) -> Figure:
     margin, height = 0.8 + 0.085 * max(map(len, labels)), 1.1 + 0.3 * len(labels)
     for panel, own in _panels(figure, rows, margin, height):
         for row in own:
-            label, colour = label_of(whole, row), _colour(whole, row["algorithm"])
+            label, colour = label_of(whole, row), _own(_COLOURS, whole, row["algorithm"])
             place = labels.index(label.replace(OVERSPENT, ""))
             if interval := row[f"{key}_interval"]:
                 panel.plot(interval, [place] * 2, color=colour, linewidth=7, solid_capstyle="butt")
@@ -109,21 +111,15 @@ def _add_legend(figure: Figure, whole: Figures, with_lines: bool) -> None:
     marked = {run["algorithm"] for run in whole["runs"] if run["overspent"]}
     handles, labels = [], []
     for name in whole["algorithms"]:
-        style: Any = (_dashes(whole, name), "") if with_lines else ("", _marker(whole, name))
-        handles.append(Line2D([], [], color=_colour(whole, name), ls=style[0], marker=style[1]))
+        dashes = _own(_DASHES, whole, name) if with_lines else ""
+        marker = "" if with_lines else _own(_MARKERS, whole, name)
+        handles.append(Line2D([], [], color=_own(_COLOURS, whole, name), ls=dashes, marker=marker))
         labels.append(f"{name} (overspent)" if name in marked else name)
     fitting = figure.get_figwidth() // (0.6 + 0.085 * max(map(len, labels)))
     columns = max(int(fitting), 1)
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
 
 
-def _colour(whole: Figures, name: str) -> str:
-    return str(_COLOURS[whole["algorithms"].index(name) % len(_COLOURS)])
-
-
-def _dashes(whole: Figures, name: str) -> str:
-    return str(_DASHES[whole["algorithms"].index(name) % len(_DASHES)])
-
-
-def _marker(whole: Figures, name: str) -> str:
-    return str(_MARKERS[whole["algorithms"].index(name) % len(_MARKERS)])
+def _own(styles: Sequence[str], whole: Figures, name: str) -> str:
+    """The one of these colours, dashes or markers that stands for an algorithm."""
+    return str(styles[whole["algorithms"].index(name) % len(styles)])

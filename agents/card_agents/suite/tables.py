@@ -15,19 +15,21 @@ OVERSPENT, FAILED = "†", "failed"
 _LABEL = f"{SUITE.key} {SUITE.version}"
 
 
-class Table(NamedTuple):
+class CaptionedTable(NamedTuple):
     caption: str
     rows: TextTable
 
 
-def tables(whole: Figures) -> list[Table]:
+def tables(whole: Figures) -> list[CaptionedTable]:
     found = [
-        Table("Mean score on each task, with Student's 95% interval over seeds.", _by_task(whole)),
-        Table(
+        CaptionedTable(
+            "Mean score on each task, with Student's 95% interval over seeds.", _by_task(whole)
+        ),
+        CaptionedTable(
             "Interquartile mean of the scores, with a 95% interval over seeds.",
             _by_group(whole, whole["interquartile_means"], "interquartile mean", "score"),
         ),
-        Table(
+        CaptionedTable(
             "Probability of improvement, with a 95% interval over seeds.",
             _by_group(whole, whole["improvements"], "probability of improvement", "probability"),
         ),

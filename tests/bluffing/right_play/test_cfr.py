@@ -36,7 +36,7 @@ def kuhn(players):
 def solved(players, iterations):
     """The strategy, what each player expects from it, and its NashConv."""
     builder, deal, payoffs = kuhn(players)
-    solver = cfr.Solver(tree := builder.tree(), deal)
+    solver = cfr.DiscountedCfr(tree := builder.tree(), deal)
     solver.run(payoffs, iterations)
     chances = chances_of(tree, deal, strategy := solver.average())
     expected = cfr.expected_payoffs(chances, payoffs)

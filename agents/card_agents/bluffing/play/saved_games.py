@@ -41,7 +41,7 @@ class _Game(NamedTuple):
     seat: int  # The studied player's, or -1.
 
 
-class SavedGames:
+class GamesToJudge:
     """A file's games of Fifty-Two, which must have the same rules."""
 
     def __init__(self, path: Path, player: str | None) -> None:

@@ -3,15 +3,13 @@
 import base64
 from pathlib import Path
 
+import jinja2
+
 from card_agents.bluffing.definitions import REFERENCE_SHARE
 from card_agents.bluffing.play.reputation import LATER_HANDS
 from card_agents.bluffing.report import pictures, plots, text
 from card_agents.bluffing.report.findings import Findings
 from card_agents.files.formats import BLUFF_REPORT
-from card_envs.errors import needs_extra
-
-with needs_extra("analysis"):
-    import jinja2
 
 
 def build_page(report: Findings) -> str:

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.figure import Figure
 
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.report.plots import PLAYER, Panel, Series, draw_panels, short_number
 from card_agents.bluffing.report.text import FEW, games_of
 from card_agents.bluffing.tally.counts import SPOT_RATES, THIRDS
 from card_agents.stats.intervals import Rows
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOVES = {"bet": "Bets and raises", "stay": "Stays", "draw": "Short draws"}
 _SPOTS = {
@@ -83,7 +82,7 @@ def _by_definition(subject: str, figure: str, rows: Rows, split: str) -> Panel:
     return _panel(subject, figure, rows, split, series)
 
 
-def aggression(rows: Rows, threshold: float) -> "Figure | None":
+def aggression(rows: Rows, threshold: float) -> Figure | None:
     line = [
         Panel(
             f"{_MOVES[channel]} by hand strength",
@@ -98,7 +97,7 @@ def aggression(rows: Rows, threshold: float) -> "Figure | None":
     return draw_panels([line[:2], line[2:]])
 
 
-def by_level(rows: Rows, split: str) -> "Figure | None":
+def by_level(rows: Rows, split: str) -> Figure | None:
     """A line of panels for each channel, with the two definitions side by side."""
     figures = "attempt_rate", "gain_a_game", "success_rate"
     return draw_panels(
@@ -109,7 +108,7 @@ def by_level(rows: Rows, split: str) -> "Figure | None":
     )
 
 
-def by_spot(rows: Rows, split: str) -> "Figure | None":
+def by_spot(rows: Rows, split: str) -> Figure | None:
     """Panels for each spot, by the threshold, beside `equilibrium` where the rows hold it."""
     panels, rows = [], [row for row in rows if row["definition"] == "threshold"]
     for (channel, spot), own in _groups(rows, "channel", "spot").items():
@@ -129,7 +128,7 @@ def _of_equilibrium(own: Series, cases: str) -> list[Series]:
     return [own._replace(label="equilibrium", figure=f"equilibrium_{own.figure}", cases=counts)]
 
 
-def polarization(rows: Rows) -> "Figure | None":
+def polarization(rows: Rows) -> Figure | None:
     panels = []
     for row in rows:
         thirds = [
@@ -153,6 +152,6 @@ def training_panel(title: str, rows: Rows) -> Panel:
     return Panel(title, _ACROSS["training"], f"antes a {unit}", [series], ticks, is_rate=False)
 
 
-def training(rows: Rows) -> "Figure | None":
+def training(rows: Rows) -> Figure | None:
     kinds = _groups(rows, "kind").items()
     return draw_panels([[training_panel(f"Exploitability: {kind}", own) for (kind,), own in kinds]])

@@ -4,19 +4,16 @@ import io
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from card_agents.bluffing.report.text import FEW
 from card_agents.stats.intervals import Rows
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
-
-with needs_extra("analysis"):
-    import matplotlib
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-    from matplotlib.layout_engine import ConstrainedLayoutEngine
-    from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 PLAYER = "the player"  # Alone, it needs no legend.
 _PALE: dict[str, Any] = {"alpha": 0.35}

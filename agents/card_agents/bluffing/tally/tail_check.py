@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.bluffing.tally.breakdown import Row, Sample
-from card_agents.stats.heavy_tails import FirstReturns, can_run_away, has_heavy_tails
+from card_agents.stats.heavy_tails import can_run_away, has_heavy_tails
 from card_envs.compiled import Array
 
 # Each mean in antes, and the one whose single values show how heavy its tail is.
@@ -20,6 +20,7 @@ _JUDGED_BY = {
     "gain_a_hand": "gain_a_game",
     "later_gain": "later_gain",
 }
+_MOST_VALUES = 100_000  # Enough to judge a tail, where not all can be kept.
 _Key = tuple[Any, ...]
 
 
@@ -32,12 +33,13 @@ class TailCheck:
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._runaway = can_run_away(options)
-        self._values: dict[_Key, FirstReturns] = defaultdict(FirstReturns)
+        self._values: dict[_Key, Array] = defaultdict(lambda: np.zeros((0, 1)))
         self._verdicts: dict[_Key, bool] = {}
 
     def add(self, figure: str, subject: Row, values: Array) -> None:
         """`subject` holds the columns that name the figure's row in the table of its whole."""
-        self._values[_key(figure, subject)].add(values[~np.isnan(values), None])
+        if len(earlier := self._values[key := _key(figure, subject)]) < _MOST_VALUES:
+            self._values[key] = np.vstack([earlier, values[~np.isnan(values), None]])
         self._verdicts.clear()
 
     def add_bluffs(self, subject: Row, decisions: Sample) -> None:
@@ -48,7 +50,7 @@ class TailCheck:
 
     def is_heavy(self, figure: str, row: Row) -> bool:
         if (key := _key(figure, row)) not in self._verdicts:
-            self._verdicts[key] = has_heavy_tails(self._values[key].returns, self._runaway)
+            self._verdicts[key] = has_heavy_tails(self._values[key], self._runaway)
         return self._verdicts[key]
 
     def checked(self, row: Row, is_whole: bool) -> Row:
@@ -63,7 +65,7 @@ class TailCheck:
             if is_heavy or row[f"{_JUDGED_BY[figure]}_low"] is None:
                 row |= without_interval(figure)
             if is_whole and _JUDGED_BY[figure] == figure:
-                values = self._values[_key(figure, row)].returns
+                values = self._values[_key(figure, row)]
                 row[f"{figure}_median"] = float(np.median(values)) if is_heavy else None
         return row
 

@@ -15,7 +15,6 @@ from card_agents.records import Record
 from card_agents.records.recorder import name_probabilities, rounded_returns
 from card_agents.records.replay import describe_outcome
 from card_agents.registry import load
-from card_envs.compiled import Array
 from card_envs.engine.single import BatchOfOne
 from card_envs.errors import InputError
 from card_envs.render import draw
@@ -32,14 +31,7 @@ A card alone plays its only move. -F is a foundation, -C a cell and -E an empty 
   undo          take back a move
 """
 _ONLY_ROW = np.zeros(1, np.int64)
-
-
-@dataclasses.dataclass
-class _Move:
-    name: str
-    action: int
-    probabilities: dict[str, float] | None
-    returns: Array  # After it.
+_Move = tuple[str, dict[str, float] | None]  # Its name, and the probabilities behind it.
 
 
 class TerminalGame:
@@ -48,12 +40,16 @@ class TerminalGame:
     def __init__(self, start: Record, seat: int, opponents: Mapping[int, Agent], hint: str) -> None:
         self._start, self._seat, self._opponents, self._hint = start, seat, opponents, hint
         self._batch = BatchOfOne(start.game, illegal="raise", **start.options)
-        self._step = self._batch.begin(start.seed, start._reset_options)
-        self._moves: list[_Move] = []
+        self._begin()
         self._told = 0  # Lines of the seat's account that are on the screen.
         # The last hint's agent, which keeps its plan for as long as the person follows it.
         self._adviser: tuple[str, Agent] | None = None
         self._advice: tuple[str, str] | None = None  # Its move and its words for this position.
+
+    def _begin(self) -> None:
+        self._step = self._batch.begin(self._start.seed, self._start._reset_options)
+        self._returns = np.zeros(self._batch.num_players)
+        self._moves: list[_Move] = []
 
     def record(self) -> Record:
         """The game so far."""
@@ -61,9 +57,9 @@ class TerminalGame:
         return dataclasses.replace(
             self._start,
             agents=["human" if s == self._seat else self._opponents[s].name for s in seats],
-            returns=rounded_returns(self._returns()),
-            moves=[move.name for move in self._moves],
-            probabilities=[move.probabilities for move in self._moves],
+            returns=rounded_returns(self._returns),
+            moves=[name for name, _ in self._moves],
+            probabilities=[probabilities for _, probabilities in self._moves],
         )
 
     def run(self, on_move: Callable[[], object] = lambda: None) -> None:
@@ -116,7 +112,7 @@ class TerminalGame:
                 say(f"Try again: {one_line(error)}")
         return False
 
-    def _ask(self, agent: Agent) -> tuple[str, dict[str, float] | None]:
+    def _ask(self, agent: Agent) -> _Move:
         batch, state = self._batch, self._batch.state_of(0)
         actions, probabilities = ask(agent, batch, self._step, _ONLY_ROW, with_probabilities=True)
         action = int(actions[0])
@@ -141,25 +137,21 @@ class TerminalGame:
             if self._advice is None or self._advice[0] != move:
                 self._adviser = None
             self._advice = None
-        action = self._batch.legal_moves(0)[move]
-        self._step = self._batch.play(action)
-        self._moves.append(
-            _Move(move, action, probabilities, self._returns() + self._step.rewards[0])
-        )
+        self._step = self._batch.play(self._batch.legal_moves(0)[move])
+        self._returns += self._step.rewards[0]
+        self._moves.append((move, probabilities))
 
     def _undo(self) -> None:
         if not self._batch.game.solitaire:
             raise InputError("a move cannot be taken back at a table")
         if not self._moves:
             raise InputError("there is no move to take back")
-        say(f"Took back {self._moves.pop().name}.")
+        *kept, (last, _) = self._moves
+        say(f"Took back {last}.")
         self._adviser = None
-        self._step = self._batch.begin(self._start.seed, self._start._reset_options)
-        for move in self._moves:
-            self._step = self._batch.play(move.action)
-
-    def _returns(self) -> Array:
-        return self._moves[-1].returns if self._moves else np.zeros(self._batch.num_players)
+        self._begin()
+        for move in kept:
+            self._play(*move)
 
     def _show(self) -> None:
         batch = self._batch
@@ -174,7 +166,7 @@ class TerminalGame:
             say(_numbered(list(batch.legal_moves(0))))
             return
         may_undo = batch.game.solitaire and not self._step.won.item()
-        say(describe_outcome(self._step, self._returns()) + " Type undo or quit." * may_undo)
+        say(describe_outcome(self._step, self._returns) + " Type undo or quit." * may_undo)
 
 
 def _numbered(moves: list[str]) -> str:

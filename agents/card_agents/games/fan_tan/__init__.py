@@ -2,9 +2,6 @@
 
 from card_agents.games.fan_tan.heuristic_agent import FanTanHeuristic
 from card_agents.games.fan_tan.search_agent import FanTanSearch
-from card_agents.games.support import GameSupport, networks_beside
+from card_agents.games.support import GameSupport
 
-SUPPORT = GameSupport(
-    agents={"heuristic": FanTanHeuristic, "search": FanTanSearch},
-    networks=networks_beside(__file__),
-)
+SUPPORT = GameSupport(agents={"heuristic": FanTanHeuristic, "search": FanTanSearch})

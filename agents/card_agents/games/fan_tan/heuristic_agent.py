@@ -23,12 +23,9 @@ from card_envs.games.fan_tan.view import STARTS
 class FanTanWeights(NamedTuple):
     """Each is for one card of the others."""
 
-    needed: int  # It lies between the card played and a far one of yours.
-    freed: int  # It lies beyond, where you have no need of it.
-    opened: int  # It becomes playable at once.
-
-
-WEIGHTS = FanTanWeights(10, -3, -5)
+    needed: int = 10  # It lies between the card played and a far one of yours.
+    freed: int = -3  # It lies beyond, where you have no need of it.
+    opened: int = -5  # It becomes playable at once.
 
 
 @rule
@@ -47,4 +44,4 @@ def best_move(observation: Array, mask: Array, weights: FanTanWeights, blank: Fa
 
 class FanTanHeuristic(Heuristic):
     best_move = staticmethod(best_move)
-    weights = WEIGHTS
+    weights = FanTanWeights()

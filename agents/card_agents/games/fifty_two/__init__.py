@@ -6,7 +6,7 @@ from card_agents.games.fifty_two.heuristic_agent import FiftyTwoHeuristic
 from card_agents.games.fifty_two.reference_opponents import Bluffer, Loose, NeverBluff, Tight
 from card_agents.games.fifty_two.search_agent import FiftyTwoSearch
 from card_agents.games.fifty_two.theory.aivat import Aivat
-from card_agents.games.support import GameSupport, networks_beside
+from card_agents.games.support import GameSupport
 
 SUPPORT = GameSupport(
     agents={
@@ -20,6 +20,5 @@ SUPPORT = GameSupport(
         "tight": Tight,
     },
     luck=Aivat,
-    networks=networks_beside(__file__),
     kind_of_rules=lambda options: options.betting,
 )

@@ -60,4 +60,4 @@ class Adaptive(RuleOfThumb):
         )
         timidity = belief * np.maximum(1 - stays, 0)
         trust = 2 ** (belief * (1 - bets))
-        return Dials(caution=1 - timidity / 2, trust=trust, bluff_rate=timidity / 2)
+        return Dials(caution=1 - timidity / 2, trust=trust, rate=timidity / 2)

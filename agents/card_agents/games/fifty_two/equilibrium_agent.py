@@ -8,5 +8,4 @@ from card_envs.games.fifty_two.options import Options
 
 class Equilibrium(StagePolicy):
     def __init__(self, game: Game, options: Options, seed: int) -> None:
-        super().__init__(game, options, seed)
-        self.stages = solution_for(options)
+        super().__init__(solution_for(options), options, seed)

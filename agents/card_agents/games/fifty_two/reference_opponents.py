@@ -27,7 +27,7 @@ class Dials(NamedTuple):
 
     caution: Any = 1.0  # It plays as if there were so many times as many opponents.
     trust: Any = 1.0  # How many more opponents each bet or early stay of theirs counts as.
-    bluff_rate: Any = None  # The probability of aggression with a weak hand, if that is planted.
+    rate: Any = None  # The probability of a bluff with a weak hand, if that is planted.
     threshold: float = THRESHOLD
 
 
@@ -35,6 +35,11 @@ class RuleOfThumb(SpotPolicy):
     """Takes percentile ** opponents as its chance to win, and plays on when the pot pays for it."""
 
     dials = Dials()
+
+    def __init__(self, game: Game, options: Options, seed: int, **settings: float) -> None:
+        """Each setting turns the dial of its name."""
+        super().__init__(game, options, seed)
+        self.dials = self.dials._replace(**settings)
 
     def dials_for(self, spots: Spots, observations: Array) -> Dials:
         return self.dials
@@ -54,10 +59,10 @@ class RuleOfThumb(SpotPolicy):
         loud = np.select([betting, coin], [np.where(spots.bets == 0, BET, RAISE), STAY], PAT)
         loudness = np.where(betting, chance >= _WORTH_A_BET, coin & (chance >= match / (1 + match)))
         rows = np.arange(len(loud))
-        if dials.bluff_rate is not None:
+        if dials.rate is not None:
             may_bluff = aggressive_moves(spots, self.options)[rows, loud]
             weak = may_bluff & (spots.equity < dials.threshold)
-            loudness = np.where(weak, dials.bluff_rate, loudness)
+            loudness = np.where(weak, dials.rate, loudness)
         loudness = loudness * spots.legal[rows, loud]
         weights = np.zeros((len(rows), MOVES))
         weights[rows, quiet] = 1 - loudness
@@ -70,39 +75,21 @@ class NeverBluff(RuleOfThumb):
     """Is never aggressive with equity below its threshold."""
 
     settings: ClassVar[dict[str, Kind]] = {"threshold": SHARE}
-
-    def __init__(
-        self, game: Game, options: Options, seed: int, threshold: float = THRESHOLD
-    ) -> None:
-        super().__init__(game, options, seed)
-        self.dials = Dials(bluff_rate=0, threshold=threshold)
+    dials = Dials(rate=0)
 
 
 class Bluffer(RuleOfThumb):
     """`never_bluff`, but for taking each chance to bluff with the probability `rate`."""
 
     settings: ClassVar[dict[str, Kind]] = {"rate": SHARE, "threshold": SHARE}
-
-    def __init__(
-        self,
-        game: Game,
-        options: Options,
-        seed: int,
-        rate: float = 0.2,
-        threshold: float = THRESHOLD,
-    ) -> None:
-        super().__init__(game, options, seed)
-        self.dials = Dials(bluff_rate=rate, threshold=threshold)
+    dials = Dials(rate=0.2)
 
 
 class Tight(RuleOfThumb):
     """Plays few hands: as if there were `caution` times as many rivals."""
 
     settings: ClassVar[dict[str, Kind]] = {"caution": Number(1, 100, keeps_whole=True)}
-
-    def __init__(self, game: Game, options: Options, seed: int, caution: float = 2) -> None:
-        super().__init__(game, options, seed)
-        self.dials = Dials(caution=caution)
+    dials = Dials(caution=2)
 
 
 class Loose(RuleOfThumb):
@@ -111,5 +98,4 @@ class Loose(RuleOfThumb):
     settings: ClassVar[dict[str, Kind]] = {"daring": Number(1, 100, keeps_whole=True)}
 
     def __init__(self, game: Game, options: Options, seed: int, daring: float = 3) -> None:
-        super().__init__(game, options, seed)
-        self.dials = Dials(caution=1 / daring)
+        super().__init__(game, options, seed, caution=1 / daring)

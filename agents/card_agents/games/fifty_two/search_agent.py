@@ -3,13 +3,15 @@
 The pot that a hand leaves counts as shared out equally.
 """
 
+import functools
+
 import numpy as np
 
 from card_agents.games.fifty_two.heuristic_agent import FiftyTwoHeuristic
 from card_agents.games.fifty_two.ranges import chart_for
 from card_agents.games.fifty_two.worlds import RolloutPolicy, draw_worlds, retraced
 from card_agents.search.planner import Decision, Plan
-from card_agents.search.search import Search, Worlds, WorldSource
+from card_agents.search.search import Search, WorldSource
 from card_envs.games.fifty_two.state import NAMING
 
 
@@ -23,12 +25,5 @@ class FiftyTwoSearch(Search):
     def world_source(self, decision: Decision, key: int) -> WorldSource:
         """A world is drawn more often the better it fits the other players' moves."""
         observation = np.empty(len(decision.observation), np.int8)
-        policy = RolloutPolicy(chart_for(decision.options), observation, np.empty(52, np.int8))
-        workspace = retraced(decision.records)
-
-        def weighted(numbers: range) -> Worlds:
-            records = np.empty(len(numbers), workspace.dtype)
-            nodes = draw_worlds(workspace, key, numbers.start, policy, records)
-            return Worlds(records, nodes)
-
-        return weighted
+        policy = RolloutPolicy(chart_for(self.options), observation, np.empty(52, np.int8))
+        return functools.partial(draw_worlds, retraced(decision.records), policy, key)

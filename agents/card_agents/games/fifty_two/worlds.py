@@ -134,7 +134,7 @@ def retraced(root: Array) -> Array:
 
 @kernel
 def draw_worlds(
-    workspace: Array, key: int, first_number: int, policy: RolloutPolicy, worlds: Array
+    workspace: Array, policy: RolloutPolicy, key: int, first_number: int, worlds: Array
 ) -> int:
     """Fill in the worlds of the numbers from `first_number` up. Returns the nodes spent."""
     nodes = 0

@@ -3,12 +3,10 @@
 from card_agents.games.freecell import card_graph
 from card_agents.games.freecell.heuristic_agent import FreeCellHeuristic
 from card_agents.games.freecell.search_agent import FreeCellSearch
-from card_agents.games.support import GameSupport, networks_beside
+from card_agents.games.support import GameSupport
 
 SUPPORT = GameSupport(
     agents={"heuristic": FreeCellHeuristic},
-    networks=networks_beside(__file__),
-    solver=FreeCellSearch.method,
     value_search=FreeCellSearch,
     card_graph=card_graph.GRAPH,
 )

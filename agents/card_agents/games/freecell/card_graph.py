@@ -1,5 +1,6 @@
 """FreeCell as the value network sees it."""
 
+from card_agents.games.freecell.tactics import list_moves
 from card_agents.games.shared.card_graph import (
     RANK,
     RANKS_AND_DISTANCES,
@@ -10,19 +11,17 @@ from card_agents.games.shared.card_graph import (
     next_home_in_suit,
     rank_and_distance,
 )
-from card_agents.games.shared.tactics import needed_by_none
 from card_agents.networks.value.graph import BY_COLOUR, BY_COLOUR_LINKS, CardGraph
+from card_agents.search.exact.moves import PRUNED
 from card_envs.cards import CardSet
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.primitives import count, first
+from card_envs.compiled.primitives import count
 from card_envs.compiled.vectors import Vector, at_most, card_row, choose, where_positive, write_row
-from card_envs.engine.actions import list_actions
 from card_envs.games.freecell.rules import (
     FreeCell,
     empty_columns,
     free_cells,
     in_cells,
-    legal_moves,
 )
 from card_envs.games.shared.alternating import fit_on
 from card_envs.games.shared.solitaire import next_home, tops
@@ -96,12 +95,7 @@ def describe(game: FreeCell, turned: CardSet, out: Array) -> None:
 @routine
 def worth_rating(game: FreeCell, moves: Array) -> int:
     """Every legal action, but a card that nothing needs goes home at once."""
-    legal = legal_moves(game)
-    safe = legal[0] & needed_by_none(game.home)
-    if safe:
-        moves[0] = first(safe)
-        return 1
-    return list_actions(legal, moves)
+    return list_moves(game, PRUNED, False, moves)
 
 
 GRAPH = CardGraph(LAYOUT, describe, turned_up, worth_rating)

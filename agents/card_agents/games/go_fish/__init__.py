@@ -2,9 +2,6 @@
 
 from card_agents.games.go_fish.heuristic_agent import GoFishHeuristic
 from card_agents.games.go_fish.search_agent import GoFishSearch
-from card_agents.games.support import GameSupport, networks_beside
+from card_agents.games.support import GameSupport
 
-SUPPORT = GameSupport(
-    agents={"heuristic": GoFishHeuristic, "search": GoFishSearch},
-    networks=networks_beside(__file__),
-)
+SUPPORT = GameSupport(agents={"heuristic": GoFishHeuristic, "search": GoFishSearch})

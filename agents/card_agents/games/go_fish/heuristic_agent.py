@@ -17,12 +17,9 @@ from card_envs.games.go_fish.view import STARTS
 
 
 class GoFishWeights(NamedTuple):
-    known_card: int  # Each that everyone knows the player to hold.
-    likely_card: int  # Each further one that the player holds on average.
-    own_card: int  # Each that you hold of the rank.
-
-
-WEIGHTS = GoFishWeights(2000, 1000, 100)
+    known_card: int = 2000  # Each that everyone knows the player to hold.
+    likely_card: int = 1000  # Each further one that the player holds on average.
+    own_card: int = 100  # Each that you hold of the rank.
 
 
 @rule
@@ -50,4 +47,4 @@ def best_move(observation: Array, mask: Array, weights: GoFishWeights, blank: Go
 
 class GoFishHeuristic(Heuristic):
     best_move = staticmethod(best_move)
-    weights = WEIGHTS
+    weights = GoFishWeights()

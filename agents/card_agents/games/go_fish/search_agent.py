@@ -1,5 +1,7 @@
 """Go Fish by the heuristic's rollouts."""
 
+import functools
+
 from card_agents.games.go_fish.heuristic_agent import GoFishHeuristic
 from card_agents.search.leaves import LeafValue, Rollouts
 from card_agents.search.search import Search
@@ -8,7 +10,6 @@ from card_envs.compiled import rule
 from card_envs.compiled.primitives import count
 from card_envs.games.go_fish.rules import winners
 from card_envs.games.go_fish.state import GoFish
-from card_envs.options import Options
 
 # Few rollouts are won or lost by one move, so the sets steady the estimate.
 _A_CARD_LAID = 0.05
@@ -26,5 +27,6 @@ class GoFishSearch(Search):
     heuristic_class = GoFishHeuristic
     confidence = 1.0
 
-    def leaf_value(self, options: Options) -> LeafValue:
-        return Rollouts(self.game, options, self.heuristic, final_value)
+    @functools.cached_property
+    def leaf_value(self) -> LeafValue:
+        return Rollouts(self.game, self.options, self.heuristic, final_value)

@@ -3,12 +3,10 @@
 from card_agents.games.golf import card_graph
 from card_agents.games.golf.heuristic_agent import GolfHeuristic
 from card_agents.games.golf.search_agent import GolfSearch
-from card_agents.games.support import GameSupport, networks_beside
+from card_agents.games.support import GameSupport
 
 SUPPORT = GameSupport(
     agents={"heuristic": GolfHeuristic},
-    networks=networks_beside(__file__),
-    solver=GolfSearch.method,
     value_search=GolfSearch,
     card_graph=card_graph.GRAPH,
     board_piles={"foundations": "waste"},

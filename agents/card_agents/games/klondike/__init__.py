@@ -3,14 +3,12 @@
 from card_agents.games.klondike import card_graph
 from card_agents.games.klondike.heuristic_agent import KlondikeHeuristic
 from card_agents.games.klondike.search_agent import KlondikeSearch
-from card_agents.games.support import GameSupport, networks_beside
+from card_agents.games.support import GameSupport
 
 SUPPORT = GameSupport(
     agents={"heuristic": KlondikeHeuristic},
-    networks=networks_beside(__file__),
     # Endless passes, and a single one through single cards, each call for play of their own.
     kind_of_rules=lambda options: (options.passes is None, options.passes == options.draw == 1),
-    solver=KlondikeSearch.method,
     value_search=KlondikeSearch,
     card_graph=card_graph.GRAPH,
 )

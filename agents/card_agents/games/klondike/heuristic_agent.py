@@ -2,8 +2,8 @@
 
 from card_agents.agent.heuristic import NO_MOVE, Heuristic, action_of, read_cards
 from card_agents.games.klondike.advice import list_macro_moves
-from card_agents.games.klondike.macro_moves import next_action
-from card_agents.games.klondike.weights import KlondikeWeights, weights_for
+from card_agents.games.klondike.weights import LIMITED, UNLIMITED, KlondikeWeights
+from card_envs.cards import holds
 from card_envs.compiled import Array, rule
 from card_envs.compiled.primitives import scratch
 from card_envs.games.klondike.rules import DRAW
@@ -13,8 +13,10 @@ from card_envs.games.klondike.view import AT
 
 @rule
 def first_action(observation: Array, move: int) -> int:
+    """A draw, if the macro move's card is in the talon and is not the waste's top."""
     talon = read_cards(observation, AT.in_waste) | read_cards(observation, AT.in_stock)
-    return next_action(move, talon & ~read_cards(observation, AT.uncovered))
+    buried = talon & ~read_cards(observation, AT.uncovered)
+    return DRAW if holds(buried, move % 52) else move
 
 
 @rule
@@ -40,4 +42,4 @@ class KlondikeHeuristic(Heuristic):
 
     @property
     def weights(self) -> KlondikeWeights:
-        return weights_for(self.blank["passes"][0])
+        return LIMITED if self.blank["passes"][0] else UNLIMITED

@@ -61,12 +61,6 @@ def building(card: int, onto_minor: bool) -> int:
 
 
 @rule
-def next_action(move: int, buried: CardSet) -> int:
-    """A macro move's first action, where these cards of the talon are not the waste's top."""
-    return DRAW if holds(buried, move % 52) else move
-
-
-@rule
 def _cards_worth_moving(game: Klondike, reached: CardSet) -> tuple[CardSet, CardSet]:
     """Those that may go home, and those that gain something by going to a column."""
     uncovered, shown = tops(game), face_up(game)

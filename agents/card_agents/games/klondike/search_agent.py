@@ -2,20 +2,12 @@
 
 from card_agents.games.klondike import tactics
 from card_agents.games.shared.stratified import StratifiedSearch
-from card_agents.search.exact.depth_first import DepthFirst
-from card_agents.search.planner import Decision, Plan, winning_plan
+from card_agents.search.exact.depth_first import depth_first
 from card_envs.games.klondike import view
 
 
 class KlondikeSearch(StratifiedSearch):
     default_nodes = 30_000
-    method = DepthFirst(tactics)
+    method = depth_first(tactics)
     view = view
     solver_nodes_a_node = 10
-
-    def solved(self, decision: Decision) -> Plan | None:
-        return (
-            None
-            if view.hidden(decision.records[0])
-            else winning_plan(self.solver, decision) or None
-        )

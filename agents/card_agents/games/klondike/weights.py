@@ -4,101 +4,57 @@ from typing import NamedTuple
 
 
 class KlondikeWeights(NamedTuple):
-    shows_stock: int  # A draw that shows new cards.
-    early_home: int  # Any card that goes home while such a draw is left.
+    shows_stock: int = -320  # A draw that shows new cards.
+    early_home: int = 41  # Any card that goes home while such a draw is left.
     # A card of the columns.
-    turns_up: int
-    face_down: int  # Each face-down card beneath it.
-    empties_column: int
-    empties_for_king: int  # A king waits on face-down cards.
-    frees_for_home: int
+    turns_up: int = 327
+    face_down: int = 55  # Each face-down card beneath it.
+    empties_column: int = 124
+    empties_for_king: int = 160  # A king waits on face-down cards.
+    frees_for_home: int = 37
     # A card of the talon.
-    from_talon: int
-    place: int  # Each card that comes before it.
-    needs_draws: int
-    next_pass: int
-    skips: int  # Each card that could be played, and is drawn past on the way.
-    skips_for_good: int  # Each of those that no later pass brings up.
-    bares_playable: int
-    bares_opener: int
-    shifts_playable_in: int  # Taking it shifts the threes, so that a playable card comes up.
-    shifts_opener_in: int
-    shifts_playable_out: int
-    bares_taker: int  # The card beneath it becomes playable by this very move.
-    leads_on: int  # Each card later in this pass that becomes playable by it.
-    misaligns: int  # It is the first card taken from the old threes.
-    bares_unplayable: int
+    from_talon: int = 146
+    place: int = -17  # Each card that comes before it.
+    needs_draws: int = -229
+    next_pass: int = -314
+    skips: int = -414  # Each card that could be played, and is drawn past on the way.
+    skips_for_good: int = -106  # Each of those that no later pass brings up.
+    bares_playable: int = 162
+    bares_opener: int = 137
+    shifts_playable_in: int = 76  # Taking it shifts the threes, so that a playable card comes up.
+    shifts_opener_in: int = -20
+    shifts_playable_out: int = 139
+    bares_taker: int = 86  # The card beneath it becomes playable by this very move.
+    leads_on: int = -22  # Each card later in this pass that becomes playable by it.
+    misaligns: int = 87  # It is the first card taken from the old threes.
+    bares_unplayable: int = 25
     # From the talon onto a column.
-    opens: int  # A card that lies on face-down cards fits on it.
-    opens_in_two: int  # A card of the talon fits on it, on which such a card fits.
-    opens_in_three: int
-    takes_talon_card: int
-    twin_unseen: int  # Its twin may need the spot.
-    twin_on_face_down: int
-    twin_in_talon: int
-    twin_comes_later: int
-    followers_in_talon: int
-    covers_next_home: int
-    rank: int
+    opens: int = 47  # A card that lies on face-down cards fits on it.
+    opens_in_two: int = 58  # A card of the talon fits on it, on which such a card fits.
+    opens_in_three: int = -10
+    takes_talon_card: int = 49
+    twin_unseen: int = 37  # Its twin may need the spot.
+    twin_on_face_down: int = 97
+    twin_in_talon: int = -27
+    twin_comes_later: int = 39
+    followers_in_talon: int = -28
+    covers_next_home: int = 65
+    rank: int = 8
     # To the foundation.
-    home: int
-    home_safe: int
-    home_early: int  # Each card that fits on it and is still to be placed.
-    home_wanted: int  # A card that could move now fits on it.
-    home_has_no_stand_in: int  # A known card will need it, and its twin is not uncovered.
-    home_opens: int  # The next card of its suit lies on face-down cards.
-    home_frees_next: int
-    home_bares_wanted: int
-    home_from_talon: int
-    home_follower_in_talon: int
+    home: int = 110
+    home_safe: int = -135
+    home_early: int = -84  # Each card that fits on it and is still to be placed.
+    home_wanted: int = -72  # A card that could move now fits on it.
+    home_has_no_stand_in: int = -104  # A known card will need it, and its twin is not uncovered.
+    home_opens: int = 79  # The next card of its suit lies on face-down cards.
+    home_frees_next: int = 89
+    home_bares_wanted: int = 159
+    home_from_talon: int = -62
+    home_follower_in_talon: int = 79
 
 
 # For three passes, and for no limit. benchmarks/tune_heuristic.py searches for better ones.
-LIMITED = KlondikeWeights(
-    shows_stock=-320,
-    early_home=41,
-    turns_up=327,
-    face_down=55,
-    empties_column=124,
-    empties_for_king=160,
-    frees_for_home=37,
-    from_talon=146,
-    place=-17,
-    needs_draws=-229,
-    next_pass=-314,
-    skips=-414,
-    skips_for_good=-106,
-    bares_playable=162,
-    bares_opener=137,
-    shifts_playable_in=76,
-    shifts_opener_in=-20,
-    shifts_playable_out=139,
-    bares_taker=86,
-    leads_on=-22,
-    misaligns=87,
-    bares_unplayable=25,
-    opens=47,
-    opens_in_two=58,
-    opens_in_three=-10,
-    takes_talon_card=49,
-    twin_unseen=37,
-    twin_on_face_down=97,
-    twin_in_talon=-27,
-    twin_comes_later=39,
-    followers_in_talon=-28,
-    covers_next_home=65,
-    rank=8,
-    home=110,
-    home_safe=-135,
-    home_early=-84,
-    home_wanted=-72,
-    home_has_no_stand_in=-104,
-    home_opens=79,
-    home_frees_next=89,
-    home_bares_wanted=159,
-    home_from_talon=-62,
-    home_follower_in_talon=79,
-)
+LIMITED = KlondikeWeights()
 UNLIMITED = KlondikeWeights(
     shows_stock=79,
     early_home=7,
@@ -144,7 +100,3 @@ UNLIMITED = KlondikeWeights(
     home_from_talon=0,
     home_follower_in_talon=0,
 )
-
-
-def weights_for(passes: int) -> KlondikeWeights:
-    return LIMITED if passes else UNLIMITED

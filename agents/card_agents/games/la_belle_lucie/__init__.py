@@ -3,12 +3,10 @@
 from card_agents.games.la_belle_lucie import card_graph
 from card_agents.games.la_belle_lucie.heuristic_agent import LaBelleLucieHeuristic
 from card_agents.games.la_belle_lucie.search_agent import LaBelleLucieSearch
-from card_agents.games.support import GameSupport, networks_beside
+from card_agents.games.support import GameSupport
 
 SUPPORT = GameSupport(
     agents={"heuristic": LaBelleLucieHeuristic},
-    networks=networks_beside(__file__),
-    solver=LaBelleLucieSearch.method,
     value_search=LaBelleLucieSearch,
     card_graph=card_graph.GRAPH,
 )

@@ -9,17 +9,17 @@ import numpy as np
 
 from card_agents.games.la_belle_lucie import card_graph, tactics
 from card_agents.networks.value.model import Model, model_for
-from card_agents.search.exact.depth_first import DepthFirst
+from card_agents.search.exact.depth_first import depth_first
 from card_agents.search.planner import Decision, Plan
-from card_agents.search.value_search import SolvingSearch
+from card_agents.search.value_search import ValueSearch
 
 # To keep a card from home, the beam must be free to put off what the network does at once.
 _EVERY_ACTION = dataclasses.replace(card_graph.GRAPH, macro_moves=None)
 
 
-class LaBelleLucieSearch(SolvingSearch):
+class LaBelleLucieSearch(ValueSearch):
     default_nodes = 5_000_000
-    method = DepthFirst(tactics)
+    method = depth_first(tactics)
     widest, lines = 32, 2  # A wider beam finds no better redeals.
 
     @property

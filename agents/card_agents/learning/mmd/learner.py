@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from card_agents.games.fifty_two.mmd_agent import ILLEGAL
 from card_agents.games.fifty_two.network_inputs import input_size
@@ -13,11 +15,6 @@ from card_agents.networks.policy.perceptron import shapes
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.settings import MMD
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
-
-with needs_extra("train"):
-    import torch
-    from torch import Tensor
 
 Layers = dict[str, Tensor]
 _RARE = -7.0  # The log of the probability below which a move gets no help from exploration.

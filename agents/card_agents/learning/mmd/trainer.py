@@ -5,6 +5,7 @@ neither the tables nor a generator's state.
 """
 
 import numpy as np
+import torch
 
 from card_agents.learning.mmd.learner import Learner, Samples
 from card_agents.learning.mmd.returns import Played, PositionValues, importance_weights, retrace
@@ -15,10 +16,6 @@ from card_agents.runs.config import Config
 from card_agents.runs.settings import MMD
 from card_envs.compiled import Array
 from card_envs.engine.inputs import sample
-from card_envs.errors import needs_extra
-
-with needs_extra("train"):
-    import torch
 
 ROUNDS_IN_AN_UPDATE = 8
 

@@ -4,16 +4,13 @@ import warnings
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.vec_env import VecEnvWrapper
 
 from card_agents.runs.config import Config
 from card_envs import IllegalActionWarning, Step, make_sb3
 from card_envs.adapters import spaces
 from card_envs.adapters.seats import OneSeat
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
-
-with needs_extra("train"):
-    from stable_baselines3.common.vec_env import VecEnvWrapper
 
 
 class _DecidingSeat(OneSeat):

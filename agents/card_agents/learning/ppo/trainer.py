@@ -9,6 +9,10 @@ import math
 from typing import Any
 
 import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule, set_random_seed
 
 from card_agents.agent.base import Agent
 from card_agents.learning.policy import CardPolicy
@@ -21,13 +25,6 @@ from card_agents.registry import load
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
 from card_envs.compiled import Array
-from card_envs.errors import needs_extra
-
-with needs_extra("train"):
-    import torch
-    from sb3_contrib import MaskablePPO
-    from stable_baselines3.common.logger import Logger
-    from stable_baselines3.common.utils import ConstantSchedule, set_random_seed
 
 _PASSED_ON = (
     *("learning_rate", "n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda"),

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,12 +72,10 @@ def _copy(target: Array, source: Array) -> None:
         store(target, start, card_row(source, start))
 
 
-def loop_for(model: Model) -> Callable[..., None]:
-    return _loop_for(model.sim, _halves_for(model.sim, model.rules))
-
-
 @functools.cache
-def _halves_for(sim: Any, model: Any) -> Any:
+def loop_for(model: Model) -> Callable[..., None]:
+    sim, rules = model.sim, model.rules
+
     @rule
     def play(key: int, this: Round, network: Network, work: Workspace) -> int:
         """Play the game of this key, and return how many moves it took."""
@@ -85,7 +83,7 @@ def _halves_for(sim: Any, model: Any) -> Any:
         sim.deal(game, this.blank[0], key, history)
         ending, made = sim.legal_actions(game, history, legal), 0
         while ending == LIVE:
-            size = model.rate(game, legal, network, ratings, legal[:0])
+            size = rules.rate(game, legal, network, ratings, legal[:0])
             if not size:
                 break
             chance, chosen = branch(branch(key, _CHOICES), made), best_of(ratings, size)
@@ -105,22 +103,19 @@ def _halves_for(sim: Any, model: Any) -> Any:
     @rule
     def learn(made: int, this: Round, network: Network, work: Workspace) -> float:
         """Go through the game from its end, and return the sum of its losses."""
-        target, loss = model.final_value(work.game[0], network), 0.0
+        target, loss = rules.final_value(work.game[0], network), 0.0
         for move in range(made - 1, -1, -1):
             afterstate, found = work.afterstates[move], work.ratings.activations
-            logit = model.forward(network, afterstate, found)
-            model.backward(network, afterstate, found, sigmoid(logit) - target, work.gradient)
+            logit = rules.forward(network, afterstate, found)
+            rules.backward(network, afterstate, found, sigmoid(logit) - target, work.gradient)
             loss += cross_entropy(logit, target)
             # What follows a random move says nothing of the best one.
             onward = 0.0 if work.explored[move] else this.td_lambda
             target = this.gamma * ((1 - onward) * work.best_values[move] + onward * target)
         return loss
 
-    return namespace(f"td_with_{model.name}", play=play, learn=learn)
+    halves = namespace(f"td_with_{rules.name}", play=play, learn=learn)
 
-
-@functools.cache
-def _loop_for(sim: Any, halves: Any) -> Callable[..., None]:
     @kernel
     def play_and_learn(this: Round, network: Network, work: Workspace, gate: Array) -> None:
         open_gate(gate)

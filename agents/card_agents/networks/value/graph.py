@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.cards import CardSet, members, next_in_suit, other_colour, previous_in_suit, twins
+from card_envs.cards import CardSet, members, next_in_suit, previous_in_suit, twins
 from card_envs.compiled import Array
+from card_envs.games.shared.alternating import fit_on, supports
 from card_envs.layout import Layout, Link
 
 
@@ -35,14 +36,6 @@ def relatives(*relations: Callable[[CardSet], CardSet]) -> Array:
     return np.array(rows, np.int8)
 
 
-def one_higher_in_other_colour(cards: CardSet) -> CardSet:
-    return next_in_suit(other_colour(cards))
-
-
-def one_lower_in_other_colour(cards: CardSet) -> CardSet:
-    return previous_in_suit(other_colour(cards))
-
-
 IN_SUIT = (
     Link("lower", (52,), "the next lower card of its suit"),
     Link("higher", (52,), "the next higher one"),
@@ -54,6 +47,4 @@ BY_COLOUR = (
     Link("supports", (2, 52), "the next higher cards of the other colour"),
     Link("dependants", (2, 52), "the next lower ones"),
 )
-BY_COLOUR_LINKS = np.concatenate(
-    [IN_SUIT_LINKS, relatives(twins, one_higher_in_other_colour, one_lower_in_other_colour)]
-)
+BY_COLOUR_LINKS = np.concatenate([IN_SUIT_LINKS, relatives(twins, supports, fit_on)])

@@ -39,7 +39,7 @@ class BestEnding(Agent):
         super().__init__(game, options, seed)
         self._solver, self._simpler = solver, simpler
         self._actions: dict[int, dict[bytes, int]] = {}  # By slot.
-        self._batches: dict[Options, BatchOfOne] = {}
+        self._batch = BatchOfOne(game.name, illegal="raise", **options.as_dict())
 
     def play(self, turn: Turn) -> Array:
         records, actions = turn.snapshot.records, np.empty(len(turn.slots), np.int64)
@@ -65,8 +65,7 @@ class BestEnding(Agent):
         return max(endings, key=lambda ending: (ending.won, ending.score))
 
     def _play_out(self, start: Snapshot, line: Sequence[int]) -> _Ending:
-        batch = self._batch_for(start.options)
-        simpler = self._simpler(start.game, start.options, self.seed)
+        batch, simpler = self._batch, self._simpler(self.game, self.options, self.seed)
         step, actions = batch.restore(start), dict[bytes, int]()
         for place in range(len(line) + _LONGEST_TAIL):
             if batch.finished[0]:
@@ -83,10 +82,3 @@ class BestEnding(Agent):
             step = batch.play(action)
         score = start.game.rules.score(scoring_progress(start.game, batch.state_of(0)), 0)
         return _Ending(bool(step.won[0]), float(score), actions)
-
-    def _batch_for(self, options: Options) -> BatchOfOne:
-        if options not in self._batches:
-            self._batches[options] = BatchOfOne(
-                self.game.name, illegal="raise", **options.as_dict()
-            )
-        return self._batches[options]

@@ -1,10 +1,9 @@
 """Best-first search, which keeps every position and finds short lines."""
 
 import functools
-from dataclasses import dataclass
 from typing import Any, Protocol
 
-from card_agents.search.exact.moves import MOST_MOVES, UNPRUNED, Tactics
+from card_agents.search.exact.moves import MOST_MOVES, UNPRUNED, SolvingMethod, Tactics
 from card_agents.search.exact.table import enter
 from card_agents.search.exact.workspace import (
     PAUSED,
@@ -34,16 +33,8 @@ class BestFirstTactics(Tactics, Protocol):
         """The better a position, the lower."""
 
 
-@dataclass(frozen=True)
-class BestFirst:
-    tactics: BestFirstTactics
-    notes: int = _NOTES
-
-    def rows_needed(self, nodes: int) -> int:
-        return nodes + 1
-
-    def kernel_for(self, game: Game) -> Kernel:
-        return _kernel_for(game, self.tactics)
+def best_first(tactics: BestFirstTactics) -> SolvingMethod:
+    return SolvingMethod(tactics, _kernel_for, _NOTES)
 
 
 @rule
@@ -61,7 +52,7 @@ def _kernel_for(definition: Game, tactics: BestFirstTactics) -> Kernel:
     sim = sim_for(definition)
 
     @kernel
-    def best_first(space: Workspace, tries: int) -> int:
+    def solve(space: Workspace, tries: int) -> int:
         """Each move of the tactics must be a single action, and no move may lower the score.
 
         The higher the seed, the less a line's length counts.
@@ -128,4 +119,4 @@ def _kernel_for(definition: Game, tactics: BestFirstTactics) -> Kernel:
             _write_line(space, this.best_row)
         return verdict
 
-    return best_first
+    return solve

@@ -1,10 +1,9 @@
 """Depth-first search, which keeps one table entry for each position and nothing else."""
 
 import functools
-from dataclasses import dataclass
 from typing import Any, Protocol
 
-from card_agents.search.exact.moves import MOST_MOVES, UNPRUNED, Tactics, promising
+from card_agents.search.exact.moves import MOST_MOVES, UNPRUNED, SolvingMethod, Tactics, promising
 from card_agents.search.exact.table import enter, withdraw
 from card_agents.search.exact.workspace import (
     PAUSED,
@@ -24,6 +23,7 @@ from card_envs.games import Game
 from card_envs.games.shared.macro_moves import action_of, length_of, write_actions
 
 _JITTER = 24
+_LONGEST_PATH = 1 << 13
 
 
 class DepthFirstTactics(Tactics, Protocol):
@@ -34,25 +34,13 @@ class DepthFirstTactics(Tactics, Protocol):
         """
 
 
-@dataclass(frozen=True)
-class DepthFirst:
-    tactics: DepthFirstTactics
-    most_moves: int = MOST_MOVES
-
-    @property
-    def notes(self) -> int:
-        """The moves of one position on the path, and last how many are still to be tried."""
-        return self.most_moves + 1
-
-    def rows_needed(self, nodes: int) -> int:
-        return min(nodes + 1, 1 << 13)
-
-    def kernel_for(self, game: Game) -> Kernel:
-        return _kernel_for(search_for(game, self.tactics))
+def depth_first(tactics: DepthFirstTactics, most_moves: int = MOST_MOVES) -> SolvingMethod:
+    """A row of notes has the moves of one position on the path, and last how many are untried."""
+    return SolvingMethod(tactics, _kernel_for, most_moves + 1, _LONGEST_PATH)
 
 
 @functools.cache
-def plain_method(definition: Game) -> DepthFirst:
+def plain_method(definition: Game) -> SolvingMethod:
     """For a game with no tactics of its own: every legal move, in every position."""
     sim = sim_for(definition)
 
@@ -71,7 +59,7 @@ def plain_method(definition: Game) -> DepthFirst:
         can_narrow=lambda game: False,
         identify=identify,
     )
-    return DepthFirst(tactics, MOST_ACTIONS)
+    return depth_first(tactics, MOST_ACTIONS)
 
 
 @routine
@@ -103,7 +91,7 @@ def search_for(definition: Game, tactics: DepthFirstTactics) -> Any:
     sim = sim_for(definition)
 
     @routine
-    def depth_first(space: Workspace, tries: int) -> int:
+    def run(space: Workspace, tries: int) -> int:
         """The rows of `games` hold the path to the position at hand.
 
         After a win the table keeps only positions that were searched to their end, so a game
@@ -160,11 +148,13 @@ def search_for(definition: Game, tactics: DepthFirstTactics) -> Any:
         this.row = depth
         return PAUSED
 
-    return namespace(f"depth_first_of_{definition.name}", run=depth_first)
+    return namespace(f"depth_first_of_{definition.name}", run=run)
 
 
 @functools.cache
-def _kernel_for(search: Any) -> Kernel:
+def _kernel_for(definition: Game, tactics: DepthFirstTactics) -> Kernel:
+    search = search_for(definition, tactics)
+
     @kernel
     def solve(space: Workspace, tries: int) -> int:
         return int(search.run(space, tries))

@@ -1,7 +1,8 @@
 """What the solvers and a game's tactics agree on."""
 
-from collections.abc import Hashable
-from typing import Any, Protocol
+import sys
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, Protocol
 
 from card_agents.search.exact.workspace import Kernel
 from card_envs.compiled import Array, rule
@@ -29,19 +30,13 @@ class Tactics(Hashable, Protocol):
         """Whether `NARROW` leaves out more than `PRUNED`."""
 
 
-class Method(Protocol):
+class SolvingMethod(NamedTuple):
     """A way to search, with the tactics that it goes by."""
 
-    @property
-    def tactics(self) -> Tactics: ...
-
-    @property
-    def notes(self) -> int:
-        """The width of the row of int32 that it keeps beside each record."""
-
-    def rows_needed(self, nodes: int) -> int: ...
-
-    def kernel_for(self, game: Game) -> Kernel: ...
+    tactics: Tactics
+    kernel_for: Callable[[Game, Any], Kernel]  # From a game and those tactics.
+    notes: int  # The width of the row of int32 that it keeps beside each record.
+    most_rows: int = sys.maxsize  # Up to this, it needs a record for each node.
 
 
 @rule

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_agents.search.exact.moves import NARROW, PRUNED, UNPRUNED, Method
+from card_agents.search.exact.depth_first import plain_method
+from card_agents.search.exact.moves import NARROW, PRUNED, UNPRUNED, SolvingMethod
 from card_agents.search.exact.table import table_size
 from card_agents.search.exact.workspace import (
     LOST,
@@ -52,7 +53,7 @@ class _Aim(NamedTuple):
 
 
 def scoring_progress(game: Game, record: Any) -> Any:
-    """A copy of a solitaire's record, whose score counts the cards home under either `reward`."""
+    """A copy of a record. A solitaire's score then counts the cards home under either `reward`."""
     copy = record.copy()
     if issubclass(game.options_class, SolitaireOptions):
         copy["reward"] = PROGRESS
@@ -68,12 +69,10 @@ def require_solitaire(game: Game) -> None:
 class Solver:
     """Searches within `nodes` positions and `memory` MiB. One thread at a time may use it."""
 
-    def __init__(
-        self, game: Game, method: Method, nodes: int = DEFAULT_NODES, memory: int = DEFAULT_MEMORY
-    ) -> None:
+    def __init__(self, game: Game, method: SolvingMethod | None, nodes: int, memory: int) -> None:
         self.game, self.nodes = game, NODES.check("nodes", nodes)
         self.memory = MEMORY.check("memory", memory)
-        self._method = method
+        self._method = method or plain_method(game)
         self._line, self._rounds = np.empty(_LONGEST_LINE, np.int32), np.zeros(1, ROUND)
         self._games, self._notes, self._table = self._room_for(1)
         self._most_in_a_round = self.nodes
@@ -116,11 +115,6 @@ class Solver:
         best = last if last.verdict == VERDICTS[WON] else max(lines, key=lambda line: line.score)
         return best._replace(verdict=last.verdict, nodes=sum(line.nodes for line in lines))
 
-    def solve_unpruned(self, record: Any) -> Line:
-        """Try every legal action in every position, as a check on the prunings."""
-        aim = _Aim(for_score=True)
-        return self._round(record, UNPRUNED, self._most_in_a_round, 0, aim)
-
     def _levels(self, record: Any) -> list[int]:
         return [NARROW, PRUNED] if self._method.tactics.can_narrow(record) else [PRUNED]
 
@@ -149,7 +143,7 @@ class Solver:
         begin(this, level, seed, limit)
         this["for_score"], this["endings_only"] = aim.for_score, aim.endings_only
         this["last_step"] = aim.last_step
-        search, verdict = self._method.kernel_for(self.game), PAUSED
+        search, verdict = self._method.kernel_for(self.game, self._method.tactics), PAUSED
         while verdict == PAUSED:
             verdict = search(space, MOVES_A_CALL)
         actions = space.line[: this.length].astype(np.int64)
@@ -160,7 +154,7 @@ class Solver:
     def _workspace(self, record: Any, limit: int, history: Array) -> Workspace:
         if record.dtype != self._games.dtype:
             raise InputTypeError(f"the solver takes a record of {self.game.name}")
-        rows, slots = self._method.rows_needed(limit), table_size(limit)
+        rows, slots = self._rows_for(limit), table_size(limit)
         if rows > len(self._games) or slots > len(self._table):
             self._games, self._notes, self._table = self._room_for(limit)
         games, table = self._games[:rows], self._table[:slots]
@@ -169,12 +163,15 @@ class Solver:
             table[start : start + _SLOTS_CLEARED_A_CALL] = 0
         return Workspace(games, self._notes, table, history, self._line, self._rounds)
 
+    def _rows_for(self, nodes: int) -> int:
+        return min(nodes + 1, self._method.most_rows)
+
     def _room_for(self, nodes: int) -> tuple[Array, Array, Array]:
-        rows = self._method.rows_needed(nodes)
+        rows = self._rows_for(nodes)
         notes = np.empty((rows, self._method.notes), np.int32)
         return np.empty(rows, self.game.rules.STATE), notes, np.empty(table_size(nodes), np.int64)
 
     def _bytes_for(self, nodes: int) -> int:
         row = self._games[:1].nbytes + self._notes[:1].nbytes
-        rows = self._method.rows_needed(nodes)
+        rows = self._rows_for(nodes)
         return rows * row + table_size(nodes) * self._table.itemsize + self._line.nbytes

@@ -13,6 +13,7 @@ import numpy as np
 
 from card_agents.agent.base import Policy
 from card_agents.agent.turn import Turn
+from card_agents.networks.policy.perceptron import forward
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
 from card_agents.stored.reinforce.columns import FACTS, LINKS
@@ -74,7 +75,5 @@ class ScorerAgent(Policy):
 
     def _scores(self, rows: Array) -> Array:
         """In float64 and rounded, so that the size of the batch cannot settle a tie."""
-        hidden = rows.astype(np.float64)
-        for layer in ("first", "second"):
-            hidden = (hidden @ self._weights[layer] + self._weights[f"{layer}_bias"]).clip(min=0)
-        return np.asarray((hidden @ self._weights["last"]).round(8))
+        weights = self._weights | {"last_bias": np.zeros(())}
+        return forward(weights, rows.astype(np.float64)).round(8)

@@ -50,9 +50,7 @@ def _stand_in(agent: Agent, options: Options) -> Policy:
         return own
     if not is_at_hand(options):
         return Bluffer(GAME, options, 0)
-    equilibrium = StagePolicy(GAME, options, 0)
-    equilibrium.stages = solution_for(options)
-    return equilibrium
+    return StagePolicy(solution_for(options), options, 0)
 
 
 class Aivat:

@@ -71,7 +71,7 @@ def response_payoffs(chances: Chances, payoffs: Payoffs, values: Values) -> Arra
     return expected
 
 
-class Solver:
+class DiscountedCfr:
     """Discounted CFR (Brown and Sandholm, 2019), with the exponents 3/2, 0 and 2.
 
     Players converge faster by turns. Those who update `together` stay equal where their seats are.

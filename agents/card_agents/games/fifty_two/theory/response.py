@@ -12,7 +12,7 @@ from card_agents.games.fifty_two.theory.hand import Hand
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.ranges import Chances, chances_of
 from card_agents.games.fifty_two.theory.redealing import branches, random_deals
-from card_agents.games.fifty_two.theory.stages import CERTAIN, StagePolicy, Stages
+from card_agents.games.fifty_two.theory.stages import CERTAIN, Stages
 from card_agents.games.fifty_two.theory.tree import (
     DRAW,
     DRAWS,
@@ -26,23 +26,13 @@ from card_envs.cards import holds, only
 from card_envs.compiled import Array, kernel, rule
 from card_envs.compiled.chance import branch
 from card_envs.compiled.primitives import count, scratch
-from card_envs.games.fifty_two import GAME
 from card_envs.games.fifty_two.actions import PAT
-from card_envs.games.fifty_two.options import Options
 from card_envs.games.shared.table import seats_with_best
 from card_envs.poker import hand_strength
 
 _FINER = 2
 _TRUST = 1000  # The model's value counts as much as so many real deals that come to it.
 _DEALS_A_CALL, _MOST_STAGES = 2**14, 4
-
-
-class Response(StagePolicy):
-    name = "best response"
-
-    def __init__(self, stages: Stages, options: Options, seed: int) -> None:
-        super().__init__(GAME, options, seed)
-        self.stages = stages
 
 
 def train_response(model: Model, rivals: Stages, later: Array, deals: int, seed: int) -> Stages:

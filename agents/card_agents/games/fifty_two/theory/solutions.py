@@ -1,6 +1,6 @@
 """Where equilibria are kept: some ship with the package, and the others are cached once solved.
 
-To make the shipped ones again: `python -m card_agents.games.fifty_two.theory.solutions`.
+To make the shipped ones again: `python tools/ship_equilibria.py`.
 """
 
 import contextlib
@@ -19,18 +19,16 @@ from card_agents.games.fifty_two.theory.solving import solve
 from card_agents.games.fifty_two.theory.stages import Stages
 from card_agents.runs.checkpoint import read_checkpoint, write_checkpoint
 from card_envs.errors import InputError
-from card_envs.games.fifty_two import GAME
 from card_envs.games.fifty_two.options import Options
 
 _VERSION = 1  # Of the model and the solver. A cached file of another is not looked at.
-_SHIPPED = Path(__file__).with_name("shipped")
-_SHIPPED_IDS = "card_envs/FiftyTwo-v0", "card_envs/FiftyTwoBluff-v0"
+SHIPPED = Path(__file__).with_name("shipped")
 _SHORT_GAME, _LONG_GAME = 10, 100  # In hands. All longer games than the first share a solution.
 _PACKED = "strategies", "buckets"
 _TOO_MUCH = 0.02  # Of what one player can still gain, in antes a game.
 
 
-def _canonical(options: Options) -> Options:
+def canonical(options: Options) -> Options:
     """The same for all options that have one solution."""
     return replace(
         one_game(options),
@@ -39,7 +37,7 @@ def _canonical(options: Options) -> Options:
     )
 
 
-def _file_name(options: Options) -> str:
+def file_name(options: Options) -> str:
     cap = "none" if options.match_cap is None else float(options.match_cap)
     return (
         f"v{_VERSION}-players{options.players}-wilds{''.join(options.wilds)}-{options.betting}"
@@ -53,7 +51,7 @@ def _cache() -> Path:
     return Path(folder).expanduser() / "equilibria"
 
 
-def _write(path: Path, stages: Stages, gain: float) -> None:
+def write_solution(path: Path, stages: Stages, gain: float) -> None:
     arrays, packed = stages._asdict(), {}
     for name in _PACKED:
         packed[name] = arrays[name].dtype.str, arrays[name].shape
@@ -61,7 +59,7 @@ def _write(path: Path, stages: Stages, gain: float) -> None:
     write_checkpoint(path, arrays, {"packed": packed, "gain": gain})
 
 
-def _read(path: Path) -> tuple[Stages, float]:
+def _read_solution(path: Path) -> tuple[Stages, float]:
     _, arrays, facts = read_checkpoint(path)
     for name, (dtype, shape) in facts["packed"].items():
         arrays[name] = np.frombuffer(lzma.decompress(arrays[name].data), dtype).reshape(shape)
@@ -72,14 +70,14 @@ def is_at_hand(options: Options) -> bool:
     """Whether a solution is stored for these options, or found in seconds."""
     if why_unsolved(options):
         return False
-    name = _file_name(_canonical(options))
-    return not is_large(options) or any(os.path.isfile(at / name) for at in (_SHIPPED, _cache()))
+    name = file_name(canonical(options))
+    return not is_large(options) or any(os.path.isfile(at / name) for at in (SHIPPED, _cache()))
 
 
 def solution_for(options: Options) -> Stages:
     if reason := why_unsolved(options):
         raise InputError(f"there is no equilibrium for these options: {reason}")
-    stages, gain = _solution(_canonical(options))
+    stages, gain = _solution(canonical(options))
     if gain > _TOO_MUCH:
         warnings.warn(
             f"the solver came no nearer to an equilibrium than about {gain:.2g} antes a game; "
@@ -91,20 +89,15 @@ def solution_for(options: Options) -> Stages:
 
 @functools.lru_cache(maxsize=4)
 def _solution(options: Options) -> tuple[Stages, float]:
-    name = _file_name(options)
-    if (_SHIPPED / name).exists():
-        return _read(_SHIPPED / name)
+    name = file_name(options)
+    if (SHIPPED / name).exists():
+        return _read_solution(SHIPPED / name)
     with contextlib.suppress(OSError, InputError):  # A damaged file is solved and written again.
-        return _read(_cache() / name)
+        return _read_solution(_cache() / name)
     solution = solve(Model(options))
     try:
-        _write(_cache() / name, *solution)
+        write_solution(_cache() / name, *solution)
     except OSError as error:
         advice = "CARD_ENVS_CACHE names another folder"
         warnings.warn(f"the equilibrium could not be cached ({error}); {advice}", stacklevel=2)
     return solution
-
-
-if __name__ == "__main__":
-    for shipped in (_canonical(Options(**GAME.ids[name])) for name in _SHIPPED_IDS):
-        _write(_SHIPPED / _file_name(shipped), *solve(Model(shipped)))

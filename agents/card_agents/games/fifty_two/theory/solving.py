@@ -6,7 +6,7 @@ Each round works on the pot at which one player could gain most, counted by how 
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.games.fifty_two.theory.cfr import Solver
+from card_agents.games.fifty_two.theory.cfr import DiscountedCfr
 from card_agents.games.fifty_two.theory.model import Course, Model
 from card_agents.games.fifty_two.theory.ranges import Chances, chances_of
 from card_agents.games.fifty_two.theory.stages import Stages, as_table, nearest_stages
@@ -26,7 +26,7 @@ _RAREST = 1e-3  # A line that a bucket takes more rarely is stored without mixin
 class _Solving:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._solvers: dict[_Stage, Solver] = {}
+        self._solvers: dict[_Stage, DiscountedCfr] = {}
         self._chances: dict[_Stage, Chances] = {}
         self.tables: dict[_Stage, Array] = {}
 
@@ -35,7 +35,9 @@ class _Solving:
         model, options, (pot, last) = self._model, self._model.options, stage
         if stage not in self._solvers:
             alike = (options.betting, options.declare) == ("coin", "simultaneous")
-            self._solvers[stage] = Solver(model.tree, model.deal, alike and model.players > 2)
+            self._solvers[stage] = DiscountedCfr(
+                model.tree, model.deal, alike and model.players > 2
+            )
         solver = self._solvers[stage]
         fewest = _FEWEST_IF_LARGE if model.is_large else _FEWEST_ITERATIONS
         iterations = max(fewest, solver.iterations // 3)

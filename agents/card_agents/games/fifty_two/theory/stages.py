@@ -12,6 +12,7 @@ from card_agents.games.fifty_two.theory.model import Model, Play
 from card_agents.games.fifty_two.theory.ranges import Chances, chances_of
 from card_agents.games.fifty_two.theory.tree import FIRST, normalized
 from card_envs.compiled import Array
+from card_envs.games.fifty_two import GAME
 from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import DRAW
 from card_envs.games.fifty_two.view import AT, ROW
@@ -85,7 +86,10 @@ class StagePolicy(SpotPolicy):
     """Plays each hand by the nearest stage."""
 
     relies_on = ("wilds", "betting", "max_raises", "declare", "max_draw", "match_cap")
-    stages: Stages
+
+    def __init__(self, stages: Stages, options: Options, seed: int) -> None:
+        super().__init__(GAME, options, seed)
+        self.stages = stages
 
     def move_weights(self, spots: Spots, observations: Array) -> Array:
         stages, options = self.stages, self.options
