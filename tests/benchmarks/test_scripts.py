@@ -46,7 +46,7 @@ def shapes(cells):
 
 
 def published_files():
-    files = [*PAGES, *(ROOT / "docs" / "pictures").iterdir(), verdicts.PATH, references._PATH]
+    files = [*PAGES, *(ROOT / "docs" / "pictures").iterdir(), verdicts.PATH, references.PATH]
     return {path: path.read_bytes() for path in files}
 
 
