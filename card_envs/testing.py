@@ -27,7 +27,8 @@ def check_game(name: str, **options: Any) -> None:
     """Test that a game has the properties that every game must have.
 
     It plays random games, and checks that they end, that observations stay within their bounds,
-    that no hidden card leaks, and that single, batched, threaded and pickled play agree.
+    that no hidden card leaks, and that single, batched, threaded and pickled play agree. If all
+    is well, it prints nothing and returns None.
 
     Args:
         name: A game's name, to check the game under each of its ids. Or an id, to check only that.
@@ -181,9 +182,26 @@ def _nothing_else_shows_a_hidden_card(make: Maker) -> None:
             for name, value in in_game.items():
                 _require(value == in_world[name], f"{name} depends on a hidden card")
         if turn % 15 == 0:
-            pictures = [draw(batch.game, e.state_of(0), seats[0], "ansi") for e in (batch, worlds)]
-            _require(pictures[0] == pictures[1], "scene shows a seat a hidden card")
+            _pictures_agree(batch, worlds, 0, seats[0])
         batch.step(batch.sample_actions())
+
+
+def _the_last_picture_shows_no_hidden_card(make: Maker) -> None:
+    batch, worlds = make(16, seed=3, autoreset=False), make(16, autoreset=False)
+    batch.reset()
+    while not batch.finished.all():
+        batch.step(batch.sample_actions())
+    seats = (np.arange(16) % batch.num_players).tolist()
+    worlds.restore(batch.snapshot())
+    worlds.resample_hidden(seats, 0)
+    for row, seat in enumerate(seats):
+        _pictures_agree(batch, worlds, row, seat)
+
+
+def _pictures_agree(batch: Batch, worlds: Batch, row: int, seat: int) -> None:
+    one, other = (draw(batch.game, each.state_of(row), seat, "ansi") for each in (batch, worlds))
+    fault = "scene shows a seat a hidden card, or resample_hidden moves one that is known"
+    _require(one == other, fault)
 
 
 def _shown(batch: Batch, row: int, seat: int, turn: int) -> dict[str, Any]:
@@ -241,6 +259,7 @@ _CHECKS = (
     _winners_are_seats_as_bits,
     _worlds_are_sound,
     _nothing_else_shows_a_hidden_card,
+    _the_last_picture_shows_no_hidden_card,
     _worlds_have_the_odds_of_a_deal,
     _the_declaration_is_sound_and_honest,
     _every_way_to_play_agrees,

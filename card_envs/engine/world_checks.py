@@ -36,7 +36,8 @@ def check_worlds(game: Game, options: Options) -> None:
         if move in _CHECKED_MOVES:
             _check_position(twins)
         if not twins.move_on():
-            return
+            break
+    _check_what_is_seen(twins, _resampled(twins.real.snapshot(), twins.seats, 1))
 
 
 class _Twins:
@@ -89,14 +90,19 @@ class _Twins:
             self.look_alike &= ~differs
 
 
+def _check_what_is_seen(twins: _Twins, world: Snapshot) -> None:
+    """Finished games count too, since a showdown shows cards only at the end."""
+    for fault, differs in _seen_differences(twins.real, _restored(world), twins.seats):
+        if differs.any():
+            raise ContractError(fault)
+
+
 def _check_position(twins: _Twins) -> None:
     real, seats = twins.real.snapshot(), twins.seats
     live, alike = np.flatnonzero(~twins.real.finished), np.flatnonzero(twins.look_alike)
     world, second_world = _resampled(real, seats, 1), _resampled(real, seats, 2)
 
-    for fault, differs in _seen_differences(twins.real, _restored(world), seats):
-        if differs[live].any():
-            raise ContractError(fault)
+    _check_what_is_seen(twins, world)
     if _play_differently(world, _resampled(second_world, seats, 1), live).size:
         raise ContractError(
             "resample_hidden depends on where the hidden cards lay: "
@@ -118,7 +124,9 @@ def _check_position(twins: _Twins) -> None:
     if not _play_differently(world, second_world, live).size:
         hiding = _play_differently(real, twin, alike)
         if sum(not twins.is_told_apart_in_words(row) for row in hiding) >= _ENOUGH:
-            raise ContractError("resample_hidden gives the same world for every key: it must shuffle")
+            raise ContractError(
+                "resample_hidden gives the same world for every key: it must shuffle"
+            )
 
 
 def _seen_differences(one: Batch, other: Batch, seats: Array) -> Iterator[tuple[str, Array]]:

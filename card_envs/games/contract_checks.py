@@ -9,6 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numba.core.typing.templates import builtin_registry
 
 from card_envs.cards import members
 from card_envs.compiled import record
@@ -50,6 +51,11 @@ _RESERVED = {
     *("agent", "games", "first_deal", "progress", "nodes", "memory", "deal", "loop_guard"),
     *("key", "steps", "player", "players", "run"),
 }
+_ARRAY_MAKERS = (
+    *(np.array, np.arange, np.concatenate, np.copy, np.sort, np.argsort),
+    *(np.empty, np.zeros, np.ones, np.full),
+    *(np.empty_like, np.zeros_like, np.ones_like, np.full_like),
+)
 
 
 class ContractError(InputError):
@@ -74,14 +80,41 @@ def _check_marked(function: Any, described: str, seen: set[Any]) -> None:
     has_own_cache = getattr(getattr(function, "stats", None), "cache_path", None) is not None
     if has_own_cache or not is_compiled(function):
         raise ContractError(f"{described} must be marked @rule or @routine")
+    is_rule = _is_rule(function)
     function = getattr(function, "py_func", function)
     if function in seen or function.__module__.startswith("card_envs."):
         return
+    if is_rule and (allocation := _allocation_in(function)):
+        raise ContractError(
+            f"{described} {allocation}, but compiled rules cannot allocate memory: "
+            "use kit.scratch() for working space"
+        )
     seen.add(function)
     for name, helper in _names_used(function):
         plain = getattr(helper, "py_func", helper)
         if isinstance(plain, FunctionType) and not is_library(plain.__module__):
             _check_marked(helper, f"{name}, which {function.__name__} calls,", seen)
+
+
+def _is_rule(function: Any) -> bool:
+    """Whether it is a rule or a routine. A helper under Numba's own decorators may allocate."""
+    return any(
+        getattr(template, "_jit_options", {}).get("_nrt") is False
+        for value, kind in builtin_registry.globals
+        if value is function
+        for template in getattr(kind, "templates", ())
+    )
+
+
+def _allocation_in(function: Any) -> str | None:
+    """Finds the usual ways to allocate, for which Numba's own error is very long."""
+    for name, value in _names_used(function):
+        if any(value is maker for maker in _ARRAY_MAKERS):
+            return f"makes an array with {name}"
+    steps = list(dis.get_instructions(function))
+    # Python builds a tuple such as (*a, b) from a list, which Numba never makes.
+    tuples = sum("LIST_TO_TUPLE" in each.opname + each.argrepr for each in steps)
+    return "makes a list" if sum(each.opname == "BUILD_LIST" for each in steps) > tuples else None
 
 
 def _names_used(function: Any) -> Iterator[tuple[str, Any]]:
@@ -104,7 +137,9 @@ def check_options_and_state(rules: Any, solitaire: bool) -> None:
     try:
         kinds = options.kinds()
     except KeyError:
-        raise ContractError("each field of its Options must be option(default, kind, meaning)") from None
+        raise ContractError(
+            "each field of its Options must be option(default, kind, meaning)"
+        ) from None
     if undeclared := set(inspect.get_annotations(options)) - set(kinds):
         raise ContractError(f"its Options must be a dataclass, or {min(undeclared)} is no option")
 
@@ -123,13 +158,19 @@ def check_options_and_state(rules: Any, solitaire: bool) -> None:
     if not isinstance(state, np.dtype) or state.type is not np.record or state.itemsize % 8:
         raise ContractError("its rules must have STATE = record(YourGame)")
     for name in set(base.names or ()) - {"padding"}:
-        if name not in (state.names or ()) or state[name] != base[name]:
-            raise ContractError("the class of its STATE must be made from kit.State, and keep its fields")
+        if name not in (state.names or ()):
+            raise ContractError("the class of its STATE must be made from kit.State")
+        if state[name] != base[name]:
+            raise ContractError(
+                f"the field {name} of its STATE needs another name: kit.State has it"
+            )
     if missing := [name for name in kinds if name not in (state.names or ())]:
         raise ContractError(f"its STATE must have a field for the option {missing[0]}")
     for name, each in kinds.items():
         if name in _RESERVED:
-            raise ContractError(f"its option {name} needs another name, since card-envs uses that one")
+            raise ContractError(
+                f"its option {name} needs another name, since card-envs uses that one"
+            )
         if isinstance(each, Number) and not _holds_all(state[name], each):
             raise ContractError(f"the field {name} of its STATE cannot hold {each}")
 
@@ -201,7 +242,9 @@ def _look_at(game: Any, parts: Parts, options: Options) -> list[int]:
     """Run all that reads a position, and give its legal actions."""
     rules, view = parts.rules, parts.view
     if not 0 <= game.player < options.players:
-        raise ContractError(f"deal and play must leave a real seat in game.player, not {game.player}")
+        raise ContractError(
+            f"deal and play must leave a real seat in game.player, not {game.player}"
+        )
     observation = np.zeros(view.observation_layout(options).size, np.int8)
     for seat in range(options.players):
         with running("observe"):
@@ -241,5 +284,7 @@ def _actions_of(moves: Any, size: int) -> list[int]:
             raise ContractError(f"{rule}, each a whole number below 2**52, not {cards!r:.40}")
     actions = [52 * kind + card for kind, cards in enumerate(moves) for card in members(int(cards))]
     if actions and actions[-1] >= size:
-        raise ContractError(f"legal_moves gives action {actions[-1]}, but action_layout has only {size}")
+        raise ContractError(
+            f"legal_moves gives action {actions[-1]}, but action_layout has only {size}"
+        )
     return actions

@@ -66,6 +66,13 @@ def edited(source, old, new):
             "may_follow, which",
         ),
         ("gap = abs(", "gap = kit.members(0) and abs(", "members, which may_follow calls"),
+        (
+            "gap = abs(",
+            "gap = np.zeros(3)[0] + abs(",
+            r"may_follow.* array with zeros.*kit.scratch",
+        ),
+        ("gap = abs(", "gap = [0, 1][0] + abs(", r"may_follow.* makes a list.*kit.scratch"),
+        ("    wrap: kit.Bool\n", "    wrap: kit.Bool\n    steps: kit.Int8\n", "field steps of its"),
         ("high=23", "high=300", "stock_size in observation_layout must lie from -128 to 127"),
     ],
 )
