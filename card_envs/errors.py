@@ -55,5 +55,6 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"this needs {error.name}, which comes with the extra '{extra}': "
-            f'in the card-envs folder, run pip install ".[{extra}]"'
+            f'in the card-envs folder, run pip install -e ".[{extra}]"'
+            + (". Install torch first, as the README says" if extra == "train" else "")
         ) from error

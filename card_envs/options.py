@@ -13,6 +13,9 @@ from card_envs.errors import InputError, InputTypeError
 
 T = TypeVar("T")
 
+# For keywords that are easily mistyped, and then arrive here as options.
+_ADVICE = {"opponent": ". To name the other players, evaluate and gym.make take 'opponents'"}
+
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among the choices."""
@@ -114,7 +117,8 @@ class Number:
     def __str__(self) -> str:
         low, high = (f"{n:,}" if isinstance(n, int) else f"{n:g}" for n in (self.low, self.high))
         span = f"above {low} and up to {high}" if self.above else f"from {low} to {high}"
-        return f"{self.noun} {span}" + (", or None" if self.or_none else "")
+        values = low if self.low == self.high else f"{self.noun} {span}"
+        return values + (", or None" if self.or_none else "")
 
     def check(self, name: str, value: Any) -> Any:
         if value is None and self.or_none:
@@ -233,7 +237,8 @@ class Options:
     def of(cls, values: Mapping[str, Any]) -> Self:
         for name in values:
             if name not in cls.kinds():
-                raise unknown_keyword(name, unknown("option", name, cls.kinds()))
+                fault = unknown("option", name, cls.kinds())
+                raise unknown_keyword(name, f"{fault}{_ADVICE.get(name, '')}")
         return cls(**values)
 
     @classmethod
@@ -243,7 +248,9 @@ class Options:
         for name in values:
             if name not in kinds:
                 raise unknown("option", name, kinds)
-        return cls.of({name: read_typed_value(kinds[name], value) for name, value in values.items()})
+        return cls.of(
+            {name: read_typed_value(kinds[name], value) for name, value in values.items()}
+        )
 
     def as_dict(self) -> dict[str, Any]:
         """Give the options as keyword arguments.

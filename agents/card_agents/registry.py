@@ -112,7 +112,7 @@ def parse_name(agent: AgentLike, game: Game) -> AgentName:
         return AgentName(folder=Path(agent))
     if module := module_in(agent):
         return AgentName(module=module)
-    raise unknown(f"{game.name} agent", name, [*agent_names(game), "a run's folder"])
+    raise unknown(f"{game.name} agent", name, [*agent_names(game), "a run's folder", "module:name"])
 
 
 def _as_name(built_in: str, settings: Mapping[str, Any]) -> str:

@@ -60,7 +60,7 @@ def test_act_plays_as_if_loaded_with_the_games_options(agent, game, options):
 
 
 def test_a_network_that_cannot_adapt_warns(pairs_run):
-    with pytest.warns(UserWarning, match="trained with wrap=False, and cannot adapt to wrap=True"):
+    with pytest.warns(UserWarning, match="trained with wrap=False, but this game has wrap=True"):
         card_agents.evaluate(card_agents.load("learned", "golf"), "golf", 2, wrap=True)
     run, batch = card_agents.load(pairs_run, "go_fish"), make_batch("go_fish")
     batch.reset()

@@ -141,10 +141,28 @@ def test_without_the_extra_the_command_names_it(tmp_path):
         "from card_agents.cli import main; sys.exit(main(['train', 'golf']))"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.returncode == 2 and 'pip install ".[train]"' in done.stderr
+    assert done.returncode == 2 and 'pip install -e ".[train]"' in done.stderr
     assert not list(tmp_path.iterdir())
 
 
 def test_a_mean_with_no_interval_comes_with_its_median(run_cli, tmp_path):
     line = "train", tiny_file(tmp_path, "FiftyTwo-v0"), "--games", 60, "--out", tmp_path / "run"
-    assert run_cli(*line)[1].count("(no interval; median") == 2
+    printed = run_cli(*line)[1]
+    assert printed.count("(no interval; median") == 2 and "\nNo interval: " in printed
+
+
+def test_resuming_a_finished_run_says_that_nothing_was_left(run_cli, tmp_path):
+    line = (
+        "train",
+        "golf",
+        "--method",
+        "td",
+        "--steps",
+        100,
+        "--games",
+        0,
+        "--out",
+        tmp_path / "run",
+    )
+    assert "already finished" not in run_cli(*line)[2]
+    assert "already finished" in run_cli(*line, "--resume")[2]

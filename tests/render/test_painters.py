@@ -133,4 +133,4 @@ assert env.unwrapped.picture("svg") and env.unwrapped.picture("ansi")
 env.render()
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "MissingExtraError" in run.stderr and '".[render]"' in run.stderr
+    assert "MissingExtraError" in run.stderr and '-e ".[render]"' in run.stderr

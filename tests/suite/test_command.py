@@ -150,7 +150,7 @@ def test_seeds_of_old_and_new_code_are_never_pooled(suite, tmp_path, no_plots, c
 def test_finished_runs_that_the_results_leave_out_are_told_of(suite, no_plots):
     asked = "--algorithm", "mine:idle", "--task", "Golf-v0", "--steps", 5
     suite(*asked, "--seeds", 3)
-    with pytest.warns(UserWarning, match="leave out 2 finished runs"):
+    with pytest.warns(UserWarning, match="leave out 2 of the finished runs"):
         suite(*asked, "--seeds", 1)
 
 
@@ -190,7 +190,7 @@ def test_the_stored_references_stand_beside_a_user_and_are_not_run(suite, tmp_pa
         (["--task", "Golf-v1"], "did you mean 'Golf-v0'"),
         (["--steps", 5], "name an --algorithm"),
         (["--steps", 5, "--long"], "not both"),
-        (["--algorithm", "mine:train", "--retrain"], "--retrain is for a reference"),
+        (["--algorithm", "mine:train", "--retrain"], "--retrain is for a reference algorithm"),
         (["--cpus", 2], "at most one of"),
     ],
 )

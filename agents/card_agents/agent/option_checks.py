@@ -31,9 +31,11 @@ def check_same_spaces(name: str, game: Game, own: Options, other: Options) -> No
     layouts = game.observation_layout, game.action_layout, game.parts.declared.card_layout
     if any(layout(own) != layout(other) for layout in layouts if layout):
         changed = differences(own, other)
+        changed = [name for name in changed if name not in (*_LIMITS, "reward")] or changed
         raise InputError(
             f"{name} was made for {game.name} with {options_as_text(own, changed)}, and cannot "
-            f"play with {options_as_text(other, changed)}: the observations or actions differ"
+            f"play with {options_as_text(other, changed)}: the observations or actions differ. "
+            "Load or train an agent with these options"
         )
 
 
@@ -44,4 +46,5 @@ def warn_of_other_rules(
     changed = [name for name in differences(own, other) if name not in (*_LIMITS, *apart_from)]
     if changed:
         known, asked = options_as_text(own, changed), options_as_text(other, changed)
-        warnings.warn(f"{who_knows} {known}, and cannot adapt to {asked}", stacklevel=2)
+        effect = f"It plays as it would with {known}, which may be weaker here"
+        warnings.warn(f"{who_knows} {known}, but this game has {asked}. {effect}", stacklevel=2)

@@ -94,7 +94,7 @@ DETAILS = {
     "move": Column("word", "The chosen move.", _MOVES),
     "discards": Column("set", "At a draw, the discarded cards.", NAMES, EMPTY),
     "equity_given_up": Column("float32", "At a draw, the equity lost by not discarding best."),
-    "probabilities": Column("list", "Each action's probability, if the agent tells them."),
+    "probabilities": Column("list", "Each action's probability, if the agent returns them."),
 }
 COLUMNS = COUNTED | DETAILS
 

@@ -37,7 +37,7 @@ _NO_CONTROL = "a saved game does not say what its players would have done after 
 _TOO_SLOW = "it would take more moves of a slow agent. Ask for it with --control, or control=True"
 _NOT_WANTED = "it was turned off"
 _NO_AGENT = "saved games hold moves, and no agent to play against"
-_WITH_AIVAT = "The gains over the control are by AIVAT: less the luck that followed each bluff."
+_WITH_AIVAT = "The gains over the control are by AIVAT: the luck after each bluff is taken out."
 
 
 class SelfPlayRequest(NamedTuple):

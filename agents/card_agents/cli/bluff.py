@@ -68,7 +68,7 @@ _USUAL_PAGE = Path("bluff.html")
     "--reference",
     default=REFERENCE,
     show_default=True,
-    help="An honest agent. A hand is also weak if this agent seldom bets one so poor.",
+    help="An honest agent. A hand also counts as weak if this agent seldom bets such a hand.",
 )
 @click.option(
     "--response-hands",
@@ -188,9 +188,10 @@ def _print_summary(report: Report) -> None:
     click.echo(text.play_line(report))
     if changed := non_defaults(find_game("fifty_two").options(**report.about["options"])):
         click.echo(f"Options: {changed}")
+    spots = sorted(tables["by_spot"], key=lambda r: (r["channel"], r["definition"] != "threshold"))
     for cells in (
         text.cells_of(tables["bluffs"], text.BLUFFS),
-        text.cells_of(tables["by_spot"], text.SPOT_BLUFFS),
+        text.cells_of(spots, text.SPOT_BLUFFS),
         text.cells_of(tables["bluffs"], text.GAINS),
         text.cells_of(tables["reputation"], text.REPUTATION),
         text.cells_of(tables["players"], text.PLAYERS),

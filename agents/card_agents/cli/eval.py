@@ -101,6 +101,7 @@ def command(
         print_json(figures)
     else:
         print_tables(*report.tables(figures))
+        click.echo(report.why_no_interval(figures.get("results", [figures])), nl=False)
 
 
 def _with_budget(

@@ -37,7 +37,7 @@ _MOST_SEEDS = 100
     "--steps", type=click.IntRange(1, 10**12), help=f"A run's budget.  [default: {STEPS:,}]"
 )
 @click.option("--long", is_flag=True, help="Use the long budget, which is ten times as large.")
-@click.option("--retrain", is_flag=True, help="Train the named references, and use no stored runs.")
+@click.option("--retrain", is_flag=True, help="Train the named reference algorithms again.")
 @place_flags
 @json_flag
 def command(
@@ -51,14 +51,14 @@ def command(
     place: Place,
     as_json: bool,
 ) -> None:
-    """Benchmark learning algorithms on fixed tasks, beside our reference results."""
+    """Compare learning algorithms with our reference algorithms, on fixed tasks."""
     from card_agents.suite import running, tables
 
     if long and steps is not None:
         raise InputError("give --long or --steps, not both")
     steps = steps or (LONG_STEPS if long else STEPS)
     if retrain and not set(algorithms) & set(REFERENCES):
-        raise InputError("--retrain is for a reference: name one, as in --algorithm ppo")
+        raise InputError("--retrain is for a reference algorithm: name one, as in --algorithm ppo")
     if steps != STEPS and not algorithms:
         raise InputError(f"results are stored for {STEPS:,} steps only, so name an --algorithm")
     request = Request(list(dict.fromkeys(algorithms)), find_tasks(tasks), seeds, steps, retrain)

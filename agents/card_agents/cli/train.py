@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import click
 
 from card_agents.cli.common import json_flag, options_flag, print_json, print_tables, read_options
 from card_agents.evaluation.protocol import evaluate
-from card_agents.evaluation.report import unusual_settings
+from card_agents.evaluation.report import unusual_settings, why_no_interval
 from card_agents.files.reading import read_toml
 from card_agents.files.tables import with_column
 from card_agents.files.writing import new_numbered_folder
@@ -77,13 +78,16 @@ def command(
     folder = out or new_numbered_folder(RUNS, f"{config.game.name}-")
     if config.method_row.model_free:
         _warn_of_hard_options(config.options.as_dict())
-    click.echo(f"Training in {folder}", err=True)
+    click.echo(f"The run's folder is {folder}", err=True)
+    saved = threading.Event()
     try:
-        run = train(config, folder, resume=resume, progress=True)
+        run = train(config, folder, resume=resume, progress=True, on_checkpoint=saved.set)
     except KeyboardInterrupt:
         again = ["card-envs", "train", config.game.name, "--out", str(folder), "--resume"]
         click.echo(f"Stopped. To go on from the last checkpoint: {_as_typed(again)}", err=True)
         raise
+    if not saved.is_set():
+        click.echo("This run was already finished. To train on, give a larger budget.", err=True)
     report = _report(run)
     if as_json:
         print_json(report)
@@ -136,7 +140,9 @@ def _report(run: Run) -> dict[str, Any]:
 
 
 def _print_report(report: dict[str, Any]) -> None:
-    click.echo(f"Trained {report['steps']:,} steps in {report['seconds']:.0f} s: {report['run']}")
+    click.echo(
+        f"{report['run']} has trained {report['steps']:,} steps in {report['seconds']:.0f} s"
+    )
     if "random" not in report:
         return
     against = ", against random players" if report["opponents"] else ""
@@ -149,3 +155,4 @@ def _print_report(report: dict[str, Any]) -> None:
             row += [value, spread]
         rows.append(row)
     print_tables(with_column(rows, "options", [unusual_settings(report)] * 2))
+    click.echo(why_no_interval([report, report["random"]]), nl=False)

@@ -152,6 +152,14 @@ def _with_aivat(table: TextTable, rows: Sequence[Mapping[str, Any]], name: str) 
     return with_column(table, "mean return by AIVAT", cells)
 
 
+def why_no_interval(summaries: Sequence[Mapping[str, Any]]) -> str:
+    """A line for each reason why a mean return has no interval."""
+    few = "No interval: there are too few deals. Give more --games.\n"
+    wild = "No interval: a few huge games may decide the mean (heavy tails).\n"
+    lacking = [each for each in summaries if each["mean_return_interval"] is None]
+    return "".join(dict.fromkeys(wild if each["heavy_tails"] else few for each in lacking))
+
+
 def unusual_settings(figures: Mapping[str, Any]) -> str:
     """A result's options that are not the defaults, and its loop guard if that is not."""
     unusual = [non_defaults(find_game(figures["game"]).options(**figures["options"]))]

@@ -75,6 +75,10 @@ class Result:
         """The references mean nothing in another process."""
         return {name: value for name, value in vars(self).items() if name != "_opponent_references"}
 
+    def __repr__(self) -> str:
+        figures = f"win_rate={self.win_rate:.4f}, mean_return={self.mean_return:.4f}"
+        return f"<Result of {self.agent} in {self.game}: {self.won.size:,} games, {figures}>"
+
     @classmethod
     def join(cls, parts: Sequence["Result"]) -> "Result":
         """One result from those of an evaluation's parts."""

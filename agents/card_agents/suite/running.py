@@ -53,7 +53,7 @@ def _warn_of_runs_left_out(jobs: Sequence[SuiteJob], out: Path) -> None:
     asked = {out / job.name for job in jobs}
     if others := [run for run in out.glob("runs/*/*/*") if run not in asked and is_finished(run)]:
         warnings.warn(
-            f"the results leave out {len(others)} finished runs in {out}. To have them, name all "
-            "their algorithms, tasks and seeds again",
+            f"the results leave out {len(others)} of the finished runs in {out}. To include a run, "
+            "name its algorithm, task and seed again",
             stacklevel=1,
         )

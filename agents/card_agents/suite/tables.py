@@ -44,8 +44,8 @@ def notes(whole: Figures) -> list[str]:
     for row in whole["by_task"]:
         seeds[row["algorithm"]] = max(row["seeds"], seeds.get(row["algorithm"], 0))
     found = [
-        f"Suite version {whole['suite_version']}, {whole['steps']:,} steps a run. "
-        "Random play scores 0, and the task's reference scores 1."
+        f"Suite version {whole['suite_version']}, {whole['steps']:,} steps per run. "
+        "Random play scores 0, and the agent heuristic scores 1."
     ]
     if seeds:
         found.append(f"Seeds: {', '.join(f'{name} {count}' for name, count in seeds.items())}.")

@@ -1,6 +1,6 @@
 """What the lab has found about one agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from card_agents.files.formats import BLUFF_REPORT
@@ -10,7 +10,7 @@ from card_agents.stats.intervals import Rows
 @dataclass(frozen=True)
 class Findings:
     about: dict[str, Any]
-    tables: dict[str, Rows]  # Each is what `pandas.DataFrame` and `polars.DataFrame` take.
+    tables: dict[str, Rows] = field(repr=False)
     fault: str | None = None  # What is missing from the log that it was made from.
 
     def as_dict(self) -> dict[str, Any]:

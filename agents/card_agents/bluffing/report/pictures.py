@@ -149,7 +149,7 @@ def training_panel(title: str, rows: Rows) -> Panel:
     unit = "hand" if rows[0]["chips_a_game"] is None else "game"
     ticks = dict(_place(row, "training") for row in rows)
     series = Series(PLAYER, rows, list(ticks), f"chips_a_{unit}", [FEW] * len(rows))
-    return Panel(title, _ACROSS["training"], f"antes a {unit}", [series], ticks, is_rate=False)
+    return Panel(title, _ACROSS["training"], f"antes per {unit}", [series], ticks, is_rate=False)
 
 
 def training(rows: Rows) -> Figure | None:

@@ -29,22 +29,22 @@ BLUFFS = {
     "success_rate": "success rate",
 }
 GAINS = {
-    "first_bluffs": "first bluffs",
-    "chips_a_bluff": "antes won in the hand",
-    "gain_a_game": "gain over the control",
+    "first_bluffs": "games with a bluff",
+    "chips_a_bluff": "antes per bluff",
+    "gain_a_game": "gain per game, in antes",
 }
-SPOT_BLUFFS = {"attempt_rate": "attempt rate", "bluff_share": "bluffs as a share of bets"}
-CALLS = {"opponents_call_rate": "opponents call", "own_call_rate": "it calls"}
+SPOT_BLUFFS = {"attempt_rate": "attempt rate", "bluff_share": "bluff share"}
+CALLS = {"opponents_call_rate": "opponent call rate", "own_call_rate": "own call rate"}
 RATES = SPOT_BLUFFS | CALLS
 CHANGES = {f"{name}_change": heading for name, heading in RATES.items()}
 THIRDS = {"weak_rate": "weak", "middling_rate": "middling", "strong_rate": "strong"}
 DIPS = {
-    "weaker_excess": "weaker hands less the dip",
-    "stronger_excess": "stronger hands less the dip",
+    "weaker_excess": "weaker hands minus the dip",
+    "stronger_excess": "stronger hands minus the dip",
     "dip": "dip",
     "shape": "verdict",
 }
-PLAYERS = {"games": "games", "hands": "hands", "chips_a_game": "antes a game"}
+PLAYERS = {"games": "games", "hands": "hands", "chips_a_game": "antes per game"}
 REPUTATION = {"bluffs": "bluffs", "later_gain": "gain in later games"}
 
 
@@ -85,9 +85,9 @@ def play_line(report: Findings) -> str:
     aivat = cell_of(play, "aivat_chips_a_game") if about.get("aivat") else None
     return (
         f"{about['agent']} against {', '.join(dict.fromkeys(about['opponents']))}: "
-        f"{cell_of(play, 'chips_a_game')} antes a game, over {play['hands']:,} hands in "
+        f"{cell_of(play, 'chips_a_game')} antes per game, over {play['hands']:,} hands in "
         f"{play['games']:,} games of {play['deals']:,} deals."
-    ) + (f" Less its luck, by AIVAT: {aivat}." if aivat else "")
+    ) + (f" With luck taken out by AIVAT: {aivat}." if aivat else "")
 
 
 def fault_line(report: Findings) -> str:
@@ -121,7 +121,7 @@ def cells_of(rows: Rows, columns: Mapping[str, str]) -> TextTable:
     for name, heading in columns.items():
         headings[name] = heading
         if any(row.get(f"equilibrium_{name}") is not None for row in rows):
-            headings[f"equilibrium_{name}"] = "equilibrium's"
+            headings[f"equilibrium_{name}"] = f"equilibrium's {heading}"
     body = [[*labels_of(row).values(), *(cell_of(row, name) for name in headings)] for row in rows]
     return [[*(labels_of(rows[0]) if rows else ()), *headings.values()], *body]
 
@@ -137,7 +137,7 @@ def of_one_definition(rows: Rows) -> Rows:
 
 def exploitability_cells(rows: Rows) -> TextTable:
     """A column for each kind, since they are figures of different games."""
-    labels = ["exploitability", "antes a game", "antes a hand", "from"] if rows else []
+    labels = ["exploitability", "antes per game", "antes per hand", "from"] if rows else []
     return [list(line) for line in zip(labels, *map(_exploitability, rows), strict=True)]
 
 
@@ -146,6 +146,8 @@ def _exploitability(row: Mapping[str, Any]) -> list[str]:
     if row["kind"] == LOWER_BOUND:
         basis = f"{row['games']:,} games of a response trained for {row['response_hands']:,} hands"
         game = row.get("game") or "the whole game, with real cards"
+        if (row["chips_a_game_low"] or 0) < 0:
+            a_game += ": no weakness found"
         return [f"{LOWER_BOUND}: {game}", a_game, a_hand, basis]
     if row["chips_a_hand"] is not None:
         a_hand += " in a first hand, played as the last"

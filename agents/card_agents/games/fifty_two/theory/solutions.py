@@ -25,7 +25,7 @@ _VERSION = 1  # Of the model and the solver. A cached file of another is not loo
 SHIPPED = Path(__file__).with_name("shipped")
 _SHORT_GAME, _LONG_GAME = 10, 100  # In hands. All longer games than the first share a solution.
 _PACKED = "strategies", "buckets"
-_TOO_MUCH = 0.02  # Of what one player can still gain, in antes a game.
+_TOO_MUCH = 0.02  # Of what one player can still gain, in antes per game.
 
 
 def canonical(options: Options) -> Options:
@@ -80,7 +80,7 @@ def solution_for(options: Options) -> Stages:
     stages, gain = _solution(canonical(options))
     if gain > _TOO_MUCH:
         warnings.warn(
-            f"the solver came no nearer to an equilibrium than about {gain:.2g} antes a game; "
+            f"the solver came no nearer to an equilibrium than about {gain:.2g} antes per game; "
             "exploitability gives the exact figure",
             stacklevel=2,
         )
