@@ -129,7 +129,7 @@ def spot_cells(found: list[Row], spot: str) -> list[str]:
 
 def rates_in(spot: str, bench: Bench) -> str:
     rows = ([*key, *spot_cells(found, spot)] for key, found in every_report(bench).items())
-    rates = "attempt rate", "by the reference", "bluff share", "called", "weak less middling"
+    rates = "attempt rate", "by the reference", "bluff share", "called", "weak minus middling"
     return markdown_table(["setting", "agent", *rates], rows)
 
 
@@ -142,7 +142,7 @@ def dips(bench: Bench) -> str:
         ends = "{dip_from:.2f} to {dip_below:.2f}".format(**row)
         excesses = (figure(found, "polarization", f"{s}_excess", spot="opening") for s in SIDES)
         rows.append([setting, ends, *map(percent, excesses), "yes" if row["polarized"] else "no"])
-    heading = "setting", "dip, in equity", "weaker less dip", "stronger less dip", "polarized"
+    heading = "setting", "dip, in equity", "weaker minus dip", "stronger minus dip", "polarized"
     return markdown_table(heading, rows)
 
 
@@ -163,7 +163,7 @@ def gains(bench: Bench) -> str:
         gain = figure(found, "bluffs", "gain_a_game", definition="threshold")
         success = figure(found, "bluffs", "success_rate", definition="threshold")
         rows.append([*key, percent(success), antes(gain), verdict(gain, GAIN_MARGIN)])
-    return markdown_table(["setting", "agent", "success rate", "gain", "beside 0"], rows)
+    return markdown_table(["setting", "agent", "success rate", "gain", "compared with 0"], rows)
 
 
 def cap(bench: Bench) -> str:
@@ -177,7 +177,7 @@ def cap(bench: Bench) -> str:
             change = lead, lead - spread, lead + spread
             cells = name.replace("_", " "), percent(change), verdict(change, RATE_MARGIN)
             rows.append([label_of(agent), *cells])
-    return markdown_table(["agent", "when opening", "cap 32 less cap 2", "beside 0"], rows)
+    return markdown_table(["agent", "when opening", "cap 32 minus cap 2", "compared with 0"], rows)
 
 
 def self_play_curves(bench: Bench) -> str:
@@ -189,7 +189,7 @@ def self_play_curves(bench: Bench) -> str:
     picture = plots.draw_panels([panels])
     assert picture is not None
     write_text(bench.picture("bluffing-study.svg"), plots.as_svg(picture))
-    return markdown_table(["setting", "lower bound after training, in antes a game"], rows)
+    return markdown_table(["setting", "lower bound after training, in antes per game"], rows)
 
 
 def report_on_sessions(agent: str, rival: str, hands: int, options: Row) -> Row:

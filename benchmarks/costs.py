@@ -61,7 +61,7 @@ def frames(bench: Bench, game: Game) -> str:
         return 1
 
     (rate,) = speed.steps_a_second({"frames": burst}, bench.size(1, tiny=0.001)).values()
-    return f"{rate:.0f} a second"
+    return f"{rate:.0f} per second"
 
 
 def by_game(bench: Bench) -> str:
@@ -85,7 +85,7 @@ def poker(bench: Bench) -> str:
         ["phevaluator, without wild cards", f"{theirs / 1e6:.2f}"],
         ["`evaluate_hands`, with three wild ranks", f"{ours / 1e6:.1f} ({ours / theirs:.0f}×)"],
     ]
-    return with_hardware(markdown_table(["evaluator", "million hands a second"], rows))
+    return with_hardware(markdown_table(["evaluator", "million hands per second"], rows))
 
 
 BLOCKS = {"games": by_game, "poker": poker}

@@ -1,4 +1,4 @@
-"""How often each kind of 95% interval holds the truth, at its smallest sample and its default one.
+"""The coverage of each kind of 95% interval, at its smallest sample and its default one.
 
 Samples of games are drawn from a large pool of real ones, whose mean is the truth. Runs and
 people's sessions are made up, around a known truth. It fails if a kind covers less than 92%.
@@ -223,7 +223,7 @@ def coverage(bench: Bench) -> str:
     if short and not bench.tiny:
         raise click.ClickException("\n".join([f"these cover less than {TARGET:.0%}:", *short]))
     rows = ([*labels, "; ".join(found)] for labels, found in cells.items())
-    return markdown_table(["interval", "of", "sample: how often it holds the truth"], rows)
+    return markdown_table(["interval", "of", "sample size: coverage"], rows)
 
 
 BLOCKS = {"coverage": coverage}

@@ -70,7 +70,16 @@ def is_solitaire(game: str) -> bool:
 
 def table_of(game: str, results: Iterable[Figures]) -> str:
     middle = "of winnable" if is_solitaire(game) else "against"
-    heading = f"`{game}`", "games", "won", middle, "mean return", "steps", "truncated", "ms a game"
+    heading = (
+        f"`{game}`",
+        "games",
+        "won",
+        middle,
+        "mean return",
+        "steps",
+        "truncated",
+        "ms per game",
+    )
     return with_hardware(markdown_table(heading, map(_cells, results)))
 
 

@@ -81,7 +81,7 @@ def plot(found: dict[Game, Rates], path: Path) -> None:
         axes.legend(frameon=False, loc="center right", bbox_to_anchor=(1, 0.5))
         axes.set(xlabel="games in the batch")
         axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
-    figure.axes[0].set_ylabel("steps a second, one core")
+    figure.axes[0].set_ylabel("steps per second, one core")
     save(figure, path)
 
 
@@ -89,7 +89,7 @@ def interfaces(bench: Bench) -> str:
     found = measured(bench)
     plot(found, bench.picture("speed.svg"))
     ours = "`make_batch`", "`gym.make_vec`", "with `no_repeat`", "one environment", "two threads"
-    heading = "million steps a second", "OpenSpiel", *ours, "only filling"
+    heading = "million steps per second", "OpenSpiel", *ours, "only filling"
     return with_hardware(markdown_table(heading, (interface_row(*each) for each in found.items())))
 
 

@@ -1,4 +1,4 @@
-"""What `search` wins under the rules of the public record, against its time a game.
+"""What `search` wins under the rules of the public record, against its time per game.
 
 It takes about a quarter of an hour of one core.
 """
@@ -39,7 +39,7 @@ def plot(results: dict[str, Figures], path: Path) -> None:
         errors = [[abs(end - figures["win_rate"])] for end in figures["win_rate_interval"]]
         axes.errorbar(*point, errors, fmt="o", color="C0", capsize=3)
         axes.annotate(label, point, xytext=(-7, 4), textcoords="offset points", ha="right")
-    axes.set(xscale="log", xlabel="milliseconds of one core a game", ylabel="games won")
+    axes.set(xscale="log", xlabel="milliseconds of one core per game", ylabel="games won")
     axes.set_xlim(left=axes.get_xlim()[0] / 3)  # Room for the first label.
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -55,7 +55,7 @@ def solvers(bench: Bench) -> str:
     for name, (solved, seconds) in found.items():
         times = f"{1000 * seconds / len(deals):.1f}", f"{seconds / found['ours'][1]:.1f}×"
         rows.append([name, f"{solved} of {len(deals)}", *times])
-    return with_hardware(markdown_table(["solver", "solved", "ms a deal", "against ours"], rows))
+    return with_hardware(markdown_table(["solver", "solved", "ms per deal", "against ours"], rows))
 
 
 BLOCKS = {"solvers": solvers}

@@ -102,7 +102,7 @@ def training_speed(bench: Bench) -> str:
     for name in bench.size((*KLONDIKE_CONFIGS, "freecell_td", "golf_td"), tiny=("golf_td",)):
         alone, shared = median_seconds(bench, rounds_of(name, 1), rounds_of(name, 2))
         rows.append([f"`{name}`", f"{round(1 / alone, -3):,.0f}", f"{alone / shared:.2f}×"])
-    heading = "config", "steps a second in training", "with two threads"
+    heading = "config", "steps per second in training", "with two threads"
     return with_hardware(markdown_table(heading, rows))
 
 

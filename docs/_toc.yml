@@ -31,6 +31,8 @@ subtrees:
       - file: docs/agents
       - file: docs/own-agents
       - file: docs/evaluation
+        entries:
+          - file: docs/coverage
       - file: docs/solvers
   - caption: Benchmark an algorithm
     entries:
@@ -45,6 +47,7 @@ subtrees:
       - file: docs/bluffing-study
   - caption: Reference
     entries:
+      - file: docs/glossary
       - file: docs/api
       - file: docs/reference/card_envs
       - file: docs/reference/kit

@@ -59,7 +59,7 @@ def test_the_speeds():
         return [published("rollouts", "interfaces", column, game) for game in games]
 
     rates, ratios = zip(*cells("`gym.make_vec`", SOLITAIRES), strict=True)
-    assert_says("runs at # to # million steps a second", min(rates), max(rates))
+    assert_says("runs at # to # million steps per second", min(rates), max(rates))
     assert_says("That is # to # times the speed of OpenSpiel's Klondike", min(ratios), max(ratios))
     _, ratios = zip(*cells("`make_batch`", ("Go Fish", "Fifty-Two", "Fan Tan")), strict=True)
     assert_says("# to # times the speed of OpenSpiel's Go Fish", min(ratios), max(ratios))
@@ -85,5 +85,5 @@ def test_the_exploitability():
         column, game = "lower bound, with real cards", "`FiftyTwoBluff-v0`"
         return published("right_play", "exploitability", column, game, "4", agent)
 
-    assert_says("Ours wins # antes a game (# to #)", *bound("`equilibrium`"))
-    assert_says("and # (# to #) from a table of `learned`", *bound("`learned`"))
+    assert_says("It wins # antes per game (# to #)", *bound("`equilibrium`"))
+    assert_says("and # (# to #) against copies of `learned`", *bound("`learned`"))

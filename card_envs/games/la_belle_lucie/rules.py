@@ -33,7 +33,7 @@ class Options(solitaire.SolitaireOptions):
     layout: str = option(
         "book",
         OneOf("book", "classic"),
-        "how a single card is dealt that is left over after the fans of three",
+        "if a deal leaves one card over, `book` makes two fans of two, and `classic` a fan of one",
     )
     merci: bool = option(False, Flag(), "once, in the last cycle, a covered card may be played")
     auto_foundation: str = solitaire.auto_foundation_option("aces")
