@@ -77,7 +77,9 @@ def register_game(
 
         def try_out(options: Options) -> None:
             with _naming(name):
-                contract_checks.try_out(parts, options, lambda at: look_at_declaration(at, parts, options))
+                contract_checks.try_out(
+                    parts, options, lambda at: look_at_declaration(at, parts, options)
+                )
 
         def check_worlds(options: Options) -> None:
             with _naming(name):
@@ -152,7 +154,9 @@ def _check(rules: Any, view: Any, notation: Any, scene: Any, solitaire: bool) ->
     if _given(view, WHOLE_TABLE):
         contract_checks.check_functions("view", view, WHOLE_TABLE, compiled=True)
     check_declaration(rules, view, solitaire)
-    contract_checks.check_functions("notation", notation, _given(notation, NOTATION), compiled=False)
+    contract_checks.check_functions(
+        "notation", notation, _given(notation, NOTATION), compiled=False
+    )
     if scene is not rules or hasattr(scene, "scene"):
         contract_checks.check_functions("scene", scene, {"scene": "game, seat"}, compiled=False)
 

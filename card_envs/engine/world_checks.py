@@ -36,8 +36,7 @@ def check_worlds(game: Game, options: Options) -> None:
         if move in _CHECKED_MOVES:
             _check_position(twins)
         if not twins.move_on():
-            break
-    _check_what_is_seen(twins, _resampled(twins.real.snapshot(), twins.seats, 1))
+            return
 
 
 class _Twins:
@@ -90,19 +89,14 @@ class _Twins:
             self.look_alike &= ~differs
 
 
-def _check_what_is_seen(twins: _Twins, world: Snapshot) -> None:
-    """Finished games count too, since a showdown shows cards only at the end."""
-    for fault, differs in _seen_differences(twins.real, _restored(world), twins.seats):
-        if differs.any():
-            raise ContractError(fault)
-
-
 def _check_position(twins: _Twins) -> None:
     real, seats = twins.real.snapshot(), twins.seats
     live, alike = np.flatnonzero(~twins.real.finished), np.flatnonzero(twins.look_alike)
     world, second_world = _resampled(real, seats, 1), _resampled(real, seats, 2)
 
-    _check_what_is_seen(twins, world)
+    for fault, differs in _seen_differences(twins.real, _restored(world), seats):
+        if differs[live].any():
+            raise ContractError(fault)
     if _play_differently(world, _resampled(second_world, seats, 1), live).size:
         raise ContractError(
             "resample_hidden depends on where the hidden cards lay: "

@@ -58,11 +58,15 @@ def _check_card_parts(layout: Layout) -> None:
             f"with values from 0 to at least 1, which {state.name} is not"
         )
     if TURNS_UP in layout:
-        raise ContractError(f"{TURNS_UP} in card_layout needs another name: card-envs uses that one")
+        raise ContractError(
+            f"{TURNS_UP} in card_layout needs another name: card-envs uses that one"
+        )
     for part in layout.parts:
         is_about_cards = tuple(part.shape[-1:]) == CARDS
         if isinstance(part, Link) and not (is_about_cards and (part.low, part.high) == (0, 52)):
-            raise ContractError(f"the Link {part.name} must have rows of 52 values, each from 0 to 52")
+            raise ContractError(
+                f"the Link {part.name} must have rows of 52 values, each from 0 to 52"
+            )
 
 
 def look_at_declaration(game: Any, parts: Parts, options: Options) -> tuple[Array, list[int]]:
@@ -88,7 +92,9 @@ def _description(game: Any, declared: Declaration, options: Options) -> Array:
     outside = (description < low) | (description > high)
     for name, place in layout.slices.items():
         if len(wrong := description[place][outside[place]]):
-            raise ContractError(f"describe_cards writes {wrong[0]}, which is outside the bounds of {name}")
+            raise ContractError(
+                f"describe_cards writes {wrong[0]}, which is outside the bounds of {name}"
+            )
     return description
 
 
@@ -103,7 +109,9 @@ def _macro_moves(game: Any, parts: Parts, options: Options) -> list[int]:
     moves: list[int] = room[: int(size)].tolist()
     for move in moves:
         if move >> MOVE_BITS:
-            raise ContractError("each move that macro_moves counts must be an action or a macro_move")
+            raise ContractError(
+                "each move that macro_moves counts must be an action or a macro_move"
+            )
         _check_legal([action_of(move, at) for at in range(length_of(move))], game, parts, options)
     return moves
 
@@ -116,7 +124,9 @@ def _check_legal(actions: list[int], game: Any, parts: Parts, options: Options) 
             if _turn_a_card_up(actions[:place], game, parts, options):
                 return
             after = f" after {actions[:place]}" if place else ""
-            raise ContractError(f"macro_moves gives action {action}{after}, which is not legal there")
+            raise ContractError(
+                f"macro_moves gives action {action}{after}, which is not legal there"
+            )
         _play(trial, action, parts)
 
 

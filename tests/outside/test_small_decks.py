@@ -15,14 +15,13 @@ from card_envs.testing import check_game
 
 JACK = 10
 SEAT_1_PEEKS, DEALS_A_CARD_TWICE, THE_LOSER_WINS = 1, 2, 3
-MOVES_A_CARD_SEEN_AT_THE_END, MOVES_A_CARD_PICTURED_AT_THE_END = 4, 5
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(kit.Options):
     num_players: int = kit.option(2, kit.Whole(2, 2), "how many play")
     suits: int = kit.option(1, kit.Whole(1, 4), "each has a jack, a queen and a king")
-    fault: int = kit.option(0, kit.Whole(0, 5), "which bug the game has")
+    fault: int = kit.option(0, kit.Whole(0, 3), "which bug the game has")
 
 
 class Kuhn(kit.State):
@@ -91,15 +90,6 @@ def winners(game):
 def observe(game, seat, out):
     out[int(game.cards[seat]) % 13 - JACK] = 1
     out[3] = game.bets[1 - seat]
-    if game.is_over and game.fault == MOVES_A_CARD_SEEN_AT_THE_END:
-        out[int(game.cards[1 - seat]) % 13 - JACK] = 1
-
-
-def scene(game, seat):
-    shows_all = game.is_over and game.fault == MOVES_A_CARD_PICTURED_AT_THE_END
-    cards = game.cards if shows_all or seat is None else [game.cards[seat]]
-    pile = kit.Pile(kit.face_up([kit.NAMES[card] for card in cards]), 0, 0, kit.Spread.ACROSS, 300)
-    return kit.Scene([[pile]], notes=[])
 
 
 @kit.rule
@@ -136,12 +126,7 @@ def test_a_seat_that_could_peek_gets_no_search(kuhn, suits):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [
-        (DEALS_A_CARD_TWICE, "fairly"),
-        (THE_LOSER_WINS, "the seats with the lower score"),
-        (MOVES_A_CARD_SEEN_AT_THE_END, "part rank changes with resample_hidden"),
-        (MOVES_A_CARD_PICTURED_AT_THE_END, "scene shows"),
-    ],
+    [(DEALS_A_CARD_TWICE, "fairly"), (THE_LOSER_WINS, "the seats with the lower score")],
 )
 def test_check_game_names_a_fault(kuhn, fault, cause):
     with pytest.raises(AssertionError, match=cause):

@@ -44,7 +44,9 @@ def read_foundations(position: Mapping[str, Any]) -> Pile:
         pile = _named("the foundations", given)
         ace = pile[0] - pile[0] % 13 if pile else 0
         if pile != list(range(ace, ace + 13))[: len(pile)]:
-            raise impossible(f"a foundation rises in suit from its ace, and {card_names(pile)} does not")
+            raise impossible(
+                f"a foundation rises in suit from its ace, and {card_names(pile)} does not"
+            )
         home += pile
     return home
 
