@@ -183,7 +183,7 @@ def built_in_agent(
         make = functools.partial(reading_features, make)
     player = make(game, options, seed, **settings)
     player._remake = functools.partial(built_in_agent, name, settings, game)
-    player.name = _as_name(name, settings)
+    player.name, player._needs_a_run = _as_name(name, settings), "run" in settings
     return player
 
 

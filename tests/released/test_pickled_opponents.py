@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import card_agents
 import card_envs
 from tests.released.readings import digest, play_single
 from tests.released.store_opponents import reading
@@ -39,6 +40,13 @@ def test_a_named_opponent_is_pickled_as_its_name_and_goes_on_with_its_generator(
     texts = {text for _, text, _ in pickletools.genops(stored) if isinstance(text, str)}
     assert {text for text in texts if "card_agents" in text} == {"card_agents.registry"}
     assert digest(play_single(pickle.loads(stored), 20)) == digest(play_single(env, 20))
+
+
+def test_a_pickled_agent_keeps_the_attributes_that_a_user_may_set():
+    agent = card_agents.load("heuristic", "go_fish")
+    agent.name, agent.slow, agent.loop_guard = "mine", True, False
+    other = pickle.loads(pickle.dumps(agent))
+    assert (other.name, other.slow, other.loop_guard) == ("mine", True, False)
 
 
 WITHOUT_OLD_FILES = """

@@ -1,6 +1,8 @@
 """The solitaires' search: a beam on the value network, and then worlds."""
 
+import copy
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -146,8 +148,18 @@ def test_a_run_that_search_cannot_use_is_refused(tmp_path):
 def test_a_pickled_agent_plays_the_same(name):
     agent = card_agents.load(name, "golf")
     first = card_agents.evaluate(agent, "golf", 16, **TUNING)
-    copy = card_agents.evaluate(pickle.loads(pickle.dumps(agent)), "golf", 16, **TUNING)
-    assert np.array_equal(first.returns, copy.returns)
+    again = card_agents.evaluate(pickle.loads(pickle.dumps(agent)), "golf", 16, **TUNING)
+    assert np.array_equal(first.returns, again.returns)
+
+
+@pytest.mark.parametrize("game", ["golf", "GolfRaw-v0"])
+def test_a_copy_of_search_on_a_run_needs_the_run_no_more(game, tmp_path):
+    folder = train(load_config("golf", method="td", steps=1), tmp_path / "run").folder
+    agent = card_agents.load("search", game, nodes=200, run=folder)
+    first = card_agents.evaluate(agent, game, 4, **TUNING)
+    shutil.rmtree(folder)
+    for other in (pickle.loads(pickle.dumps(agent)), copy.deepcopy(agent)):
+        assert np.array_equal(card_agents.evaluate(other, game, 4, **TUNING).steps, first.steps)
 
 
 def test_learned_and_search_need_no_extra():

@@ -53,6 +53,7 @@ class Agent:
     trained_with: Options | None = None
     # Makes a built-in agent again, from options and a seed.
     _remake: Callable[[Options, int], "Agent"] | None = None
+    _needs_a_run = False  # Its name holds a folder, which may change or go.
     _takes_any_options = False
     _has_worlds = True
     _sees_true_cards = False
@@ -119,8 +120,8 @@ class Agent:
             row of a finished game holds zeros.
 
         Raises:
-            InputError: The agent gives only actions, as `search` does, or it does not fit the
-                game, or a single environment's game is over.
+            InputError: The agent gives only actions, as `heuristic` and `search` do. Or it does
+                not fit the game, or a single environment's game is over.
         """
         inner = getattr(env, "unwrapped", env)
         parts, is_single = self._batches_in(inner), not hasattr(inner, "num_envs")
@@ -162,14 +163,18 @@ class Agent:
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """A built-in agent pickles as its name, options and generator, so its class may change."""
-        if self._remake is None:
+        if self._remake is None or self._needs_a_run:
             return super().__reduce_ex__(protocol)
-        state = {"name": self.name, "loop_guard": self.loop_guard, "random": self.random}
+        state = {name: getattr(self, name) for name in ("name", "slow", "loop_guard", "random")}
         return self._remake, (self.options, self.seed), state
 
     def __getstate__(self) -> dict[str, Any]:
-        """Only an agent with memory takes along the batches that it plays in."""
-        left_out = ("_twins", "_guard", *(() if self.has_memory else ("_memory_slots",)))
+        """Only an agent with memory takes along what it has cached, such as its batches."""
+        left_out = {"_twins", "_guard"}
+        if not self.has_memory:
+            for name in vars(self):
+                if isinstance(getattr(type(self), name, None), functools.cached_property):
+                    left_out.add(name)
         return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def __copy__(self) -> "Agent":

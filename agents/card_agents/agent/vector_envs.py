@@ -31,7 +31,7 @@ def _mirrors_of(envs: Any) -> list[tuple[Array, Batch]]:
     call = getattr(envs, "call", None) or getattr(envs, "env_method", None)
     if call is None or not all(call("has_wrapper_attr", "batch")):
         raise InputTypeError(
-            f"act takes an environment or a batch of card-envs, not {type(envs).__name__}"
+            f"an agent takes an environment or a batch of card-envs, not {type(envs).__name__}"
         )
     alike: dict[tuple[Game, Options], dict[int, Snapshot]] = defaultdict(dict)
     for place, single in enumerate(call("get_wrapper_attr", "batch")):
