@@ -179,3 +179,9 @@ def test_an_agent_that_fails_leaves_nothing_behind(root):
 def test_bad_arguments_are_refused_by_name(dataset_id, arguments, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         make_dataset(dataset_id, "random", "golf", **arguments)
+
+
+def test_minaris_folder_may_be_a_relative_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "relative")
+    assert len(make_dataset("golf/random-v0", "random", "golf", 2)) == 2

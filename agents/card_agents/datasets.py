@@ -256,8 +256,8 @@ def make_dataset(
         "requirements": [f"card-envs>={card_envs.__version__}"],
         "card_envs": {**DATA_SET.label, **about, "versions": versions()},
     }
-    # Minari passes over a hidden folder.
-    drafts = Path(tempfile.mkdtemp(prefix=".draft-", dir=get_dataset_path()))
+    # Minari passes over a hidden folder, and cannot write to a relative path.
+    drafts = Path(tempfile.mkdtemp(prefix=".draft-", dir=get_dataset_path().absolute()))
     try:
         draft = drafts / "dataset"
         draft.mkdir()
