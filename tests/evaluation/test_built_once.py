@@ -1,6 +1,7 @@
 """An agent is built once in a process, and still plays each part as a new one would."""
 
 import dataclasses
+import json
 import pickle
 
 import numpy as np
@@ -8,7 +9,6 @@ import pytest
 
 import card_agents
 from card_agents.bluffing import exploitability
-from card_agents.evaluation.lineup import LoadedAgents
 from card_agents.evaluation.protocol import plan
 from tests.bluffing.planted import measured
 
@@ -66,10 +66,7 @@ def test_a_class_on_both_sides_has_one_instance_for_each():
 def test_a_part_is_played_as_by_new_agents_whatever_came_before(agent, game, about):
     evaluation = plan(agent, game, 38, **about)
     assert len(evaluation.parts[-1]) < len(evaluation.parts[0])
-    by_new_agents = [
-        dataclasses.replace(evaluation, loaded=LoadedAgents()).play(part).returns
-        for part in evaluation.parts
-    ]
+    by_new_agents = [evaluation.with_new_agents().play(part).returns for part in evaluation.parts]
     assert np.array_equal(evaluation.run().returns, np.concatenate(by_new_agents))
 
 
@@ -93,13 +90,23 @@ def test_a_sweep_builds_the_agent_once_to_check_it_and_once_to_play(run_cli, tmp
     assert len(BUILT) == 2
 
 
-def test_cross_play_builds_each_class_once_for_each_side(run_cli):
-    line = "eval fifty_two --cross-play --games 4 -o num_players=2 -o max_hands=1"
-    assert run_cli(*line.split(), "--agent", NAME, "--agent", OTHER)[0] == 0
-    assert len(BUILT) == 4
+class WithoutStart:
+    """Nothing tells it that another evaluation begins."""
+
+    play = Counted.play
+
+    def __init__(self):
+        self.random = np.random.default_rng(0)
 
 
-@pytest.mark.filterwarnings("ignore:Other starts anew")
+def test_an_agents_result_does_not_depend_on_who_else_is_listed(run_cli):
+    line = f"eval go_fish --json --games 8 --opponent {__name__}:WithoutStart --agent random"
+    alone = json.loads(run_cli(*line.split())[1])
+    first, second = json.loads(run_cli(*line.split(), "--agent", "random")[1])["results"]
+    assert first["mean_steps"] == second["mean_steps"] == alone["mean_steps"]
+
+
+@pytest.mark.filterwarnings("error:Other starts anew")
 def test_the_lab_builds_a_class_once():
     measured(Counted, 50, opponents="tight", control=True, **DUEL)
     exploitability(Other, response_hands=10, wilds="random", **DUEL)

@@ -92,7 +92,9 @@ def command(
     plans = [plan(a, game.name, games, opponents=o, **about) for a in agents for o in line_ups]
     seeds = {} if cross_play else runs_by_config(agents, game)
     with Recorder(record) if record else contextlib.nullcontext() as recorder:
-        results = [each.run(recorder, progress=True) for each in plans]
+        results = [plans[0].run(recorder, progress=True)]
+        # Agents that have played these deals would bring along what they have seen and learned.
+        results += [each.with_new_agents().run(recorder, progress=True) for each in plans[1:]]
 
     figures = report.figures(results, cross_play, seeds, solve_missing=winnable)
     for out in outs:

@@ -54,7 +54,7 @@ class Lineup(NamedTuple):
 
 
 class LoadedAgents:
-    """The agents that this process has built for an evaluation, or for those of one command.
+    """The agents that this process has built for an evaluation, or to check several.
 
     It pickles without them. The copies that reach one worker are one object there, so the
     worker's jobs share their agents too.

@@ -60,6 +60,10 @@ class Evaluation:
         """Another process loads the agents for itself."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
+    def with_new_agents(self) -> "Evaluation":
+        """The same evaluation, by agents that are built again and shared with no other."""
+        return dataclasses.replace(self, loaded=LoadedAgents())
+
     @functools.cached_property
     def lineup(self) -> Lineup:
         distinct = {identity_of(each): each for each in self.opponents}

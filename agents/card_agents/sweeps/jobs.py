@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from card_agents.evaluation.lineup import LoadedAgents
 from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.evaluation.result import Result
 from card_agents.jobs.job import one_torch_thread
@@ -95,7 +94,7 @@ class EvaluationJob:
         agents, game = [whole.agent, *whole.opponents], find_game(whole.game)
         packed_runs, code = PackedRuns.pack(agents, game), UserCode.of(agents, game)
         # The jobs build their agents again, while the files that those read are noted.
-        whole = dataclasses.replace(whole, loaded=LoadedAgents())
+        whole = whole.with_new_agents()
         size, jobs = math.ceil(len(whole.parts) / _MOST_JOBS_OF_AN_EVALUATION), []
         for start in range(0, len(whole.parts), size):
             parts = whole.parts[start : start + size]
