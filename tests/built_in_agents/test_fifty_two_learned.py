@@ -43,7 +43,7 @@ def test_it_names_wilds_and_plays_the_raw_observation_as_it_does_features():
         batch = make_batch(BLUFF, 16, seed=0, illegal="raise", **options)
         batch.reset()
         for _ in range(12):
-            step = batch.step(agent.act(batch))
+            batch.step(agent.act(batch))
         return agent.probabilities(batch)
 
     features = probabilities("features")
