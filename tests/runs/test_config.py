@@ -113,6 +113,16 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, named):
         read(tmp_path, text)
 
 
+@pytest.mark.parametrize(
+    ("name", "offered"),
+    [("golf_learned", "from golf, golf_td, a .toml file"), ("gulf", "mean 'golf'.*klondike")],
+)
+def test_an_unknown_config_of_a_game_is_offered_only_that_games_configs(name, offered):
+    with pytest.raises(ValueError, match=offered) as refused:
+        load_config(name)
+    assert "mean 'go_fish" not in str(refused.value)
+
+
 def test_a_config_that_names_code_as_an_opponent_is_not_trained(tmp_path):
     config = read(tmp_path, 'game = "fan_tan"\nsteps = 1\n[self_play]\nopponents = ["my:act"]')
     with pytest.raises(ValueError, match="unknown opponent 'my:act'"):

@@ -197,7 +197,11 @@ def load_config(source: str | os.PathLike[str], **changes: Any) -> Config:
         try:
             game, preset = find_preset(str(source))
         except InputError:
-            raise unknown("game or config", source, [*(packaged | GAMES), "a .toml file"]) from None
+            names = [*(packaged | GAMES)]
+            # A name that starts with a game's name is offered only that game's configs.
+            named = tuple(game for game in GAMES if str(source).startswith(f"{game}_"))
+            names = [name for name in names if name.startswith(named)] or names
+            raise unknown("game or config", source, [*names, "a .toml file"]) from None
         own = packaged.get(game.name)
         usual = (
             read_config(own) if own else Config.of({"game": game.name, "minutes": _USUAL_MINUTES})
