@@ -159,6 +159,7 @@ def test_code_that_is_edited_while_it_runs_does_not_pass_for_the_new_code(sweep,
     assert sweep(*ASKED, "--agent", "my_agent:act")[1] != old
 
 
+@pytest.mark.usefixtures("command")
 def test_the_rules_of_an_outside_game_count(tmp_path, monkeypatch, request):
     source = (EXAMPLE / "tripeaks" / "rules.py").read_text(encoding="utf-8")
     (path := tmp_path / "edited_rules.py").write_text(source, encoding="utf-8")
