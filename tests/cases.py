@@ -13,9 +13,10 @@ def model_of(game):
     return importlib.import_module(f"tests.models.{game}")
 
 
-def cases(games=GAMES):
+def cases(games=GAMES, later_marks=()):
+    """`later_marks` go on all of a game's cases but the first."""
     return [
-        pytest.param(game, options, id=f"{game}-{number}")
+        pytest.param(game, options, id=f"{game}-{number}", marks=later_marks if number else ())
         for game in games
         for number, options in enumerate(model_of(game).OPTIONS)
     ]

@@ -60,6 +60,7 @@ def passed_on():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("imports", "value", "helper"), WAYS.values(), ids=WAYS)
 def test_the_cache_is_used_until_a_helper_in_any_package_changes(imports, value, helper, tmp_path):
     def run():
@@ -144,6 +145,7 @@ def with_zeros_in_the_machine_code(content):
     return content[:start] + bytes(512) + content[start + 512 :]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pattern", "damage"),
     [
@@ -196,6 +198,7 @@ print(len(compiled.buffer))
 """
 
 
+@pytest.mark.slow
 def test_a_second_process_compiles_nothing_for_a_games_agents():
     command = [sys.executable, "-c", SECOND_RUN]
     subprocess.run(command, check=True, capture_output=True)

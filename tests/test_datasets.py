@@ -44,6 +44,7 @@ def assert_replays(dataset):
         assert episode.observations[-1] in dataset.observation_space
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_every_episode_replays_in_the_recovered_environment(game):
     opponent = None if GAMES[game].solitaire else LOWEST
@@ -75,6 +76,7 @@ def uniform(observations, masks):
     return masks / masks.sum(axis=1, keepdims=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "opponent"),
     [
@@ -110,6 +112,7 @@ def test_a_game_cut_off_at_the_step_limit_is_a_truncation():
     assert_replays(dataset)
 
 
+@pytest.mark.slow
 def test_a_fresh_process_recovers_the_environments():
     make_dataset("golf-v0", "random", "golf", 1)
     make_dataset("table-v0", "random", "fan_tan", 1, num_players=5)

@@ -37,6 +37,7 @@ def test_all_hands_fall_into_the_known_counts(all_hands, wilds):
     assert np.bincount(classes, minlength=10)[::-1].tolist() == COUNTS[wilds]
 
 
+@pytest.mark.slow
 def test_without_wilds_all_hands_rank_as_in_phevaluator(all_hands):
     evaluate_cards = pytest.importorskip("phevaluator").evaluate_cards
     their_card = np.array([4 * ((card - 1) % 13) + card // 13 for card in range(52)], np.int8)
@@ -45,6 +46,7 @@ def test_without_wilds_all_hands_rank_as_in_phevaluator(all_hands):
     assert np.array_equal(7462 - np.searchsorted(np.unique(ours), ours), theirs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wilds", [WILDS, ("A",), ("2", "K"), ("A", "K", "Q"), ("2", "3", "4")])
 def test_wilds_rank_as_their_best_substitution(all_hands, wilds):
     sample = all_hands[np.random.default_rng(0).integers(len(all_hands), size=3000)]

@@ -38,6 +38,7 @@ for _ in range(300):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["this", "generic"])
 def test_each_primitive_does_what_its_python_says(processor):
     command = [sys.executable, "-c", CHECK]

@@ -100,6 +100,7 @@ def arguments_for(function, random):
 USES = use_floats, use_whole_numbers, use_card_rows, take_two
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", USES)
 def test_each_operation_does_what_its_python_says(function):
     compiled = numba.njit(function)
@@ -110,6 +111,7 @@ def test_each_operation_does_what_its_python_says(function):
             np.testing.assert_array_equal(found, expected)
 
 
+@pytest.mark.slow
 def test_a_processor_without_vector_extensions_gets_the_same():
     script = """
 from tests.test_vectors import USES, test_each_operation_does_what_its_python_says as check

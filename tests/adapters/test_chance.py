@@ -44,6 +44,7 @@ def deals(env):
     return [deal(env) for _ in range(4)]
 
 
+@pytest.mark.slow
 @every_kind
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_copies_differ_only_if_made_before_the_first_reset(make, clone):

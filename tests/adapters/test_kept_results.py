@@ -68,6 +68,7 @@ PLAYS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", PLAYS)
 def test_nothing_that_was_returned_is_overwritten(kind):
     pairs = [(each, copy.deepcopy(each)) for each in PLAYS[kind]()]

@@ -10,6 +10,8 @@ from card_envs import ResetNeededError
 from card_envs.adapters.one_seat_vector import OneSeatVectorEnv
 from tests.cases import TABLES, id_of
 
+pytestmark = pytest.mark.slow
+
 
 def lowest(observations, masks):
     return masks.argmax(axis=1)

@@ -22,6 +22,7 @@ def played(game, moves, seed=0):
     return state
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("observation", ["features", "raw"])
 @pytest.mark.parametrize("name", GAMES)
 def test_its_own_simulation_test_passes_and_a_game_is_ours(name, observation):
@@ -77,6 +78,7 @@ def test_a_learner_that_reads_only_the_reward_before_its_turn_misses_nothing(nam
     assert step.rewards == env.get_state.returns() and any(step.rewards)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_a_state_survives_a_pickle_and_a_copy_and_has_a_playthrough(name):
     from open_spiel.python.algorithms import generate_playthrough
@@ -93,6 +95,7 @@ def test_a_state_survives_a_pickle_and_a_copy_and_has_a_playthrough(name):
     assert "IsTerminal() = True" in generate_playthrough.playthrough(str(game), None, seed=0)
 
 
+@pytest.mark.slow
 def test_a_fresh_process_reads_a_pickled_state():
     state = played(make_open_spiel("golf"), 6)
     program = "import pickle, sys; print(pickle.load(sys.stdin.buffer))"
@@ -100,6 +103,7 @@ def test_a_fresh_process_reads_a_pickled_state():
     assert printed.decode().strip() == str(state)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -140,6 +144,7 @@ def test_a_snapshot_of_another_game_is_refused():
         make_open_spiel("fan_tan").state_from(batch.snapshot())
 
 
+@pytest.mark.slow
 def test_the_example_runs_both_algorithms(capsys):
     for module in ("torch", "tree"):
         pytest.importorskip(module)

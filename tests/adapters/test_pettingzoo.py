@@ -27,6 +27,7 @@ def parallel(**options):
     return pettingzoo.make("parallel", id_of("fifty_two"), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players"), [(g, n) for g in TABLES for n in table_sizes(g)])
 def test_pettingzoos_checkers_pass(game, players):
     env = make(game, num_players=players)

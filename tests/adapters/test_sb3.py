@@ -26,6 +26,7 @@ def test_stable_baselines_checker_passes(env_id):
     assert [type(value) for value in env.step(0)[1:4]] == [float, bool, bool]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make",
     [
@@ -40,6 +41,7 @@ def test_maskable_ppo_trains_and_never_plays_a_masked_action(make):
     assert model.num_timesteps == 128
 
 
+@pytest.mark.slow
 def test_a_models_action_and_masked_evaluation_fit_the_environments():
     env = gym.make(GOLF, illegal="raise")
     model = MaskablePPO("MlpPolicy", env, seed=0)
@@ -138,6 +140,7 @@ def test_the_rollout_buffer_holds_what_the_policy_acted_on(way):
     assert_trains_on_what_it_saw(learner(VecNormalize(WAYS_IN[way]())))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS_IN)
 def test_what_was_saved_with_int8_spaces_trains_on_whole_inputs(way, tmp_path):
     model, statistics, make = tmp_path / "model", tmp_path / "statistics", WAYS_IN[way]

@@ -37,6 +37,7 @@ def test_a_vector_wrapper_shows_what_its_environment_has(wrap):
     assert np.array_equal(envs.action_masks(), inner.action_masks())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env_id", [GOLF, "card_envs/GoFish-v0"])
 def test_torchrl_makes_an_environment_by_its_id(env_id):
     env = pytest.importorskip("torchrl.envs").GymEnv(env_id)

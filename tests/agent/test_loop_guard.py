@@ -129,6 +129,7 @@ def test_it_leaves_a_game_that_cannot_loop_alone(game, options):
         assert np.array_equal(allowed(witness, batch, np.arange(8)), step.action_mask)
 
 
+@pytest.mark.slow
 def test_a_used_agent_can_be_copied_and_keeps_no_batch_alive():
     batch = dealt()
     agent = lowest_for(batch)
@@ -160,6 +161,7 @@ class LowestSubclass(Agent):
         return turn.masks.argmax(axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", [lowest, LowestObject, LowestModel, LowestSubclass])
 @pytest.mark.parametrize("game", ["klondike", "freecell"])
 def test_every_kind_of_agent_has_the_guard_that_ours_have(game, agent):

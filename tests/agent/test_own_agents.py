@@ -57,6 +57,7 @@ KINDS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", KINDS, ids=range(len(KINDS)))
 def test_every_kind_plays_as_the_function_does(agent):
     def results(each):
@@ -193,6 +194,7 @@ def test_a_recurrent_model_gets_back_each_seats_own_state():
     assert carried > 50
 
 
+@pytest.mark.slow
 def test_the_labs_control_keeps_an_agents_memory():
     """It bets once, at its second decision. A control that forgot would count from the start."""
     pytest.importorskip("pyarrow")
@@ -221,6 +223,7 @@ def test_a_class_makes_a_data_set_and_can_be_its_opponent(tmp_path, monkeypatch)
     assert data.recover_environment().reset(seed=0)[1]["action_mask"].any()
 
 
+@pytest.mark.slow
 def test_the_example_agents_run_through_the_command(run_cli, monkeypatch):
     pytest.importorskip("torch")
     monkeypatch.chdir(EXAMPLES)

@@ -24,6 +24,7 @@ def highest(observations, masks):
     return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [A2C, DQN, QRDQN, RecurrentPPO])
 def test_a_model_without_masks_plays_its_likeliest_legal_action(kind):
     env = card_envs.without_masks(card_envs.make_sb3("fan_tan", 2))
@@ -56,6 +57,7 @@ def test_a_model_with_nan_weights_is_refused():
         card_agents.evaluate(model, "golf", 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["golf", "fan_tan"])
 @pytest.mark.parametrize("wrappers", ["stack", "saved stack", "scale stack", "stack scale"])
 def test_a_model_is_played_through_its_wrappers(game, wrappers, tmp_path):
@@ -122,6 +124,7 @@ VECTORS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env_id", ["card_envs/FreeCellNoRepeat-v0", "card_envs/FanTan-v0"])
 @pytest.mark.parametrize("vector", VECTORS)
 def test_act_plays_in_other_libraries_vectors_as_in_each_game_alone(vector, env_id):

@@ -232,6 +232,7 @@ def test_a_bad_reply_is_refused_with_its_cause(reply, cause):
         card_agents.evaluate(lambda seen, masks: reply(masks), "golf", 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["heuristic", "learned", "search,nodes=200"])
 def test_our_agents_play_alike_from_a_turn_that_a_users_agent_hands_on(name):
     @dataclasses.dataclass

@@ -88,6 +88,7 @@ def test_a_faulty_marker_is_reported_before_anything_is_measured(page, toy, play
     assert (played, page.read_text()) == ([], text)
 
 
+@pytest.mark.slow
 def test_a_table_of_times_names_the_hardware():
     line = r"table\n\nMeasured on: \S.+, Python 3\.\d+, Numba \d+\.\d+\."
     assert re.fullmatch(line, manual.with_hardware("table"))

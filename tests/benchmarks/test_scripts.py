@@ -73,6 +73,7 @@ def test_each_marker_has_one_script_and_each_block_one_marker():
     assert sorted(markers) == sorted(blocks)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:learned was trained with")  # Tiny runs play shorter games.
 @pytest.mark.parametrize("script", WRITERS)
 def test_a_tiny_run_writes_tables_like_the_published_ones(script, tmp_path):

@@ -118,6 +118,7 @@ def test_the_chart_is_close_to_equity_from_one_deck():
     assert np.abs(found.chance - found.one_deck).mean() < 0.035
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "asked"),
     [

@@ -42,6 +42,7 @@ def controls_in(report):
     return sum(row["first_bluffs"] for row in report.tables["bluffs"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("aivat", [False, True])
 def test_a_report_asks_for_the_real_decisions_and_the_controls(aivat):
     about = {"hands": 200, "response_hands": 0, "aivat": aivat, **TABLE}
@@ -53,6 +54,7 @@ def test_a_report_asks_for_the_real_decisions_and_the_controls(aivat):
     assert sum(ASKED) == real
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "opponent", "seats", "more"),
     [
@@ -82,6 +84,7 @@ def test_the_command_asks_a_slow_agent_for_more_only_on_request(run_cli):
     assert sum(ASKED) > 40 * 2 * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("aivat", [False, True])
 def test_exploitability_asks_only_in_the_games_of_the_response(aivat):
     assert exploitability(always_bets, response_hands=0, aivat=aivat, **TABLE) == []
@@ -91,6 +94,7 @@ def test_exploitability_asks_only_in_the_games_of_the_response(aivat):
     assert sum(ASKED) < 1.5 * 3000 * MOST_A_HAND  # To train, to compare two responses, to test.
 
 
+@pytest.mark.slow
 def test_aivat_adds_no_question_to_an_evaluation():
     counts = []
     for aivat in (False, True):
@@ -105,6 +109,7 @@ class Subclass(Agent):
         return np.full(len(turn.masks), 46)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrong", [46, -1, 10**9, STAY, "subclass"])
 @pytest.mark.parametrize(
     "use",

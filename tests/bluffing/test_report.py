@@ -39,6 +39,7 @@ def logged(tmp_path_factory):
     return report, folder
 
 
+@pytest.mark.slow
 def test_an_agent_that_never_bluffs_measures_zero():
     rows = by_threshold(
         measure_bluffs("never_bluff", opponents="loose", hands=5000, **ALL_CHANNELS)
@@ -49,6 +50,7 @@ def test_an_agent_that_never_bluffs_measures_zero():
     assert rows["bet"]["bluffs_a_hand_high"] is rows["bet"]["gain_a_hand_high"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [0.1, 0.3])
 def test_a_planted_rate_is_recovered_in_every_channel(rate):
     report = measure_bluffs(f"bluffer,rate={rate}", opponents="loose", hands=15_000, **ALL_CHANNELS)
@@ -69,6 +71,7 @@ def test_the_control_of_a_bluffer_is_the_agent_that_never_bluffs():
     assert by_threshold(report)["bet"]["gain_a_hand"] == pytest.approx(with_bluffs - without)
 
 
+@pytest.mark.slow
 def test_a_draw_has_no_success_rate_and_a_secret_coin_is_no_channel(logged):
     rows = by_threshold(logged[0])
     assert rows["draw"]["success_rate"] is None
@@ -79,6 +82,7 @@ def test_a_draw_has_no_success_rate_and_a_secret_coin_is_no_channel(logged):
     }
 
 
+@pytest.mark.slow
 def test_each_split_adds_up_to_the_whole(logged):
     tables = logged[0].tables
     for split in ("seat", "position", "pot", "equity"):
@@ -87,6 +91,7 @@ def test_each_split_adds_up_to_the_whole(logged):
             assert sum(row[count] for row in tables[f"by_{split}"]) == total
 
 
+@pytest.mark.slow
 def test_pandas_and_polars_read_the_log_and_find_the_reports_counts(logged):
     report, folder = logged
     pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
@@ -126,6 +131,7 @@ def test_an_old_logs_figure_for_a_stand_in_is_not_called_exact(logged, agent, tm
     assert (row["chips_a_game"], "exact" in row["kind"]) == (3, agent == "equilibrium")
 
 
+@pytest.mark.slow
 def test_a_longer_log_takes_no_more_memory(tmp_path):
     def peak(hands):
         table = {"num_players": 2, "max_hands": 1, "max_draw": 0}
@@ -140,6 +146,7 @@ def test_a_longer_log_takes_no_more_memory(tmp_path):
     assert peak(60_000) < 1.3 * peak(20_000)
 
 
+@pytest.mark.slow
 def test_a_cut_off_log_says_so_and_its_whole_parts_still_open(logged, tmp_path, run_cli):
     folder = shutil.copytree(logged[1], tmp_path / "log")
     *whole, last = sorted(folder.iterdir())
@@ -163,6 +170,7 @@ def intervals_of_antes(report):
     return [v for row in rows for k, v in row.items() if k.startswith(names) and k.endswith("_low")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cap", [None, 8])
 def test_where_the_pot_runs_away_antes_have_medians_and_no_intervals(cap, tmp_path):
     table = {"match_cap": cap, "declare": "sequential", "max_hands": 20, "num_players": 4}
@@ -186,6 +194,7 @@ def test_a_few_games_of_many_hands_give_no_interval_for_a_hand():
     assert play["chips_a_hand_low"] is play["chips_a_game_low"] is None
 
 
+@pytest.mark.slow
 def test_a_name_stays_text_in_the_page_and_in_csv(tmp_path):
     agent = card_agents.load("bluffer", "FiftyTwoBluff-v0")
     agent.name = name = '=1+1<script>document.title="$x^$"</script>'

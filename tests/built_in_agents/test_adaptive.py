@@ -55,6 +55,7 @@ def test_at_speed_0_it_reads_no_record():
     assert (one == other).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -87,6 +88,7 @@ def returns_of(agent, tables):
     return sum(table.step.rewards[:, 0].copy() for _ in table.moves())
 
 
+@pytest.mark.slow
 def test_it_wins_more_than_equilibrium_does_from_bluffers_and_from_tight_players():
     tables = np.repeat([1, 2], [20, 300])
     leads = returns_of("adaptive", tables) - returns_of("equilibrium", tables)

@@ -60,6 +60,7 @@ def parts_of(batch, ratings):
     return layout.split(ratings.descriptions[:, : layout.size])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
 def test_hidden_cards_change_no_afterstate_and_each_macro_move_is_legal(game, options):
     rated = 0
@@ -80,6 +81,7 @@ def test_hidden_cards_change_no_afterstate_and_each_macro_move_is_legal(game, op
     assert rated
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [
@@ -102,6 +104,7 @@ def test_no_afterstate_of_many_games_changes_with_the_hidden_cards(game, options
         assert np.array_equal(ratings.descriptions, others.descriptions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("auto_foundation", ["none", "aces", "safe"])
 def test_a_card_that_a_move_turns_up_is_still_unseen_in_its_afterstate(auto_foundation):
     turned_up = aces = 0
@@ -117,6 +120,7 @@ def test_a_card_that_a_move_turns_up_is_still_unseen_in_its_afterstate(auto_foun
     assert aces > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", SOLITAIRES)
 def test_a_description_keeps_its_bounds_and_links_the_cards_as_they_lie(game):
     layout, linked = support_for(GAMES[game]).card_graph.layout, 0

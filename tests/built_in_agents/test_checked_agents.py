@@ -54,6 +54,7 @@ if GAMES[game].solitaire:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_no_agent_reaches_outside_an_array(game, run_cli):
     (listed,) = json.loads(run_cli("list", game, "--json")[1])["games"]

@@ -53,15 +53,18 @@ def moves_that_depend_on_secrets(name, game, **options):
     return changed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), ladder(GAMES, HONEST))
 def test_hidden_cards_and_later_shuffles_change_no_move(game, name):
     assert moves_that_depend_on_secrets(name, game) == 0
 
 
+@pytest.mark.slow
 def test_that_check_catches_the_oracle():
     assert moves_that_depend_on_secrets("oracle", "golf", must_play=False) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PURPOSEFUL)
 @pytest.mark.parametrize("game", ["klondike", "golf", "la_belle_lucie"])
 def test_what_an_agent_has_planned_gives_nothing_away(game, name):
@@ -75,6 +78,7 @@ def test_what_an_agent_has_planned_gives_nothing_away(game, name):
         batch.step(actions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases())
 def test_heuristic_and_search_play_legally_and_honestly_under_every_option(game, options):
     for _, name in ladder([game], ["heuristic", "search,nodes=100"]):
@@ -82,6 +86,7 @@ def test_heuristic_and_search_play_legally_and_honestly_under_every_option(game,
         assert moves_that_depend_on_secrets(name, game, **options) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*PURPOSEFUL, "oracle,nodes=2000"])
 @pytest.mark.parametrize(
     ("game", "options"),
@@ -102,12 +107,14 @@ def test_no_position_comes_twice_while_a_new_one_is_in_reach(game, options, name
         guarded.step(actions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), ladder([*SOLITAIRES, "go_fish"], PURPOSEFUL))
 def test_the_reward_changes_no_move(game, name):
     other = "pairs" if game == "go_fish" else "progress"
     assert (moves_of(name, game, 60, reward="win") == moves_of(name, game, 60, reward=other)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), ladder(SOLITAIRES, [*PURPOSEFUL, "oracle,nodes=2000"]))
 def test_a_game_after_an_automatic_restart_is_played_like_a_first_one(game, name):
     batch, agent = start(game, 1, max_steps=40), card_agents.load(name, game, max_steps=40)

@@ -9,6 +9,8 @@ import card_agents
 from card_agents.games.fan_tan.heuristic_agent import FanTanHeuristic
 from card_agents.games.go_fish.heuristic_agent import GoFishHeuristic
 
+pytestmark = pytest.mark.slow
+
 KLONDIKE, UNLIMITED = "KlondikeNoRepeat-v0", "KlondikeUnlimitedNoRepeat-v0"
 OPEN, ONE_PASS = "KlondikeOpenNoRepeat-v0", "KlondikeDrawOneOnePassNoRepeat-v0"
 FREECELL, BLUFF = "FreeCellSupermoveNoRepeat-v0", "FiftyTwoBluff-v0"

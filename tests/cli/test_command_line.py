@@ -83,6 +83,7 @@ def test_an_agent_imports_its_sibling_when_it_plays(run_cli):
     assert run_cli("eval", *agent_that_runs("import sibling"))[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "name"),
     [
@@ -103,6 +104,7 @@ def test_a_failed_write_names_its_file(run_cli, monkeypatch, line, name):
     assert "No space" in errors
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no full device")
 def test_a_failed_record_names_its_file(run_cli):
     errors = run_cli("eval", "golf", "--agent", "random", "--record", "/dev/full")[2]
@@ -121,6 +123,7 @@ def test_an_output_that_would_destroy_another_is_refused_before_any_work(run_cli
     assert [path.name for path in Path().iterdir()] == ["mine.json"]
 
 
+@pytest.mark.slow
 def test_a_name_that_the_user_did_not_give_replaces_no_file(run_cli):
     save_games(run_cli)
     for name in ("games.html", "bluff.html"):
@@ -161,6 +164,7 @@ with heard_while_compiling(), global_compiler_lock:
 """
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_command_that_is_compiling():
     done = subprocess.run([sys.executable, "-c", WHILE_COMPILING], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (130, "", "")

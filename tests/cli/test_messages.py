@@ -9,6 +9,7 @@ from card_agents.bluffing.right_play.exploitability import LOWER_BOUND
 from card_envs import InputError, kit
 
 
+@pytest.mark.slow
 def test_a_result_and_a_report_print_briefly():
     result = card_agents.evaluate("random", "go_fish", games=100)
     assert f"100 games, win_rate={result.win_rate:.4f}" in str(result) and len(str(result)) < 100

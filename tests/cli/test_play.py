@@ -163,6 +163,7 @@ def test_every_move_is_in_the_file_before_the_next_is_asked_for(game, play, tmp_
     assert Replay(on_disk[-1].games[-1]).finish()["ending"] == "unfinished"
 
 
+@pytest.mark.slow
 def test_a_killed_game_is_in_the_file(tmp_path):
     path = tmp_path / "games.jsonl"
     line = [sys.executable, "-m", "card_agents", "play", *map(str, FREECELL), "--record", path]

@@ -24,6 +24,7 @@ def pages_with(language):
 
 
 # Python hides the three ignored kinds from users.
+@pytest.mark.slow
 @pytest.mark.filterwarnings(
     "error",
     "ignore::DeprecationWarning",
@@ -69,6 +70,7 @@ def tricks(tmp_path, monkeypatch):
     del sys.modules["tricks"], sys.modules["tricks.rules"]
 
 
+@pytest.mark.slow
 def test_the_table_game_in_the_manual_passes_its_checks_and_can_be_revealed(tricks):
     exec(tricks, {})
     batch = make_batch("tricks", seed=0)

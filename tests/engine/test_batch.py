@@ -146,6 +146,7 @@ def test_a_masked_action_moves_nothing_in_a_solitaire_and_warns_once():
     assert positions(batch) == before
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::card_envs.IllegalActionWarning")
 @pytest.mark.parametrize("game", ["go_fish", "fifty_two", "fan_tan"])
 def test_a_masked_action_plays_a_uniform_legal_one_at_a_table(game):
@@ -280,6 +281,7 @@ def test_a_game_whose_deal_is_none_is_shuffled():
     assert batch.position(0) == batch.position(1)
 
 
+@pytest.mark.slow
 def test_the_environments_import_nothing_heavy():
     script = (
         "import sys, gymnasium, card_envs; gymnasium.make('card_envs/Golf-v0').reset();"

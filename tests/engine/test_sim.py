@@ -29,6 +29,7 @@ def loop_for(game):
     return follow
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [("freecell", {"no_repeat": True, "max_steps": 25}), ("fan_tan", {})],
@@ -54,6 +55,7 @@ def test_it_steps_a_record_as_a_batch_does(game, options):
     assert len(endings) == (2 if options else 1)
 
 
+@pytest.mark.slow
 def test_it_deals_by_the_key_and_resamples_only_what_is_hidden():
     sim = kit.sim_for("golf")
 
@@ -73,6 +75,7 @@ def test_it_deals_by_the_key_and_resamples_only_what_is_hidden():
     assert (games["depth"][0] != games["depth"][1]).any()
 
 
+@pytest.mark.slow
 def test_a_full_history_is_not_written_past():
     batch = card_envs.make_batch("freecell", seed=0, no_repeat=True)
     batch.reset()
@@ -97,6 +100,7 @@ def calls_for(game):
     return call
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiled", [True, False])
 @pytest.mark.parametrize(
     ("game", "options"),

@@ -15,6 +15,7 @@ def observations(threads):
     return np.array([batch.step(batch.sample_actions()).observation for _ in range(200)])
 
 
+@pytest.mark.slow
 def test_several_callers_may_each_use_threads_at_once():
     with ThreadPoolExecutor(3) as callers:
         found = list(callers.map(observations, (2, 3, 7)))

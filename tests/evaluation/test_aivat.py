@@ -20,6 +20,7 @@ def width(interval):
     return interval[1] - interval[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "rival", "options"),
     [
@@ -40,6 +41,7 @@ def test_it_needs_five_times_fewer_games_and_changes_none(agent, rival, options)
     assert errors_from_zero(result.luck) < 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [DUEL, {"num_players": 9, "max_hands": 1}], ids=str)
 def test_luck_has_a_mean_of_zero_even_with_wrong_values(options, monkeypatch):
     """Nine players run out of cards, and shuffle a new stock."""
@@ -57,6 +59,7 @@ def test_luck_has_a_mean_of_zero_even_with_wrong_values(options, monkeypatch):
     assert errors_from_zero(result.luck) < 3
 
 
+@pytest.mark.slow
 def test_where_the_truth_is_known_it_is_inside_the_narrower_interval():
     """Copies of one agent win nothing from each other."""
     about = {"opponents": "bluffer", "aivat": True, **DUEL}
@@ -65,6 +68,7 @@ def test_where_the_truth_is_known_it_is_inside_the_narrower_interval():
     assert low < 0 < high < low + 0.03
 
 
+@pytest.mark.slow
 def test_the_command_compares_agents_by_it(run_cli, tmp_path):
     line = "eval fifty_two -o num_players=2 --agent tight --agent loose --games 200 --aivat"
     status, out, _ = run_cli(*line.split(), "--opponent", "tight", "--out", tmp_path / "out.json")
@@ -87,6 +91,7 @@ def test_what_it_cannot_value_is_refused(agent, game, options, cause):
         card_agents.evaluate(agent, game, 10, aivat=True, **options)
 
 
+@pytest.mark.slow
 def test_the_lab_narrows_its_intervals_by_it_and_so_does_its_log(tmp_path):
     pytest.importorskip("pyarrow")
     about = {"opponents": "equilibrium", "hands": 12_000, "response_hands": 0, **DUEL}
@@ -106,6 +111,7 @@ def test_the_lab_narrows_its_intervals_by_it_and_so_does_its_log(tmp_path):
         assert abs(sum(wide) - sum(narrow)) / 2 < 0.75 * width(wide)  # Three standard errors.
 
 
+@pytest.mark.slow
 def test_an_agent_that_is_unlike_its_stand_in_blows_up_no_interval():
     """Without a record to read, `heuristic` would let the book's pots grow for ever."""
     about = {"opponents": "heuristic", "aivat": True}
@@ -123,6 +129,7 @@ def at_random(kind):
     return kind(like.game, like.options, 0)
 
 
+@pytest.mark.slow
 def test_being_asked_about_the_model_uses_up_none_of_an_agents_chance():
     plain, result = (
         card_agents.evaluate(at_random(AtRandom), "fifty_two", 100, opponents="tight", aivat=aivat)
@@ -131,6 +138,7 @@ def test_being_asked_about_the_model_uses_up_none_of_an_agents_chance():
     assert np.array_equal(plain.returns, result.returns)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [1 / 46, np.nan])
 def test_probabilities_that_are_none_over_the_legal_actions_are_refused(share):
     class Misreports(AtRandom):

@@ -54,6 +54,7 @@ def test_a_class_on_both_sides_has_one_instance_for_each():
     assert len(BUILT) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "game", "about"),
     [
@@ -84,6 +85,7 @@ def test_a_worker_builds_the_agent_once_for_all_jobs_of_an_evaluation():
     assert len(BUILT) == 2  # One to check the evaluation, and the worker's.
 
 
+@pytest.mark.slow
 def test_a_sweep_builds_the_agent_once_to_check_it_and_once_to_play(run_cli, tmp_path):
     line = "sweep", "golf", "--agent", NAME, "--games", 40, "--serial", "--out", tmp_path / "sweep"
     assert run_cli(*line)[0] == 0
@@ -106,6 +108,7 @@ def test_an_agents_result_does_not_depend_on_who_else_is_listed(run_cli):
     assert first["mean_steps"] == second["mean_steps"] == alone["mean_steps"]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:Other starts anew")
 def test_the_lab_builds_a_class_once():
     measured(Counted, 50, opponents="tight", control=True, **DUEL)

@@ -29,6 +29,7 @@ def pairs_run(tmp_path_factory):
     return train(tiny("go_fish", options={"reward": "pairs"}), tmp_path_factory.mktemp("r")).folder
 
 
+@pytest.mark.slow
 def test_an_agent_made_under_other_options_plays_by_those_that_it_meets():
     usual = card_agents.load("heuristic", "klondike")
     result = card_agents.evaluate(usual, "klondike", 600, passes=None)
@@ -105,6 +106,7 @@ def test_a_ready_made_agent_plays_the_game_that_is_asked_for(game, options):
         assert np.array_equal(card_agents.evaluate(agent, game, 20, **options).returns, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "shown"),
     [
@@ -160,6 +162,7 @@ class Slow:
         return turn.masks.argmax(axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["random", Slow])
 @pytest.mark.parametrize(("game", "players"), [("go_fish", 2), ("fan_tan", 4), ("fifty_two", 6)])
 def test_the_seatings_of_a_deal_share_no_batch_and_no_row(agent, game, players):
@@ -210,6 +213,7 @@ def test_the_interval_of_a_pooled_win_rate_is_of_shares():
     assert middle["win_rate_interval"] == (0, 1)
 
 
+@pytest.mark.slow
 def test_runs_are_pooled_by_config(run_cli, tmp_path):
     short = [train(tiny("golf", seed=seed), tmp_path / str(seed)).folder for seed in range(3)]
     config = tiny("golf")

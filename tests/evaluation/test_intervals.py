@@ -16,6 +16,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 COVERAGE = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", COVERAGE["made_up_cases"](), ids=str)
 def test_each_kind_covers(case):
     """The benchmark asks for 92% of many trials. These few may fall short of that by chance."""
@@ -56,6 +57,7 @@ def test_no_win_in_a_solitaire_is_no_proof_that_there_is_none():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["go_fish", "fan_tan", "FiftyTwo-v0", "FiftyTwoBluff-v0"])
 def test_against_its_own_copies_an_interval_holds_its_mean_and_zero(game):
     def lowest(observations, masks):
@@ -67,6 +69,7 @@ def test_against_its_own_copies_an_interval_holds_its_mean_and_zero(game):
         assert low <= 0 <= high and low <= summary["mean_return"] <= high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cap", ["none", 10**6])
 def test_a_pot_that_runs_away_gets_the_median_and_no_interval(run_cli, cap):
     line = f"eval FiftyTwo-v0 --agent tight --agent heuristic --opponent loose -o match_cap={cap}"
@@ -77,6 +80,7 @@ def test_a_pot_that_runs_away_gets_the_median_and_no_interval(run_cli, cap):
     assert f"(no interval; median {tight['median_return']:.3f})" in run_cli(*line.split())[1]
 
 
+@pytest.mark.slow
 def test_a_pot_with_no_cap_keeps_its_interval_where_the_tail_is_light():
     summary = card_agents.evaluate("loose", "FiftyTwo-v0", 6000, opponents="tight").summary()
     assert not summary["heavy_tails"] and summary["mean_return_interval"][0] > 3
@@ -88,6 +92,7 @@ def test_an_ordinary_mean_has_its_interval(game):
     assert result.summary()["mean_return_interval"] and not can_run_away(result.options)
 
 
+@pytest.mark.slow
 def test_heavy_tails_are_told_from_light_ones_and_from_rare_wins():
     random = np.random.default_rng(0)
     for deals in (30, 300, 30_000):

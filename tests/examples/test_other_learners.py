@@ -22,6 +22,7 @@ def ppo():
     return runpy.run_path(str(EXAMPLES / "ppo_all_seats.py"))
 
 
+@pytest.mark.slow
 def test_plain_ppo_learns(ppo, capsys):
     ppo["main"](["--updates", "16", "--games", "12000"])
     before, after = intervals(capsys.readouterr().out)
@@ -50,6 +51,7 @@ def test_plain_ppo_returns_add_up_to_each_seats_rewards_from_that_turn_on(ppo):
         assert turn["advantage"] + turn["value"] == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_rllib_learns_on_legal_moves_and_stays_on_loopback():
     for module in ("ray", "tree", "lz4", "ormsgpack", "tensorboardX", "pydantic", "pandas"):
         pytest.importorskip(module)
@@ -61,6 +63,7 @@ def test_rllib_learns_on_legal_moves_and_stays_on_loopback():
     assert after[0] > 0.09 > before[1]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
 def test_torchrl_learns(capsys):
     pytest.importorskip("torchrl")

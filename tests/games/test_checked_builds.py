@@ -9,6 +9,8 @@ import pytest
 
 from card_envs.games import GAMES
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 WITH_BOUNDS = """
 import card_envs, sys, tests.conftest

@@ -109,6 +109,7 @@ def test_a_secret_coin_shows_to_no_other_seat():
             assert (everything_for(one, seat) == everything_for(other, seat)) == is_secret
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(["fifty_two"]))
 def test_other_seats_cards_show_nowhere_before_the_showdown(game, options):
     rng, one, other = random.Random(0), make(game, **options), make(game, **options)

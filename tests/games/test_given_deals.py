@@ -28,6 +28,7 @@ def played(batch, *moves):
     return batch.position(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases())
 def test_a_first_position_is_a_deal_and_a_later_one_is_refused(game, options):
     if options.get("wilds") == "random":
@@ -51,6 +52,7 @@ def test_a_first_position_is_a_deal_and_a_later_one_is_refused(game, options):
                 assert twin.position(0) == batch.position(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["klondike", "freecell", "la_belle_lucie"])
 def test_cards_that_went_home_at_the_deal_may_stay_there(game):
     batch = card_envs.make_batch(game, 64, seed=0, auto_foundation="safe")

@@ -36,6 +36,7 @@ def by_rank(row):
 THREE = "AC 2C 3C", "AD 4C 5C", "2D 4D 6C"
 
 
+@pytest.mark.slow
 def test_openspiels_games_replay_turn_for_turn(shared_data):
     games = [json.loads(line) for line in shared_data("go_fish_books.jsonl").open("rb")]
     assert len(games) == 107

@@ -80,6 +80,7 @@ def everything_for(env, seat):
     return arrays, env.rewards, env.information_state(seat), copies_of(env, 1, seat).position(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(GAMES))
 def test_swapping_cards_that_a_seat_has_not_seen_changes_nothing_that_it_gets(game, options):
     rng, env, twin = random.Random(0), make(game, **options), make(game, **options)
@@ -112,6 +113,7 @@ def first_deal(game, batch, index, deal, moves):
     return deal | {"hands": hands, "stock": deck[dealt:]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(GAMES))
 def test_the_same_moves_lead_to_a_resampled_game_and_look_the_same(game, options):
     rng, env = random.Random(1), make(game, **options)

@@ -61,16 +61,17 @@ def follow_model(game, options, steps):
             assert step.won[0] == (model.returns() == [1.0])
 
 
-@pytest.mark.parametrize(("game", "options"), cases())
+@pytest.mark.parametrize(("game", "options"), cases(later_marks=pytest.mark.slow))
 def test_the_engine_plays_like_the_plain_model(game, options):
     follow_model(game, options, STEPS)
 
 
-@pytest.mark.parametrize(("game", "options"), cases())
+@pytest.mark.parametrize(("game", "options"), cases(later_marks=pytest.mark.slow))
 def test_the_shared_properties_hold(game, options):
     check_options(GAMES[game], options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases())
 def test_a_resampled_game_holds_every_card_once(game, options):
     batch = card_envs.make_batch(game, 16, seed=2, **options)
@@ -105,6 +106,7 @@ def test_resampling_changes_what_is_hidden(game):
         assert guess != real
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [
@@ -125,6 +127,7 @@ def test_resampling_changes_la_belle_lucies_later_shuffles_alone():
         assert guess["columns"] != real["columns"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
 def test_the_observation_gives_back_all_that_the_player_knows(game, options):
     batch = card_envs.make_batch(game, seed=4, **options)

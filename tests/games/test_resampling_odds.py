@@ -103,6 +103,7 @@ def go_fish_by_rejection(record, made, seat, tries=100_000):
     return go_fish_from(decks, record, made)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "seed", "moves"),
     [
@@ -151,6 +152,7 @@ def test_late_in_go_fish_the_real_hands_pass_for_resampled_ones(options):
     assert (np.abs(differences.mean(axis=0)) < 4 * differences.std(axis=0) / WORLDS**0.5).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "seed", "moves"),
     [

@@ -45,6 +45,7 @@ def assert_wins(env, line):
     assert not steps[-1][4]["action_mask"].any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "group_moves"),
     [("freecell_ms.jsonl", "single"), ("freecell_ms_supermove.jsonl", "supermove")],
@@ -57,6 +58,7 @@ def test_numbered_freecell_deals_are_microsofts_and_their_lines_win(shared_data,
             assert_wins(env, row["moves"])
 
 
+@pytest.mark.slow
 def test_black_hole_solvers_golf_lines_win(shared_data):
     for row in rows(shared_data("golf.jsonl")):
         dealt = start("golf", row["number"]).position()
@@ -66,6 +68,7 @@ def test_black_hole_solvers_golf_lines_win(shared_data):
             assert_wins(start("golf", row["number"], must_play=False, **options), line)
 
 
+@pytest.mark.slow
 def test_solvitaires_klondike_lines_win(shared_data):
     options = {"passes": None, "worry_back": True, "auto_foundation": "none", "max_steps": 10**5}
     for row in rows(shared_data("klondike.jsonl")):
@@ -230,6 +233,7 @@ def test_only_a_thoughtful_player_sees_hidden_cards_swapped(game, thoughtful):
     assert (envs[0].information_state(0) == envs[1].information_state(0)) != thoughtful
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", SOLITAIRES)
 def test_a_number_gives_one_game_everywhere(game):
     env = start(game, 617)

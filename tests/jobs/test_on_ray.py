@@ -30,6 +30,7 @@ def nodes():
             nodes.shutdown()
 
 
+@pytest.mark.slow
 def test_a_local_instance_stays_on_loopback_and_gives_the_figures_of_eval(run_cli, tmp_path):
     asked = "golf", "--agent", "random", "--agent", "heuristic", "--games", 5000, "--json"
     output = run_python_on_loopback(
@@ -39,6 +40,7 @@ def test_a_local_instance_stays_on_loopback_and_gives_the_figures_of_eval(run_cl
     assert json.loads(output) == json.loads(run_cli("eval", *asked)[1])
 
 
+@pytest.mark.slow
 def test_a_killed_node_loses_no_finished_run_and_its_own_is_resumed(
     nodes, run_cli, tmp_path, monkeypatch
 ):
@@ -81,6 +83,7 @@ def test_a_killed_node_loses_no_finished_run_and_its_own_is_resumed(
     assert json.loads(there) == json.loads(run_cli("eval", *trained)[1])
 
 
+@pytest.mark.slow
 def test_a_job_that_fails_or_keeps_killing_its_worker_stops_no_other(nodes, tmp_path):
     class Job:
         cpus = 1
@@ -115,6 +118,7 @@ def test_an_address_without_a_cluster_is_refused_at_once(run_cli, tmp_path):
         assert "looks like HOST:6379" in run_cli(*asked, address)[2]
 
 
+@pytest.mark.slow
 def test_a_users_algorithm_travels_to_a_node_that_has_other_files(
     nodes, run_cli, tmp_path, monkeypatch
 ):

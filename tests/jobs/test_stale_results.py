@@ -62,6 +62,7 @@ def results_in(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("result.json")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "changed"),
     [
@@ -96,6 +97,7 @@ def test_a_sweep_gives_the_figure_of_the_present_code(sweep, command, tmp_path, 
     assert len(results_in(tmp_path / "out" / "stale")) == 1
 
 
+@pytest.mark.slow
 def test_a_model_that_compiled_code_reads_counts_too(sweep, tmp_path):
     load = "import safetensors.numpy as st\nmodel = st.load_file('my.safetensors')['low'].item\n"
     write(tmp_path, {"my_agent.py": load + BY_MODEL})
@@ -106,6 +108,7 @@ def test_a_model_that_compiled_code_reads_counts_too(sweep, tmp_path):
     assert figures[0] != figures[1]
 
 
+@pytest.mark.slow
 def test_a_model_that_is_dated_in_the_future_counts_too(sweep, tmp_path):
     write(tmp_path, {"my_agent.py": READ_MODEL + BY_MODEL, "model.txt": "low"})
     os.utime(tmp_path / "model.txt", (time.time() + 3600,) * 2)
@@ -114,6 +117,7 @@ def test_a_model_that_is_dated_in_the_future_counts_too(sweep, tmp_path):
     assert sweep(*ASKED, "--agent", "my_agent:act")[1] != old
 
 
+@pytest.mark.slow
 def test_settings_count_outside_the_working_folder_too(sweep, tmp_path, tmp_path_factory):
     path = tmp_path_factory.mktemp("elsewhere") / "settings.json"
     write(tmp_path, {"my_agent.py": READ_MODEL.replace("model.txt", path.as_posix()) + BY_MODEL})
@@ -124,6 +128,7 @@ def test_settings_count_outside_the_working_folder_too(sweep, tmp_path, tmp_path
     assert figures[0] != figures[1]
 
 
+@pytest.mark.slow
 def test_a_module_that_another_agent_has_loaded_counts_too(sweep, tmp_path):
     files = {"my_one.py": "from my_helper import act\n", "my_helper.py": CHOOSE.format(LOWEST)}
     write(tmp_path, files | {"my_two.py": "act = __import__('my_hel' + 'per').act\n"})
@@ -133,6 +138,7 @@ def test_a_module_that_another_agent_has_loaded_counts_too(sweep, tmp_path):
     assert "Moved 2 jobs " in sweep(*asked)[2]
 
 
+@pytest.mark.slow
 def test_an_edit_repeats_only_the_agents_that_use_the_file(sweep, tmp_path):
     lazy = LAZILY.format("import my_helper")
     files = {"my_one.py": lazy, "my_two.py": lazy, "my_helper.py": CHOOSE.format(LOWEST)}
@@ -145,6 +151,7 @@ def test_an_edit_repeats_only_the_agents_that_use_the_file(sweep, tmp_path):
     assert "Moved 2 jobs " in sweep(*asked)[2]
 
 
+@pytest.mark.slow
 def test_a_file_that_an_agent_writes_itself_is_no_input(sweep, tmp_path):
     log = "with open('log.txt', 'a') as log:\n    log.write('.')\nopen('log.txt').close()\n"
     write(tmp_path, {"my_agent.py": log + CHOOSE.format(LOWEST)})
@@ -152,6 +159,7 @@ def test_a_file_that_an_agent_writes_itself_is_no_input(sweep, tmp_path):
     assert "Moved" not in sweep(*ASKED, "--agent", "my_agent:act")[2]
 
 
+@pytest.mark.slow
 def test_code_that_is_edited_while_it_runs_does_not_pass_for_the_new_code(sweep, tmp_path):
     edit = f"import pathlib\npathlib.Path(__file__).write_text({CHOOSE.format(HIGHEST)!r})\n"
     write(tmp_path, {"my_agent.py": edit + CHOOSE.format(LOWEST)})
@@ -171,10 +179,11 @@ def test_the_rules_of_an_outside_game_count(tmp_path, monkeypatch, request):
         sources = code.sources()
     assert changed_files(sources) == []
     path.write_text(source + "RATE = 2\n", encoding="utf-8")
-    assert changed_files(sources) == [path.as_posix()]
+    assert changed_files(sources) == [path.name]
     assert digest_of_game(GAMES["edited"]) != before
 
 
+@pytest.mark.slow
 def test_an_edited_opponent_is_met_again_and_the_training_is_kept(sweep, tmp_path):
     from tests.learning.tiny import tiny_file
 
@@ -188,6 +197,7 @@ def test_an_edited_opponent_is_met_again_and_the_training_is_kept(sweep, tmp_pat
     assert status == 0 and new != old and checkpoint.read_bytes() == trained
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "lacking", "is_stale"),
     [

@@ -135,6 +135,7 @@ def test_a_mistake_gets_one_line_and_makes_no_folder(run_cli, tmp_path, argument
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_without_the_extra_the_command_names_it(tmp_path):
     program = (
         "import sys; sys.modules['torch'] = sys.modules['stable_baselines3'] = None;"
@@ -145,6 +146,7 @@ def test_without_the_extra_the_command_names_it(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_mean_with_no_interval_comes_with_its_median(run_cli, tmp_path):
     line = "train", tiny_file(tmp_path, "FiftyTwo-v0"), "--games", 60, "--out", tmp_path / "run"
     printed = run_cli(*line)[1]

@@ -43,6 +43,7 @@ def trained_on(device):
     return model.learn(32), env
 
 
+@pytest.mark.slow
 def test_the_card_policy_learns_and_plays_on_another_device_as_on_the_cpu(lazy):
     (here, env), (there, _) = trained_on("cpu"), trained_on(lazy)
     assert there.policy.device.type == lazy

@@ -20,6 +20,7 @@ def tiny(**changes):
     return load_config("fifty_two", method="mmd", steps=2000, mmd=settings).replace(**changes)
 
 
+@pytest.mark.slow
 def test_it_learns_the_threshold_of_guts(tmp_path):
     """With three players the best 1 - 2^(-1/2) of the hands stay: those from 0.707 up."""
     guts = {"num_players": 3, "betting": "coin", "max_draw": 0, "max_hands": 1}
@@ -53,6 +54,7 @@ def test_returns_go_to_their_seats_and_exploration_is_undone():
     assert weights.tolist() == [1, 0]
 
 
+@pytest.mark.slow
 def test_a_run_that_ctrl_c_stops_in_an_update_ends_like_an_unbroken_one(tmp_path, monkeypatch):
     config = tiny(options={"session_games": 2, "wilds": "dealer"})
     unbroken = outcome(train(config, tmp_path / "unbroken"))

@@ -80,6 +80,7 @@ def test_a_model_with_the_card_policy_saves_and_loads_as_any_other(tmp_path):
     assert loaded.policy.actor.card_head.equal(model.policy.actor.card_head)
 
 
+@pytest.mark.slow
 def test_a_few_seconds_of_klondike_bring_more_cards_home_than_random_play(tmp_path):
     run = train(load_config("klondike", steps=100_000), tmp_path)
     trained = card_agents.evaluate(run.folder, "klondike", 500)
@@ -87,6 +88,7 @@ def test_a_few_seconds_of_klondike_bring_more_cards_home_than_random_play(tmp_pa
     assert trained.against(random)["mean_return_lead_interval"][0] > 0
 
 
+@pytest.mark.slow
 def test_the_example_script_trains_and_reports(capsys):
     script = runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/train_sb3.py"))
     script["main"](steps=1, games=20)

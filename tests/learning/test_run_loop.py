@@ -45,6 +45,7 @@ def test_a_folder_holds_the_config_versions_log_curve_and_checkpoints(tmp_path):
     assert len(log.Scalars("train/value_loss")) == 13
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "changes"),
     [
@@ -74,6 +75,7 @@ def test_a_run_that_is_killed_and_interrupted_ends_like_an_unbroken_one(
     assert outcome(train(config.replace(seed=1), tmp_path / "other"))[0] != unbroken[0]
 
 
+@pytest.mark.slow
 def test_ctrl_c_drops_the_update_under_way_and_loses_no_other(tmp_path, monkeypatch):
     config = tiny("golf", 7)
     unbroken = outcome(train(config, tmp_path / "unbroken"))
@@ -157,6 +159,7 @@ def test_a_run_has_one_trainer_at_a_time(tmp_path):
         train(tiny("golf"), tmp_path, resume=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [

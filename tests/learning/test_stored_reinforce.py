@@ -54,6 +54,7 @@ def test_training_is_refused_and_names_td(run_cli, tmp_path, monkeypatch, line):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_a_finished_sweep_still_gives_its_results(run_cli, tmp_path, monkeypatch):
     write_run(tmp_path / "run", golf)
     line = "sweep", tmp_path / "run/config.toml", "--seeds", 1, "--games", 5, "--serial", "--json"

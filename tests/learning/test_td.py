@@ -54,6 +54,7 @@ def press_ctrl_c(*_):
     signal.raise_signal(signal.SIGINT)
 
 
+@pytest.mark.slow
 def test_it_learns(tmp_path):
     train(tiny_td(steps=500_000, td={"games": 32, "checkpoint_steps": 10**6}), tmp_path / "run")
     train(tiny_td(steps=1, td={"learning_rate": 0}), tmp_path / "untrained")
@@ -92,6 +93,7 @@ def test_a_run_shows_progress_and_leaves_its_config_curve_log_and_checkpoints(tm
     assert "100%" in bar and f"{steps[-1]:,} steps, win rate" in bar
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threads", [2, 3])
 def test_the_number_of_threads_changes_nothing(tmp_path, unbroken, threads, monkeypatch):
     play, playing = TdTrainer._play, set()
@@ -126,6 +128,7 @@ def test_a_run_that_is_stopped_and_changes_its_threads_ends_like_an_unbroken_one
     assert outcome(train(tiny_td(threads=2), tmp_path, resume=True)) == unbroken
 
 
+@pytest.mark.slow
 def test_a_kill_in_the_middle_of_a_checkpoint_loses_only_that_one(tmp_path, unbroken):
     script = """
 import os, sys
@@ -190,6 +193,7 @@ def test_a_game_in_training_ends_at_the_lower_step_limit(tmp_path):
         assert last["steps"] == 3 * last["games"]
 
 
+@pytest.mark.slow
 def test_memory_stays_flat(tmp_path):
     held = []
 
@@ -208,6 +212,7 @@ def test_memory_stays_flat(tmp_path):
     assert held[-1] - held[1] < 50_000
 
 
+@pytest.mark.slow
 def test_the_core_alone_trains_evaluates_and_loads_a_run(tmp_path):
     script = f"""
 import sys

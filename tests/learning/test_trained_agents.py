@@ -95,6 +95,7 @@ def test_the_shipped_networks_are_small_and_come_with_their_configs(game):
         assert Config.of(read_checkpoint(path).metadata["config"]) == load_config(path.stem)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [*TABLE_GAMES, "FiftyTwoBluff-v0"])
 def test_learned_beats_random_play(game):
     summary = card_agents.evaluate("learned", game, 1000).summary()

@@ -19,6 +19,7 @@ def edited(source, old, new):
     return source.replace(old, new)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -187,12 +188,14 @@ def faulty(register):
     return register("faulty", source, solitaire=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "cause"), (OF_WORLDS | OTHERS).items())
 def test_check_game_names_a_fault(faulty, fault, cause):
     with pytest.raises(AssertionError, match=cause):
         check_game(faulty, fault=fault)
 
 
+@pytest.mark.slow
 def test_check_game_passes_the_same_game_without_a_fault(faulty):
     assert check_game(faulty) is None
 

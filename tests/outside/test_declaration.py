@@ -20,6 +20,7 @@ def with_macro_moves(*lines):
     return "\n\n@kit.rule\ndef macro_moves(game, moves):\n" + "".join(f"    {x}\n" for x in lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -87,6 +88,7 @@ def test_too_many_values_for_each_card_are_refused(register, tripeaks_source, tm
         train(load_config(name, method="td", steps=100), tmp_path)
 
 
+@pytest.mark.slow
 def test_check_game_finds_what_a_declaration_gives_away(register, tripeaks_source, monkeypatch):
     """One game serves for each fault, since its declaration only ever runs as plain Python."""
     source = (

@@ -48,6 +48,7 @@ def high_card(register):
     return register("high_card", source, solitaire=False)
 
 
+@pytest.mark.slow
 def test_a_solitaire_passes_the_checks_and_has_its_environments(peaks):
     check_game(peaks)
     check_env(gymnasium.make("peaks/Game-v0", render_mode="ansi").unwrapped, skip_render_check=True)
@@ -68,6 +69,7 @@ def test_it_gets_plain_move_names_deals_and_pictures(peaks):
     assert "waste_top" in env.picture("ansi") and env.picture("svg").startswith("<svg")
 
 
+@pytest.mark.slow
 def test_its_search_beats_random_play_and_its_solver_wins(peaks):
     found, base = (
         card_agents.evaluate(each, peaks, 60) for each in ("search,nodes=1000", "random")
@@ -80,6 +82,7 @@ def test_its_search_beats_random_play_and_its_solver_wins(peaks):
     assert card_agents.evaluate("oracle", peaks, 1).win_rate == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["peaks", "high_card"])
 def test_every_command_takes_it(game, request, run_cli, tmp_path, monkeypatch):
     pytest.importorskip("torch")
@@ -128,6 +131,7 @@ def test_every_command_takes_it(game, request, run_cli, tmp_path, monkeypatch):
     assert np.array_equal(*moves)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Observation")
 def test_a_table_game_passes_the_checks_and_has_a_plain_state(high_card):
     check_game(high_card, num_players=4)
@@ -165,6 +169,7 @@ def installed(folder, entry_points):
     return run
 
 
+@pytest.mark.slow
 def test_the_installed_example_is_found_and_an_edit_to_a_helper_counts(tmp_path):
     project = tomllib.loads((EXAMPLE / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     run = installed(tmp_path, project["entry-points"]["card_envs.games"] | {"gone": "not_there"})

@@ -24,6 +24,7 @@ def every_return(batch):
         yield from (reward + rest for rest in every_return(batch))
 
 
+@pytest.mark.slow
 def test_a_score_that_can_fall_ends_as_high_as_it_can(register, tripeaks_source):
     game = register("costly_peaks", tripeaks_source + COSTLY_DRAWS)
     best = [max(every_return(one_game(game, deal, max_steps=6))) for deal in range(1, 25)]

@@ -13,6 +13,8 @@ from card_envs import kit
 from card_envs.games import GAMES
 from card_envs.testing import check_game
 
+pytestmark = pytest.mark.slow
+
 JACK = 10
 SEAT_1_PEEKS, DEALS_A_CARD_TWICE, THE_LOSER_WINS = 1, 2, 3
 

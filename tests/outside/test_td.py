@@ -15,6 +15,8 @@ from card_envs.games import GAMES
 from card_envs.kit import kernel, macro_move, members, scratch_copy, sim_for
 from tests.outside.hi_lo import SWITCH, TURN
 
+pytestmark = pytest.mark.slow
+
 DRAW = 52
 MACRO_MOVES = """
 

@@ -25,6 +25,7 @@ def played(game, options, **arguments):
         step = batch.step([action := moves[eager(moves, rng)]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases())
 def test_a_plain_function_rebuilds_the_features_from_a_seats_raw_observations(game, options):
     twin = make_batch(game, seed=3, **options)
@@ -44,6 +45,7 @@ def test_a_plain_function_rebuilds_the_features_from_a_seats_raw_observations(ga
             assert (part == ours).all(), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases())
 def test_neither_a_raw_observation_nor_a_history_changes_with_the_hidden_cards(game, options):
     batch, world = (make_batch(game, 8, seed=5, observation="raw", **options) for _ in range(2))
@@ -66,6 +68,7 @@ def in_sight(position, options):
     return [card for pile in (*columns, fanned, position.get("cells", [])) for card in pile]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
 def test_a_solitaires_raw_observation_tells_only_of_the_cards_in_sight(game, options):
     options = {name: value for name, value in options.items() if name != "thoughtful"}
@@ -84,6 +87,7 @@ def moves_told(game, parts):
     return np.isin(parts["news"][:, 1], range(1, tables.SHOWDOWN + 1)).sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(TABLES))
 def test_a_seat_is_told_of_the_moves_from_its_last_one_on_and_of_no_older(game, options):
     if game == "fifty_two":  # So that every move is public at once.

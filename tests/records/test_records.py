@@ -30,6 +30,7 @@ def replay(run_cli, tmp_path):
     return replay
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_an_evaluation_replays_to_its_own_returns(game, tmp_path):
     options = {"max_steps": 150} if GAMES[game].solitaire else {"num_players": 3}
@@ -123,6 +124,7 @@ def test_replay_says_that_a_file_is_cut_off(replay):
     assert status == 0 and "Checked 1 game " in out and "cut off in line 2" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "content",
     [

@@ -71,6 +71,7 @@ print(imported())
 """
 
 
+@pytest.mark.slow
 def test_the_code_for_old_files_is_imported_only_when_one_is_opened():
     command = [sys.executable, "-c", WITHOUT_OLD_FILES, STORED / "tight.pkl.gz"]
     done = subprocess.run(command, capture_output=True, text=True)

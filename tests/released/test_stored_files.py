@@ -81,6 +81,7 @@ def test_a_file_gives_what_it_gave_the_release(path):
     assert reading(path) == READINGS[path]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["go_fish", "fan_tan", "fifty_two"])
 def test_a_pickled_table_of_searchers_plays_on_legally(game):
     env = unpickled(f"pickles/one_seat/{game}-search.pkl.gz")
@@ -90,6 +91,7 @@ def test_a_pickled_table_of_searchers_plays_on_legally(game):
 
 
 # runs/klondike is of the method `reinforce`, which only plays.
+@pytest.mark.slow
 @pytest.mark.parametrize("run", ["runs/go_fish", "runs/golf", "runs/golf_mlp"])
 def test_a_run_goes_on_from_its_weights(run):
     curve, config = content(f"{run}/curve.csv"), config_of(run)
@@ -114,6 +116,7 @@ def test_a_finished_sweep_gives_its_results_from_its_folder(run_cli, line):
     assert jobs == {path: path.stat().st_mtime_ns for path in jobs}
 
 
+@pytest.mark.slow
 def test_a_stopped_sweep_goes_on_from_its_checkpoint(run_cli):
     run = Path("sweeps/training/runs/default/seed-1")
     for path in (run / "result.json", max(checkpoints(run)), "sweeps/training/results.csv"):
@@ -128,6 +131,7 @@ def test_a_stopped_sweep_goes_on_from_its_checkpoint(run_cli):
     assert (row["seeds"], row["games"]) == (2, 40)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", COMMANDS["results"][1:], ids=lambda line: outs(line)[0])
 def test_an_evaluation_writes_the_figures_that_the_release_wrote(run_cli, line):
     assert_written_again(run_cli, line, outs(line))
@@ -152,6 +156,7 @@ def test_a_log_gives_the_report_that_the_release_wrote(run_cli):
     assert_written_again(run_cli, line, outs(line))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", [path for path in READINGS if path.startswith("records/")])
 def test_saved_games_replay_and_take_further_ones(run_cli, path):
     (line,) = (line for line in COMMANDS["records"] if line.endswith(path))

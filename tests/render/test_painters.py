@@ -73,6 +73,7 @@ def test_an_unknown_seat_or_mode_is_refused():
         Viewer("rgb")
 
 
+@pytest.mark.slow
 def test_record_video_writes_every_frame(tmp_path, pygame):
     moviepy = pytest.importorskip("moviepy")
     env = gym.wrappers.RecordVideo(gym.make(GOLF, render_mode="rgb_array"), tmp_path / "videos")
@@ -121,6 +122,7 @@ def test_frames_survive_another_librarys_pygame_quit(pygame):
     assert picture(after("golf", 7, [], max_steps=77), None, "rgb_array").any()
 
 
+@pytest.mark.slow
 def test_only_pixels_need_pygame_and_its_absence_names_the_extra():
     script = f"""
 import sys

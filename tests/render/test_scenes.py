@@ -42,6 +42,7 @@ def assert_tidy(scene):
         assert min(across, min(one[3], other[3]) - max(one[1], other[1])) <= 0, (one, other)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), CASES)
 def test_a_seat_sees_the_same_whatever_is_hidden_from_it(game, options):
     """A painter is handed nothing but the scene, so equal scenes are equal pictures."""
@@ -91,6 +92,7 @@ def test_a_showdown_stays_on_the_table_for_the_next_hand():
     assert plain(batch).count("showed") == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), CASES)
 def test_nothing_leaves_the_frame_or_lies_on_another_pile(game, options):
     for batch in random_game(game, options):

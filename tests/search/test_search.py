@@ -41,6 +41,7 @@ def test_a_world_that_is_undecided_for_one_candidate_counts_for_none():
     assert best_candidate(2, lambda alive, worlds: Sample(values[:, alive], 10), 10) == 0
 
 
+@pytest.mark.slow
 def test_a_game_with_no_help_gets_a_search_that_beats_random_play():
     plain = card_agents.load(Search, "golf")
     plain.nodes = 1000

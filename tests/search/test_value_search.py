@@ -30,6 +30,7 @@ def decisions(game, agent, steps):
         step = batch.step(agent.act(batch))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["Klondike-v0", "KlondikeOpen-v0"])
 def test_a_line_is_legal_in_every_world_and_shows_a_card_only_at_its_end(game):
     agent, longest = card_agents.load("search,nodes=1000", game), 0
@@ -122,6 +123,7 @@ def test_in_a_set_of_worlds_each_hidden_spot_gets_each_hidden_card_once(game):
     assert len(np.unique(spots, axis=0)) == len(spots)
 
 
+@pytest.mark.slow
 def test_search_takes_the_network_of_a_run(tmp_path):
     folder = train(load_config("golf", method="td", steps=1), tmp_path / "run").folder
     own = card_agents.evaluate("search", "golf", 300, nodes=500, run=folder, **TUNING)
@@ -162,6 +164,7 @@ def test_a_copy_of_search_on_a_run_needs_the_run_no_more(game, tmp_path):
         assert np.array_equal(card_agents.evaluate(other, game, 4, **TUNING).steps, first.steps)
 
 
+@pytest.mark.slow
 def test_learned_and_search_need_no_extra():
     script = """
 import sys

@@ -154,6 +154,7 @@ def read_back(game, path, **options):
     return game.notation.position(record)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", WRITERS)
 def test_each_programs_board_is_read_at_every_move_of_a_won_game(game, tmp_path):
     path = tmp_path / "board"
@@ -169,6 +170,7 @@ def test_each_programs_board_is_read_at_every_move_of_a_won_game(game, tmp_path)
         assert solve(game, read_deal(path, GAMES[game]), **OPTIONS[game]).verdict == "won"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"wrap": True}, {"kings_block": True}])
 def test_the_top_of_golfs_waste_is_enough_after_any_play(options):
     batch, golf = make_batch("golf", 8, seed=0, autoreset=False, **options), GAMES["golf"]

@@ -37,6 +37,7 @@ def test_it_plays_for_cards_also_when_only_a_win_is_paid():
     assert (paid_for_wins.returns == paid_for_wins.won).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [
@@ -65,6 +66,7 @@ def test_the_unpruned_search_brings_no_more_cards_home(game, options):
     assert compared >= 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [
@@ -80,6 +82,7 @@ def test_it_makes_the_most_of_a_few_steps(game, options):
     assert max(best) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [

@@ -27,6 +27,7 @@ def test_freecell_agrees_with_freecell_solver(shared_data, name, group_moves):
         check("freecell", row["number"], row["solvable"], group_moves=group_moves)
 
 
+@pytest.mark.slow
 def test_freecell_needs_the_published_fewest_cells(shared_data):
     for line in shared_data("freecell_fewest_cells.txt").read_text().splitlines()[::2000]:
         number, cells = map(int, line.split())
@@ -34,6 +35,7 @@ def test_freecell_needs_the_published_fewest_cells(shared_data):
         check("freecell", number, False, group_moves="supermove", cells=cells - 1)
 
 
+@pytest.mark.slow
 def test_golf_agrees_with_black_hole_solver(shared_data):
     for row in rows_of(shared_data("golf.jsonl"), 1):
         for rules, winnable in row["solvable"].items():

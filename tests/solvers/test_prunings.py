@@ -12,6 +12,7 @@ from tests.cases import SOLITAIRES, cases
 from tests.solvers.playing import OPEN, live_deals, lost_by_one_move, solve_unpruned, wins
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
 def test_a_won_line_wins_in_the_environment(game, options):
     options = options | {"max_steps": 1000}
@@ -26,6 +27,7 @@ def test_a_won_line_wins_in_the_environment(game, options):
     assert won
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [
@@ -58,6 +60,7 @@ def test_the_unpruned_search_wins_no_position_that_is_called_lost(game, options)
     assert verdicts["lost"] >= 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["golf", "la_belle_lucie"])
 def test_the_unpruned_search_gives_the_same_verdicts_on_whole_deals(game):
     options = {"cycles": 2} if game == "la_belle_lucie" else {}

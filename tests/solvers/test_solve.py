@@ -20,6 +20,7 @@ def test_microsofts_one_lost_deal_is_lost_but_not_under_the_books_rules():
     assert wins("freecell", 11982, solve("freecell", 11982).moves)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [("klondike", OPEN), ("freecell", {"cells": 2}), ("golf", {}), ("la_belle_lucie", {})],
@@ -41,6 +42,7 @@ def test_running_out_of_memory_is_unknown():
     assert solution.verdict == "unknown"
 
 
+@pytest.mark.slow
 def test_a_search_that_is_cut_off_in_depth_is_not_lost(monkeypatch):
     assert solve("golf", 2, wrap=True, must_play=False).verdict == "won"
     monkeypatch.setattr(GolfSearch, "method", GolfSearch.method._replace(most_rows=5))

@@ -18,6 +18,7 @@ def after(game, moves, seed=3, **options):
     return env
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "options"), cases(SOLITAIRES))
 def test_a_game_goes_on_from_any_of_its_positions_as_it_would_have(game, options):
     options = options | ({"no_repeat": False} if "no_repeat" in options else {})
@@ -40,6 +41,7 @@ def test_a_game_goes_on_from_any_of_its_positions_as_it_would_have(game, options
                 break
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", SOLITAIRES)
 def test_a_pool_takes_no_position_for_a_deal(game):
     env, positions = make(game), []
@@ -93,6 +95,7 @@ def test_an_impossible_position_is_refused_and_the_game_goes_on(game, key, chang
     assert env.position() == position
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", SOLITAIRES)
 def test_a_garbled_position_is_refused_or_plays_with_a_whole_deck(game):
     random, env = np.random.default_rng(0), after(game, 4)

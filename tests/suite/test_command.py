@@ -83,6 +83,7 @@ def rows_of(path):
     return list(csv.DictReader(path.read_text().splitlines()))
 
 
+@pytest.mark.slow
 def test_a_run_gives_its_tables_and_figures_and_marks_overspending(suite, tmp_path):
     asked = "--algorithm", "mine:train", "--algorithm", "mine:_greedy_", *BOTH, "--steps", 100
     status, output, _ = suite(*asked, "--json")
@@ -107,6 +108,7 @@ def test_a_run_gives_its_tables_and_figures_and_marks_overspending(suite, tmp_pa
         assert "overspent" in (out / f"{name}.svg").read_text()
 
 
+@pytest.mark.slow
 def test_a_failed_run_is_reported_loses_no_other_and_alone_is_repeated(suite, tmp_path, no_plots):
     asked = "--algorithm", "mine:train", *BOTH, "--steps", 10, "--seeds", 2, "--json"
     (tmp_path / "broken").touch()
@@ -132,6 +134,7 @@ def test_a_folder_keeps_its_budget(suite, no_plots):
     assert "was started with steps = 5" in suite(*asked, "--steps", 6)[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed", ["mine.py", "my_helper.py"])
 def test_seeds_of_old_and_new_code_are_never_pooled(suite, tmp_path, no_plots, changed):
     lazy = "def train(task, seed):\n    import my_helper\n    return my_helper.AGENT or 'random'\n"
@@ -147,6 +150,7 @@ def test_seeds_of_old_and_new_code_are_never_pooled(suite, tmp_path, no_plots, c
     assert len(list(tmp_path.glob("out/stale/1/runs/*/*/*/result.json"))) == 2
 
 
+@pytest.mark.slow
 def test_finished_runs_that_the_results_leave_out_are_told_of(suite, no_plots):
     asked = "--algorithm", "mine:idle", "--task", "Golf-v0", "--steps", 5
     suite(*asked, "--seeds", 3)
@@ -154,6 +158,7 @@ def test_finished_runs_that_the_results_leave_out_are_told_of(suite, no_plots):
         suite(*asked, "--seeds", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "cause", "failed"),
     [
@@ -170,6 +175,7 @@ def test_a_run_fails_with_its_cause(suite, tmp_path, name, cause, failed):
     assert [each["task"] for each in failures if cause in each["traceback"]] == failed
 
 
+@pytest.mark.slow
 def test_the_stored_references_stand_beside_a_user_and_are_not_run(suite, tmp_path, no_plots):
     output = suite("--algorithm", "ppo", "--algorithm", "mine:idle", *BOTH, "--json")[1]
     whole = json.loads(output)

@@ -27,6 +27,7 @@ class Recall(gymnasium.Env):
         return np.eye(3, dtype=np.float32)[2], *outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("keeps_state", "share"), [(True, 1), (False, 0.5)])
 def test_it_learns_what_needs_memory_only_with_it(keeps_state, share):
     settings = ppo.Settings(

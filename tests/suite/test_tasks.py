@@ -21,6 +21,7 @@ def test_the_tasks_of_a_version_never_change():
     assert (VERSION, digest[:12]) == (1, "7581b2961f89")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 def test_random_play_scores_0_and_the_reference_1(task):
     assert make_batch(task.id).options.observation == {"play": "features"}.get(task.track, "raw")
@@ -86,6 +87,7 @@ def learner(name):
     return importlib.import_module(f"card_agents.suite.algorithms.{name}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REFERENCES)
 def test_a_reference_learns_within_its_budget(name):
     (spec,) = find_tasks(["FiftyTwoBluff-v0"])
@@ -95,6 +97,7 @@ def test_a_reference_learns_within_its_budget(name):
     assert task.steps_spent <= task.steps and spec.score(result.mean_return) > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [1, 17, 40, 2100])
 @pytest.mark.parametrize("name", REFERENCES)
 def test_a_reference_keeps_to_any_budget(name, steps):

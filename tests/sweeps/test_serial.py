@@ -33,6 +33,7 @@ def sweep(run_cli, tmp_path):
     return lambda *arguments: run_cli("sweep", *arguments, "--serial", "--out", tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_a_grid_ends_with_a_row_and_a_curve_for_each_setting(sweep, tmp_path):
     config, out = tiny_config(tmp_path), tmp_path / "out"
     asked = "--steps", 512, "--seeds", 2, "--grid", "learning_rate=1e-3, 0.01", "-o", "wrap=true"
@@ -88,6 +89,7 @@ def test_the_run_of_a_search_travels_with_its_jobs(sweep, run_cli, tmp_path):
     assert storage.read_result(tmp_path / "job").agent == agent
 
 
+@pytest.mark.slow
 def test_more_seeds_join_a_sweep_and_other_settings_are_refused(sweep, tmp_path):
     asked, first = (tiny_config(tmp_path), "--steps", 256), tmp_path / "out/runs/default/seed-0"
     (alone,) = json.loads(sweep(*asked, "--seeds", 1, "--json")[1])["settings"]
@@ -112,6 +114,7 @@ def test_a_table_games_evaluation_equals_that_of_eval(sweep, run_cli):
     assert json.loads(sweep(*asked)[1]) == json.loads(run_cli("eval", *asked)[1])
 
 
+@pytest.mark.slow
 def test_only_the_failed_jobs_are_tried_again(sweep, tmp_path, monkeypatch):
     name = f"{__name__}:breaks_on_a_short_batch"
     asked = "golf", "--agent", name, "--agent", "random", "--games", 1
@@ -205,6 +208,7 @@ def test_a_curve_weighs_updates_by_their_games_and_needs_every_seed():
     assert points.tolist() == [[2, 0.5, 0, 1], [100, 0.5, 0.5, 0.5]]
 
 
+@pytest.mark.slow
 def test_a_serial_evaluation_imports_neither_ray_nor_minari_nor_torch(tmp_path):
     script = """
 import sys

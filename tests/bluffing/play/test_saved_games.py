@@ -40,6 +40,7 @@ def without_gains(rows):
     return [{k: v for k, v in row.items() if not k.startswith(("gain", "first_"))} for row in rows]
 
 
+@pytest.mark.slow
 def test_an_evaluations_saved_games_give_the_report_that_its_play_gives(tmp_path):
     played = measure_bluffs("loose", opponents=OPPONENTS, hands=100, response_hands=0, **TABLE)
     games = played.tables["play"][0]["games"]
@@ -95,6 +96,7 @@ def test_one_sessions_intervals_are_over_its_games_and_say_so(run_cli, tmp_path)
         assert "of that session alone" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("people", [2, 29, 30])
 @pytest.mark.parametrize("same_cards", [False, True])
 def test_intervals_are_over_sessions_however_few(bluff_on, people, same_cards):

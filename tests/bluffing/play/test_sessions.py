@@ -7,6 +7,8 @@ from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import CALL, STAY
 from tests.bluffing.planted import Planted, is_near, measured, row_of, rows_of
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("pyarrow")
 TABLE = {"num_players": 2, "max_hands": 3, "session_games": 10}
 

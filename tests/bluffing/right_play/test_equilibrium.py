@@ -15,6 +15,8 @@ from card_agents.games.fifty_two.theory.probing import stages_of
 from card_envs.games.fifty_two.actions import FOLD, PAT, STAY
 from card_envs.games.fifty_two.options import Options
 
+pytestmark = pytest.mark.slow
+
 LIMIT = {"num_players": 2, "betting": "limit", "match_cap": 8}
 GUTS = {"max_draw": 0, "max_hands": 1, "wilds": ()}
 

@@ -27,6 +27,7 @@ def folder(player, tmp_path):
     return tmp_path / "run"
 
 
+@pytest.mark.slow
 def test_the_folder_plays_as_the_agent_did_under_its_own_options(player, folder):
     loaded = card_agents.load(folder, "fifty_two")
     assert loaded.options == player.options
@@ -40,6 +41,7 @@ def test_the_folder_plays_as_the_agent_did_under_its_own_options(player, folder)
         assert [row["kind"] for row in csv.DictReader(file)] == [r["kind"] for r in player.curve]
 
 
+@pytest.mark.slow
 def test_the_command_line_takes_the_folder(run_cli, folder):
     status, out, _ = run_cli("eval", "fifty_two", "--agent", str(folder), "--games", "9", "--json")
     assert status == 0 and "limit" in out

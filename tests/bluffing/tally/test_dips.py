@@ -23,6 +23,7 @@ def test_a_narrow_dip_is_found_wherever_it_lies(start):
     assert (row["dip_from"], row["dip_below"]) == pytest.approx((start, start + 0.08), abs=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rate_at",
     [

@@ -21,6 +21,7 @@ def noisy():
     return measured(agent, 12_000, opponents=others)
 
 
+@pytest.mark.slow
 def test_opening_is_told_from_facing_a_bet(noisy):
     opening, facing = rows_of(noisy, "by_spot")
     assert (opening["spot"], facing["spot"]) == ("opening", "facing_bet")
@@ -33,6 +34,7 @@ def test_opening_is_told_from_facing_a_bet(noisy):
     assert opening["chances"] + facing["chances"] == row_of(noisy, "bluffs")["chances"]
 
 
+@pytest.mark.slow
 def test_each_sides_calls_and_the_share_of_bluffs_are_recovered(noisy):
     opening, facing = rows_of(noisy, "by_spot")
     assert is_near(opening, "opponents_call_rate", 0.7)
@@ -59,6 +61,7 @@ def test_a_polarized_range_is_told_from_noise(noisy):
     assert noise["strong_excess_low"] > 0
 
 
+@pytest.mark.slow
 def test_a_dip_inside_one_third_of_the_hands_is_found():
     def opens(spots, seen):
         return np.where((spots.equity > 0.7) & (spots.equity < 0.8), 0.05, 0.5)
@@ -78,6 +81,7 @@ def test_the_interval_of_a_difference_covers_it_where_deals_move_both_shares():
     assert 0.92 < covered / 400 < 0.98
 
 
+@pytest.mark.slow
 def test_equilibrium_stands_beside_its_own_figures():
     options = {"num_players": 2, "max_hands": 1, "max_draw": 0}
     report = measured("equilibrium", 10_000, with_equilibrium=True, first_deal=10**6, **options)
@@ -133,6 +137,7 @@ class KeepsTheWrongFour(Textbook):
         return [max(members(hand), key=lambda card: (wilds >> card % 13 & 1, high_rank(card)))]
 
 
+@pytest.mark.slow
 def test_a_textbooks_draws_are_no_bluffs():
     for agent in (Textbook(lambda spots, seen: 0, **SHORT), "heuristic"):
         report = measured(agent, opponents="loose", hands=3000, **SHORT)
