@@ -25,6 +25,7 @@ def test_keys_branch_as_splitmix64_counts():
     assert branch(0, 0) % 2**64 == 0xE220A8397B1DCDAF
 
 
+@pytest.mark.slow
 def test_a_shuffle_puts_any_card_in_any_place():
     counts, deck = np.zeros((52, 52)), np.zeros(52, np.int64)
     for key in range(1500):

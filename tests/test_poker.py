@@ -31,6 +31,7 @@ def names(hand):
     return [NAMES[card] for card in hand]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wilds", COUNTS)
 def test_all_hands_fall_into_the_known_counts(all_hands, wilds):
     classes = hand_class(evaluate_hands(all_hands, wilds))

@@ -145,6 +145,7 @@ def test_bounds_checks_cover_both_ends_of_a_vector(reach, size):
             checked(row, start)
 
 
+@pytest.mark.slow
 def test_no_two_threads_take_the_same_number():
     @numba.njit(nogil=True)
     def take_many(counter, taken):

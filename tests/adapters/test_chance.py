@@ -54,6 +54,7 @@ def test_copies_differ_only_if_made_before_the_first_reset(make, clone):
     assert deals(clone(env)) == deals(env)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 def test_forks_made_before_the_first_reset_differ():
     for make in EVERY_KIND.values():

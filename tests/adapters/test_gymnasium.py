@@ -17,6 +17,7 @@ IDS = [env_id for game in SOLITAIRES for env_id in GAMES[game].ids]
 GOLF = "card_envs/Golf-v0"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env_id", IDS)
 def test_gymnasiums_checker_passes(env_id):
     env = gym.make(env_id).unwrapped

@@ -37,6 +37,7 @@ def test_pettingzoos_checkers_pass(game, players):
     assert env.state() in env.state_space
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"betting": "limit", "wilds": "dealer"}])
 @pytest.mark.parametrize("players", table_sizes("fifty_two"))
 def test_pettingzoos_parallel_checkers_pass(players, options):

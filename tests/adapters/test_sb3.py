@@ -135,6 +135,7 @@ def with_int8_space(env):
     return env
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS_IN)
 def test_the_rollout_buffer_holds_what_the_policy_acted_on(way):
     assert_trains_on_what_it_saw(learner(VecNormalize(WAYS_IN[way]())))

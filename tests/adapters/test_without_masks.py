@@ -80,6 +80,7 @@ def test_a_function_that_tells_no_legal_action_is_refused(reply, message):
         card_agents.evaluate(without_masks(lambda seen: np.array([reply] * len(seen))), "golf", 9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["DQN", "RecurrentPPO"])
 def test_a_saved_maskless_model_is_evaluated_by_its_likeliest_legal_action(name, tmp_path):
     contrib, sb3 = pytest.importorskip("sb3_contrib"), pytest.importorskip("stable_baselines3")

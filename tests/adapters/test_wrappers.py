@@ -44,6 +44,7 @@ def test_torchrl_makes_an_environment_by_its_id(env_id):
     assert len(env.rollout(5, break_when_any_done=False)) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrap", [without_masks, MaskInObservation])
 def test_torchrl_rolls_out_a_wrapped_environment(wrap):
     env = pytest.importorskip("torchrl.envs").GymWrapper(wrap(gym.make(GOLF, max_steps=3)))

@@ -193,6 +193,7 @@ def test_the_switch_holds_for_our_agents_too_and_changes_no_loaded_one():
         measured("random", "no")
 
 
+@pytest.mark.slow
 def test_eval_has_the_switch_and_shows_it(run_cli):
     line = "eval freecell --agent heuristic --agent random --games 5"
     assert "loop_guard" not in run_cli(*line.split())[1]

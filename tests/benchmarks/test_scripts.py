@@ -112,6 +112,7 @@ def test_solving_a_row_again_agrees_with_the_stored_verdicts(tmp_path):
     assert new["verdicts"] == stored["verdicts"][:10]
 
 
+@pytest.mark.slow
 def test_the_suites_anchors_are_measured_near_the_stored_ones(capsys):
     run("suite_references", "tasks", "--anchors", "--tiny")
     found = re.search(r"Golf-v0: random (.*)\nGolf-v0: heuristic (.*)", capsys.readouterr().out)

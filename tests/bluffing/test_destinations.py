@@ -47,6 +47,7 @@ def forbid(monkeypatch):
     return forbid
 
 
+@pytest.mark.slow
 def test_a_second_writer_of_a_log_is_refused_before_the_first_has_written(tmp_path, run_cli):
     refusals = []
 

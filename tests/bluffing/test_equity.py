@@ -56,6 +56,7 @@ def test_a_shape_settles_a_hands_strength(wilds):
         assert strengths[shapes[-1]] == strength
 
 
+@pytest.mark.slow
 def test_equity_without_a_draw_is_the_count_over_all_other_hands():
     hand = parse_pile("5H AH KH 7D 2C")
     theirs, mine = evaluate_hands(completions([], hand), BOOK), evaluate_hands(hand, BOOK)

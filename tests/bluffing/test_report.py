@@ -104,6 +104,7 @@ def test_pandas_and_polars_read_the_log_and_find_the_reports_counts(logged):
     assert frame.probabilities[:500].map(sum).tolist() == pytest.approx([1] * 500, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_the_log_has_the_declared_columns_and_each_is_filled(logged):
     table = read_log(logged[1]).read()
     assert table.column_names == [name for name in COLUMNS if name != "game_luck"]
@@ -118,6 +119,7 @@ def test_a_log_gives_the_same_report_again(logged):
     assert sum(map(len, deals)) == len(set.union(*deals)) == report.tables["play"][0]["deals"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["bluffer", "equilibrium"])
 def test_an_old_logs_figure_for_a_stand_in_is_not_called_exact(logged, agent, tmp_path):
     parquet = pytest.importorskip("pyarrow.parquet")
@@ -185,6 +187,7 @@ def test_where_the_pot_runs_away_antes_have_medians_and_no_intervals(cap, tmp_pa
         assert "(no interval; median " in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_few_games_of_many_hands_give_no_interval_for_a_hand():
     def folds(observations, masks):
         return masks.argmax(axis=1)

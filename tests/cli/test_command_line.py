@@ -66,6 +66,7 @@ def test_a_bug_in_an_agent_keeps_its_traceback(run_cli, line, kind):
     assert any(entry.path.name == "mine.py" for entry in caught.traceback)
 
 
+@pytest.mark.slow
 def test_a_sweep_shows_the_traceback_of_a_bug(run_cli):
     status, _, errors = run_cli("sweep", *agent_that_runs("len(None)"), "--serial", "--out", "s")
     assert status == 2

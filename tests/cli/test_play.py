@@ -42,6 +42,7 @@ def play(run_cli, monkeypatch, tmp_path):
     return play
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_a_whole_game_is_played_and_saved(game, play):
     flags = ("--seed", 3, "-o", "max_steps=30") if GAMES[game].solitaire else RANDOM_TABLE
@@ -137,6 +138,7 @@ def test_no_card_or_coin_of_another_seat_is_shown_before_the_showdown(play):
     assert not re.search(r"player_.*(stay|fold)", screen.partition("> stay")[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_every_move_is_in_the_file_before_the_next_is_asked_for(game, play, tmp_path, monkeypatch):
     """So no signal can lose one, not even a kill."""

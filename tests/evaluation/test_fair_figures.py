@@ -37,6 +37,7 @@ def test_an_agent_made_under_other_options_plays_by_those_that_it_meets():
     assert card_agents.evaluate(usual, "klondike", 10).options["passes"] == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "game", "options"),
     [
@@ -79,6 +80,7 @@ def test_a_users_subclass_that_cannot_adapt_warns():
         card_agents.evaluate(card_agents.load(Mine, "golf"), "golf", 2, wrap=True)
 
 
+@pytest.mark.slow
 def test_an_id_fixes_every_option_and_only_a_bare_name_takes_the_runs(pairs_run, run_cli):
     def reward_in(*line):
         return json.loads(run_cli(*line, "--games", 8, "--json")[1])["options"]["reward"]

@@ -168,6 +168,7 @@ def test_a_drawn_card_that_ended_the_turn_is_not_of_the_rank_asked_for():
     assert hands.any(axis=0).all()
 
 
+@pytest.mark.slow
 def test_go_fish_hands_come_as_often_as_under_a_fair_shuffle():
     env = go_fish_table("AC 2C 3C", "4C 5C 6C", draws="9H TH JH")
     moves = ["ask 1 A", "ask 0 4", "ask 1 2"]

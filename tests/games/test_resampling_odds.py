@@ -130,6 +130,7 @@ def test_go_fish_against_rejection_sampling(options, seed, moves):
     assert_same_means(described(worlds), described(kept[:20_000]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"num_players": 2}, {"num_players": 6, "hand_size": 8}])
 def test_late_in_go_fish_the_real_hands_pass_for_resampled_ones(options):
     """With pairs, random play tells nothing beyond the rules, so the real game is a fair sample."""

@@ -85,6 +85,7 @@ def test_klondike_means_ppo_unless_a_method_is_given(run_cli, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_resume_keeps_a_runs_method_and_finds_the_latest_of_a_given_one(run_cli, tmp_path):
     file = tiny_file(tmp_path, "golf")
     assert run_cli("train", file)[0] == 0

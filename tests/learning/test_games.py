@@ -29,6 +29,7 @@ def endings(games, steps):
         paid[ended] = 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("skip", [False, True])
 @pytest.mark.parametrize("game", ["klondike", "go_fish", "fan_tan", "fifty_two"])
 def test_a_games_rewards_are_those_of_the_learners_own_seat(game, skip):

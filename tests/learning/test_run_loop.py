@@ -95,6 +95,7 @@ def test_ctrl_c_drops_the_update_under_way_and_loses_no_other(tmp_path, monkeypa
     assert outcome(train(config, tmp_path / "broken", resume=True)) == unbroken
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_the_update_that_ends_a_period_keeps_the_log_of_actions(tmp_path, monkeypatch):
     config = tiny("fan_tan", 5)
     unbroken = outcome(train(config, tmp_path / "unbroken"))

@@ -166,6 +166,7 @@ def test_a_budget_in_minutes_follows_the_clock_over_all_sittings(tmp_path, monke
     assert all(np.diff([row["seconds"] for row in curve]) > 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("layer", "value"), [("hidden", np.nan), ("output", 3e38)])
 def test_a_loss_that_is_not_finite_stops_the_run_at_its_last_good_checkpoint(
     tmp_path, unbroken, layer, value

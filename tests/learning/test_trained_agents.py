@@ -52,6 +52,7 @@ def test_a_checkpoint_of_another_shape_is_named(tmp_path):
         card_agents.load(tmp_path, "golf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["cards", "mlp"])
 @pytest.mark.parametrize("greedy", [False, True])
 def test_a_loaded_run_weighs_moves_as_the_trained_policy_does(tmp_path, policy, greedy):

@@ -43,6 +43,7 @@ def test_golf_agrees_with_black_hole_solver(shared_data):
             check("golf", row["number"], winnable, must_play=False, **options)
 
 
+@pytest.mark.slow
 def test_klondike_agrees_with_solvitaire(shared_data):
     for row in rows_of(shared_data("klondike.jsonl"), 3):
         deal = {key: value for key, value in row.items() if key not in ("solvable", "moves")}

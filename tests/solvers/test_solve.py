@@ -60,6 +60,7 @@ def test_a_deal_that_plays_itself_is_won():
     assert solve("freecell", deal, auto_foundation="safe") == ("won", [], 0)
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_redeals_after_a_given_deal():
     deal = one_game("la_belle_lucie", 1, auto_foundation="none").position(0)
     lines = {seed: solve("la_belle_lucie", deal, seed=seed).moves for seed in range(30)}
@@ -87,6 +88,7 @@ def test_another_games_record_is_refused():
         solver_for(GAMES["golf"]).solve(one_game("klondike", 1).state_of(0))
 
 
+@pytest.mark.slow
 def test_the_stored_verdicts_are_the_solvers():
     rule_sets = verdicts.read_rule_sets(verdicts.PATH)
     assert rule_sets

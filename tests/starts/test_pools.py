@@ -29,6 +29,7 @@ def dealt(game, **how):
     return env
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", SOLITAIRES)
 def test_every_new_game_is_from_the_pool_until_that_changes(game):
     later = dealt(game, seed=3)

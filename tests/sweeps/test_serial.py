@@ -51,6 +51,7 @@ def test_a_grid_ends_with_a_row_and_a_curve_for_each_setting(sweep, tmp_path):
     assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_seeds_that_all_win_nothing_do_not_prove_that_none_can(sweep, tmp_path):
     asked = "--steps", 64, "--seeds", 2, "--games", 5, "--json"
     (setting,) = json.loads(sweep(tiny_config(tmp_path), *asked)[1])["settings"]
@@ -58,6 +59,7 @@ def test_seeds_that_all_win_nothing_do_not_prove_that_none_can(sweep, tmp_path):
     assert setting["win_rate_interval"] == list(share_interval(0, 5))
 
 
+@pytest.mark.slow
 def test_a_sweep_over_the_keys_of_td_gives_the_runs_that_train_does(sweep, tmp_path):
     asked = "golf", "--method", "td", "--steps", 3000, "--seeds", 2, "--games", 50, "--json"
     report = json.loads(sweep(*asked, "--grid", "td_lambda=0,0.9", "--grid", "td.games=8")[1])
@@ -70,6 +72,7 @@ def test_a_sweep_over_the_keys_of_td_gives_the_runs_that_train_does(sweep, tmp_p
     assert (tmp_path / "out" / "curves.png").exists()
 
 
+@pytest.mark.slow
 def test_the_run_of_a_search_travels_with_its_jobs(sweep, run_cli, tmp_path):
     folder = train(load_config("golf", method="td", steps=1), tmp_path / "run").folder
     agent = f"search,run={folder},nodes=50"
@@ -102,6 +105,7 @@ def test_more_seeds_join_a_sweep_and_other_settings_are_refused(sweep, tmp_path)
     assert storage.read_files(first) == before
 
 
+@pytest.mark.slow
 def test_the_seeds_start_at_the_configs(sweep, tmp_path):
     (tmp_path / "td.toml").write_text('game = "golf"\nmethod = "td"\nsteps = 1\nseed = 7')
     report = json.loads(sweep(tmp_path / "td.toml", "--seeds", 2, "--games", 5, "--json")[1])

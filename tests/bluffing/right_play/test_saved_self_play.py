@@ -49,6 +49,7 @@ def test_the_command_line_takes_the_folder(run_cli, folder):
     assert status == 2 and "cannot be trained or resumed" in err
 
 
+@pytest.mark.slow
 def test_nothing_is_overwritten(player, folder):
     before = contents(folder)
     with pytest.raises(InputError, match="is not empty"):

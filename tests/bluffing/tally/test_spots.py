@@ -46,6 +46,7 @@ def test_each_sides_calls_and_the_share_of_bluffs_are_recovered(noisy):
     assert is_near(opening, "bluff_share", 0.3 * weak / (0.3 * 0.8 + 0.2))
 
 
+@pytest.mark.slow
 def test_a_polarized_range_is_told_from_noise(noisy):
     def opens(spots, seen):
         return np.where(spots.percentile > 0.8, 1, 0.6 * (spots.percentile < 0.2))
