@@ -55,7 +55,7 @@ def test_training_and_playing_see_the_same_memory():
 
     def returns(first_deal, games):
         result = card_agents.evaluate(
-            ppo.Player(network), "GolfRaw-v0", games, first_deal=first_deal
+            ppo.RecurrentAgent(network), "GolfRaw-v0", games, first_deal=first_deal
         )
         return result.returns[:, 0].tolist()
 

@@ -192,7 +192,7 @@ def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
     return network
 
 
-class Player:
+class RecurrentAgent:
     """Plays the likeliest action, with a memory for each game and seat."""
 
     def __init__(self, network: Network) -> None:
@@ -213,7 +213,7 @@ class Player:
         return actions.numpy()
 
 
-def train(task: Any, seed: int, **changes: Any) -> Player:
+def train(task: Any, seed: int, **changes: Any) -> RecurrentAgent:
     settings = Settings(**changes)
     env = task.make_vec(min(settings.num_envs, max(task.steps // settings.rollout, 1)))
-    return Player(learn(env, task.steps, seed, settings))
+    return RecurrentAgent(learn(env, task.steps, seed, settings))

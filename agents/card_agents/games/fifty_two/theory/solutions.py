@@ -60,10 +60,10 @@ def write_solution(path: Path, stages: Stages, gain: float) -> None:
 
 
 def _read_solution(path: Path) -> tuple[Stages, float]:
-    _, arrays, facts = read_checkpoint(path)
-    for name, (dtype, shape) in facts["packed"].items():
+    _, arrays, metadata = read_checkpoint(path)
+    for name, (dtype, shape) in metadata["packed"].items():
         arrays[name] = np.frombuffer(lzma.decompress(arrays[name].data), dtype).reshape(shape)
-    return Stages(**arrays), facts.get("gain", 0.0)
+    return Stages(**arrays), metadata.get("gain", 0.0)
 
 
 def is_at_hand(options: Options) -> bool:
