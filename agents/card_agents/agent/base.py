@@ -212,9 +212,10 @@ class Agent:
         return actions
 
     def _probabilities_at(self, batch: Batch, rows: Array) -> Array:
-        found = probabilities_at(self, batch, batch.current(), rows)
+        step = batch.current()
+        found = probabilities_at(self, batch, step, rows)
         if found is None:
-            found = ask(self, batch, batch.current(), rows, with_probabilities=True)[1]
+            found = ask(self, batch, step, rows, with_probabilities=True)[1]
         if found is None:
             raise InputError(f"{self.name} gives actions, and cannot tell their probabilities")
         return found

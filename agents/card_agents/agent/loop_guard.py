@@ -6,7 +6,6 @@ step count. An undo or a new game thus drops the later ones, and asking twice ch
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -62,9 +61,6 @@ class LoopGuard:
 
     def __init__(self) -> None:
         self._histories = new_histories(0, 0)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return LoopGuard, ()  # A copy meets other batches.
 
     def allowed(self, batch: Batch, rows: Array, slots: Array, masks: Array) -> Array:
         """The masks of these games, less the moves that loop."""

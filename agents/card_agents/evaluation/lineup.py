@@ -30,6 +30,12 @@ def for_each_seat(game: Game, others: int, opponents: Any, default: str) -> tupl
     return tuple(listed * others if len(listed) == 1 else listed)
 
 
+def is_loaded(given: AgentLike, game: Game) -> bool:
+    """Whether the user gave a loaded agent, itself or as `module:name`."""
+    thing = imported(str(given)) if parse_name(given, game).module else given
+    return isinstance(thing, Agent)
+
+
 class Lineup(NamedTuple):
     """The measured agent, and then each distinct opponent.
 
@@ -37,7 +43,7 @@ class Lineup(NamedTuple):
     apart from them, so that a class on both sides has two instances, and no shared memory.
     """
 
-    given: list[AgentLike]
+    keeps_seed: list[bool]  # Of each agent: the user has loaded it, with a seed of its own.
     agents: list[Agent]
     numbers: Array  # The agent of each seat, from the measured agent's seat to the left.
 
@@ -46,10 +52,9 @@ class Lineup(NamedTuple):
         return [self.agents[number].name for number in self.numbers]
 
     def reseed(self, seeds: Iterable[int]) -> None:
-        """Seed the first agents anew. One that the user has loaded goes on with its own seed."""
-        for given, agent, seed in zip(self.given, self.agents, seeds, strict=False):
-            thing = imported(str(given)) if parse_name(given, agent.game).module else given
-            if not isinstance(thing, Agent):
+        """Seed the first agents anew."""
+        for agent, keeps_seed, seed in zip(self.agents, self.keeps_seed, seeds, strict=False):
+            if not keeps_seed:
                 agent.reseed(seed)
 
 

@@ -17,7 +17,13 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from card_agents.evaluation.lineup import Lineup, LoadedAgents, for_each_seat, identity_of
+from card_agents.evaluation.lineup import (
+    Lineup,
+    LoadedAgents,
+    for_each_seat,
+    identity_of,
+    is_loaded,
+)
 from card_agents.evaluation.parts import orders, split
 from card_agents.evaluation.result import Result
 from card_agents.evaluation.table import Table, Watcher
@@ -73,7 +79,8 @@ class Evaluation:
             agent = self.loaded.get(number, each, self.game, seed, self.loop_guard, self.options)
             agents.append(agent)
         numbers = [0] + [1 + [*distinct].index(identity_of(each)) for each in self.opponents]
-        self.loaded.latest = lineup = Lineup(given, agents, np.array(numbers))
+        keeps_seed = [is_loaded(each, agents[0].game) for each in given]
+        self.loaded.latest = lineup = Lineup(keeps_seed, agents, np.array(numbers))
         return lineup
 
     @functools.cached_property

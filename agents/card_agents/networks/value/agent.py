@@ -66,9 +66,6 @@ class ValueAgent(Agent):
         super().__init__(game, options, seed)
         self.value_function = value_function
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_greedy"}
-
     def play(self, turn: Turn) -> Array:
         return self._greedy.actions(turn, self.value_function.as_in_training(turn.snapshot.records))
 
