@@ -25,6 +25,9 @@ class Trainer(Protocol):
     def compile(self) -> None:
         """Do the slow work of a first update, before the clock starts. It learns nothing."""
 
+    def start_from(self, checkpoint: Checkpoint) -> None:
+        """Take another run's weights, which are the arrays of `Method.weights`, and no more."""
+
     def restore(self, checkpoint: Checkpoint) -> None: ...
 
     def update(self, steps: int, share_done: float) -> Update:

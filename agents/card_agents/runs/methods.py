@@ -24,6 +24,8 @@ class Method(NamedTuple):
         instead: If there is no trainer, what a user should do.
         libraries: The packages beyond the core that training uses.
         model_free: It learns from the game's own observations and rewards, as they are.
+        weights: The prefixes of the arrays that a run keeps along its whole length. They are all
+            that the player and `Trainer.start_from` read.
     """
 
     defaults: Callable[[Game], dict[str, Options]]
@@ -34,6 +36,7 @@ class Method(NamedTuple):
     instead: str = ""
     libraries: tuple[str, ...] = ()
     model_free: bool = False
+    weights: tuple[str, ...] = ()
 
 
 def _ppo_defaults(game: Game) -> dict[str, Options]:

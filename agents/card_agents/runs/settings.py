@@ -1,31 +1,83 @@
 """The tables that each training method has in a config."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
 from card_envs.errors import InputError, InputTypeError
-from card_envs.options import Flag, Number, OneOf, Options, Whole, option
+from card_envs.options import Flag, Kind, Number, OneOf, Options, Whole, option, read_typed_value
 
 MOST_ROLLOUT_STEPS = 2**21
+MOST_OPPONENTS = 16
+SELF = "self"  # Among the opponents, this name stands for the learner.
 _BETWEEN_CHECKPOINTS = "The number of steps between two checkpoints."
 _FALLING_RATE = "Adam's learning rate at the start. It falls to 0 over the run."
 
 
-class _Names:
-    def __str__(self) -> str:
-        return "a list of up to 16 agents' names"
+class Name:
+    """The kind of a key that names an agent or a run. A path counts as its text."""
 
-    def check(self, name: str, value: Any) -> tuple[str, ...]:
-        listed = isinstance(value, list | tuple) and len(value) <= 16
-        if not listed or not all(isinstance(each, str) for each in value):
+    def __str__(self) -> str:
+        return "a name or a path"
+
+    def check(self, name: str, value: Any) -> str:
+        if not isinstance(value, str | os.PathLike) or not str(value).strip():
+            hint = ": give a function or a class as 'module:name'" if callable(value) else ""
+            raise InputTypeError(f"{name} must be {self}, not {value!r:.60}{hint}")
+        return os.path.join(".", value) if isinstance(value, os.PathLike) else value.strip()
+
+    def read(self, text: str) -> str:
+        return text
+
+    def code(self, value: str) -> int:
+        return 0
+
+
+class _ForEachOpponent:
+    def __init__(self, kind: Kind, plural: str) -> None:
+        self.kind, self.plural = kind, plural
+
+    def __str__(self) -> str:
+        return f"a list of up to {MOST_OPPONENTS} {self.plural}"
+
+    def check(self, name: str, value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, list | tuple) or len(value) > MOST_OPPONENTS:
             raise InputTypeError(f"{name} must be {self}, not {value!r:.60}")
-        return tuple(each.strip() for each in value)
+        values = (read_typed_value(self.kind, each) for each in value)
+        return tuple(self.kind.check(f"each of {name}", each) for each in values)
 
     def read(self, text: str) -> list[str]:
         return [text]
 
-    def code(self, value: tuple[str, ...]) -> int:
+    def code(self, value: tuple[Any, ...]) -> int:
         return len(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opponents(Options):
+    """The keys of a method's table that say who plays the other seats in training."""
+
+    opponents: tuple[str, ...] = option(
+        (),
+        _ForEachOpponent(Name(), "agents' names"),
+        "The agents that play the other seats. The name `self` stands for the learner.",
+    )
+    opponent_weights: tuple[float, ...] = option(
+        (),
+        _ForEachOpponent(Number(0, 10**6), "numbers"),
+        "How often each of `opponents` plays, relative to the others. By default they are equal.",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        names, weights = self.opponents, self.opponent_weights
+        if weights and len(weights) != len(names):
+            raise InputError(
+                f"opponent_weights must have one number for each of opponents, "
+                f"so {len(names)} and not {len(weights)}"
+            )
+        if weights and not any(weights):
+            raise InputError("opponent_weights must have a number above 0")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,14 +127,20 @@ class PPO(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SelfPlay(Options):
+class SelfPlay(Opponents):
     pool_size: int = option(3, Whole(0, 64), "How many frozen copies of the learner are opponents.")
-    opponents: tuple[str, ...] = option((), _Names(), "Built-in agents that are opponents too.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (self.pool_size or self.opponents):
             raise InputError("with pool_size = 0, opponents must name an agent")
+        if SELF in self.opponents and not self.pool_size:
+            raise InputError(f"the opponent {SELF!r} needs frozen copies, but pool_size is 0")
+        if self.opponent_weights and self.pool_size and SELF not in self.opponents:
+            raise InputError(
+                "opponent_weights has no weight for the learner's frozen copies: "
+                f"add {SELF!r} to opponents, or set pool_size = 0"
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
