@@ -58,8 +58,8 @@ def make_sb3(game: str, num_envs: int = 1, **arguments: Any) -> "BatchVecEnv":
         game: A game's name, such as `"golf"`, or an environment id.
         num_envs: How many games run side by side.
         **arguments: The game's options, and any of these. `seed` seeds the first reset.
-            `opponents` is as in `make_one_seat`. `render_mode`, `illegal` and `starts` are as in
-            a single environment, and `num_threads` is as in `make_batch`.
+            `opponents` and `opponent_weights` are as in `make_one_seat`. `render_mode`, `illegal`
+            and `starts` are as in a single environment, and `num_threads` is as in `make_batch`.
 
     Returns:
         The `VecEnv`. Its observations are float32.
@@ -90,7 +90,8 @@ def make_one_seat(game: str, opponents: Any = None, **arguments: Any) -> "OneSea
         opponents: Who plays the other seats: anything that `card_agents.load` takes, or None for
             random play. Given a list, each game draws one entry for each other seat.
         **arguments: The game's options, and any of `render_mode`, `illegal` (by default
-            `"lenient"`) and `starts`.
+            `"lenient"`), `starts` and `opponent_weights`. The last is a list with a number for
+            each opponent, which says how often it is drawn, relative to the others.
 
     Returns:
         The environment. One step is a move of the learner, followed by the opponents' moves

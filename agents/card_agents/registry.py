@@ -13,6 +13,7 @@ from card_agents.agent.raw_games import reading_features
 from card_agents.agent.wrappers import RandomAgent, as_agent
 from card_agents.games import support_for
 from card_agents.networks.value.agent import ValueAgent
+from card_agents.runs.run import split_steps
 from card_agents.search.search import Search
 from card_agents.search.value_search import ValueSearch
 from card_agents.solvers.oracle import Oracle
@@ -86,7 +87,7 @@ class AgentName(NamedTuple):
 
     built_in: str | None = None  # Such as `search`,
     settings: Mapping[str, str] = {}  # with its settings as they were typed.
-    folder: Path | None = None  # A run's folder.
+    folder: Path | None = None  # A run's folder, with `@STEPS` if it was given.
     module: str | None = None  # The module of `module:name`.
 
     @property
@@ -108,7 +109,7 @@ def parse_name(agent: AgentLike, game: Game) -> AgentName:
     name, *typed = agent.split(",")
     if name in _entries(game):
         return AgentName(name, dict(each.partition("=")[::2] for each in typed))
-    if "/" in agent or os.sep in agent or (agent and Path(agent).is_dir()):
+    if "/" in agent or os.sep in agent or (agent and split_steps(Path(agent))[0].is_dir()):
         return AgentName(folder=Path(agent))
     if module := module_in(agent):
         return AgentName(module=module)
@@ -132,9 +133,10 @@ def load(
 
     Args:
         agent: The name of a built-in agent, such as `"heuristic"` or `"search,nodes=500"`; a
-            run's folder; a function from observations and masks to actions or probabilities; a
-            class or an object with `play(turn)`; or a Stable-Baselines3 model. A function, class,
-            object or model may also be named as `"module:name"`.
+            run's folder, or `"runs/a@500000"` for that run after about so many steps; a function
+            from observations and masks to actions or probabilities; a class or an object with
+            `play(turn)`; or a Stable-Baselines3 model. A function, class, object or model may
+            also be named as `"module:name"`.
         game: A game's name or an environment id. Under a game's name, a run plays with the
             options that it was trained with, except for those that you give.
         seed: The seed of the agent's own random choices.

@@ -125,6 +125,7 @@ class ManyGames(Adapter):
             *self.batch.options.as_dict(),
             "illegal",
             "opponents",
+            "opponent_weights",
             "starts",
             "np_random_seed",
         ):

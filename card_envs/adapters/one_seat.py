@@ -20,12 +20,14 @@ from card_envs.render import RENDER_FPS, RENDER_MODES
 class OneSeatEnv(FloatObservations, OneGame, gymnasium.Env[Array, np.int64]):
     """One seat of a table game, as `make_one_seat` and `gymnasium.make` give it.
 
-    Its `reset` and `step` are those of a solitaire, and its info also has the learner's `seat`.
+    Its `reset` and `step` are those of a solitaire. Its info also has the learner's `seat`, and the
+    `seating`, which says who plays each seat.
 
     Args:
         game: A game's name or an environment id.
         opponents: Who plays the other seats, as in `make_one_seat`.
         render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
+        opponent_weights: How often each opponent plays, as in `make_one_seat`.
         **options: The game's options, and also `illegal` (by default `"lenient"`) and `starts`.
 
     Attributes:
@@ -37,9 +39,14 @@ class OneSeatEnv(FloatObservations, OneGame, gymnasium.Env[Array, np.int64]):
     _last_generator: Any = None  # `np_random` as it was at the last reset.
 
     def __init__(
-        self, game: str, opponents: Any = None, render_mode: str | None = None, **options: Any
+        self,
+        game: str,
+        opponents: Any = None,
+        render_mode: str | None = None,
+        opponent_weights: Any = None,
+        **options: Any,
     ) -> None:
-        self._table = OneSeat(game, 1, opponents, **options)
+        self._table = OneSeat(game, 1, opponents, opponent_weights, **options)
         self._show(self._table.batch, render_mode)
         if self.batch.game.solitaire and opponents is not None:
             title = self.batch.game.title
@@ -98,4 +105,5 @@ class OneSeatEnv(FloatObservations, OneGame, gymnasium.Env[Array, np.int64]):
         if self.render_mode == "human":
             self.render()
         flags = {"won": seen.won.item(), "illegal": seen.illegal.item()}
-        return {"action_mask": seen.action_mask[0], "seat": int(self._table.seats[0]), **flags}
+        seats = {"seat": int(self._table.seats[0]), "seating": self._table.seatings()[0]}
+        return {"action_mask": seen.action_mask[0], **seats, **flags}

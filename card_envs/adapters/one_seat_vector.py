@@ -28,6 +28,7 @@ class OneSeatVectorEnv(NativeVectorEnv):
         render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
         copy: Has no effect, since each step returns new arrays.
         opponents: Who plays the other seats, as in `make_one_seat`.
+        opponent_weights: How often each opponent plays, as in `make_one_seat`.
         **options: The game's options, and also `illegal`, `num_threads` and `starts`.
     """
 
@@ -40,6 +41,7 @@ class OneSeatVectorEnv(NativeVectorEnv):
         render_mode: str | None = None,
         copy: bool = True,
         opponents: Any = None,
+        opponent_weights: Any = None,
         **options: Any,
     ) -> None:
         mode = read_mode(autoreset_mode)
@@ -47,22 +49,24 @@ class OneSeatVectorEnv(NativeVectorEnv):
         self._time_limit = np.inf
         if max_episode_steps not in (None, NO_TIME_LIMIT):
             self._time_limit = Whole(1, 10**9).check("max_episode_steps", max_episode_steps)
-        self._table = OneSeat(game, num_envs, opponents, **options)
+        self._table = OneSeat(game, num_envs, opponents, opponent_weights, **options)
         self._open(self._table.batch, mode, render_mode)
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._ended = np.zeros(self.num_envs, bool)
 
     @locked
-    def set_opponents(self, opponents: Any) -> None:
+    def set_opponents(self, opponents: Any, opponent_weights: Any = None) -> None:
         """Change the opponents at once, also in the games that are under way.
 
         Args:
             opponents: An opponent or a list of opponents, as in `make_one_seat`.
+            opponent_weights: How often each of them plays. By default they play equally often.
 
         Raises:
-            InputError: The list is empty, or an opponent cannot play this game.
+            InputError: The list is empty, the weights do not fit it, or an opponent cannot play
+                this game.
         """
-        self._table.set_opponents(opponents)
+        self._table.set_opponents(opponents, opponent_weights)
 
     @locked
     def reset(
@@ -133,6 +137,7 @@ class OneSeatVectorEnv(NativeVectorEnv):
 
     def _info(self, masks: Array, won: Array, illegal: Array, rows: Any = True) -> dict[str, Any]:
         seats = {"seat": self._table.seats.copy(), "_seat": np.full(self.num_envs, rows)}
+        seats |= {"seating": self._table.seatings(), "_seating": np.full(self.num_envs, rows)}
         return super()._info(masks, won, illegal, rows) | seats
 
 

@@ -1,5 +1,6 @@
 """A batch as a Stable-Baselines3 VecEnv."""
 
+import functools
 import secrets
 import time
 import warnings
@@ -37,6 +38,7 @@ class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
         num_envs: The number of games.
         seed: The seed of the first reset.
         opponents: Who plays the other seats of a table game, as in `make_one_seat`.
+        opponent_weights: How often each opponent plays, as in `make_one_seat`.
         render_mode: `"ansi"`, `"svg"`, `"rgb_array"`, `"human"` or None.
         **options: The game's options, and also `illegal`, `num_threads` and `starts`.
     """
@@ -50,10 +52,11 @@ class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
         *,
         seed: int | None = None,
         opponents: Any = None,
+        opponent_weights: Any = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self._table = OneSeat(game, num_envs, opponents, **options)
+        self._table = OneSeat(game, num_envs, opponents, opponent_weights, **options)
         batch = self._table.batch
         if batch.game.solitaire and opponents is not None:
             raise InputError(f"{batch.game.title} has one player, so it takes no opponents")
@@ -70,19 +73,22 @@ class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
         self._started = time.time()
 
     @locked
-    def set_opponents(self, opponents: Any) -> None:
+    def set_opponents(self, opponents: Any, opponent_weights: Any = None) -> None:
         """Change the opponents at once, also in the games that are under way.
 
         Args:
             opponents: An opponent or a list of opponents, as in `make_one_seat`.
+            opponent_weights: How often each of them plays. By default they play equally often.
 
         Raises:
-            InputError: The list is empty, or an opponent cannot play this game.
+            InputError: The list is empty, the weights do not fit it, or an opponent cannot play
+                this game.
         """
         if self.batch.game.solitaire and opponents is not None:
             title = self.batch.game.title
             warnings.warn(f"{title} has one player, so the opponents are ignored", stacklevel=3)
-        self._table.set_opponents(opponents)
+        self._table.set_opponents(opponents, opponent_weights)
+        vars(self).pop("_seatings", None)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next reset. Each game has a stream of its own from the one seed."""
@@ -204,24 +210,34 @@ class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
     def _seat_in(self, index: int) -> int:
         return int(self._table.seats[index])
 
+    @functools.cached_property
+    def _seatings(self) -> list[tuple[int, ...]]:
+        """Tuples, so that all steps of a game can share one. New arrays would slow each step."""
+        return list(map(tuple, self._table.seatings().tolist()))
+
     def _step_infos(self, seen: SeatStep) -> list[dict[str, Any]]:
         """Programs tell an ending by the key `won`, and a masked action by the key `illegal`."""
-        infos: list[dict[str, Any]] = [
-            {"action_mask": mask, "TimeLimit.truncated": False} for mask in seen.action_mask
-        ]
+        infos: list[dict[str, Any]]
+        if self.batch.game.solitaire:
+            infos = [{"action_mask": row, "TimeLimit.truncated": False} for row in seen.action_mask]
+        else:
+            seats, seatings = self._table.seats.tolist(), self._seatings
+            infos = [
+                {"action_mask": row, "TimeLimit.truncated": False, "seat": seat, "seating": seating}
+                for row, seat, seating in zip(seen.action_mask, seats, seatings, strict=True)
+            ]
         for index in seen.illegal.nonzero()[0].tolist():
             infos[index]["illegal"] = True
-        if not self.batch.game.solitaire:
-            for info, seat in zip(infos, self._table.seats.tolist(), strict=True):
-                info["seat"] = seat
         return infos
 
     def _note_resets(self, seen: SeatStep, games: Iterable[int]) -> None:
+        seatings = None if self.batch.game.solitaire else self._table.seatings()
         for index in games:
             # A copy, or each row would keep the masks of all the games alive.
             info = {"action_mask": seen.action_mask[index].copy(), "won": False, "illegal": False}
-            if not self.batch.game.solitaire:
+            if seatings is not None:
                 info["seat"] = self._seat_in(index)
+                info["seating"] = self._seatings[index] = tuple(seatings[index].tolist())
             self.reset_infos[index] = info
 
     def _add_endings(self, infos: list[dict[str, Any]], seen: SeatStep, rows: Array) -> None:

@@ -13,9 +13,12 @@ from card_envs.engine import inputs
 from card_envs.engine.arguments import refuse_batch_arguments
 from card_envs.engine.batch import Batch, Step
 from card_envs.engine.transcript import Transcript
-from card_envs.errors import InputError, ResetNeededError
+from card_envs.errors import InputError, InputTypeError, ResetNeededError
+from card_envs.options import Number
 
 WAIT = 0  # The learner's only action in a game that has ended before its first turn.
+LEARNER = -1  # In a seating, where each other seat has its opponent's index in the list.
+WEIGHT = Number(0, 10**6)
 
 
 class SeatStep(NamedTuple):
@@ -28,6 +31,21 @@ class SeatStep(NamedTuple):
     truncated: Array
     won: Array
     illegal: Array
+
+
+def read_weights(weights: Any, opponents: int) -> Array:
+    """The probability of each of this many opponents, from their weights."""
+    if not isinstance(weights, list | tuple) and np.ndim(weights) != 1:
+        raise InputTypeError(f"opponent_weights must be a list of numbers, not {weights!r:.60}")
+    if len(weights) != opponents:
+        raise InputError(
+            "opponent_weights must have one number for each opponent, "
+            f"so {opponents} and not {len(weights)}"
+        )
+    checked = np.array([WEIGHT.check("each of opponent_weights", each) for each in weights])
+    if opponents and not checked.any():
+        raise InputError("opponent_weights must have a number above 0")
+    return np.asarray(checked / checked.sum())
 
 
 def plays_turns(thing: Any) -> bool:
@@ -63,14 +81,21 @@ def _agent_loader() -> Any:
 class OneSeat:
     """An opponent is whatever `card_agents.load` takes or gives, or None for random play.
 
-    Given a list, each game draws one of them for each other seat.
+    Given a list, each game draws one of them for each other seat, by their weights if it has any.
     """
 
+    _probabilities: Array | None = None  # Of the opponents, if they have weights.
     _own_agents: Sequence[Any] = ()  # Those that were loaded here, and so follow our seed.
     _transcript: Transcript | None = None  # Kept only for a batch of one.
 
     def __init__(
-        self, game: str, num_envs: int, opponents: Any, illegal: str = "lenient", **options: Any
+        self,
+        game: str,
+        num_envs: int,
+        opponents: Any,
+        opponent_weights: Any = None,
+        illegal: str = "lenient",
+        **options: Any,
     ) -> None:
         refuse_batch_arguments(options, allowed=("num_threads",))
         self.batch = Batch(game, num_envs, autoreset=False, copy=False, illegal=illegal, **options)
@@ -80,21 +105,38 @@ class OneSeat:
         self._random = np.random.default_rng()
         self._playing = np.zeros((self.batch.num_envs, self.batch.num_players), np.int64)
         self._restart_rotation()
-        self.set_opponents(opponents)
+        self.set_opponents(opponents, opponent_weights)
 
-    def set_opponents(self, opponents: Any) -> None:
+    def set_opponents(self, opponents: Any, weights: Any = None) -> None:
         """Change the opponents, also in the games that are under way."""
         listed = isinstance(opponents, Sequence) and not isinstance(opponents, str)
         given = list(opponents) if listed else [opponents]
         if not given:
             raise InputError("the list of opponents is empty")
+        probabilities = None if weights is None else read_weights(weights, len(given))
         pool = [each if _is_ready(each) else self._loaded(each) for each in given]
         for opponent in pool:
             if _is_agent(opponent):
                 opponent.check_fit(self.batch)
         self._opponents: list[Any] = pool
         self._own_agents = [new for new, old in zip(pool, given, strict=True) if new is not old]
-        self._playing %= len(pool)
+        self._probabilities = probabilities
+        if probabilities is None:
+            self._playing %= len(pool)
+        else:  # Or one of weight 0 might take over a seat.
+            self._playing = self._draw_opponents(len(self._games))
+
+    def seatings(self) -> Array:
+        """[games, seats]: `LEARNER`, or the index of the seat's opponent. The array is new."""
+        seatings = self._playing.copy()
+        seatings[self._games, self.seats] = LEARNER
+        return seatings
+
+    def _draw_opponents(self, games: int) -> Array:
+        shape = games, self.batch.num_players
+        if self._probabilities is None:
+            return self._random.integers(len(self._opponents), size=shape)
+        return self._random.choice(len(self._opponents), shape, p=self._probabilities)
 
     def _loaded(self, opponent: Any) -> Any:
         return _agent_loader()(
@@ -126,8 +168,7 @@ class OneSeat:
         if len(self._games) == 1 and fresh[0]:
             self._transcript = Transcript(self.batch)
         self._owed[fresh] = 0
-        shape = int(fresh.sum()), self.batch.num_players
-        self._playing[fresh] = self._random.integers(len(self._opponents), size=shape)
+        self._playing[fresh] = self._draw_opponents(int(fresh.sum()))
         step = self._play_opponents(step)
         self._unplayed[fresh] = (step.terminated | step.truncated)[fresh]
         return self._seat_step(step, np.zeros(len(fresh)), np.zeros(len(fresh), bool))

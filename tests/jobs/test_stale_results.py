@@ -190,7 +190,7 @@ def test_an_edited_opponent_is_met_again_and_the_training_is_kept(sweep, tmp_pat
     write(tmp_path, {"my_rival.py": CHOOSE.format(LOWEST)})
     asked = tiny_file(tmp_path, "fan_tan"), "--seeds", 1, "--opponent", "my_rival:act", "--json"
     old = sweep(*asked)[1]
-    (checkpoint,) = tmp_path.rglob("*.safetensors")
+    (checkpoint,) = tmp_path.rglob("checkpoints/*")
     trained = checkpoint.read_bytes()
     write(tmp_path, {"my_rival.py": CHOOSE.format(HIGHEST)})
     status, new, _ = sweep(*asked)

@@ -73,7 +73,7 @@ def outs(line):
 
 
 def checkpoints(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*.safetensors")}
+    return {path: path.read_bytes() for path in Path(folder).rglob("checkpoints/*")}
 
 
 @pytest.mark.parametrize("path", READINGS)

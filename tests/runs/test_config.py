@@ -9,6 +9,7 @@ import pytest
 from card_agents.learning import Config, load_config, train
 from card_agents.runs.config import packaged_configs
 from card_agents.runs.settings import PPO, TD
+from card_envs.errors import InputError
 from card_envs.games import GAMES, find_preset
 
 TABLE_GAMES = [name for name, game in GAMES.items() if not game.solitaire]
@@ -89,7 +90,7 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
         (CLEAN + "num_envs = 100000000", "num_envs must be"),
         (CLEAN + "num_envs = 65536\nn_steps = 65536", "past the limit"),
         (CLEAN + "batch_size = 1000", "must divide"),
-        (CLEAN + "[self_play]", "key 'self_play'"),
+        (CLEAN + "[self_play]", "one player"),
         ("minutes = 1\n" + CLEAN, "either steps or minutes"),
         ("seed = 4294967296\n" + CLEAN, "seed must be"),
         ("network = 3\n" + CLEAN, "network must be a table"),
@@ -123,10 +124,22 @@ def test_an_unknown_config_of_a_game_is_offered_only_that_games_configs(name, of
     assert "mean 'go_fish" not in str(refused.value)
 
 
-def test_a_config_that_names_code_as_an_opponent_is_not_trained(tmp_path):
-    config = read(tmp_path, 'game = "fan_tan"\nsteps = 1\n[self_play]\nopponents = ["my:act"]')
-    with pytest.raises(ValueError, match="unknown opponent 'my:act'"):
-        train(config, tmp_path / "run")
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [
+        ('opponents = ["self", "random"]\nopponent_weights = [1]', "so 2 and not 1"),
+        ('opponents = ["self"]\nopponent_weights = [0]', "a number above 0"),
+        ('opponents = ["self"]\nopponent_weights = [nan]', "each of opponent_weights must be"),
+        ('opponents = ["random"]\nopponent_weights = [2]', "add 'self' to opponents"),
+        ('opponents = ["self"]\npool_size = 0', "needs frozen copies"),
+        ('opponents = [""]', "each of opponents must be"),
+        ('opponents = ["heuristc"]', "did you mean 'heuristic'"),
+        ('opponents = ["absent:act"]', "cannot import the agent absent:act"),
+    ],
+)
+def test_a_mistake_in_the_opponents_is_named_before_a_folder_is_made(tmp_path, keys, named):
+    with pytest.raises(InputError, match=named):
+        train(read(tmp_path, f'game = "fan_tan"\nsteps = 1\n[self_play]\n{keys}'), tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 

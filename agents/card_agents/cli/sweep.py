@@ -104,9 +104,10 @@ def _train(asked: _Flags, out: Path, place: Place) -> SweepReport:
     grid = read_grid(config, asked.grid)
     points = expand(config, grid, asked.seeds or _SEEDS, asked.opponents, first_deal)
     jobs = [job for point in points for job in point.jobs]
-    for job in jobs:
-        if not is_finished(out / job.name):  # A finished sweep opens even without its trainer.
-            trainer_for(job.config)
+    for point in points:
+        # A finished sweep opens even without its trainer.
+        if not all(is_finished(out / job.name) for job in point.jobs):
+            trainer_for(point.jobs[0].config)
     with claimed(out):
         figures = summary.figures(points, complete("training runs", jobs, out, place))
         summary.write(out, points, figures)

@@ -4,7 +4,8 @@ import os
 import shlex
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,12 @@ from card_agents.evaluation.report import unusual_settings, why_no_interval
 from card_agents.files.reading import read_toml
 from card_agents.files.tables import with_column
 from card_agents.files.writing import new_numbered_folder
+from card_agents.learning.opponents import named_code
 from card_agents.learning.training import train, trainer_for
 from card_agents.runs.config import BUDGETS, Config, is_file_name, load_config
 from card_agents.runs.methods import TRAINABLE, read_method_name
 from card_agents.runs.run import CONFIG_FILE, Run
+from card_agents.runs.settings import SELF, SelfPlay
 from card_agents.stats.figures import with_interval
 from card_envs.errors import InputError
 
@@ -42,6 +45,21 @@ method_flag = click.option(
     "--out", type=Path, metavar="FOLDER", help="The run's folder.  [default: a new one under runs/]"
 )
 @click.option("--resume", is_flag=True, help="Go on with the run in --out, or the game's latest.")
+@click.option("--start-from", metavar="RUN[@STEPS]", help="Start with the weights of this run.")
+@click.option(
+    "--opponent",
+    "opponents",
+    multiple=True,
+    metavar="AGENT",
+    help="Train against this agent. Repeat it for several. The name self is the learner.",
+)
+@click.option(
+    "--opponent-weight",
+    "weights",
+    type=float,
+    multiple=True,
+    help="How often an opponent plays. Give one for each opponent, in their order.",
+)
 @click.option(
     "--policy",
     type=click.Choice(["cards", "mlp"]),
@@ -54,6 +72,8 @@ def command(
     source: str,
     out: Path | None,
     resume: bool,
+    opponents: Sequence[str],
+    weights: Sequence[float],
     policy: str | None,
     typed_options: Sequence[str],
     as_json: bool,
@@ -66,24 +86,31 @@ def command(
     config = load_config(source)
     changes = {name: value for name, value in flags.items() if value is not None}
     changes["options"] = read_options(config.game, typed_options)
+    started = None
     if resume:
         out = out or _latest_run(config, flags["method"])
-        config = _as_started(source, config, Run(out).config)
+        started = Run(out).config
+        config = _as_started(source, config, started)
     config = config.replace(**changes)
+    if opponents or weights:
+        config = _with_opponents(config, opponents, weights, started)
     if policy:
         if "network" not in config.tables:
             raise InputError(f"--policy is for the method 'ppo', not {config.method!r}")
         config = config.replace(network={"policy": policy})
-    trainer_for(config)  # A config that cannot be trained is refused before a folder is made.
+    with warnings.catch_warnings(action="ignore"):  # `train` gives them.
+        trainer_for(config, out if resume else None)  # It may refuse, before a folder is made.
     folder = out or new_numbered_folder(RUNS, f"{config.game.name}-")
     if config.method_row.model_free:
-        _warn_of_hard_options(config.options.as_dict())
+        _warn_of_hard_options(config)
     click.echo(f"The run's folder is {folder}", err=True)
     saved = threading.Event()
     try:
         run = train(config, folder, resume=resume, progress=True, on_checkpoint=saved.set)
     except KeyboardInterrupt:
         again = ["card-envs", "train", config.game.name, "--out", str(folder), "--resume"]
+        if named_code(config):
+            again += [word for name in config.opponents for word in ("--opponent", name)]
         click.echo(f"Stopped. To go on from the last checkpoint: {_as_typed(again)}", err=True)
         raise
     if not saved.is_set():
@@ -112,19 +139,39 @@ def _as_started(source: str, asked: Config, started: Config) -> Config:
     """The config to resume with. `train` then takes each change, or refuses it by name.
 
     A game's name stands for the run's own config. Any other source keeps the run's own budget,
-    seed, threads and games, but for those that a user's file states.
+    seed, threads, games and start, but for those that a user's file states.
     """
     if not is_file_name(source) and source == started.game.name:
         return started
-    kept = {"seed", "threads", "eval_games"}
+    kept = {"seed", "threads", "eval_games", "start_from"}
     kept = kept - read_toml(Path(source)).keys() if is_file_name(source) else {*kept, *BUDGETS}
     return asked.replace(**{k: value for k, value in started.as_dict().items() if k in kept})
 
 
-def _warn_of_hard_options(options: Mapping[str, Any]) -> None:
+def _with_opponents(
+    config: Config, names: Sequence[str], weights: Sequence[float], started: Config | None
+) -> Config:
+    """These opponents and no others. A resumed run keeps the weights and the pool that it has."""
+    if config.game.solitaire:
+        raise InputError(f"{config.game.title} has one player, so it takes no opponents")
+    if (table := config.opponents_table) is None:
+        raise InputError(f"the method {config.method!r} takes no opponents")
+    before = started.tables.get(table) if started else None
+    keys: dict[str, Any] = {"opponent_weights": weights or getattr(before, "opponent_weights", ())}
+    if names:
+        keys["opponents"] = names
+        if isinstance(before, SelfPlay):
+            keys["pool_size"] = before.pool_size
+        elif isinstance(config.tables[table], SelfPlay) and SELF not in names:
+            keys["pool_size"] = 0
+    return config.replace(**{table: keys})
+
+
+def _warn_of_hard_options(config: Config) -> None:
+    options = config.options.as_dict()
     if options.get("no_repeat") is False:
         click.echo("Learners tend to loop without -o no_repeat=true.", err=True)
-    if options.get("match_cap", 1) is None:
+    if config.method == "ppo" and options.get("match_cap", 1) is None:
         click.echo("Without -o match_cap=N a few huge pots drown all other rewards.", err=True)
 
 

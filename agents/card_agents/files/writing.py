@@ -103,6 +103,10 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_bytes(path: Path, contents: bytes) -> None:
     with replacing(path) as draft:
-        draft.write_bytes(text.encode())
+        draft.write_bytes(contents)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())

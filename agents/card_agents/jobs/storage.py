@@ -12,8 +12,9 @@ import numpy as np
 from card_agents.evaluation.result import Result
 from card_agents.files.formats import SWEEP
 from card_agents.files.reading import read_text
-from card_agents.files.writing import locked, replacing, require_empty, write_text
+from card_agents.files.writing import locked, require_empty, write_bytes, write_text
 from card_agents.jobs.user_code import Sources
+from card_agents.runs.run import CHECKPOINTS_FOLDER
 from card_envs.errors import InputError
 
 MANIFEST, RESULT = "sweep.json", "result.json"
@@ -92,10 +93,13 @@ def read_files(folder: Path) -> Files:
 
 
 def write_files(folder: Path, files: Files) -> None:
-    """In an order that leaves a job fit to resume at any point: config, checkpoints, result."""
-    for name in sorted(files, key=lambda name: (name == RESULT, name.count("/"), name)):
-        with replacing(folder / name) as draft:
-            draft.write_bytes(files[name])
+    """In an order that leaves a job fit to resume at any point: checkpoints and result last."""
+
+    def order(name: str) -> tuple[bool, bool, int, str]:
+        return name == RESULT, name.startswith(CHECKPOINTS_FOLDER), name.count("/"), name
+
+    for name in sorted(files, key=order):
+        write_bytes(folder / name, files[name])
 
 
 def write_json(path: Path, values: Mapping[str, Any]) -> None:

@@ -3,7 +3,7 @@
 import os
 import pkgutil
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from time import monotonic
 
@@ -11,16 +11,19 @@ import numpy as np
 from tqdm import tqdm
 
 from card_agents.evaluation.result import versions
+from card_agents.files.writing import write_bytes
+from card_agents.learning.copies import missing_copies, with_copies
 from card_agents.learning.ctrl_c import CtrlC
+from card_agents.learning.opponents import check_opponents, refuse_stored_code
+from card_agents.learning.start import give_first_weights
 from card_agents.learning.tensorboard_log import TensorBoardLog
 from card_agents.learning.trainer import Trainer, Update
-from card_agents.registry import agent_names
 from card_agents.runs.config import Config
 from card_agents.runs.curve import Curve
 from card_agents.runs.run import CURVE_FILE, Run, add_checkpoint, claimed_run
+from card_agents.runs.series import SeriesWriter
 from card_envs.compiled import Array
 from card_envs.errors import InputError, InputTypeError, needs_extra
-from card_envs.options import unknown
 
 
 def train(
@@ -49,7 +52,7 @@ def train(
 
     Raises:
         InputError: The folder is in use or holds other files, the config does not fit the run
-            that is resumed, or training has diverged.
+            that is resumed, an opponent or `start_from` does not fit, or training has diverged.
         MissingExtraError: The method needs the extra `train`.
         KeyboardInterrupt: Ctrl-C was pressed. All finished updates are saved.
 
@@ -61,39 +64,47 @@ def train(
     """
     if not isinstance(config, Config):
         raise InputTypeError(f"train takes what load_config gives, not {config!r:.60}")
-    trainer_class, libraries = trainer_for(config), config.method_row.libraries
-    with ExitStack() as stack:
-        claim = claimed_run(Path(folder), config, resume, versions("gymnasium", *libraries))
-        run = stack.enter_context(claim)
-        if "torch" in libraries:
-            from card_agents.learning.with_torch import torch_on_the_cpu
-
-            stack.enter_context(torch_on_the_cpu(config.threads))
+    folder = Path(folder)
+    trainer_class = trainer_for(config, folder if resume else None)
+    about = versions("gymnasium", *config.method_row.libraries)
+    with claimed_run(folder, config, resume, about) as run, _libraries_set_up(config):
+        for name, contents in missing_copies(config, folder).items():
+            write_bytes(folder / name, contents)
         RunLoop(run, progress, on_checkpoint).train(trainer_class)
     return run
 
 
-def trainer_for(config: Config) -> type[Trainer]:
-    """Import a config's trainer, or refuse a config that cannot be trained."""
+def trainer_for(config: Config, resumed: Path | None = None) -> type[Trainer]:
+    """Import a config's trainer, or refuse a config that cannot be trained. It writes nothing."""
     method = config.method_row
     if method.trainer is None:
         raise InputError(
             f"a run of the method {config.method!r} cannot be trained or resumed: {method.instead}"
         )
-    # Only built-in agents, since a config must not be able to import code.
-    for name in config.flat().get("self_play.opponents", ()):
-        if name not in agent_names(config.game):
-            raise unknown("opponent", name, agent_names(config.game))
+    refuse_stored_code(config)
     with needs_extra("train"):
         trainer_class: type[Trainer] = pkgutil.resolve_name(method.trainer)
+    config = with_copies(config, resumed)
+    with _libraries_set_up(config):
+        check_opponents(config)
+        if config.start_from:
+            give_first_weights(trainer_class(config), config, config.start_from)
     return trainer_class
+
+
+def _libraries_set_up(config: Config) -> AbstractContextManager[None]:
+    if "torch" not in config.method_row.libraries:
+        return nullcontext()
+    from card_agents.learning.with_torch import torch_on_the_cpu
+
+    return torch_on_the_cpu(config.threads)
 
 
 class RunLoop:
     """Restores a run's checkpoint, and then updates, reports and saves until its budget is used."""
 
     def __init__(self, run: Run, progress: bool, on_checkpoint: Callable[[], object] | None):
-        self.run, self.config = run, run.config
+        self.run, self.config = run, with_copies(run.config, run.folder)
         self._checkpoint = run.latest() if run.checkpoints() else None
         self.steps = self._saved_steps = self._checkpoint.steps if self._checkpoint else 0
         self.seconds = self._checkpoint.seconds if self._checkpoint else 0.0
@@ -113,6 +124,9 @@ class RunLoop:
         trainer.compile()
         if self._checkpoint:
             trainer.restore(self._checkpoint)
+        elif self.config.start_from:
+            give_first_weights(trainer, self.config, self.config.start_from)
+        self._series = SeriesWriter(self.run.folder, self.steps)
         self._curve.rewind(self.steps)
         self._log = TensorBoardLog(self.run.folder / "tensorboard", self.steps + 1)
         self._bar = tqdm(
@@ -138,6 +152,7 @@ class RunLoop:
             arrays, earlier = trainer.arrays(), self.steps
             self._check_finite(arrays, update, trainer.if_diverged)
             self.steps, self.seconds = self.steps + update.steps, monotonic() - start
+            self._series.add(self.config.method_row.weights_in(arrays), self.steps, self.seconds)
             self.report(update)
             if self.steps // trainer.checkpoint_steps > earlier // trainer.checkpoint_steps:
                 self._save(arrays)
@@ -155,6 +170,7 @@ class RunLoop:
     def _save(self, arrays: Mapping[str, Array]) -> None:
         if self.steps == self._saved_steps:
             return
+        self._series.write()
         add_checkpoint(self.run.folder, arrays, self.steps, self.seconds)
         self._saved_steps = self.steps
         if self._on_checkpoint:

@@ -42,6 +42,16 @@ class Checkpoint(NamedTuple):
         return layers
 
 
+def path_for(folder: Path, steps: int) -> Path:
+    return folder / f"{steps:013}.safetensors"
+
+
+def files_by_steps(folder: Path) -> dict[int, Path]:
+    """The files that `path_for` has named, in order. A user's own copies beside them are not."""
+    paths = sorted(folder.glob("[0-9]*.safetensors"))
+    return {int(path.stem): path for path in paths if path.stem.isdecimal()}
+
+
 def write_checkpoint(path: Path, arrays: Mapping[str, Array], metadata: Mapping[str, Any]) -> None:
     packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     if name := _not_finite(packed):

@@ -13,11 +13,13 @@ import tomli_w
 from card_agents.files.formats import CONFIG
 from card_agents.files.reading import read_toml
 from card_agents.runs.methods import DEFAULT_METHOD, METHODS, Method, find_method, read_method_name
+from card_agents.runs.settings import SELF, Name, Opponents
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, find_preset
 from card_envs.options import Number, Options, Whole, option, read_typed_value, unknown
 
 BUDGETS = ("steps", "minutes")
+VERSIONS_FILE = "versions.json"  # Every trained run has it beside its config.
 _USUAL_MINUTES = 3  # For a game with no config of its own.
 
 
@@ -35,6 +37,8 @@ class Config:
         minutes: The budget in minutes, or None if the budget is in steps.
         threads: How many threads train.
         eval_games: How many games `card-envs train` plays at the end, to measure the agent.
+        start_from: The run whose weights this run starts with, such as `"runs/a@500000"`, or None.
+        is_stored: Whether its opponents were read from a run's folder. `train` then imports none.
     """
 
     game: Game
@@ -46,6 +50,8 @@ class Config:
     minutes: float | None = option(None, Number(0.001, 10**6), "The budget, in minutes.")
     threads: int = option(1, Whole(1, 256), "How many threads train.")
     eval_games: int = option(10_000, Whole(0, 10**8), "How many games measure the trained agent.")
+    start_from: str | None = option(None, Name("a run's folder"), "The run to take weights from.")
+    is_stored: bool = dataclasses.field(default=False, compare=False)
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Config":
@@ -85,12 +91,25 @@ class Config:
         }
         if ("steps" in scalars) == ("minutes" in scalars):
             raise InputError("give either steps or minutes")
-        return cls(game=game, options=options, method=name, tables=tables, **scalars)
+        config = cls(game=game, options=options, method=name, tables=tables, **scalars)
+        if game.solitaire and set(config.opponents) - {SELF}:
+            raise InputError(f"{game.title} has one player, so it takes no opponents")
+        return config
 
     @property
     def method_row(self) -> Method:
         """The method's row in the table of methods."""
         return find_method(self.method)
+
+    @property
+    def opponents_table(self) -> str | None:
+        """The name of the table that has the key `opponents`, if the method has one."""
+        return next((name for name, own in self.tables.items() if isinstance(own, Opponents)), None)
+
+    @property
+    def opponents(self) -> tuple[str, ...]:
+        """The names of the opponents in training."""
+        return self.tables[self.opponents_table].opponents if self.opponents_table else ()
 
     def as_dict(self) -> dict[str, Any]:
         """Give all values as a TOML file holds them.
@@ -126,7 +145,7 @@ class Config:
         Raises:
             InputError: A key is unknown, or a value is not allowed.
         """
-        values = self.as_dict()
+        values, is_stored = self.as_dict(), self.is_stored
         if any(budget in changes for budget in BUDGETS):
             values = {key: value for key, value in values.items() if key not in BUDGETS}
         method = find_method(read_method_name(changes.get("method", self.method)))
@@ -138,7 +157,9 @@ class Config:
                 value = {inner: value}
             merges = isinstance(value, Mapping) and isinstance(values.get(key), dict)
             values[key] = {**values[key], **value} if merges else value
-        return Config.of(values)
+            if merges and "opponents" in value:
+                is_stored = False
+        return dataclasses.replace(Config.of(values), is_stored=is_stored)
 
     def flat(self) -> dict[str, Any]:
         """Give all values in one flat dict.
@@ -217,9 +238,10 @@ class _UnknownKeyError(InputError):
 def read_config(path: Path, only_to_play: bool = False) -> Config:
     """A run still plays if someone has added a key to its config. Training would drop that key."""
     values = read_toml(path)
+    is_stored = only_to_play or (path.stem == "config" and path.with_name(VERSIONS_FILE).exists())
     while True:
         try:
-            return Config.of(values)
+            return dataclasses.replace(Config.of(values), is_stored=is_stored)
         except InputError as error:
             if not (only_to_play and isinstance(error, _UnknownKeyError)):
                 raise type(error)(f"{path}: {error}") from None
@@ -231,6 +253,8 @@ def _check_keys(values: Mapping[str, Any], game: Game, method: str, others: list
     for key in values:
         if key in (known := [*others, *_SCALARS]):
             continue
+        if key == "self_play" and game.solitaire:
+            raise InputError(f"{game.title} has one player, so it takes no [self_play]")
         for owner, row in METHODS.items():
             if key in row.defaults(game):
                 raise InputError(f"[{key}] is for method = {owner!r}, not {method!r}")

@@ -1,4 +1,4 @@
-"""A run's folder: its config, versions, checkpoints and learning curve."""
+"""A run's folder: its config, versions, checkpoints, series and learning curve."""
 
 import json
 import os
@@ -8,15 +8,24 @@ from pathlib import Path
 
 from card_agents.files.formats import CONFIG
 from card_agents.files.writing import locked, require_empty, write_text
-from card_agents.runs.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
-from card_agents.runs.config import BUDGETS, Config, read_config
+from card_agents.runs.checkpoint import (
+    Checkpoint,
+    files_by_steps,
+    path_for,
+    read_checkpoint,
+    write_checkpoint,
+)
+from card_agents.runs.config import BUDGETS, VERSIONS_FILE, Config, read_config
 from card_agents.runs.curve import Curve
+from card_agents.runs.series import SERIES_FOLDER, thinned
 from card_envs.compiled import Array
 from card_envs.errors import InputError
+from card_envs.options import Whole
 
-CONFIG_FILE, CURVE_FILE, VERSIONS_FILE = "config.toml", "curve.csv", "versions.json"
+CONFIG_FILE, CURVE_FILE, CHECKPOINTS_FOLDER = "config.toml", "curve.csv", "checkpoints"
 KEPT_CHECKPOINTS = 3
 _MAY_CHANGE = (*BUDGETS, "threads", "eval_games")
+_STEPS = Whole(0, 10**13)
 
 
 class Run:
@@ -44,7 +53,7 @@ class Run:
         self.config = config or read_config(self.folder / CONFIG_FILE, only_to_play=True)
 
     def checkpoints(self) -> list[Path]:
-        """List the checkpoints that the run has kept.
+        """List the last checkpoints, from which training can go on.
 
         Returns:
             Their paths, with the oldest first.
@@ -61,9 +70,20 @@ class Run:
         Raises:
             InputError: There is no checkpoint yet, or the newest one is damaged.
         """
-        if not (paths := self.checkpoints()):
-            raise InputError(f"the run {self.folder} has no checkpoint yet")
-        return read_checkpoint(paths[-1])
+        return read_checkpoint(self._latest_path())
+
+    def series(self) -> dict[int, Path]:
+        """List the points of its training at which the run can play, as `FOLDER@STEPS`.
+
+        Returns:
+            The file of each point by its number of steps, in order. The last one is the newest
+            checkpoint. A run of a release that kept no series offers its checkpoints.
+        """
+        checkpoints = files_by_steps(self.folder / CHECKPOINTS_FOLDER)
+        if not checkpoints or not (files := files_by_steps(self.folder / SERIES_FOLDER)):
+            return checkpoints
+        end = max(checkpoints)
+        return {steps: files[steps] for steps in thinned(files, end)} | {end: checkpoints[end]}
 
     def curve(self) -> list[dict[str, float]]:
         """Read the learning curve.
@@ -77,14 +97,43 @@ class Run:
         """
         return Curve(self.folder / CURVE_FILE).read()
 
+    def _latest_path(self) -> Path:
+        if not (paths := self.checkpoints()):
+            raise InputError(f"the run {self.folder} has no checkpoint yet")
+        return paths[-1]
+
+
+def split_steps(name: Path) -> tuple[Path, int | None]:
+    """The folder and the steps of `FOLDER@STEPS`. A folder that has this whole name wins."""
+    start, at, typed = name.name.rpartition("@")
+    if not at or name.is_dir() or not (name.parent / start).is_dir():
+        return name, None
+    return name.parent / start, _STEPS.check(f"the steps after @ in {name}", _STEPS.read(typed))
+
+
+def find_checkpoint(name: Path) -> tuple[Run, Path]:
+    """A run and its latest checkpoint, or for `FOLDER@STEPS` the nearest file of its series."""
+    folder, asked = split_steps(name)
+    run = Run(folder)
+    if asked is None or not (series := run.series()):
+        return run, run._latest_path()
+    return run, series[min(series, key=lambda steps: abs(steps - asked))]
+
+
+def files_to_play(name: Path) -> dict[str, bytes]:
+    """The files of a run's folder that plays as `name` does, by their paths in that folder."""
+    run, path = find_checkpoint(name)
+    config = (run.folder / CONFIG_FILE).read_bytes()
+    return {CONFIG_FILE: config, f"{CHECKPOINTS_FOLDER}/{path.name}": path.read_bytes()}
+
 
 def checkpoints_of(folder: Path) -> list[Path]:
-    return sorted((folder / "checkpoints").glob("[0-9]*.safetensors"))
+    return sorted((folder / CHECKPOINTS_FOLDER).glob("[0-9]*.safetensors"))
 
 
 def add_checkpoint(folder: Path, arrays: Mapping[str, Array], steps: int, seconds: float) -> None:
     """Write a checkpoint, and delete those that are too old to keep."""
-    path = folder / "checkpoints" / f"{steps:013}.safetensors"
+    path = path_for(folder / CHECKPOINTS_FOLDER, steps)
     write_checkpoint(path, arrays, {"steps": steps, "seconds": seconds})
     for old in checkpoints_of(folder)[:-KEPT_CHECKPOINTS]:
         old.unlink()
@@ -118,10 +167,10 @@ def _check_folder(folder: Path, config: Config, resume: bool) -> None:
         raise InputError(f"{folder} already holds a run: resume it, or choose another folder")
     run = Run(folder, read_config(folder / CONFIG_FILE))
     started, asked = run.config.flat(), config.flat()
-    for key, value in started.items():
-        if key not in _MAY_CHANGE and value != asked.get(key):
+    for key in started | asked:
+        if key not in _MAY_CHANGE and started.get(key) != asked.get(key):
             raise InputError(
-                f"{run.folder} was started with {key} = {value!r}, "
+                f"{run.folder} was started with {key} = {started.get(key)!r}, "
                 f"so it cannot go on with {asked.get(key)!r}"
             )
     # A damaged curve or checkpoint is refused before any file changes.

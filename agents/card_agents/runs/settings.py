@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+from card_agents.agent.imports import import_name_of
+from card_envs.adapters.seats import WEIGHT, read_weights
 from card_envs.errors import InputError, InputTypeError
 from card_envs.options import Flag, Kind, Number, OneOf, Options, Whole, option, read_typed_value
 
@@ -15,16 +17,21 @@ _FALLING_RATE = "Adam's learning rate at the start. It falls to 0 over the run."
 
 
 class Name:
-    """The kind of a key that names an agent or a run. A path counts as its text."""
+    """The kind of a key that names an agent or a run. It is text, so that a file can hold it."""
+
+    def __init__(self, described: str) -> None:
+        self.described = described
 
     def __str__(self) -> str:
-        return "a name or a path"
+        return self.described
 
     def check(self, name: str, value: Any) -> str:
-        if not isinstance(value, str | os.PathLike) or not str(value).strip():
-            hint = ": give a function or a class as 'module:name'" if callable(value) else ""
-            raise InputTypeError(f"{name} must be {self}, not {value!r:.60}{hint}")
-        return os.path.join(".", value) if isinstance(value, os.PathLike) else value.strip()
+        if isinstance(value, os.PathLike):  # With no slash it could pass for a built-in agent.
+            return str(value) if os.sep in str(value) else os.path.join(".", value)
+        text = import_name_of(value) or value
+        if not isinstance(text, str) or not text.strip():
+            raise InputTypeError(f"{name} must be {self}, not {value!r:.60}")
+        return text.strip()
 
     def read(self, text: str) -> str:
         return text
@@ -59,25 +66,19 @@ class Opponents(Options):
 
     opponents: tuple[str, ...] = option(
         (),
-        _ForEachOpponent(Name(), "agents' names"),
+        _ForEachOpponent(Name("an agent's name, a run's folder or 'module:name'"), "agents' names"),
         "The agents that play the other seats. The name `self` stands for the learner.",
     )
     opponent_weights: tuple[float, ...] = option(
         (),
-        _ForEachOpponent(Number(0, 10**6), "numbers"),
+        _ForEachOpponent(WEIGHT, "numbers"),
         "How often each of `opponents` plays, relative to the others. By default they are equal.",
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        names, weights = self.opponents, self.opponent_weights
-        if weights and len(weights) != len(names):
-            raise InputError(
-                f"opponent_weights must have one number for each of opponents, "
-                f"so {len(names)} and not {len(weights)}"
-            )
-        if weights and not any(weights):
-            raise InputError("opponent_weights must have a number above 0")
+        if self.opponent_weights:
+            read_weights(self.opponent_weights, len(self.opponents))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ _LATER_KEYS = {
     "options.observation": "features",
     "session_games": 1,
     "options.session_games": 1,
+    "self_play.opponent_weights": list[float](),
 }
 # Those of the first release were weaker, or played wrongly.
 _REPLACED_AGENTS = {"learned", "search", "oracle"}

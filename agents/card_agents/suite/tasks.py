@@ -111,7 +111,8 @@ class Task:
         Args:
             num_envs: How many games it plays at once.
             **arguments: `autoreset_mode`, as in Gymnasium; `starts`, a pool of starting positions;
-                and in a table game `opponents`, to train against others than the task's own.
+                and in a table game `opponents` and `opponent_weights`, to train against others
+                than the task's own.
 
         Returns:
             The environment. Its `info["action_mask"]` holds the masks.
@@ -128,7 +129,7 @@ class Task:
 
         Args:
             num_envs: How many games it plays at once.
-            **arguments: `starts` and `opponents`, as in `make_vec`.
+            **arguments: `starts`, `opponents` and `opponent_weights`, as in `make_vec`.
 
         Returns:
             The environment. MaskablePPO finds its masks by itself.
@@ -147,7 +148,7 @@ class Task:
 
     def _settled(self, arguments: dict[str, Any], *more: str) -> dict[str, Any]:
         opponents = {} if self._game.solitaire else {"opponents": self.opponents}
-        allowed = [*more, "starts", *opponents]
+        allowed = [*more, "starts", *(("opponents", "opponent_weights") if opponents else ())]
         for name in arguments:
             if name not in allowed:
                 raise unknown_keyword(

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from card_agents.evaluation.protocol import plan
 from card_agents.jobs.user_code import UserCode
 from card_agents.learning import Config
+from card_agents.learning.copies import missing_copies
+from card_agents.learning.opponents import named_code
 from card_agents.sweeps.jobs import PackedRuns, TrainingJob
 from card_envs.errors import InputError
 from card_envs.options import unknown
@@ -33,7 +35,7 @@ class GridPoint(NamedTuple):
 
 def read_grid(config: Config, typed: Sequence[str]) -> dict[str, list[str]]:
     """The values of each `KEY=A,B,C`, by the key's full name. A key may leave out its table."""
-    keys = [key for key in {"steps": None} | config.flat() if key not in _FIXED]
+    keys = [key for key in {"steps": 0, "start_from": 0} | config.flat() if key not in _FIXED]
     grid: dict[str, list[str]] = {}
     for text in typed:
         name, _, listed = (part.strip() for part in text.partition("="))
@@ -69,9 +71,10 @@ def expand(
         values, jobs = {key: config.flat()[key] for key in grid}, []
         if (folder := _folder_name(values)) in settings:
             raise InputError(f"the grid holds {_label(values)} twice")
+        shared = tuple(opponents), first_deal, packed_runs, code, missing_copies(config)
         for seed in range(base.seed, base.seed + seeds):
             name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed)
-            jobs.append(TrainingJob(name, own, tuple(opponents), first_deal, packed_runs, code))
+            jobs.append(TrainingJob(name, own, *shared))
         settings[folder] = GridPoint(values, jobs)
     return list(settings.values())
 
@@ -83,6 +86,11 @@ def _check(config: Config, opponents: Sequence[str], first_deal: int) -> None:
         )
     if not config.eval_games:
         raise InputError("a sweep evaluates each run: give --games above 0")
+    if code := named_code(config):
+        raise InputError(
+            f"a sweep cannot train against code, such as {code[0]}, since it could not tell when "
+            "that code changes: train each run with card-envs train"
+        )
     about: Any = {"opponents": list(opponents) or None, **config.options.as_dict()}
     plan("random", config.game.name, config.eval_games, first_deal=first_deal, **about)
 

@@ -23,7 +23,7 @@ from card_agents.jobs.storage import (
 from card_agents.jobs.user_code import UserCode, digest_of_game
 from card_agents.learning import Config, train
 from card_agents.registry import AgentName, parse_name
-from card_agents.runs.run import CONFIG_FILE, Run
+from card_agents.runs.run import CONFIG_FILE, files_to_play
 from card_envs.games import Game, find_game
 
 _MOST_JOBS_OF_AN_EVALUATION = 512
@@ -40,18 +40,13 @@ class PackedRuns:
         runs = {}
         for agent in agents:
             if folder := (name := parse_name(agent, game)).run:
-                paths = [folder / CONFIG_FILE, *Run(folder).checkpoints()[-1:]]
-                runs[agent] = (
-                    name,
-                    {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths},
-                )
+                runs[agent] = name, files_to_play(folder)
         return cls(runs)
 
     def describe(self) -> dict[str, str]:
         digests = {}
         for agent, (name, files) in self.runs.items():
-            digest = hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
-            digests[NETWORK_OF + name.settings.get("run", agent)] = digest
+            digests[NETWORK_OF + name.settings.get("run", agent)] = _digest(files)
         return digests
 
     @contextmanager
@@ -128,6 +123,7 @@ class TrainingJob:
     first_deal: int
     packed_runs: PackedRuns
     code: UserCode
+    copies: Files  # Of the runs that the config names, as the run's folder holds them.
 
     @property
     def cpus(self) -> int:
@@ -138,10 +134,14 @@ class TrainingJob:
         about: dict[str, Any] = {"opponents": self.opponents, "first_deal": self.first_deal}
         if digest := digest_of_game(config.game):  # An unfinished run has no result to hold it.
             about[f"{CODE_OF}{config.game.name}"] = digest
+        if self.copies:  # Other runs would be another experiment, so a change is refused.
+            about["the digest of the runs that its config names"] = _digest(self.copies)
         return config.flat() | about | self.packed_runs.describe()
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         config = self.config
+        if self.copies:
+            write_files(folder, {CONFIG_FILE: config.as_toml().encode(), **self.copies})
         with self.code.watched(), self.packed_runs.unpacked() as copies:
             train(config, folder, resume=True, on_checkpoint=on_checkpoint)
             evaluation = plan(
@@ -153,6 +153,10 @@ class TrainingJob:
             )
             result = _play(evaluation, copies | {self.name: str(folder)})
             write_result(folder, result, self.code.sources())
+
+
+def _digest(files: Files) -> str:
+    return hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
 
 
 def _play(evaluation: Evaluation, copies: Mapping[Any, str]) -> Result:

@@ -89,6 +89,11 @@ class MmdTrainer:
         arrays = self.learner.arrays() | {"position_values": self.position_values.table}
         return {name: array.copy() for name, array in arrays.items()}
 
+    def start_from(self, checkpoint: Checkpoint) -> None:
+        weights = self.config.method_row.weights_in(checkpoint.arrays)
+        weights |= {f"latest.{name}": each for name, each in checkpoint.under("actor").items()}
+        self.learner.restore(checkpoint._replace(arrays=weights))
+
     def restore(self, checkpoint: Checkpoint) -> None:
         self.learner.restore(checkpoint)
         self.position_values.table[:] = checkpoint.arrays["position_values"]

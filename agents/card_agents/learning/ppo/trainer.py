@@ -15,15 +15,16 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule, set_random_seed
 
 from card_agents.agent.base import Agent
+from card_agents.learning.opponents import load_opponents
 from card_agents.learning.policy import CardPolicy
 from card_agents.learning.ppo.games import TrainingGames
 from card_agents.learning.trainer import Update
 from card_agents.learning.with_torch import optimizer_arrays, restore_optimizer
 from card_agents.networks.policy.actors import MlpActor, load_weights, new_actor, weights_of
 from card_agents.networks.policy.agent import ActorAgent
-from card_agents.registry import load
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
+from card_agents.runs.settings import SELF
 from card_envs.compiled import Array
 
 _PASSED_ON = (
@@ -95,16 +96,19 @@ class PpoTrainer:
     def start_period(self, steps: int) -> None:
         """Seat the opponents and deal the games of the period that starts at this step."""
         if not self.config.game.solitaire:
-            self.games.games.set_opponents(self._opponents(steps))
+            self.games.games.set_opponents(*self._opponents(steps))
         self.games.seed(self._seed(steps, _DEALS))
         self.model.set_env(self.games)  # The next rollout then starts with a reset.
         self._is_in_period = True
 
     def _end_period(self) -> None:
         self.games.start_log(self.games.log[:0])
+        self._join_pool()
+        self._is_in_period = False
+
+    def _join_pool(self) -> None:
         if not self.config.game.solitaire and (size := self.config.tables["self_play"].pool_size):
             self.pool = [*self.pool, copy.deepcopy(self.actor)][-size:]
-        self._is_in_period = False
 
     def arrays(self) -> dict[str, Array]:
         arrays = weights_of(self.actor, "actor") | weights_of(self.critic, "critic")
@@ -113,9 +117,16 @@ class PpoTrainer:
         arrays |= optimizer_arrays(self.model.policy.optimizer)
         return {name: array.copy() for name, array in arrays.items()} | {"actions": self.games.log}
 
-    def restore(self, checkpoint: Checkpoint) -> None:
+    def start_from(self, checkpoint: Checkpoint) -> None:
+        self._load_weights(checkpoint)
+        self._join_pool()
+
+    def _load_weights(self, checkpoint: Checkpoint) -> None:
         load_weights(self.actor, checkpoint, "actor")
         load_weights(self.critic, checkpoint, "critic")
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        self._load_weights(checkpoint)
         self.pool = []
         while checkpoint.under(prefix := f"pool.{len(self.pool)}"):
             self.pool.append(new_actor(self.config))
@@ -123,16 +134,24 @@ class PpoTrainer:
         restore_optimizer(self.model.policy.optimizer, checkpoint)
         self.games.start_log(checkpoint.arrays["actions"])
 
-    def _opponents(self, steps: int) -> list[Agent | None]:
+    def _opponents(self, steps: int) -> tuple[list[Agent | None], list[float] | None]:
+        """Who plays in a period, and their weights. The frozen copies share that of `self`."""
         game, options = self.config.game, self.config.options
         self_play = self.config.tables["self_play"]
         seeds = (self._seed(steps, _OPPONENTS + number) for number in range(1000))
-        opponents: list[Agent | None] = [
+        copies: list[Agent | None] = [
             ActorAgent(game, options, next(seeds), frozen, greedy=False) for frozen in self.pool
         ]
-        for name in self_play.opponents:
-            opponents.append(load(name, game.name, next(seeds), **options.as_dict()))
-        return opponents or [None]  # Before its first update the learner is a random player.
+        named, weights = load_opponents(self.config, self_play, self.config.seed)
+        for agent in filter(None, named):
+            agent.reseed(next(seeds))
+        # None is random play, which is how the learner plays before its first update.
+        if SELF not in self_play.opponents and not self_play.opponent_weights:
+            return copies + named or [None], None
+        copies = copies or [None]
+        shared: list[list[Agent | None]] = [copies if agent is None else [agent] for agent in named]
+        shares = [w / len(some) for some, w in zip(shared, weights, strict=True) for _ in some]
+        return [agent for some in shared for agent in some], shares
 
     def _seed(self, steps: int, purpose: int) -> int:
         """Below 2**32, where no evaluation deal has its seed."""
