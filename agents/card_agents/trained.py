@@ -8,24 +8,25 @@ from typing import Any
 from card_agents.agent.base import Agent, warn_if_unfit
 from card_agents.agent.option_checks import check_same_spaces, differences, warn_of_other_rules
 from card_agents.games import support_for
+from card_agents.networks.fast_policy.agent import FastPolicy, FastPolicyAgent
 from card_agents.networks.value.agent import ValueAgent
 from card_agents.networks.value.value_function import ValueFunction
 from card_agents.runs.checkpoint import Checkpoint, read_checkpoint
 from card_agents.runs.config import Config
-from card_agents.runs.run import Run
+from card_agents.runs.run import find_checkpoint
 from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import Options
 
 
 def load_run(folder: Path, game: Game, options: dict[str, Any], seed: int) -> Agent:
-    """A run's latest network. It plays with the run's own options, except for those given."""
-    run = Run(folder)
+    """A run, or `FOLDER@STEPS`. It plays with the run's own options, except for those given."""
+    run, path = find_checkpoint(folder)
     if run.config.game != game:
         raise InputError(f"{folder} was trained for {run.config.game.name}, not for {game.name}")
     settled = game.options(**run.config.options.as_dict() | options)
     check_same_spaces(str(folder), game, run.config.options, settled)
-    agent = _agent_of(run.latest(), run.config, settled, seed)
+    agent = _agent_of(read_checkpoint(path), run.config, settled, seed)
     agent.name, agent.trained_with = str(folder), run.config.options
     warn_if_unfit(agent, settled)
     return agent
@@ -58,6 +59,11 @@ def nearest_shipped(game: Game, options: Options) -> tuple[Checkpoint, Config]:
 def value_agent(checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> ValueAgent:
     value_function = ValueFunction.of(checkpoint, config, support_for(config.game).card_graph)
     return ValueAgent(config.game, options, seed, value_function)
+
+
+def fast_policy_agent(checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> Agent:
+    kind = FastPolicyAgent if config.tables["fast_ppo"].memory else FastPolicy
+    return kind(checkpoint, config, options, seed, support_for(config.game).inputs)
 
 
 def _agent_of(checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> Agent:

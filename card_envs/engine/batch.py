@@ -483,6 +483,11 @@ class Batch:
         loops.loops_for(self.game).resample(self._states, self._slots, seats, key, places)
         return self.current()
 
+    def lend(self, positions: int) -> tuple[Array, Array, Array]:
+        """The records, slots and histories, for a compiled loop that steps the games by itself."""
+        self._widen_histories((history.HEADER + positions) * self._remembers)
+        return self._states, self._slots, self._histories
+
     def _require_deal(self) -> None:
         if not self._dealt:
             raise ResetNeededError("no game has been dealt yet: call reset() first")

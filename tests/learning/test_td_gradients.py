@@ -8,7 +8,8 @@ import torch
 from torch.nn import functional
 
 from card_agents.games import support_for
-from card_agents.learning.td.adam import BETAS, EPSILON, AdamState, descend, step_size
+from card_agents.learning.adam import BETAS, AdamState, step_size
+from card_agents.learning.td.adam import EPSILON, descend
 from card_agents.networks.value.inputs import inputs_of
 from card_agents.networks.value.network import (
     GRADIENT_UNIT,

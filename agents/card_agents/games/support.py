@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from card_agents.agent.base import Agent
+from card_agents.networks.fast_policy.inputs import Inputs
 from card_agents.networks.value.graph import CardGraph
 from card_agents.search.value_search import ValueSearch
 from card_envs.compiled import Array
@@ -26,6 +27,7 @@ class GameSupport:
     kind_of_rules: Callable[[Any], object] = lambda options: None
     luck: Callable[[Sequence[Agent], Any], Luck] | None = None  # For `aivat`.
     card_graph: CardGraph | None = None
+    inputs: Callable[[Any], Inputs] = lambda options: Inputs()  # For `fast_ppo`.
     value_search: type[ValueSearch] = ValueSearch
     # Our name for a pile, where other programs' boards have another.
     board_piles: Mapping[str, str] = field(default_factory=dict)

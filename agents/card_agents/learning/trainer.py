@@ -1,17 +1,35 @@
 """What the run loop asks of a training method."""
 
+import math
 from collections.abc import Mapping
+from time import monotonic
 from typing import ClassVar, NamedTuple, Protocol
 
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
 from card_envs.compiled import Array
 
+_FEWEST_UPDATES, _LONGEST_IN_SECONDS = 100, 1.0
+
 
 class Update(NamedTuple):
     steps: int  # How many it made.
     row: Mapping[str, float | None]  # For the learning curve and TensorBoard.
     details: Mapping[str, float] = {}  # For TensorBoard alone.
+
+
+class UpdateLength:
+    """An update of a compiled learner takes a hundredth of the budget, or less in a long run."""
+
+    def __init__(self, config: Config, steps: int, longest: int) -> None:
+        self._most_steps = self._end = math.inf
+        if budget := config.steps:  # Then the clock has no say, so the run can be repeated.
+            self._most_steps = min(budget / _FEWEST_UPDATES, longest, budget - steps)
+        elif minutes := config.minutes:
+            self._end = monotonic() + min(60 * minutes / _FEWEST_UPDATES, _LONGEST_IN_SECONDS)
+
+    def is_reached(self, made: int) -> bool:
+        return made > 0 and (made >= self._most_steps or monotonic() >= self._end)
 
 
 class Trainer(Protocol):

@@ -1,10 +1,12 @@
 """The table of training methods. All that depends on a method's name is in its row."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from card_agents.runs.fast_ppo_settings import fast_ppo_defaults
 from card_agents.runs.settings import MMD, PPO, TD, PolicyNetwork, SelfPlay
+from card_envs.compiled import Array
 from card_envs.games import Game
 from card_envs.options import OneOf, Options, read_typed_value
 
@@ -38,6 +40,9 @@ class Method(NamedTuple):
     model_free: bool = False
     weights: tuple[str, ...] = ()
 
+    def weights_in(self, arrays: Mapping[str, Array]) -> dict[str, Array]:
+        return {name: each for name, each in arrays.items() if name.split(".")[0] in self.weights}
+
 
 def _ppo_defaults(game: Game) -> dict[str, Options]:
     tables = {"network": PolicyNetwork(), "ppo": PPO()}
@@ -59,6 +64,7 @@ METHODS = {
         player="card_agents.networks.policy.agent:ActorAgent.from_checkpoint",
         trainer="card_agents.learning.ppo.trainer:PpoTrainer",
         libraries=("torch", "stable-baselines3", "sb3-contrib"),
+        weights=("actor", "critic"),
         model_free=True,
     ),
     "td": Method(
@@ -67,6 +73,16 @@ METHODS = {
         games="solitaires",
         player="card_agents.trained:value_agent",
         trainer="card_agents.learning.td.trainer:TdTrainer",
+        weights=("value",),
+    ),
+    "fast_ppo": Method(
+        defaults=lambda game: {"fast_ppo": fast_ppo_defaults(game)},
+        fits=lambda game: True,
+        games="all games",
+        player="card_agents.trained:fast_policy_agent",
+        trainer="card_agents.learning.fast_ppo.trainer:FastPpoTrainer",
+        model_free=True,
+        weights=("policy", "critic", "unit"),
     ),
     "mmd": Method(
         defaults=lambda game: {"mmd": MMD()},
@@ -75,6 +91,7 @@ METHODS = {
         player="card_agents.games.fifty_two.mmd_agent:MmdAgent",
         trainer="card_agents.learning.mmd.trainer:MmdTrainer",
         libraries=("torch",),
+        weights=("actor", "critic"),
     ),
     FICTITIOUS_PLAY: Method(
         defaults=lambda game: {},

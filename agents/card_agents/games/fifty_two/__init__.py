@@ -3,6 +3,7 @@
 from card_agents.games.fifty_two.adaptive_agent import Adaptive
 from card_agents.games.fifty_two.equilibrium_agent import Equilibrium
 from card_agents.games.fifty_two.heuristic_agent import FiftyTwoHeuristic
+from card_agents.games.fifty_two.inputs import inputs_for
 from card_agents.games.fifty_two.reference_opponents import Bluffer, Loose, NeverBluff, Tight
 from card_agents.games.fifty_two.search_agent import FiftyTwoSearch
 from card_agents.games.fifty_two.theory.aivat import Aivat
@@ -20,5 +21,6 @@ SUPPORT = GameSupport(
         "tight": Tight,
     },
     luck=Aivat,
+    inputs=inputs_for,
     kind_of_rules=lambda options: options.betting,
 )

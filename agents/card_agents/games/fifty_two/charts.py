@@ -98,13 +98,29 @@ def _weigh_draws(
             subset = subset + 1 | kept
 
 
+class ChartTables(NamedTuple):
+    sums: Array
+    percentiles: Array
+
+
+@rule
+def appraise_one(
+    tables: ChartTables, cards: int, wild_ranks: int, opponents: int, max_draw: int, keeps: Array
+) -> tuple[float, float]:
+    """A hand's equity and percentile. It fills in `keeps` as `best_keeps` does."""
+    place = _PLACES[wild_ranks]
+    equity = best_keeps(cards, wild_ranks, tables.sums[place, opponents - 1], max_draw, keeps)
+    step = min(int(equity * _STEPS), _STEPS - 1)
+    low, high = tables.percentiles[place, step], tables.percentiles[place, step + 1]
+    return equity, low + (high - low) * (equity * _STEPS - step)
+
+
 @kernel
 def _appraise(
     hands: Array,
     wilds: Array,
     opponents: Array,
-    sums: Array,
-    percentiles: Array,
+    tables: ChartTables,
     equities: Array,
     ranks: Array,
     best_draws: Array,
@@ -112,12 +128,9 @@ def _appraise(
 ) -> None:
     keeps, max_draw = scratch(), discards.shape[1] - 1
     for index in range(len(hands)):
-        cards, place = hands[index], _PLACES[wilds[index]]
-        chart = sums[place, opponents[index] - 1]
-        equity = best_keeps(cards, wilds[index], chart, max_draw, keeps)
-        step = min(int(equity * _STEPS), _STEPS - 1)
-        low, high = percentiles[place, step], percentiles[place, step + 1]
-        equities[index], ranks[index] = equity, low + (high - low) * (equity * _STEPS - step)
+        cards = hands[index]
+        found = appraise_one(tables, cards, wilds[index], opponents[index], max_draw, keeps)
+        equities[index], ranks[index] = found
         best_draws[index] = keeps[max_draw + 1]
         for drawn in range(max_draw + 1):
             discards[index, drawn] = discarded(cards, keeps[drawn])
@@ -171,6 +184,16 @@ class Charts:
         self._percentiles = np.zeros((len(_WILD_SETS), _STEPS + 1))
         self._made = np.zeros((ALL_RANKS + 1, MOST_OPPONENTS + 1), bool)
 
+    @property
+    def tables(self) -> ChartTables:
+        return ChartTables(self._sums, self._percentiles)
+
+    def make_all(self, wilds: Array, most_opponents: int) -> None:
+        """For compiled code, which reads the `tables` itself."""
+        for wild_ranks in np.unique(wilds[~self._made[wilds, 1 : most_opponents + 1].all(axis=1)]):
+            for opponents in range(1, most_opponents + 1):
+                self.chart(int(wild_ranks), opponents)
+
     def appraise(self, hands: Array, wilds: Array | int, opponents: Array | int = 1) -> Appraisal:
         """Appraise card sets of five, which are not checked, each under its own wild ranks."""
         size = len(hands)
@@ -178,7 +201,7 @@ class Charts:
         self._make_missing(wilds, opponents)
         discards = np.empty((size, self.max_draw + 1), np.int64)
         found = Appraisal(np.empty(size), np.empty(size), np.empty(size, np.int64), discards)
-        _appraise(hands, wilds, opponents, self._sums, self._percentiles, *found)
+        _appraise(hands, wilds, opponents, self.tables, *found)
         return found
 
     def equity_after(self, hands: Array, wilds: Array | int, discards: Array | int) -> Array:

@@ -14,7 +14,7 @@ from card_agents.agent.turn import Turn
 from card_agents.games.fifty_two.charts import charts_for
 from card_envs import Batch
 from card_envs.cards import members
-from card_envs.compiled import Array, kernel
+from card_envs.compiled import Array, kernel, rule
 from card_envs.engine.inputs import sample
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.actions import (
@@ -66,19 +66,30 @@ class Spots(NamedTuple):
 _READ = Spots._fields.index("equity")
 
 
+@rule
+def hand_in(seen: Array, start: int) -> int:
+    """The cards of the part `slot_rank`, which starts here, and of `slot_suit`, which follows."""
+    hand = 0
+    for slot in range(start, start + HAND_SIZE):
+        hand |= 1 << (13 * (seen[slot + HAND_SIZE] - 1) + seen[slot] % 13 & 63)
+    return hand
+
+
+@rule
+def wilds_in(seen: Array, start: int) -> int:
+    wilds = 0
+    for rank in range(13):
+        wilds |= int(seen[start + rank] != 0) << rank
+    return wilds
+
+
 @kernel
 def _read(observations: Array, players: int, out: Array) -> None:
     for row in range(len(observations)):
         seen = observations[row]
         phase = BETTING * seen[AT.phase + BETTING] + COIN * seen[AT.phase + COIN]
         phase += DRAW * seen[AT.phase + DRAW]
-        hand = wilds = bets = behind = 0
-        for slot in range(HAND_SIZE):
-            hand |= 1 << (
-                13 * (seen[AT.slot_suit + slot] - 1) + seen[AT.slot_rank + slot] % 13 & 63
-            )
-        for rank in range(13):
-            wilds |= int(seen[AT.wilds + rank]) << rank
+        hand, wilds, bets, behind = hand_in(seen, AT.slot_rank), wilds_in(seen, AT.wilds), 0, 0
         for seat in range(players):
             bets = max(bets, int(seen[AT.dealer + players * ROW.raised_to + seat]))
         for seat in range(players):

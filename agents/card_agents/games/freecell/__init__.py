@@ -1,6 +1,6 @@
 """What the agents know of FreeCell."""
 
-from card_agents.games.freecell import card_graph
+from card_agents.games.freecell import card_graph, inputs
 from card_agents.games.freecell.heuristic_agent import FreeCellHeuristic
 from card_agents.games.freecell.search_agent import FreeCellSearch
 from card_agents.games.support import GameSupport
@@ -9,4 +9,5 @@ SUPPORT = GameSupport(
     agents={"heuristic": FreeCellHeuristic},
     value_search=FreeCellSearch,
     card_graph=card_graph.GRAPH,
+    inputs=inputs.INPUTS.for_features,
 )

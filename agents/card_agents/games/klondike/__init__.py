@@ -1,6 +1,6 @@
 """What the agents know of Klondike."""
 
-from card_agents.games.klondike import card_graph
+from card_agents.games.klondike import card_graph, inputs
 from card_agents.games.klondike.heuristic_agent import KlondikeHeuristic
 from card_agents.games.klondike.search_agent import KlondikeSearch
 from card_agents.games.support import GameSupport
@@ -11,4 +11,5 @@ SUPPORT = GameSupport(
     kind_of_rules=lambda options: (options.passes is None, options.passes == options.draw == 1),
     value_search=KlondikeSearch,
     card_graph=card_graph.GRAPH,
+    inputs=inputs.INPUTS.for_features,
 )

@@ -38,7 +38,7 @@ def follow(links: Vector, values: Vector) -> Vector:
 
 
 @rule
-def _home_in_suit(home: CardSet) -> Vector:
+def home_in_suit(home: CardSet) -> Vector:
     minor = choose(CLUBS, count(home & CLUBS), count(home & DIAMONDS))
     return choose(HEARTS, count(home & HEARTS), choose(SPADES, count(home & SPADES), minor))
 
@@ -46,12 +46,12 @@ def _home_in_suit(home: CardSet) -> Vector:
 @rule
 def rank_and_distance(home: CardSet) -> Vector:
     """One number for a card's rank and for how many of its suit are home before it."""
-    return choose(home, 0, card_row(_PAIRS_BEFORE, 0) + _home_in_suit(home))
+    return choose(home, 0, card_row(_PAIRS_BEFORE, 0) + home_in_suit(home))
 
 
 @rule
 def next_home_in_suit(home: CardSet) -> Vector:
-    return choose(home, 0, card_row(_SUIT_START, 0) + _home_in_suit(home) + 1)
+    return choose(home, 0, card_row(_SUIT_START, 0) + home_in_suit(home) + 1)
 
 
 @rule

@@ -1,12 +1,11 @@
 """The trainer of `td`. In a *round*, the threads play some games and then change the weights."""
 
-from time import monotonic
-
 import numpy as np
 
 from card_agents.agent.option_checks import check_same_spaces
 from card_agents.games import support_for
-from card_agents.learning.td.adam import AdamState, descend, step_size
+from card_agents.learning.adam import AdamState, step_size
+from card_agents.learning.td.adam import descend
 from card_agents.learning.td.loop import (
     LOSS,
     MOVES,
@@ -17,7 +16,7 @@ from card_agents.learning.td.loop import (
     loop_for,
     new_workspace,
 )
-from card_agents.learning.trainer import Update
+from card_agents.learning.trainer import Update, UpdateLength
 from card_agents.networks.value.model import model_for
 from card_agents.networks.value.weights import (
     arrays_of,
@@ -39,7 +38,7 @@ from card_envs.options import Options
 
 _TRAINING = 0x7D  # Keeps the games of a seed apart from those of an environment with that seed.
 # An update is some rounds with one learning rate, and gives one row of the curve.
-_FEWEST_UPDATES, _LONGEST_IN_STEPS, _LONGEST_IN_SECONDS = 100, 2**18, 1.0
+_LONGEST_UPDATE = 2**18
 _IDLE_ROUNDS = 1000
 
 
@@ -82,6 +81,10 @@ class TdTrainer:
         arrays |= {f"adam.{name}": array for name, array in self._adam_arrays().items()}
         return {name: array.copy() for name, array in arrays.items()}
 
+    def start_from(self, checkpoint: Checkpoint) -> None:
+        network = read_network(checkpoint, self.model.inputs, self.settings.width)
+        self.network = network._replace(credit=self.settings.credit)
+
     def restore(self, checkpoint: Checkpoint) -> None:
         self.network = read_network(checkpoint, self.model.inputs, self.settings.width)
         own = self._adam_arrays()
@@ -94,13 +97,8 @@ class TdTrainer:
         descend(self.network, self._adam, self._gradients, 0.0, 0.0, NO_GATE, 0, 0)
 
     def update(self, steps: int, share_done: float) -> Update:
-        most_steps, end = np.inf, np.inf
-        if budget := self.config.steps:  # Then the clock has no say, so the run can be repeated.
-            most_steps = min(budget / _FEWEST_UPDATES, _LONGEST_IN_STEPS, budget - steps)
-        elif minutes := self.config.minutes:
-            end = monotonic() + min(60 * minutes / _FEWEST_UPDATES, _LONGEST_IN_SECONDS)
-        rounds, made = [], 0
-        while not made or (made < most_steps and monotonic() < end):
+        length, rounds, made = UpdateLength(self.config, steps, _LONGEST_UPDATE), [], 0
+        while not length.is_reached(made):
             rounds.append(self.play_round(1 - share_done))
             made += int(rounds[-1][:, STEPS].sum())
             if not made and len(rounds) == _IDLE_ROUNDS:

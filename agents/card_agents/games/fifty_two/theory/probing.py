@@ -19,6 +19,7 @@ from card_agents.games.fifty_two.theory.hand import NO_MOVE, played, start_of_ha
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.stages import StagePolicy, Stages, as_table
 from card_agents.games.fifty_two.theory.tree import BEFORE, FIRST, PLAYER, normalized
+from card_agents.networks.fast_policy.agent import FastPolicy
 from card_envs import Snapshot, make_batch
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.options import Options
@@ -34,7 +35,8 @@ _POT_STEP, _POT_RANGE = 1.3, 8
 def is_built_in(agent: Agent) -> TypeGuard[Policy]:
     """Whether it is a quick policy that runs no code of a user's, in a subclass or patched on."""
     kind = type(agent)
-    is_ours = kind is RandomAgent or kind.__module__.startswith("card_agents.games.fifty_two.")
+    is_ours = kind.__module__.startswith("card_agents.games.fifty_two.")
+    is_ours |= kind in (RandomAgent, FastPolicy)
     is_patched = any(callable(getattr(kind, name, None)) for name in vars(agent))
     return isinstance(agent, Policy) and is_ours and not is_patched and not agent.slow
 

@@ -1,0 +1,1 @@
+"""The method `fast_ppo`: compiled PPO for any game, with no torch."""

@@ -1,0 +1,228 @@
+"""The compiled loop: play games by the policy, and learn from each seat as its game ends.
+
+A *shard* is a share of the tables, with a gradient of its own. It plays one table for as long as
+it can, so that the activations of a game are still in the cache when it learns from them.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from card_agents.learning.fast_ppo.loss import (
+    CHOICES,
+    GAMES,
+    LEARNED,
+    RETURNS,
+    STEPS,
+    WINS,
+    Learner,
+    Loss,
+    Trajectories,
+    learn,
+)
+from card_agents.networks.fast_policy.encoding import ACTION, MOVES, Encoding, encode
+from card_agents.networks.fast_policy.forward import forward, of_seat
+from card_agents.networks.fast_policy.layers import clear, copy
+from card_envs.cards import holds
+from card_envs.compiled import Array, kernel, namespace, rule
+from card_envs.compiled.chance import below, branch, fraction
+from card_envs.engine.actions import count_legal, nth_legal
+from card_envs.engine.sim import LIVE, TRUNCATED, sim_for, to_act
+from card_envs.engine.slots import next_key
+from card_envs.engine.threads import open_gate
+from card_envs.games import Game
+
+LEARNER = NO_ACTION = -1
+LONGEST_GAME = 100_000  # Steps, for a game with no limit of its own.
+# Branches of a game's key that neither the game nor the engine uses.
+_CHOICES, _SEATING, _MAGNET = -7, -8, -9
+# The magnet costs a forward pass, so it pulls in one game of so many, and that much harder.
+_GAMES_FOR_A_MAGNET = 4
+_MOST_MOVES_FOR_A_DECISION = 64  # A shard returns even if all its moves are forced.
+
+
+class Tables(NamedTuple):
+    """The games, and who sits at them."""
+
+    games: Array
+    slots: Array
+    histories: Array
+    blank: Array
+    seating: Array  # [tables, seats]: the number of an opponent, or `LEARNER`.
+    opponents: Array  # What can be drawn for a seat,
+    shares: Array  # and the running sum of the probabilities of that.
+    replies: Array  # The action of the opponent who is to act, or `NO_ACTION` until it is known.
+
+
+class Views(NamedTuple):
+    """How a seat's observation becomes a row of a trajectory."""
+
+    constants: Any
+    encoding: Encoding
+    all_hands: Encoding
+
+
+class Shard(NamedTuple):
+    first_table: int
+    end_table: int
+    learner: Learner
+    inputs: Array  # [seats, inputs], from the seat to act on.
+    all_inputs: Array  # The same as one row.
+    rewards: Array
+
+
+@rule
+def _seat_players(tables: Tables, table: int, key: int) -> None:
+    """The learner has one seat for sure, and each other seat is drawn."""
+    seating = tables.seating[table]
+    for seat in range(len(seating)):
+        mark, drawn = fraction(branch(key, seat)), 0
+        while drawn < len(tables.shares) - 1 and mark >= tables.shares[drawn]:
+            drawn += 1
+        seating[seat] = tables.opponents[drawn]
+    seating[below(key, len(seating))] = LEARNER
+
+
+@rule
+def _sample(policy: Array, count: int, mark: float) -> int:
+    move = 0
+    for each in range(count - 1):
+        mark -= policy[each]
+        move += mark >= 0
+    return move
+
+
+@rule
+def _act(
+    learner: Learner, kept: Trajectories, number: int, seat: int, has_activations: bool, mark: float
+) -> int:
+    """Choose a move in the trajectory's next row, which is encoded."""
+    length, found = kept.lengths[number], of_seat(learner.found, seat)
+    row, step = number * kept.room + length, length if has_activations else 0
+    if step == 0:
+        copy(found.memory, kept.memory[number])
+    forward(learner.actor.plan, learner.actor.weights, kept.seen, row, found, step)
+    copy(kept.memory[number], found.memory)
+    count, made = kept.seen.counts[row, MOVES], kept.decisions[row]
+    made.move = _sample(found.policy[step], count, mark)
+    made.log_probability, made.reward = found.log_policy[step, made.move], 0.0
+    kept.lengths[number] += 1
+    learner.tally[CHOICES] += count > 1
+    return int(kept.seen.moves[row, made.move, ACTION])
+
+
+@rule
+def _pay(kept: Trajectories, table: int, rewards: Array) -> None:
+    """A reward goes to its seat's latest decision."""
+    for seat in range(len(rewards)):
+        number = table * len(rewards) + seat
+        if kept.lengths[number]:
+            latest = kept.decisions[number * kept.room + kept.lengths[number] - 1]
+            latest.reward += rewards[seat]
+
+
+@rule
+def _magnet_in(game: Any, loss: Loss) -> float:
+    is_chosen = below(branch(game.key, _MAGNET), _GAMES_FOR_A_MAGNET) == 0
+    return loss.magnet * _GAMES_FOR_A_MAGNET * is_chosen
+
+
+@functools.cache
+def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> Callable[..., None]:
+    """`write` is the rule that writes the game's further inputs."""
+    sim = sim_for(definition)
+
+    @rule
+    def look(
+        game: Any, legal: Array, views: Views, kept: Trajectories, shard: Shard, row: int
+    ) -> None:
+        """Encode what the seat to act sees. Only a critic of its own gets the other seats' view."""
+        encoding, made = views.encoding, kept.decisions[row]
+        for places in range(len(shard.inputs) - 1, -1, -1):
+            seat, inputs = (to_act(game) + places) % len(shard.rewards), shard.inputs[places]
+            sim.observe(game, seat, inputs[: encoding.observation_size])
+            made.scale = write(inputs, inputs[encoding.declared_at :], views.constants)
+        encode(encoding, shard.inputs[0], legal, kept.seen, row)
+        if len(kept.all_hands.counts):
+            encode(views.all_hands, shard.all_inputs, legal, kept.all_hands, row)
+
+    @rule
+    def finish(
+        game: Any,
+        seating: Array,
+        table: int,
+        fresh: int,
+        kept: Trajectories,
+        shard: Shard,
+        loss: Loss,
+    ) -> None:
+        learner, tally = shard.learner, shard.learner.tally
+        for seat in range(len(seating)):
+            if seating[seat] == LEARNER:
+                number, magnet = table * len(seating) + seat, _magnet_in(game, loss)
+                clear(kept.memory[number], kept.memory.shape[1])
+                if kept.lengths[number]:
+                    learn(learner, loss, kept, number, seat, holds(fresh, seat), True, magnet)
+                tally[GAMES] += 1
+                tally[WINS] += holds(sim.winners(game), seat)
+                tally[RETURNS] += sim.score(game, seat)
+
+    parts = namespace(f"fast_ppo_in_{definition.name}_{write.__name__}", look=look, finish=finish)
+
+    @kernel
+    def play_and_learn(
+        tables: Tables,
+        views: Views,
+        kept: Trajectories,
+        shard: Shard,
+        loss: Loss,
+        quota: int,
+        may_deal: bool,
+        gate: Array,
+    ) -> None:
+        """Go on until `quota` decisions are learned from, or every table waits or is over."""
+        open_gate(gate)
+        learner, tally = shard.learner, shard.learner.tally
+        enough, moves_left = tally[LEARNED] + quota, _MOST_MOVES_FOR_A_DECISION * quota
+        for table in range(shard.first_table, shard.end_table):
+            game, slot, history = tables.games[table], tables.slots[table], tables.histories[table]
+            seating = tables.seating[table]
+            fresh = 0  # The seats whose activations are at hand, from this visit to the table.
+            while tally[LEARNED] < enough and moves_left > 0:
+                moves_left -= 1
+                if slot.ending != LIVE:
+                    if not may_deal:
+                        break
+                    sim.deal(game, tables.blank[0], next_key(slot), history)
+                    slot.ending = sim.legal_actions(game, history, slot.legal)
+                    _seat_players(tables, table, branch(game.key, _SEATING))
+                    continue
+
+                seat = to_act(game)
+                if seating[seat] != LEARNER:
+                    action, tables.replies[table] = tables.replies[table], NO_ACTION
+                    if action == NO_ACTION:
+                        break
+                elif count_legal(slot.legal) == 1 and not learner.actor.plan.has_memory:
+                    action = nth_legal(slot.legal, 0)
+                else:
+                    number = table * len(seating) + seat
+                    length = kept.lengths[number]
+                    parts.look(game, slot.legal, views, kept, shard, number * kept.room + length)
+                    fresh |= int(length == 0) << seat
+                    if length == kept.room - 1:
+                        magnet = _magnet_in(game, loss)
+                        learn(learner, loss, kept, number, seat, holds(fresh, seat), False, magnet)
+                        continue
+                    mark = fraction(branch(branch(game.key, _CHOICES), game.steps))
+                    action = _act(learner, kept, number, seat, holds(fresh, seat), mark)
+
+                tally[STEPS] += seating[seat] == LEARNER
+                sim.step(game, action, history, shard.rewards)
+                _pay(kept, table, shard.rewards)
+                ending = sim.legal_actions(game, history, slot.legal)
+                slot.ending = ending if game.steps < LONGEST_GAME else TRUNCATED
+                if slot.ending != LIVE:
+                    parts.finish(game, seating, table, fresh, kept, shard, loss)
+
+    return play_and_learn

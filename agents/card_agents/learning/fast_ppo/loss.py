@@ -1,0 +1,160 @@
+"""Learning from a seat's decisions: advantages, the loss, and its gradient."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from card_agents.networks.fast_policy.backward import Errors, Network, backward
+from card_agents.networks.fast_policy.encoding import MOVES, Encoded
+from card_agents.networks.fast_policy.forward import Activations, forward, of_seat
+from card_agents.networks.fast_policy.layers import copy
+from card_envs.compiled import Array, Float64, Int64, record, routine, rule
+
+# What a shard counts. The last three are sums over the decisions that it has learned from.
+STEPS, CHOICES, GAMES, WINS, RETURNS, LEARNED, ADVANTAGE_SQUARES, TARGET_SQUARES, ENTROPY = range(9)
+
+
+class Decision:
+    move: Int64  # Its place among the legal moves.
+    log_probability: Float64
+    scale: Float64  # Of the returns from here on, as the game declares it.
+    reward: Float64  # All that the seat got until its next decision.
+
+
+DECISION = record(Decision)
+
+
+class Trajectories(NamedTuple):
+    """The decisions that each seat of each game has yet to learn from.
+
+    Each has `room` rows, of which the last is only for the value at which a long game is cut.
+    """
+
+    room: int
+    lengths: Array
+    decisions: Array
+    seen: Encoded
+    all_hands: Encoded  # For a critic of its own. Without one, it has no rows.
+    memory_at_start: Array
+    memory: Array
+
+
+class Loss(NamedTuple):
+    gamma: float
+    gae_lambda: float
+    clip_range: float
+    value_weight: float
+    entropy: float
+    magnet: float
+    return_unit: float  # The critic's values are in this unit, times the game's scale,
+    advantage_size: float  # and this is the root mean square of the advantages in that unit.
+
+
+class Learner(NamedTuple):
+    """What one shard learns with."""
+
+    actor: Network
+    critic: Network
+    magnet: Array
+    found: Activations  # The actor's for each seat, and then the magnet's.
+    errors: Errors
+    critic_found: Activations
+    critic_errors: Errors
+    advantages: Array
+    tally: Array
+
+
+@rule
+def _advantages(
+    loss: Loss, decisions: Array, values: Array, is_over: bool, out: Array, tally: Array
+) -> None:
+    """Generalized advantage estimation, with each advantage in its own decision's scale."""
+    count, advantage = len(decisions) - (not is_over), 0.0
+    next_value, next_scale = (0.0, 1.0) if is_over else (values[count], decisions[count].scale)
+    for step in range(count - 1, -1, -1):
+        scale = decisions[step].scale
+        growth, reward = next_scale / scale, decisions[step].reward / (scale * loss.return_unit)
+        onward = growth * (next_value + loss.gae_lambda * advantage)
+        out[step] = advantage = reward + loss.gamma * onward - values[step]
+        next_value, next_scale = values[step], scale
+        tally[ADVANTAGE_SQUARES] += advantage**2
+        tally[TARGET_SQUARES] += (advantage + values[step]) ** 2
+    tally[LEARNED] += count
+
+
+@rule
+def _clipped_surrogate(
+    loss: Loss, made: Decision, advantage: float, policy: Array, logs: Array, out: Array
+) -> None:
+    ratio = 1.0
+    if logs[made.move] != made.log_probability:  # The weights have changed since the move.
+        ratio = math.exp(logs[made.move] - made.log_probability)
+    is_clipped = (ratio - 1) * math.copysign(1, advantage) > loss.clip_range
+    gain = 0.0 if is_clipped else ratio * advantage / loss.advantage_size
+    for move in range(len(policy)):
+        out[move] = gain * policy[move]
+    out[made.move] -= gain
+
+
+@rule
+def _add_divergence(weight: float, policy: Array, logs: Array, other: Array, out: Array) -> float:
+    """The KL divergence from other logits. From zeros, that is minus the entropy."""
+    divergence = 0.0
+    for move in range(len(policy)):
+        divergence += policy[move] * (logs[move] - other[move])
+    for move in range(len(policy)):
+        out[move] += weight * policy[move] * (logs[move] - other[move] - divergence)
+    return divergence
+
+
+_UNIFORM = np.zeros(512, np.float32)
+
+
+@routine
+def learn(
+    learner: Learner,
+    loss: Loss,
+    kept: Trajectories,
+    number: int,
+    seat: int,
+    has_activations: bool,
+    is_over: bool,
+    magnet: float,
+) -> None:
+    """Add the gradient of one trajectory, and start it anew. `magnet` is that term's weight."""
+    actor, critic, errors, tally = learner.actor, learner.critic, learner.errors, learner.tally
+    start, count, found = number * kept.room, kept.lengths[number], of_seat(learner.found, seat)
+    rows, has_critic = count + (not is_over), len(kept.all_hands.counts) > 0
+    if not has_activations:
+        copy(found.memory, kept.memory_at_start[number])
+    for step in range(count if has_activations else 0, rows):
+        forward(actor.plan, actor.weights, kept.seen, start + step, found, step)
+    pulled_to = of_seat(learner.found, len(learner.found.values) - 1)
+    if magnet:
+        copy(pulled_to.memory, kept.memory_at_start[number])
+        for step in range(count):
+            forward(actor.plan, learner.magnet, kept.seen, start + step, pulled_to, step)
+    values, value_errors = found.values, errors.values
+    if has_critic:
+        judged = of_seat(learner.critic_found, 0)
+        for step in range(rows):
+            forward(critic.plan, critic.weights, kept.all_hands, start + step, judged, step)
+        values, value_errors = judged.values, learner.critic_errors.values
+
+    decisions, advantages = kept.decisions[start : start + rows], learner.advantages
+    _advantages(loss, decisions, values, is_over, advantages, tally)
+    for step in range(count):
+        value_errors[step] = -loss.value_weight * advantages[step] / loss.advantage_size
+        policy = found.policy[step, : kept.seen.counts[start + step, MOVES]]
+        logs, out = found.log_policy[step], errors.logits[step]
+        _clipped_surrogate(loss, decisions[step], advantages[step], policy, logs, out)
+        tally[ENTROPY] -= _add_divergence(loss.entropy, policy, logs, _UNIFORM, out)
+        if magnet:
+            _add_divergence(magnet, policy, logs, pulled_to.log_policy[step], out)
+    backward(actor, kept.seen, start, count, found, errors)
+    if has_critic:
+        judged = of_seat(learner.critic_found, 0)
+        backward(critic, kept.all_hands, start, count, judged, learner.critic_errors)
+    kept.lengths[number] = 0
+    copy(kept.memory_at_start[number], kept.memory[number])

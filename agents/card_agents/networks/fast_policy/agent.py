@@ -1,0 +1,141 @@
+"""A network of the method `fast_ppo` as an agent."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_agents.agent.base import Agent, Policy
+from card_agents.agent.turn import Turn
+from card_agents.networks.fast_policy.encoding import (
+    ACTION,
+    MOVES,
+    Encoded,
+    Encoding,
+    encode,
+    encoding_of,
+    new_encoded,
+)
+from card_agents.networks.fast_policy.forward import Activations, forward, new_activations, of_seat
+from card_agents.networks.fast_policy.inputs import Inputs
+from card_agents.networks.fast_policy.layers import copy
+from card_agents.networks.fast_policy.weights import Architecture, Plan
+from card_agents.runs.checkpoint import Checkpoint
+from card_agents.runs.config import Config
+from card_envs.compiled import Array, kernel
+from card_envs.compiled.primitives import scratch
+from card_envs.engine.actions import read_mask
+from card_envs.engine.inputs import sample
+from card_envs.errors import InputError
+from card_envs.options import Options
+
+
+def architecture_of(config: Config, inputs: Inputs, seats: int = 1) -> Architecture:
+    """The policy's or, with all `seats`, that of the critic which sees every hand."""
+    game, options, settings = config.game, config.options, config.tables["fast_ppo"]
+    layouts = game.observation_layout(options), game.action_layout(options)
+    encoding = encoding_of(*layouts, inputs, seats)
+    return Architecture(encoding, settings.width, settings.memory and seats == 1)
+
+
+@functools.cache
+def _writer_for(write: Callable[[Array, Array, Any], float]) -> Callable[..., None]:
+    @kernel
+    def write_inputs(rows: Array, declared_at: int, constants: Any) -> None:
+        for row in range(len(rows)):
+            write(rows[row], rows[row, declared_at:], constants)
+
+    return write_inputs
+
+
+class _Network(NamedTuple):
+    encoding: Encoding
+    plan: Plan
+    weights: Array
+    seen: Encoded
+    found: Activations
+
+
+@kernel
+def _policies(net: _Network, inputs: Array, masks: Array, memories: Array, out: Array) -> None:
+    legal, found = scratch(), of_seat(net.found, 0)
+    for row in range(len(out)):
+        read_mask(masks[row], legal)
+        encode(net.encoding, inputs[row], legal, net.seen, 0)
+        copy(found.memory, memories[row])
+        forward(net.plan, net.weights, net.seen, 0, found, 0)
+        copy(memories[row], found.memory)
+        for move in range(net.seen.counts[0, MOVES]):
+            out[row, net.seen.moves[0, move, ACTION]] = found.policy[0, move]
+
+
+class FastPolicyAgent(Agent):
+    """It reads its turns' observations and masks, and nothing else."""
+
+    _has_worlds = False
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        config: Config,
+        options: Options,
+        seed: int,
+        inputs_for: Callable[[Options], Inputs],
+    ) -> None:
+        super().__init__(config.game, options, seed)
+        # The inputs keep the meaning that they had in training.
+        self._inputs = inputs_for(config.options)
+        self._architecture = architecture_of(config, self._inputs)
+        self._weights = self._architecture.read(checkpoint, "policy")
+        self._greedy = config.tables["fast_ppo"].greedy
+        self._memories = np.zeros((0, self._architecture.memory_size), np.float32)
+
+    def play(self, turn: Turn) -> Array:
+        policy, memories = self._policy(turn)
+        if self.has_memory:
+            self._memories[turn.slots] = memories
+        actions: Array = policy.argmax(axis=1) if self._greedy else sample(policy, self.random)
+        return actions
+
+    def probabilities_in(self, turn: Turn) -> Array:
+        policy, _ = self._policy(turn)
+        if self._greedy:
+            policy = np.eye(policy.shape[1])[policy.argmax(axis=1)]
+        return np.asarray(policy / policy.sum(axis=1, keepdims=True))
+
+    def _policy(self, turn: Turn) -> tuple[Array, Array]:
+        """The probabilities, and each row's memory after this turn."""
+        encoding, masks = self._architecture.encoding, np.ascontiguousarray(turn.masks, np.int8)
+        rows, size = len(masks), encoding.observation_size
+        shapes = np.shape(turn.observations), masks.shape
+        if shapes != (expected := ((rows, size), (rows, len(encoding.actions)))):
+            raise InputError(
+                f"expected observations and masks of the shapes {expected}, not {shapes}"
+            )
+        inputs, memories = np.tile(encoding.blank, (rows, 1)), self._memories_in(turn)
+        inputs[:, :size] = turn.observations
+        self._inputs.prepare(inputs)
+        _writer_for(self._inputs.write)(inputs, encoding.declared_at, self._inputs.constants)
+        policy = np.zeros(masks.shape)
+        _policies(self._network, inputs, masks, memories, policy)
+        if not np.isfinite(policy).all():  # Finite weights can be so large that they overflow.
+            raise InputError(f"the network of {self.name} gives NaN, so its training has diverged")
+        return policy, memories
+
+    @functools.cached_property
+    def _network(self) -> _Network:
+        architecture = self._architecture
+        room = new_encoded(architecture.encoding, 1), new_activations(architecture, 1, 1)
+        return _Network(architecture.encoding, architecture.plan, self._weights, *room)
+
+    def _memories_in(self, turn: Turn) -> Array:
+        if not self.has_memory:
+            return np.zeros((len(turn.masks), 0), np.float32)
+        if (missing := turn.slots.max(initial=-1) + 1 - len(self._memories)) > 0:
+            self._memories = np.pad(self._memories, ((0, missing), (0, 0)))
+        return np.where(turn.first[:, None], np.float32(0), self._memories[turn.slots])
+
+
+class FastPolicy(FastPolicyAgent, Policy):
+    """One without memory."""

@@ -1,0 +1,56 @@
+"""The table `[fast_ppo]` of a config."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from card_agents.runs.settings import Opponents
+from card_envs.games import Game
+from card_envs.options import Flag, Number, OneOf, Whole, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class FastPPO(Opponents):
+    width: int = option(32, Whole(32, 512, step=32), "The size of each of the trunk's two layers.")
+    memory: bool = option(False, Flag(), "The network remembers its seat's earlier observations.")
+    critic: str = option(
+        "seat",
+        OneOf("seat", "all_hands"),
+        "With `all_hands`, a critic of its own reads the observations of all seats.",
+    )
+    greedy: bool = option(True, Flag(), "The trained agent plays its likeliest move, not a sample.")
+    batch_size: int = option(
+        2048, Whole(4, 2**22), "The weights change after about this many decisions."
+    )
+    n_steps: int = option(
+        128, Whole(1, 1024), "A seat learns when its game ends, or after this many decisions."
+    )
+    num_envs: int = option(
+        256, Whole(1, 4096), "The number of games that are played at once, if there are opponents."
+    )
+    learning_rate: float = option(
+        4e-3, Number(0, 1), "Adam's learning rate at the start. It falls to 0 over the run."
+    )
+    gamma: float = option(1.0, Number(0, 1), "The discount factor for one decision.")
+    gae_lambda: float = option(0.8, Number(0, 1), "The λ of generalized advantage estimation.")
+    clip_range: float = option(0.2, Number(1e-6, 10), "PPO clips the policy's ratio to this range.")
+    value_weight: float = option(0.5, Number(0, 100), "The weight of the critic's loss.")
+    entropy: float = option(
+        0.05, Number(1e-6, 100), "The weight of the entropy bonus at the start."
+    )
+    final_entropy: float = option(0.005, Number(1e-6, 100), "The bonus's weight at the end.")
+    magnet: float = option(0.0, Number(0, 100), "The weight of the KL divergence from the magnet.")
+    magnet_rate: float = option(
+        0.01, Number(0, 1, above=True), "A batch moves the magnet this far towards the weights."
+    )
+    checkpoint_steps: int = option(
+        2**24, Whole(1, 2**32), "The number of steps between two checkpoints."
+    )
+
+
+# A seat that never mixes its moves can be exploited, and self-play needs a magnet.
+_AT_A_TABLE: dict[str, Any] = {"greedy": False, "magnet": 0.05}
+TUNED: dict[str, dict[str, Any]] = {}
+
+
+def fast_ppo_defaults(game: Game) -> FastPPO:
+    return FastPPO(**({} if game.solitaire else _AT_A_TABLE) | TUNED.get(game.name, {}))
