@@ -122,4 +122,4 @@ def inputs_for(options: Options) -> Inputs:
         unread += "dealer", "shown_by"
     cap = float(options.match_cap or math.inf)
     constants = _Constants(at, charts.tables, options.players, options.max_draw, cap)
-    return Inputs(LAYOUT, write, constants, unread, prepare=prepare)
+    return Inputs(LAYOUT, write, constants, unread, is_zero_sum=True, prepare=prepare)

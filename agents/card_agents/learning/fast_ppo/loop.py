@@ -58,6 +58,7 @@ class Views(NamedTuple):
     """How a seat's observation becomes a row of a trajectory."""
 
     constants: Any
+    is_zero_sum: bool
     encoding: Encoding
     all_hands: Encoding
 
@@ -112,13 +113,16 @@ def _act(
 
 
 @rule
-def _pay(kept: Trajectories, table: int, rewards: Array) -> None:
+def _pay(kept: Trajectories, table: int, rewards: Array, is_zero_sum: bool) -> None:
     """A reward goes to its seat's latest decision."""
+    mean = 0.0
+    for seat in range(len(rewards) * is_zero_sum):
+        mean += rewards[seat] / len(rewards)
     for seat in range(len(rewards)):
         number = table * len(rewards) + seat
         if kept.lengths[number]:
             latest = kept.decisions[number * kept.room + kept.lengths[number] - 1]
-            latest.reward += rewards[seat]
+            latest.reward += rewards[seat] - mean
 
 
 @rule
@@ -219,7 +223,7 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
 
                 tally[STEPS] += seating[seat] == LEARNER
                 sim.step(game, action, history, shard.rewards)
-                _pay(kept, table, shard.rewards)
+                _pay(kept, table, shard.rewards, views.is_zero_sum)
                 ending = sim.legal_actions(game, history, slot.legal)
                 slot.ending = ending if game.steps < LONGEST_GAME else TRUNCATED
                 if slot.ending != LIVE:

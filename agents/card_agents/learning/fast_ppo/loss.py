@@ -10,6 +10,7 @@ from card_agents.networks.fast_policy.encoding import MOVES, Encoded
 from card_agents.networks.fast_policy.forward import Activations, forward, of_seat
 from card_agents.networks.fast_policy.layers import copy
 from card_envs.compiled import Array, Float64, Int64, record, routine, rule
+from card_envs.compiled.chance import fraction, scramble
 
 # What a shard counts. The last three are sums over the decisions that it has learned from.
 STEPS, CHOICES, GAMES, WINS, RETURNS, LEARNED, ADVANTAGE_SQUARES, TARGET_SQUARES, ENTROPY = range(9)
@@ -49,6 +50,8 @@ class Loss(NamedTuple):
     magnet: float
     return_unit: float  # The critic's values are in this unit, times the game's scale,
     advantage_size: float  # and this is the root mean square of the advantages in that unit.
+    small: float
+    growth: float
 
 
 class Learner(NamedTuple):
@@ -75,7 +78,8 @@ def _advantages(
     for step in range(count - 1, -1, -1):
         scale = decisions[step].scale
         growth, reward = next_scale / scale, decisions[step].reward / (scale * loss.return_unit)
-        onward = growth * (next_value + loss.gae_lambda * advantage)
+        # Were the errors of later values to grow with the stakes, they would feed on themselves.
+        onward = min(growth, loss.growth) * (next_value + loss.gae_lambda * advantage)
         out[step] = advantage = reward + loss.gamma * onward - values[step]
         next_value, next_scale = values[step], scale
         tally[ADVANTAGE_SQUARES] += advantage**2
@@ -106,6 +110,21 @@ def _add_divergence(weight: float, policy: Array, logs: Array, other: Array, out
     for move in range(len(policy)):
         out[move] += weight * policy[move] * (logs[move] - other[move] - divergence)
     return divergence
+
+
+@rule
+def _thin_out(errors: Array, small: float, mark: float) -> float:
+    """Round each small error to 0 or to `small`, with its mean kept, by systematic sampling.
+
+    Most moves are far too unlikely to matter, and the backward pass skips an error of 0.
+    """
+    for move in range(len(errors)):
+        size = abs(errors[move])
+        mark += size if size < small else 0.0
+        rounded = small if mark >= small else 0.0
+        errors[move] = math.copysign(rounded if size < small else size, errors[move])
+        mark -= rounded
+    return mark
 
 
 _UNIFORM = np.zeros(512, np.float32)
@@ -144,6 +163,7 @@ def learn(
 
     decisions, advantages = kept.decisions[start : start + rows], learner.advantages
     _advantages(loss, decisions, values, is_over, advantages, tally)
+    mark = loss.small * fraction(scramble(int(tally[LEARNED])))
     for step in range(count):
         value_errors[step] = -loss.value_weight * advantages[step] / loss.advantage_size
         policy = found.policy[step, : kept.seen.counts[start + step, MOVES]]
@@ -152,6 +172,7 @@ def learn(
         tally[ENTROPY] -= _add_divergence(loss.entropy, policy, logs, _UNIFORM, out)
         if magnet:
             _add_divergence(magnet, policy, logs, pulled_to.log_policy[step], out)
+        mark = _thin_out(out[: len(policy)], loss.small, mark)
     backward(actor, kept.seen, start, count, found, errors)
     if has_critic:
         judged = of_seat(learner.critic_found, 0)

@@ -5,6 +5,7 @@ a checkpoint needs neither a position nor a generator's state.
 """
 
 import math
+import os
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class FastPpoTrainer:
         self._tallies = np.zeros((shards, _TALLY_SIZE))
         self.shards = [self._new_shard(number) for number in range(shards)]
         encodings = self.actor.architecture.encoding, self.critic.architecture.encoding
-        views = Views(inputs.constants, *encodings)
+        views = Views(inputs.constants, inputs.is_zero_sum, *encodings)
         self._shared = self.tables.arrays, views, self.trajectories
 
     def compile(self) -> None:
@@ -114,7 +115,19 @@ class FastPpoTrainer:
         size = max(math.sqrt(self._mean_square), _LEAST_SIZE)
         trace = settings.gae_lambda if self._unit else 1  # Whole returns give their own unit.
         numbers = settings.gamma, trace, settings.clip_range, settings.value_weight, entropy
-        return Loss(*map(float, (*numbers, settings.magnet, self._unit or 1, size)))
+        return Loss(
+            *map(
+                float,
+                (
+                    *numbers,
+                    settings.magnet,
+                    self._unit or 1,
+                    size,
+                    os.environ.get("SMALL", 0.1),
+                    os.environ.get("GROWTH", 1),
+                ),
+            )
+        )
 
     def _play(
         self, loss: Loss, quota: int, may_deal: bool, gate: Array, first: int, end: int

@@ -15,9 +15,6 @@ from card_agents.networks.fast_policy.encoding import (
 )
 from card_agents.networks.fast_policy.forward import (
     BORN,
-    HEAD_NODE,
-    HEAD_STEP,
-    HEADS,
     NODE_ITEM,
     NODES,
     REPLACED,
@@ -37,12 +34,16 @@ from card_agents.networks.fast_policy.weights import ITEM_WIDTH, Architecture, P
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.vectors import BLOCK, Vector, load, store, where_positive
 
+HEAD_NODE, HEAD_STEP = range(2)
+
 
 class Errors(NamedTuple):
     """The gradients of the activations. The caller fills in the first two."""
 
     logits: Array
     values: Array
+    heads: Array  # One for each move of an item that has an error,
+    head_inputs: Array  # with its first layer's activations.
     head_second: Array
     head_first: Array
     context: Array
@@ -53,11 +54,20 @@ class Errors(NamedTuple):
 
 
 def new_errors(architecture: Architecture, steps: int) -> Errors:
-    plan = architecture.plan
-    by_node, by_step = steps * plan.items * ITEM_WIDTH, (steps + 1) * ITEM_WIDTH
-    sizes = by_node, by_node, by_step, steps * plan.width, steps * plan.width, by_step, by_node
-    logits = np.zeros((steps, len(architecture.encoding.actions)), np.float32)
-    return Errors(logits, np.zeros(steps, np.float32), *map(floats, sizes))
+    plan, moves = architecture.plan, steps * len(architecture.encoding.actions)
+    return Errors(
+        logits=np.zeros((steps, len(architecture.encoding.actions)), np.float32),
+        values=np.zeros(steps, np.float32),
+        heads=np.zeros((moves, 2), np.int32),
+        head_inputs=floats(moves * ITEM_WIDTH),
+        head_second=floats(moves * ITEM_WIDTH),
+        head_first=floats(moves * ITEM_WIDTH),
+        context=floats(steps * ITEM_WIDTH),
+        second=floats(steps * plan.width),
+        trunk=floats(steps * plan.width),
+        pooled=floats((steps + 1) * ITEM_WIDTH),
+        items=floats(steps * plan.items * ITEM_WIDTH),
+    )
 
 
 class Network(NamedTuple):
@@ -71,9 +81,10 @@ class Network(NamedTuple):
 
 @rule
 def _output_backward(
-    net: Network, output: int, error: float, x: Array, d_x: Array, row: int, size: int
+    net: Network, output: int, error: float, x: Array, d_x: Array, row: int
 ) -> None:
-    start = net.plan.outputs + output * net.plan.width
+    size = net.plan.width
+    start = net.plan.outputs + output * size
     net.gradient[np.uintp(net.plan.output_biases + output)] += error
     for block in range(0, size, BLOCK):
         add_to(net.gradient, start + block, load(x, row * size + block) * error)
@@ -83,20 +94,31 @@ def _output_backward(
 @rule
 def _outputs(
     net: Network, seen: Encoded, start: int, steps: int, found: Activations, d: Errors
-) -> None:
-    width = net.plan.width
+) -> int:
+    """Gives how many moves of items have an error, and lists their heads."""
+    width, heads = net.plan.width, 0
     clear(d.second, steps * width)
-    clear(d.head_second, found.ends[steps, HEADS] * ITEM_WIDTH)
     for step in range(steps):
-        _output_backward(net, VALUE, d.values[step], found.second, d.second, step, width)
+        _output_backward(net, VALUE, d.values[step], found.second, d.second, step)
         moves = seen.moves[start + step]
         for move in range(seen.counts[start + step, MOVES]):
             output, error = moves[move, OUTPUT], d.logits[step, move]
+            if error == 0:
+                continue
             if moves[move, ITEM] == NO_ITEM:
-                _output_backward(net, output, error, found.second, d.second, step, width)
-            else:
-                x, head = found.head_second, found.head_of_move[step, move]
-                _output_backward(net, output, error, x, d.head_second, head, ITEM_WIDTH)
+                _output_backward(net, output, error, found.second, d.second, step)
+                continue
+            head, at = found.head_of_move[step, move], heads * ITEM_WIDTH
+            second, row = load(found.head_second, head * ITEM_WIDTH), output * width
+            net.gradient[np.uintp(net.plan.output_biases + output)] += error
+            add_to(net.gradient, net.plan.outputs + row, second * error)
+            back = load(net.weights, net.plan.outputs + row) * error
+            store(d.head_second, at, where_positive(second, back, 0))
+            store(d.head_inputs, at, load(found.head_first, head * ITEM_WIDTH))
+            listed = d.heads[np.uintp(heads)]
+            listed[HEAD_NODE], listed[HEAD_STEP] = found.head_nodes[np.uintp(head)], step
+            heads += 1
+    return heads
 
 
 @rule
@@ -109,19 +131,17 @@ def _add_to_embeddings(
 
 @rule
 def _heads(
-    net: Network, seen: Encoded, start: int, steps: int, found: Activations, d: Errors
+    net: Network, seen: Encoded, start: int, steps: int, heads: int, found: Activations, d: Errors
 ) -> None:
     plan, _, transposed, gradient = net
-    heads = found.ends[steps, HEADS]
-    relu_backward(found.head_second, d.head_second, heads * ITEM_WIDTH)
     clear(d.head_first, heads * ITEM_WIDTH)
-    x = found.head_first
+    x = d.head_inputs
     dense_backward(transposed, plan.head, x, d.head_second, heads, d.head_first, gradient)
     relu_backward(x, d.head_first, heads * ITEM_WIDTH)
     clear(d.context, steps * ITEM_WIDTH)
     for head in range(heads):
-        error, step = load(d.head_first, head * ITEM_WIDTH), found.heads[head, HEAD_STEP]
-        item = found.nodes[np.uintp(found.heads[head, HEAD_NODE]), NODE_ITEM]
+        error, step = load(d.head_first, head * ITEM_WIDTH), d.heads[head, HEAD_STEP]
+        item = found.nodes[np.uintp(d.heads[head, HEAD_NODE]), NODE_ITEM]
         codes = seen.codes[np.uintp(start + step)]
         _add_to_embeddings(gradient, plan.move_tables, codes, item, error)
         add_to(d.context, step * ITEM_WIDTH, error)
@@ -154,7 +174,7 @@ def _trunk(
 
 @rule
 def _items(
-    net: Network, seen: Encoded, start: int, steps: int, found: Activations, d: Errors
+    net: Network, seen: Encoded, start: int, steps: int, heads: int, found: Activations, d: Errors
 ) -> None:
     """A node is in the sum from its birth until it is replaced: a difference of two tail sums."""
     plan, weights, transposed, gradient = net
@@ -167,9 +187,9 @@ def _items(
         since = load(d.pooled, found.nodes[node, BORN] * ITEM_WIDTH)
         after = load(d.pooled, min(found.nodes[node, REPLACED], steps) * ITEM_WIDTH)
         store(d.items, node * ITEM_WIDTH, since - after)
-    for head in range(found.ends[steps, HEADS]):
+    for head in range(heads):
         error = load(d.head_first, head * ITEM_WIDTH)
-        add_to(d.items, found.heads[head, HEAD_NODE] * ITEM_WIDTH, error)
+        add_to(d.items, d.heads[head, HEAD_NODE] * ITEM_WIDTH, error)
     if plan.has_memory:
         remember_backward(ITEM_WIDTH, plan.items, nodes, d.items, gates)
         dense_backward(transposed, plan.item_cell, found.embedded, gates, nodes, d.items, gradient)
@@ -195,10 +215,10 @@ def backward(
 ) -> None:
     """Add the gradient of the first `steps` steps, which are the rows from `start` on."""
     start = max(start, 0)  # Known not to be negative, an index costs less.
-    _outputs(net, seen, start, steps, found, d)
+    heads = _outputs(net, seen, start, steps, found, d)
     if net.plan.head.outputs:
-        _heads(net, seen, start, steps, found, d)
+        _heads(net, seen, start, steps, heads, found, d)
     _trunk(net, seen, start, steps, found, d)
     if net.plan.items:
-        _items(net, seen, start, steps, found, d)
+        _items(net, seen, start, steps, heads, found, d)
         _note_moments(net, steps, found)

@@ -15,7 +15,7 @@ from card_agents.networks.value.graph import BY_COLOUR, BY_COLOUR_LINKS
 from card_envs.cards import DECK, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import LANES, first
-from card_envs.compiled.vectors import at_least, at_most, card_row, choose, gather, store
+from card_envs.compiled.vectors import Vector, at_least, at_most, card_row, choose, gather, store
 from card_envs.games.shared.base import MOST_KINDS
 from card_envs.layout import Layout, Link, Part
 
@@ -180,20 +180,28 @@ def encoding_of(observations: Layout, actions: Layout, inputs: Inputs, seats: in
 
 
 @rule
+def _clamped(inputs: Array, source: Array) -> Vector:
+    values = card_row(inputs, source[_START])
+    return at_most(at_least(values, source[_LOW]), source[_HIGH]) - source[_LOW]
+
+
+@rule
 def _encode_items(encoding: Encoding, inputs: Array, out: Array) -> None:
-    source, state = 0, choose(0, 0, 0)
+    start, state = 0, choose(0, 0, 0)
     for code in range(len(encoding.codes)):
-        packed = choose(0, 0, 0)
-        while source < encoding.codes[code, _END]:
-            row = encoding.sources[np.uintp(source)]
-            low, high, source = int(row[_LOW]), int(row[_HIGH]), source + 1
-            values = at_most(at_least(card_row(inputs, row[_START]), low), high)
-            packed = packed * ((high - low + 1) & 127) + (values - low)
+        packed, end = (
+            _clamped(inputs, encoding.sources[np.uintp(start)]),
+            encoding.codes[code, _END],
+        )
+        for index in range(start + 1, end):
+            source = encoding.sources[np.uintp(index)]
+            packed = packed * int(source[_HIGH] - source[_LOW] + 1) + _clamped(inputs, source)
         if encoding.codes[code, _IS_LINK]:
             packed = gather(state, packed - 1)
         elif code == 0:
             state = choose(DECK, packed, min(encoding.code_sizes[0], 127))
         store(out, code * LANES, packed)
+        start = end
 
 
 @rule

@@ -26,9 +26,8 @@ from card_envs.compiled.primitives import LANES, cards_at, first, scratch, scrat
 from card_envs.compiled.records import CACHE_LINE
 from card_envs.compiled.vectors import BLOCK, Vector, at_least, card_row, load, store, total
 
-# The columns of `nodes`, `heads` and `ends`.
+# The columns of `nodes` and `ends`.
 NODE_ITEM, BORN, REPLACED = range(3)
-HEAD_NODE, HEAD_STEP = range(2)
 NODES, HEADS = range(2)
 _NEVER = 1 << 30
 _LOWEST_LOGIT = -30.0  # Below the best one. Some processors are slow with denormal numbers.
@@ -49,7 +48,7 @@ class Activations(NamedTuple):
     trunk_gates: Array
     trunk: Array  # With its memory.
     second: Array
-    heads: Array
+    head_nodes: Array
     head_first: Array
     head_second: Array
     head_of_move: Array
@@ -84,7 +83,7 @@ def new_activations(architecture: Architecture, seats: int, steps: int) -> Activ
         trunk_gates=floats(seats, 2 * by_step[1] * plan.has_memory),
         trunk=floats(*by_step) if plan.has_memory else first,
         second=floats(*by_step),
-        heads=np.zeros((seats, nodes, 2), np.int32),
+        head_nodes=np.zeros((seats, nodes), np.int32),
         head_first=floats(*by_node),
         head_second=floats(*by_node),
         head_of_move=np.zeros(moves, np.int32),
@@ -111,7 +110,7 @@ def of_seat(every: Activations, seat: int) -> Activations:
         every.trunk_gates[seat],
         every.trunk[seat],
         every.second[seat],
-        every.heads[seat],
+        every.head_nodes[seat],
         every.head_first[seat],
         every.head_second[seat],
         every.head_of_move[seat],
@@ -219,8 +218,7 @@ def _heads(
             own = _embedded(weights, plan.move_tables, codes, item)
             own = own + load(found.items, found.latest[item] * ITEM_WIDTH)
             store(found.head_first, head * ITEM_WIDTH, at_least(own + context, 0))
-            new = found.heads[np.uintp(head)]
-            new[HEAD_NODE], new[HEAD_STEP] = found.latest[item], step
+            found.head_nodes[np.uintp(head)] = found.latest[item]
             head_of_item[item], have_heads, head = head, have_heads | only(item), head + 1
         head_of_move[move] = head_of_item[item]
     for each in range(start, head):

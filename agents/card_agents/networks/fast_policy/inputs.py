@@ -28,6 +28,8 @@ class Inputs(NamedTuple):
         constants: Whatever else `write` needs, as a value that compiled code can take.
         replaces: The parts of the observation that the network then need not read.
         for_moves: The parts that are read only for cards with a legal move, which is quicker.
+        is_zero_sum: The seats' returns add up to 0. Then each step's rewards are centred, which
+            changes no return, and counts a pot as if it were shared out evenly.
         prepare: Completes the `constants` for these observations, or for all if given None.
     """
 
@@ -36,6 +38,7 @@ class Inputs(NamedTuple):
     constants: Any = np.zeros(0)
     replaces: tuple[str, ...] = ()
     for_moves: tuple[str, ...] = ()
+    is_zero_sum: bool = False
     prepare: Callable[[Array | None], None] = lambda observations: None
 
     def for_features(self, options: Any) -> "Inputs":
