@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from card_envs.cards import NAMES, parse_card, parse_pile
-from card_envs.compiled.chance import branch, shuffle_deck
+from card_envs.compiled.chance import branch, shuffle, shuffle_deck
 
 
 @pytest.mark.parametrize("text", ["10h", "Th", "T♥", "♥10", " th ", "10♥\ufe0f", "♡T"])
@@ -32,3 +32,11 @@ def test_a_shuffle_puts_any_card_in_any_place():
         shuffle_deck(deck, branch(7, key))
         counts[np.arange(52), deck] += 1
     assert stats.chisquare(counts.ravel(), ddof=102).pvalue > 0.001
+
+
+def test_a_shuffled_deck_is_the_cards_in_order_after_a_shuffle():
+    for key in range(5):
+        deck, cards = np.empty(52, np.int64), np.arange(52)
+        shuffle_deck(deck, key)
+        shuffle(cards, 52, key)
+        assert deck.tolist() == cards.tolist()

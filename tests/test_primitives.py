@@ -10,6 +10,7 @@ CHECK = """
 import numba, numpy as np
 from card_envs.compiled.rank_rows import *
 from card_envs.compiled.primitives import *
+from card_envs.compiled.vectors import rank_row, store
 
 def use_all(cards, table, value, out):
     write_cards(out, 0, cards)
@@ -19,10 +20,10 @@ def use_all(cards, table, value, out):
     assign(table, cards >> 3, value)
     increase(table, cards >> 5, -value)
     assign_ranks(table, cards >> 7, value)
-    increase_ranks(table, cards >> 9, value)
+    store(table, 16, rank_row(table, 3) + value)
     write_row(out, 117, table)
     count_ranks(out[130:], cards)
-    write_whole_row(out, 146, table)
+    write_whole_row(out, 143, table)
     write_flags(out, 162, cards)
     table &= 127
     look_up(out[178:], table, out[100:116].copy())
@@ -35,6 +36,12 @@ for _ in range(300):
     outs = np.full((2, 242), 99, np.int8)
     assert compiled(cards, tables[0], value, outs[0]) == use_all(cards, tables[1], value, outs[1])
     assert (tables[0] == tables[1]).all() and (outs[0] == outs[1]).all()
+
+find = numba.njit(lambda words, start, value: places_of(words, start, value))
+words = random.integers(3, size=80) << 20
+for row in (words, words[::2], words.astype(np.int32)):
+    for start in range(20):
+        assert find(row, start, 1 << 20) == places_of(row, start, 1 << 20)
 """
 
 

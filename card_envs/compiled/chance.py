@@ -55,19 +55,31 @@ def fraction(key: int) -> float:
     return unsigned_shift(key, 11) / (1 << 53)
 
 
+@rule
+def _partner(key: int, place: int) -> int:
+    """The place that a shuffle swaps this one with."""
+    return below(branch(key, place), place + 1)
+
+
 @routine
 def shuffle(values: Array, size: int, key: int) -> None:
     """Shuffle the first `size` values."""
     for place in range(size - 1, 0, -1):
-        other = below(branch(key, place), place + 1)
+        other = _partner(key, place)
         values[place], values[other] = values[other], values[place]
 
 
-@rule
+@routine
 def shuffle_deck(deck: Array, key: int) -> None:
+    """Write the 52 cards as `shuffle` would leave them."""
+    partners = scratch()
+    for place in range(56):  # In a loop of their own, they are drawn eight at a time.
+        partners[place] = _partner(key, place)
     for card in range(52):
         deck[card] = card
-    shuffle(deck, 52, key)
+    for place in range(51, 0, -1):
+        other = partners[place] & 63
+        deck[place], deck[other] = deck[other], deck[place]
 
 
 @routine

@@ -14,11 +14,12 @@ from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
 from card_envs.compiled.functions import F, primitive
-from card_envs.compiled.records import Array
+from card_envs.compiled.records import CACHE_LINE, Array
 
 R = TypeVar("R")
 
 LANES = 64
+SPAN = 16  # How many int64 `places_of` reads.
 CardTable = Annotated[Array, (np.int8, LANES)]
 
 _BIT, _BYTE, _INDEX, _WORD = map(ir.IntType, (1, 8, 32, 64))
@@ -65,7 +66,7 @@ class Emitter:
 
     def pieces(self, size: int) -> list[range]:
         """Runs of lanes that cover `size`, each one store. Two overlap where none fits exactly."""
-        if self.has_masks or size == 16:
+        if size == 16 or (self.has_masks and size > 16):
             return [range(size)]
         width = min(32, 1 << size.bit_length() - 1)
         return [range(width), range(size - width, size)]
@@ -103,11 +104,12 @@ class Emitter:
         return self.builder.and_(self.opaque(self.builder.bitcast(flags, _WORD)), _WORD(_DECK))
 
     def opaque(self, value: Any) -> Any:
-        """The same word or AVX2 vector, with its origin hidden from LLVM.
+        """The same word or vector, with its origin hidden from LLVM.
 
         Else it keeps a set as 64 flags, and carries them across a branch one bit at a time.
         """
-        register = "=r,0" if value.type == _WORD else "=x,0"
+        for_vectors = "=v,0" if self.has_masks else "=x,0"
+        register = "=r,0" if value.type == _WORD else for_vectors
         nothing = ir.InlineAsm(ir.FunctionType(value.type, [value.type]), "", register)
         return self.builder.call(nothing, [value], attrs=("readnone", "nounwind"))
 
@@ -145,6 +147,8 @@ class Emitter:
     def looked_up(self, cards: range) -> Any:
         builder, places = self.builder, self.table(1, cards)
         row, found = self.table(2, range(16)), places.type(None)
+        if self.has_masks:
+            return self.x86("avx512.pshuf.b.512", self.lanes(row, [*range(16)] * 4), places)
         if self.has_avx2 and len(cards) == 32:
             return self.x86("avx2.pshuf.b", self.lanes(row, [*range(16)] * 2), places)
         for lane in map(_INDEX, range(len(cards))):
@@ -203,11 +207,31 @@ class Emitter:
     def prefetch(self) -> Any:
         builder, (value, kind) = self.builder, self.arguments[0]
         array = self.context.make_array(kind)(self.context, builder, value)
-        signature = ir.FunctionType(ir.VoidType(), [array.data.type, _INDEX, _INDEX, _INDEX])
+        data = builder.bitcast(array.data, _BYTE.as_pointer())
+        item_size = self.context.get_abi_sizeof(self.context.get_data_type(kind.dtype))
+        start, size = (builder.mul(self.word(index), _WORD(item_size)) for index in (1, 2))
+        signature = ir.FunctionType(ir.VoidType(), [data.type, _INDEX, _INDEX, _INDEX])
         hint = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-        with cgutils.for_range_slice(builder, _WORD(0), array.nitems, _WORD(LANES)) as (place, _):
-            builder.call(hint, [builder.gep(array.data, [place]), _INDEX(1), _INDEX(3), _INDEX(1)])
+        with cgutils.for_range_slice(builder, _WORD(0), size, _WORD(CACHE_LINE)) as (place, _):
+            line = builder.gep(data, [builder.add(start, place)])
+            builder.call(hint, [line, _INDEX(1), _INDEX(3), _INDEX(1)])
         return self.context.get_dummy_value()
+
+    def matching_words(self) -> Any:
+        builder, (value, kind) = self.builder, self.arguments[0]
+        array = self.context.make_array(kind)(self.context, builder, value)
+        span, checks = ir.VectorType(_WORD, SPAN), self.context.enable_boundscheck
+        words = span(None)
+        for lane in range(SPAN):  # Of a contiguous row, LLVM makes whole loads.
+            place = [builder.add(self.word(1), _WORD(lane))]
+            word = cgutils.get_item_pointer(
+                self.context, builder, kind, array, place, boundscheck=checks
+            )
+            number = self.context.cast(builder, builder.load(word), kind.dtype, types.int64)
+            words = builder.insert_element(words, number, _INDEX(lane))
+        wanted = self.lanes(builder.insert_element(span(None), self.word(2), _INDEX(0)), [0] * SPAN)
+        flags = builder.bitcast(builder.icmp_signed("==", words, wanted), ir.IntType(SPAN))
+        return builder.zext(flags, _WORD)
 
     def take_next(self) -> Any:
         return self.builder.atomic_rmw("add", self.shared_word(), _WORD(1), "monotonic")
@@ -379,8 +403,14 @@ def copy_record(target: Any, source: Any) -> None:
 
 
 @lowered(types.none, lambda e: e.prefetch())
-def prefetch(row: Array) -> None:
-    """Ask the processor to fetch a row of int8 that is about to be written."""
+def prefetch(array: Array, start: int, size: int) -> None:
+    """Ask the processor to fetch so many elements for later use. They need not exist."""
+
+
+@lowered(types.int64, lambda e: e.matching_words())
+def places_of(words: Array, start: int, value: int) -> int:
+    """Which of the `SPAN` int64 from `start` on equal the value: a bit for each."""
+    return as_card_set(words[start : start + SPAN] == value)
 
 
 @lowered(types.int64, lambda e: e.record_word())

@@ -9,13 +9,13 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from card_envs.compiled.primitives import as_card_set, lowered, members_of
+from card_envs.compiled.primitives import lowered, members_of
 from card_envs.compiled.records import Array
 
 ROW = 16
-_ALL_RANKS = (1 << 13) - 1
+_SUITS_APART = sum(((1 << 13) - 1) << ROW * suit for suit in range(4))
 _ALL = range(ROW)
-_WORD, _BITS = ir.IntType(64), ir.IntType(ROW)
+_WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(ir.IntType(8), ROW)
 
 
@@ -23,48 +23,25 @@ def _filled(e: Any, vector: Any) -> Any:
     return e.store(_WORD(0), ROW, lambda _: vector)
 
 
-def _under(e: Any) -> Any:
-    flags = e.builder.icmp_signed("<", e.table(0, _ALL), e.repeated(1, ROW))
-    return e.builder.and_(
-        e.opaque(e.builder.zext(e.builder.bitcast(flags, _BITS), _WORD)), _WORD(_ALL_RANKS)
-    )
-
-
-def _of_suit(e: Any, suit: int) -> Any:
-    if not e.has_masks:
-        return e.flags(1, range(13 * suit, 13 * suit + ROW))
-    # Shifted as a word, since LLVM would shift a mask register's flags one at a time.
-    bits = e.builder.trunc(e.opaque(e.builder.lshr(e.word(1), _WORD(13 * suit))), _BITS)
-    return e.builder.bitcast(bits, ir.VectorType(ir.IntType(1), ROW))
+def _suits(e: Any) -> list[Any]:
+    """For each suit, a row with 1 for each rank that a card set holds."""
+    if not (e.has_masks and "+bmi2" in e.features):
+        flags = [e.flags(1, range(13 * suit, 13 * suit + ROW)) for suit in range(4)]
+        return [e.builder.zext(each, _VECTOR) for each in flags]
+    apart = e.x86("bmi.pdep.64", e.word(1), _WORD(_SUITS_APART))
+    flags = e.builder.bitcast(apart, ir.VectorType(ir.IntType(1), 4 * ROW))
+    ones = e.opaque(e.builder.zext(flags, ir.VectorType(ir.IntType(8), 4 * ROW)))
+    return [e.lanes(ones, [*range(ROW * suit, ROW * (suit + 1))]) for suit in range(4)]
 
 
 def _counts(e: Any) -> Any:
-    total = _VECTOR(None)
-    for suit in range(4):
-        of_suit = _of_suit(e, suit)
-        total = e.builder.add(total, e.builder.zext(of_suit, _VECTOR))
-    return total
-
-
-@lowered(types.int64, _under)
-def ranks_under(row: Array, value: int) -> int:
-    """The ranks whose entry is less than `value`."""
-    return as_card_set(row[:13] < value)
+    clubs, diamonds, hearts, spades = _suits(e)
+    return e.builder.add(e.builder.add(clubs, hearts), e.builder.add(diamonds, spades))
 
 
 @lowered(types.none, lambda e: _filled(e, e.assigned(_ALL)))
 def assign_ranks(row: Array, ranks: int, value: int) -> None:
     row[:ROW][members_of(ranks, ROW)] = value
-
-
-@lowered(types.none, lambda e: _filled(e, e.increased(_ALL)))
-def increase_ranks(row: Array, ranks: int, amount: int) -> None:
-    row[:ROW][members_of(ranks, ROW)] += np.int8(amount)
-
-
-@lowered(types.none, lambda e: _filled(e, e.builder.sub(e.table(0, _ALL), e.table(1, _ALL))))
-def subtract_row(row: Array, other: Array) -> None:
-    row[:ROW] -= other[:ROW]
 
 
 @lowered(types.none, lambda e: _filled(e, _counts(e)))

@@ -1,8 +1,8 @@
 """Vectors that compiled code keeps in registers. In plain Python they are NumPy arrays.
 
 They take `+`, `-`, `*` and `/`, with each other or with a number. A *block* has 32 lanes of any
-type, and a *card row* has 64 of int8. Every operation is rounded alone and in a fixed order, so all
-processors get the same result.
+type, a *card row* has 64 of int8, and a *rank row* 16. Every operation is rounded alone and in a
+fixed order, so all processors get the same result.
 """
 
 import operator
@@ -17,6 +17,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from card_envs.compiled.functions import F, primitive
 from card_envs.compiled.primitives import LANES, Emitter, members_of
+from card_envs.compiled.rank_rows import ROW
 from card_envs.compiled.records import Array
 
 Vector = Any
@@ -178,6 +179,12 @@ def load(array: Array, start: int) -> Vector:
 def card_row(array: Array, start: int) -> Vector:
     """The 64 int8 from this place on."""
     return array[start : start + LANES].copy()
+
+
+@_lowered(_VectorType(types.int8, ROW), lambda e: e.loaded())
+def rank_row(array: Array, start: int) -> Vector:
+    """The 16 int8 from this place on."""
+    return array[start : start + ROW].copy()
 
 
 @_lowered(types.none, lambda e: e.stored())

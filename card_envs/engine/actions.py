@@ -4,6 +4,7 @@ from card_envs.cards import holds, without_first
 from card_envs.compiled import Array, rule
 from card_envs.compiled.chance import below
 from card_envs.compiled.primitives import count, first, nth, write_cards, write_ranks
+from card_envs.compiled.rank_rows import ROW, write_flags
 from card_envs.games.shared.base import MOST_KINDS, Moves, kind_and_card
 
 MOST_ACTIONS = 52 * MOST_KINDS
@@ -37,6 +38,11 @@ def nth_legal(legal: Array, index: int) -> int:
 @rule
 def random_legal(legal: Array, key: int) -> int:
     """One of the legal actions, of which there must be some, each as likely as the others."""
+    later_kinds = 0
+    for kind in range(1, MOST_KINDS):
+        later_kinds |= legal[kind]
+    if not later_kinds:  # As at most tables, where this is quicker.
+        return nth(legal[0], below(key, count(legal[0])))
     return nth_legal(legal, below(key, count_legal(legal)))
 
 
@@ -64,9 +70,14 @@ def write_mask(legal: Array, mask: Array) -> None:
         if rest:
             last_52 = (int(legal[kinds - 1]) >> rest) | (int(legal[kinds]) << (52 - rest))
             write_cards(mask, size - 52, last_52)
-    elif size >= 13:
-        for start in (0, 13, 26, 39):
-            write_ranks(mask, min(start, size - 13), legal[0] >> min(start, size - 13))
+    elif size >= ROW:
+        actions = legal[0]
+        for start in range(0, 52 - ROW, ROW):
+            if start < size - ROW:
+                write_flags(mask, start, actions >> start)
+        write_flags(mask, size - ROW, actions >> (size - ROW))
+    elif size == 13:
+        write_ranks(mask, 0, legal[0])
     else:
         for action in range(size):
             mask[action] = holds(legal[0], action)

@@ -7,11 +7,14 @@ Only the current stage is kept, since no position from before it can come back.
 import numpy as np
 
 from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import SPAN, last, places_of, prefetch
+from card_envs.compiled.records import CACHE_LINE
 
 _STAGE, _COUNT, _FILTER = range(3)
 _FILTER_WORDS = 32
 HEADER = _FILTER + _FILTER_WORDS
 NEVER = -1
+_LINE = CACHE_LINE // 8  # A row may start anywhere in a cache line, so one line more is fetched.
 NO_HISTORY = np.zeros(0, np.int64)
 
 
@@ -32,6 +35,18 @@ def new_histories(games: int, positions: int) -> Array:
 def longest(histories: Array) -> int:
     """The most positions that any of these histories holds."""
     return int(histories[:, _COUNT].max(initial=0))
+
+
+@rule
+def fetch_header(history: Array) -> None:
+    """Ask the processor for the header, ahead of its use."""
+    prefetch(history, 0, HEADER + _LINE)
+
+
+@rule
+def fetch_latest(history: Array) -> None:
+    """Ask for the newest positions. It reads the header, so that should have been fetched."""
+    prefetch(history, HEADER + history[_COUNT] - SPAN, SPAN + _LINE)
 
 
 @rule
@@ -75,16 +90,24 @@ def last_visit(history: Array, fingerprint: int) -> int:
     """How many positions came before the latest visit to this one, or NEVER."""
     word, bit = _filter_bit(fingerprint)
     if history[word] & bit:
-        # Newest first: most repeats undo a recent move.
-        for place in range(history[_COUNT] - 1, -1, -1):
-            if history[HEADER + place] == fingerprint:
-                return place
+        # Newest first: most repeats undo a recent move. The last span may reach into the header.
+        for start in range(history[_COUNT] - SPAN, -SPAN, -SPAN):
+            found = places_of(history, HEADER + start, fingerprint)
+            if found:
+                return max(start + last(found), NEVER)
     return NEVER
 
 
 @rule
 def has_seen(history: Array, fingerprint: int) -> bool:
-    return last_visit(history, fingerprint) != NEVER
+    """Most repeats are among the newest positions, where finding them takes no branch."""
+    older = history[_COUNT] - SPAN
+    in_header = max(-older, 0)
+    is_recent = (places_of(history, HEADER + older, fingerprint) >> in_header) != 0
+    word, bit = _filter_bit(fingerprint)
+    if (history[word] & bit != 0) & (older > 0) & (not is_recent):
+        return last_visit(history, fingerprint) != NEVER
+    return bool(is_recent)
 
 
 @rule

@@ -9,6 +9,7 @@ from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.primitives import first, prefetch, scratch, unsigned_shift
 from card_envs.engine.actions import count_legal, is_legal, random_legal, write_mask
+from card_envs.engine.history import fetch_header, fetch_latest
 from card_envs.engine.sim import (
     HIDDEN,
     LIVE,
@@ -32,9 +33,13 @@ STEP, STEP_AND_RESTART, STEP_OR_RESTART, DEAL, LOOK = range(5)
 IS_TERMINATED, IS_TRUNCATED, IS_ILLEGAL = range(3)
 # Each task has a loop of its own, over so many games at a time that they stay in the cache. A set
 # of games within a block is held like a set of cards.
-_BLOCK = 32
+_BLOCK = 8
 # Larger outputs leave the cache between steps, above all when two sets of them take turns.
 _MOST_CACHED = 1 << 21
+# A game's newest positions are fetched so many games before its turn, and its header before them.
+_AHEAD = 2
+# An index that has been through this mask is known not to be negative, and so costs less.
+_ANY_INDEX = (1 << 32) - 1
 # The branch of a game's key that draws a table's move in place of a masked action.
 _STAND_IN = -53
 
@@ -53,6 +58,7 @@ def loops_for(definition: Game) -> Loops:
     sim, solitaire = sim_for(definition), definition.solitaire
     whole_table: Any = definition.parts.whole_table
     history: Any = definition.parts.history
+    has_repeats = definition.parts.repeats is not None
 
     @kernel
     def advance(
@@ -73,15 +79,21 @@ def loops_for(definition: Game) -> Loops:
         observations, masks, players, rewards, flags, won, final_observations, final_legal = outputs
         seats, deck = 1 if solitaire else rewards.shape[1], scratch()
         deals_unmoved = (task == DEAL) | (task == STEP_OR_RESTART)
+        for place in range(max(start * seats, 0), stop * seats):
+            won.flat[place] = False
         for block in range(start, stop, _BLOCK):
-            # Known not to be negative, an index costs less.
-            rows, to_deal = range(max(block, 0), min(block + _BLOCK, stop)), 0
+            rows, to_deal = range(block, min(block + _BLOCK, stop)), 0
 
-            for index in rows:  # Move.
+            for each in rows:  # Move.
+                index = each & _ANY_INDEX
                 game, slot = games[index], slots[index]
                 if observations.size > _MOST_CACHED:
-                    prefetch(observations[index])
-                    prefetch(masks[index])
+                    prefetch(observations[index], 0, observations.shape[1])
+                    prefetch(masks[index], 0, masks.shape[1])
+                if has_repeats:  # noqa: SIM102 (Numba prunes only a test that stands alone)
+                    if histories.shape[1] and index + 2 * _AHEAD < stop:
+                        fetch_header(histories[index + 2 * _AHEAD])
+                        fetch_latest(histories[index + _AHEAD])
                 over, illegal = slot.ending != LIVE, False
                 if chosen[index] and task < DEAL and not over:
                     action = int(actions[index])
@@ -107,9 +119,10 @@ def loops_for(definition: Game) -> Loops:
                 flags[IS_TERMINATED, index] = ending == TERMINATED
                 flags[IS_TRUNCATED, index] = ending == TRUNCATED
                 flags[IS_ILLEGAL, index] = illegal
-                winners = sim.winners(game) if ending != LIVE else 0
-                for seat in range(seats):
-                    won[index, seat] = holds(winners, seat)
+                if ending != LIVE:
+                    winners = sim.winners(game)
+                    for seat in range(seats):
+                        won[index, seat] = holds(winners, seat)
 
             while to_deal:  # Deal. A shuffled game that is over at once is dealt again.
                 index = block + first(to_deal)
@@ -132,7 +145,8 @@ def loops_for(definition: Game) -> Loops:
                 if slot.ending == LIVE or is_given:
                     to_deal = without_first(to_deal)
 
-            for index in rows:  # Show.
+            for each in rows:  # Show.
+                index = each & _ANY_INDEX
                 game, slot = games[index], slots[index]
                 players[index] = game.player
                 sim.observe(game, to_act(game), observations[index])

@@ -7,7 +7,7 @@ of `checked.py`.
 import functools
 from typing import Any, Protocol
 
-from card_envs.cards import only, without_first
+from card_envs.cards import without_first
 from card_envs.compiled import Array, namespace, routine, rule
 from card_envs.compiled.chance import below, branch, shuffle_deck
 from card_envs.compiled.primitives import copy_record, first, scratch, scratch_copy, word_of
@@ -258,13 +258,18 @@ def _no_repeat(repeats: Repeats) -> tuple[Any, Any]:
     @routine
     def drop_repeats(game: Any, moves: Moves, history: Array, legal: Array) -> None:
         doubtful = repeats.may_repeat(game, moves)
+        unchecked, kinds = scratch(), 0
         for kind in range(len(doubtful)):
-            cards = doubtful[kind]
-            while cards:
-                card = first(cards)
-                if has_seen(history, repeats.fingerprint_after(game, kind, card)):
-                    legal[kind] &= ~only(card)
-                cards = without_first(cards)
+            unchecked[kind] = doubtful[kind]
+            kinds |= int(doubtful[kind] != 0) << kind
+        # One loop serves all kinds, since the processor cannot foresee where a loop ends.
+        while kinds:
+            kind = first(kinds)
+            card = first(unchecked[kind])
+            unchecked[kind] = without_first(unchecked[kind])
+            kinds ^= int(unchecked[kind] == 0) << kind
+            is_repeat = has_seen(history, repeats.fingerprint_after(game, kind, card))
+            legal[kind] &= ~(int(is_repeat) << card)
 
     return note_position, drop_repeats
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import card_envs
+from card_envs.engine.sim import sim_for
 from tests.cases import SOLITAIRES, make, model_of, play, start
 from tests.models.solitaire import DECK
 
@@ -159,6 +160,18 @@ def test_no_repeat_masks_the_way_back():
         env = start("freecell", deal, no_repeat=no_repeat)
         play(env, "7H-8C")
         assert ("7H-8S" in env.legal_moves()) != no_repeat
+
+
+def test_no_repeat_masks_the_way_back_in_a_record_stored_without_the_places_left():
+    env = start("freecell", deal_with("freecell", "8S 7H | 8C"), no_repeat=True)
+    play(env, "7H-8C")
+    snapshot = env.batch.snapshot()
+    kept = [name for name in snapshot.records.dtype.names if not name.startswith("left_")]
+    record = snapshot.game.read_back(snapshot.records[kept])[0]
+    legal = np.zeros(5, np.int64)
+    sim_for("freecell").legal_actions(record, snapshot.histories[0], legal)
+    assert legal.tolist() == snapshot._slots["legal"][0].tolist()
+    assert tuple(legal) != sim_for("freecell").legal_moves(record)
 
 
 def test_no_repeat_remembers_a_walk_longer_than_its_first_memory():

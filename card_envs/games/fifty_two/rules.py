@@ -146,10 +146,9 @@ def _begin_round(game: FiftyTwo, phase: int) -> None:
 
 @rule
 def legal_moves(game: FiftyTwo) -> Moves:
-    if game.phase == COIN:
-        moves = only(FOLD) | only(STAY)
-    elif game.phase == DRAW:
-        moves = draws_of_at_most(game.max_draw)
+    if COIN <= game.phase <= DRAW:  # Together, they take no branch.
+        draws = draws_of_at_most(game.max_draw)
+        moves = draws if game.phase == DRAW else only(FOLD) | only(STAY)
     elif game.phase == BETTING:
         moves = _bets_allowed(game)
     elif game.phase == NAMING:
@@ -169,7 +168,7 @@ def _bets_allowed(game: FiftyTwo) -> int:
 
 @routine
 def play(game: FiftyTwo, action: int) -> None:
-    seat, action = int(game.player), int(action)
+    seat, action = int(game.player) & 15, int(action)
     note_decision(game, seat)
     if game.phase == NAMING:
         _name_wild(game, action - WILD)

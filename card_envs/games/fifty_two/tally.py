@@ -33,12 +33,22 @@ def class_of_grade(number: int) -> int:
 
 
 @rule
+def _scale_of_quarters(quarters: int) -> int:
+    doublings = last(quarters) - 2
+    return 4 * doublings + (quarters >> doublings & 3)
+
+
+@rule
 def scale(chips: float) -> int:
     """Four for each doubling of 1 + the amount, with the amount's sign, within an int8."""
-    quarters = int(4 * min(1 + abs(chips), 2.0**31))
-    doublings = last(quarters) - 2
-    size = 4 * doublings + (quarters >> doublings & 3)
+    size = _scale_of_quarters(int(4 * min(1 + abs(chips), 2.0**31)))
     return -size if chips < 0 else size
+
+
+@rule
+def scale_of_count(number: int) -> int:
+    """`scale` of a whole number from 0 up, with no detour through floats."""
+    return _scale_of_quarters(4 * (1 + number))
 
 
 @rule

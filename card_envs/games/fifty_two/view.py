@@ -25,7 +25,7 @@ from card_envs.games.fifty_two.options import (
     Options,
 )
 from card_envs.games.fifty_two.state import BETTING, NAMING, OVER, FiftyTwo, hands_of_game
-from card_envs.games.fifty_two.tally import TOP_GRADE, grade, scale
+from card_envs.games.fifty_two.tally import TOP_GRADE, grade, scale_of_count
 from card_envs.games.shared.table import starts_by_players, to_the_left
 from card_envs.layout import CARDS, ONE, Layout, Part
 from card_envs.poker import (
@@ -265,7 +265,7 @@ def write_showdown(game: FiftyTwo, seat: int, out: Array, start: int, cards: Car
 
 @rule
 def _observe_table(game: FiftyTwo, seat: int, out: Array) -> None:
-    players, pot, betting = int(game.num_players), game.pot, int(game.phase == BETTING)
+    players, pot = int(game.num_players), game.pot
     write_flags(out, AT.phase, 1 << int(game.phase))  # The wilds overwrite the last 12.
     write_flags(out, AT.wilds, game.wild_ranks)
     out[AT.position] = to_the_left(game, seat, players - 1 - int(game.dealer))
@@ -274,15 +274,18 @@ def _observe_table(game: FiftyTwo, seat: int, out: Array) -> None:
     write_pot(game, out, AT.pot)
     percent = 100 / max(pot, 1e-300)
     out[AT.match_percent] = int(percent * min(pot, game.match_cap) + 0.5)
-    out[AT.bet_percent] = int(percent * (betting * game.bet_size) + 0.5)
-    out[AT.bets_owed] = betting * int(holds(game.in_hand, seat)) * owed(game, seat)
-    out[AT.raises_left] = betting * (int(game.max_raises) - max(int(game.bets) - 1, 0))
+    out[AT.bet_percent] = out[AT.bets_owed] = out[AT.raises_left] = 0
+    if game.betting:  # The phase would be a branch that the processor cannot foresee.
+        betting = int(game.phase == BETTING)
+        out[AT.bet_percent] = int(percent * (betting * game.bet_size) + 0.5)
+        out[AT.bets_owed] = betting * int(holds(game.in_hand, seat)) * owed(game, seat)
+        out[AT.raises_left] = betting * (int(game.max_raises) - max(int(game.bets) - 1, 0))
 
     to_come = hands_left(game)
     out[AT.stock_size] = 52 - game.top
     out[AT.hands_played] = min(game.hands_played, _TOP)
     out[AT.hands_left] = min(to_come, _TOP)
-    out[AT.hands_left_scale] = scale(to_come)
+    out[AT.hands_left_scale] = scale_of_count(to_come)
 
 
 @rule

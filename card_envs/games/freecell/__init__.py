@@ -13,7 +13,7 @@ def _parts() -> Parts:
         notation,
         scene,
         repeats=repeats,
-        derive=rules.find_top_runs,
+        derive=rules.fill_in,
         raw=raw,
         read_position=positions.read_position,
     )

@@ -49,6 +49,11 @@ class FreeCell(solitaire.Solitaire):
     on_minor: CardSet  # The cards that lie on the club or diamond that they fit on.
     on_major: CardSet
     top_runs: CardSet  # The cards that nothing covers but a run that continues them.
+    # The cards that have left each kind of place since a card last went home: see `repeats`.
+    left_minor: CardSet
+    left_major: CardSet
+    left_cell: CardSet
+    left_bottom: CardSet
     group_moves: Int8
     cells: Int8
     auto_foundation: Int8
@@ -117,6 +122,12 @@ def find_top_runs(game: FreeCell) -> None:
     game.top_runs = runs_under(game, tops(game))
 
 
+def fill_in(game: FreeCell) -> None:
+    """Give a stored record what it lacks. Its past is unknown, so any card may have moved."""
+    find_top_runs(game)
+    game.left_minor = game.left_major = game.left_cell = game.left_bottom = DECK
+
+
 @rule
 def longest_run(game: FreeCell, to_empty_column: bool) -> int:
     """How many cards may move at once."""
@@ -145,7 +156,7 @@ def play(game: FreeCell, action: int) -> None:
     kind, card = kind_and_card(action)
     run = take(game, card)
     if kind == TO_FOUNDATION:
-        game.home |= run
+        put_home(game, run)
     elif kind != TO_CELL:
         number = first_empty_column(game) if kind == TO_EMPTY else game.pile[TARGET[kind, card]]
         lay(game, card, run, number)
@@ -158,6 +169,10 @@ def play(game: FreeCell, action: int) -> None:
 @rule
 def take(game: FreeCell, card: int) -> CardSet:
     """Pick a card up from its cell, or from its column with all that cover it."""
+    game.left_minor |= only(card) & game.on_minor
+    game.left_major |= only(card) & game.on_major
+    game.left_cell |= only(card) & ~game.in_columns
+    game.left_bottom |= only(card) & game.bottoms
     game.on_minor &= ~only(card)
     game.on_major &= ~only(card)
     if not holds(game.in_columns, card):
@@ -168,11 +183,16 @@ def take(game: FreeCell, card: int) -> CardSet:
 
 
 @rule
+def put_home(game: FreeCell, cards: CardSet) -> None:
+    game.home |= cards
+    game.left_minor = game.left_major = game.left_cell = game.left_bottom = 0
+
+
+@rule
 def send_home_automatically(game: FreeCell) -> None:
     while game.auto_foundation:
         uncovered = tops(game) | in_cells(game)
         cards = uncovered & next_home(game) & automatic(game.home, game.auto_foundation)
         if not cards:
             return
-        taken = take(game, first(cards))
-        game.home |= taken
+        put_home(game, take(game, first(cards)))

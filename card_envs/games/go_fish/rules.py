@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from card_envs import options
-from card_envs.cards import CardSet, holds, of_rank, only, rank_of, ranks_of
+from card_envs.cards import CardSet, holds, of_rank, only, ranks_of
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, first, scratch
-from card_envs.compiled.rank_rows import assign_ranks, increase_ranks
+from card_envs.compiled.rank_rows import assign_ranks
 from card_envs.games.contract import Limits
 from card_envs.games.go_fish.clues import note_deal, note_question
 from card_envs.games.go_fish.state import (
@@ -86,13 +86,13 @@ def play_again(game: GoFish) -> None:
 @rule
 def legal_moves(game: GoFish) -> Moves:
     """Ask anyone for a rank that you hold."""
-    ranks = 0 if game.won_by else ranks_of(game.hands[game.player])
+    ranks = 0 if game.won_by else ranks_of(game.hands[int(game.player) & 7])
     return questions(ranks, int(game.num_players) - 1)
 
 
 @rule
 def play(game: GoFish, action: int) -> None:
-    asker, asked, wanted = int(game.player), seat_asked(game, action), rank_asked(action)
+    asker, asked, wanted = int(game.player) & 7, seat_asked(game, action), rank_asked(action)
     given = hand_over(game, asked, wanted)
     got = given | go_fish(game, given == 0)
     made_set = take(game, asker, got)
@@ -115,7 +115,7 @@ def hand_over(game: GoFish, seat: int, rank: int) -> CardSet:
 @rule
 def go_fish(game: GoFish, must: bool) -> CardSet:
     """Draw the pool's top card, if the player must."""
-    card = only(game.deck[game.drawn])
+    card = only(game.deck[int(game.drawn) & 63])
     game.drawn += must
     return card if must else 0
 
@@ -128,15 +128,16 @@ def pool_size(game: GoFish) -> int:
 @rule
 def take(game: GoFish, seat: int, cards: CardSet) -> bool:
     """Add cards of one rank to a hand. Says whether they made a set, which is then laid down."""
-    hand, rank = game.hands[seat] | cards, rank_of(first(cards))
+    hand, rank = game.hands[seat] | cards, first(ranks_of(cards))
     alike = of_rank(hand, rank)
-    is_set: bool = count(alike) == game.set_size
-    laid = alike if is_set else 0
-    game.hands[seat] = hand & ~laid
-    game.sets[seat] |= laid
-    game.laid |= laid
-    increase_ranks(game.laid_by[seat], only(rank), count(laid))
-    return is_set
+    if count(alike) != game.set_size:
+        game.hands[seat] = hand
+        return False
+    game.hands[seat] = hand & ~alike
+    game.sets[seat] |= alike
+    game.laid |= alike
+    game.laid_by[seat, rank] += game.set_size
+    return True
 
 
 @rule

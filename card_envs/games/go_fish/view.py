@@ -3,17 +3,13 @@
 from card_envs.cards import CardSet
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, scratch_table, write_ranks
-from card_envs.compiled.rank_rows import (
-    assign_ranks,
-    count_ranks,
-    subtract_row,
-    write_row,
-    write_whole_row,
-)
+from card_envs.compiled.rank_rows import count_ranks, write_row, write_whole_row
+from card_envs.compiled.seat_rows import SEEN_FROM
+from card_envs.compiled.vectors import rank_row, store
 from card_envs.games.go_fish.resampling import redeal
 from card_envs.games.go_fish.rules import Options, pool_size
 from card_envs.games.go_fish.state import FEWEST_PLAYERS, MOST_PLAYERS, GoFish
-from card_envs.games.shared.table import starts_by_players, to_the_left
+from card_envs.games.shared.table import starts_by_players
 from card_envs.layout import ONE, Layout, Part
 
 _RANKS = (13,)
@@ -105,33 +101,29 @@ def _write_counts(out: Array, start: int, cards: CardSet) -> None:
 
 @rule
 def observe(game: GoFish, seat: int, out: Array) -> None:
-    """Each row runs past its part, so they are written in the order of the layout."""
+    """A whole row runs past its part, so the next part is written after it."""
     players = int(game.num_players) & 7
+    order = SEEN_FROM[players, seat]
     hand, laid, unplaced = scratch_table(), scratch_table(), scratch_table()
     count_ranks(hand, game.hands[seat])
     count_ranks(laid, game.laid)
-    assign_ranks(unplaced, -1, 4)
-    subtract_row(unplaced, hand)
-    subtract_row(unplaced, laid)
-    for places in range(1, players):
-        subtract_row(unplaced, game.known[to_the_left(game, seat, places)])
     write_whole_row(out, AT.hand, hand)
     write_whole_row(out, AT.laid, laid)
-    write_whole_row(out, AT.unplaced, unplaced)
-    for places in range(players):
-        write_whole_row(
-            out, AT.own_known + 13 * places, game.known[to_the_left(game, seat, places)]
-        )
-    possible_at = AT.own_known + 13 * players
-    for places in range(players):
-        write_whole_row(
-            out, possible_at + 13 * places, game.possible[to_the_left(game, seat, places)]
-        )
+    write_whole_row(out, AT.own_known, game.known[seat])
+    placed = rank_row(hand, 0) + rank_row(laid, 0)
+    for places in range(1, players):
+        known = game.known[order[places] & 7]
+        placed = placed + rank_row(known, 0)
+        write_whole_row(out, AT.own_known + 13 * places, known)
+    store(unplaced, 0, 4 - placed)
+    write_row(out, AT.unplaced, unplaced)
 
+    possible_at = AT.own_known + 13 * players
     by_seat = possible_at + 13 * players
     per_set = (int(game.set_size) >> 1) & 3  # The shift that divides by 2 or 4.
     for places in range(players):
-        other = to_the_left(game, seat, places)
+        other = order[places] & 7
+        write_row(out, possible_at + 13 * places, game.possible[other])
         out[by_seat + places] = game.unidentified[other]
         out[by_seat + players + places] = count(game.hands[other])
         out[by_seat + 2 * players + places] = count(game.sets[other]) >> per_set
