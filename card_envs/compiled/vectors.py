@@ -21,7 +21,7 @@ from card_envs.compiled.rank_rows import ROW
 from card_envs.compiled.records import Array
 
 Vector = Any
-BLOCK = 32
+BLOCK, LINE = 32, 16
 
 _INDEX, _WORD = ir.IntType(32), ir.IntType(64)
 
@@ -133,7 +133,12 @@ class _Vectors(Emitter):
         inside, outside = (self.lanes(self.vector(index), [*cards]) for index in (1, 2))
         return self.builder.select(self.flags(0, cards), inside, outside)
 
-    def gathered(self, cards: range) -> Any:
+    def gathered(self) -> Any:
+        if "+avx512vbmi" in self.features:
+            return self.x86("avx512.permvar.qi.512", self.vector(0), self.vector(1))
+        return self.joined(self.half_gathered)
+
+    def half_gathered(self, cards: range) -> Any:
         builder, row, places = self.builder, self.vector(0), self.lanes(self.vector(1), [*cards])
         places = builder.and_(places, places.type([LANES - 1] * len(cards)))
         found = places.type(None)
@@ -173,6 +178,12 @@ for _name, _instruction in {"add": "add", "sub": "sub", "mul": "mul", "truediv":
 def load(array: Array, start: int) -> Vector:
     """The block from this place on."""
     return array[start : start + BLOCK].copy()
+
+
+@_lowered(lambda array, start: _VectorType(array.dtype, LINE), lambda e: e.loaded())
+def load_line(array: Array, start: int) -> Vector:
+    """The 16 values from this place on. Of float32, they fill one cache line."""
+    return array[start : start + LINE].copy()
 
 
 @_lowered(_CARD_ROW, lambda e: e.loaded())
@@ -244,7 +255,7 @@ def choose(cards: int, inside: Vector, outside: Vector) -> Vector:
     return np.asarray(np.where(members_of(cards), inside, outside), np.int8)
 
 
-@_lowered(_CARD_ROW, lambda e: e.joined(e.gathered))
+@_lowered(_CARD_ROW, lambda e: e.gathered())
 def gather(row: Vector, places: Vector) -> Vector:
     """For each lane, the value that a card row has at its place, modulo 64."""
     return row[places & (LANES - 1)]

@@ -10,7 +10,7 @@ from card_envs.options import Flag, Number, OneOf, Whole, option
 
 @dataclass(frozen=True, kw_only=True)
 class FastPPO(Opponents):
-    width: int = option(32, Whole(32, 512, step=32), "The size of each of the trunk's two layers.")
+    width: int = option(32, Whole(16, 512, step=16), "The size of each of the trunk's two layers.")
     memory: bool = option(False, Flag(), "The network remembers its seat's earlier observations.")
     critic: str = option(
         "seat",
@@ -28,12 +28,12 @@ class FastPPO(Opponents):
         256, Whole(1, 4096), "The number of games that are played at once, if there are opponents."
     )
     learning_rate: float = option(
-        4e-3, Number(0, 1), "Adam's learning rate at the start. It falls to 0 over the run."
+        8e-3, Number(0, 1), "Adam's learning rate at the start. It falls to 0 over the run."
     )
     gamma: float = option(1.0, Number(0, 1), "The discount factor for one decision.")
-    gae_lambda: float = option(0.8, Number(0, 1), "The λ of generalized advantage estimation.")
+    gae_lambda: float = option(0.95, Number(0, 1), "The λ of generalized advantage estimation.")
     clip_range: float = option(0.2, Number(1e-6, 10), "PPO clips the policy's ratio to this range.")
-    value_weight: float = option(0.5, Number(0, 100), "The weight of the critic's loss.")
+    value_weight: float = option(1.0, Number(0, 100), "The weight of the critic's loss.")
     entropy: float = option(
         0.05, Number(1e-6, 100), "The weight of the entropy bonus at the start."
     )

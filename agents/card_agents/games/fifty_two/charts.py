@@ -53,10 +53,11 @@ class Appraisal(NamedTuple):
 
 @rule
 def _best_keep(totals: Array, drawn: int) -> int:
-    best = int(_KEEPS[_FIRST_KEEP[drawn]])
-    for place in range(_FIRST_KEEP[drawn] + 1, _FIRST_KEEP[drawn + 1]):
-        best = int(_KEEPS[place]) if totals[_KEEPS[place]] > totals[best] else best
-    return best
+    """The first of the best. A total and its place are one number, which spares a branch."""
+    best = -1
+    for place in range(_FIRST_KEEP[drawn], _FIRST_KEEP[drawn + 1]):
+        best = max(best, int(totals[_KEEPS[place]]) * SUBSETS + SUBSETS - 1 - place)
+    return int(_KEEPS[SUBSETS - 1 - best % SUBSETS])
 
 
 @routine

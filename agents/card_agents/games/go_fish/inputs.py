@@ -35,7 +35,7 @@ def write(seen: Array, out: Array, players: int) -> float:
 
 def inputs_for(options: Any) -> Inputs:
     if options.observation != "raw":
-        return Inputs()
+        return Inputs(for_moves=("own_possible", "possible"))  # These change with every draw.
     by_seat = options.num_players, 13
     layout = Layout(
         Part("asked_for", by_seat, "1 + the cards that it got, or 5 if it drew the rank", _DREW_IT),

@@ -26,7 +26,7 @@ from card_envs.layout import CARDS, Layout, Part
 
 _COLUMNS = 7
 _FOR_EVERY_CARD = (
-    Part("state", CARDS, "where it lies", 8),
+    Part("state", CARDS, "where it lies", 5),
     Part("gap_beneath", CARDS, "to the card beneath in rank, and whether the waste takes it", 51),
 )
 _FOR_MOVES = (
@@ -70,11 +70,12 @@ def write(seen: Array, out: Array, _: Any) -> float:
     tops = _near(counts, -1, 2) + 3 * _near(counts, 0, 2) + 9 * _near(counts, 1, 2)
     tops, stock = tops + 27 * _near(counts, -2, 1) + 54 * _near(counts, 2, 1), _around(in_stock)
     elsewhere = choose(in_stock, 1, choose(read_cards(seen, SEEN.waste_top), 2, 0))
+    fits = read_cards(seen, SEEN.fits_waste) & read_cards(seen, SEEN.uncovered)
     third = linked(deeper, beneath)
     further = where_positive(third, 1 + at_most(linked(third, beneath), 1), 0)
 
-    write_row(out, AT.state, choose(in_columns, 3 + depth, elsewhere))
-    write_row(out, AT.gap_beneath, rank_gap(beneath) + 26 * card_row(seen, SEEN.fits_waste))
+    write_row(out, AT.state, choose(in_columns, 3 + at_most(depth, 2), elsewhere))
+    write_row(out, AT.gap_beneath, rank_gap(beneath) + choose(fits, 26, 0))
     write_row(out, AT.tops, tops)
     write_row(out, AT.columns, _around(in_columns))
     write_row(out, AT.stock, stock)

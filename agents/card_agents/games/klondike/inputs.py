@@ -6,19 +6,18 @@ import numpy as np
 
 from card_agents.agent.heuristic import read_cards
 from card_agents.games.shared.card_graph import RANKS_AND_DISTANCES, rank_and_distance
-from card_agents.games.shared.pile_inputs import distance_from_home, linked, neighbours
+from card_agents.games.shared.pile_inputs import linked, neighbours
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_agents.networks.value.graph import BY_COLOUR, BY_COLOUR_LINKS
 from card_envs.cards import ACES, DECK, next_in_suit, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.primitives import LANES, cards_at, cards_under, count, first
+from card_envs.compiled.primitives import LANES, cards_under, count, first
 from card_envs.compiled.vectors import (
     Vector,
     at_most,
     card_row,
     choose,
     gather,
-    where_positive,
     write_row,
 )
 from card_envs.games.klondike.rules import places_to_build

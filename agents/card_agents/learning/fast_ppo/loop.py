@@ -63,9 +63,9 @@ class Views(NamedTuple):
     all_hands: Encoding
 
 
-class Shard(NamedTuple):
-    first_table: int
-    end_table: int
+class Workspace(NamedTuple):
+    """What one thread works on."""
+
     learner: Learner
     inputs: Array  # [seats, inputs], from the seat to act on.
     all_inputs: Array  # The same as one row.
@@ -108,7 +108,6 @@ def _act(
     made.move = _sample(found.policy[step], count, mark)
     made.log_probability, made.reward = found.log_policy[step, made.move], 0.0
     kept.lengths[number] += 1
-    learner.tally[CHOICES] += count > 1
     return int(kept.seen.moves[row, made.move, ACTION])
 
 
@@ -138,17 +137,17 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
 
     @rule
     def look(
-        game: Any, legal: Array, views: Views, kept: Trajectories, shard: Shard, row: int
+        game: Any, legal: Array, views: Views, kept: Trajectories, work: Workspace, row: int
     ) -> None:
         """Encode what the seat to act sees. Only a critic of its own gets the other seats' view."""
         encoding, made = views.encoding, kept.decisions[row]
-        for places in range(len(shard.inputs) - 1, -1, -1):
-            seat, inputs = (to_act(game) + places) % len(shard.rewards), shard.inputs[places]
+        for places in range(len(work.inputs) - 1, -1, -1):
+            seat, inputs = (to_act(game) + places) % len(work.rewards), work.inputs[places]
             sim.observe(game, seat, inputs[: encoding.observation_size])
             made.scale = write(inputs, inputs[encoding.declared_at :], views.constants)
-        encode(encoding, shard.inputs[0], legal, kept.seen, row)
+        encode(encoding, work.inputs[0], legal, kept.seen, row)
         if len(kept.all_hands.counts):
-            encode(views.all_hands, shard.all_inputs, legal, kept.all_hands, row)
+            encode(views.all_hands, work.all_inputs, legal, kept.all_hands, row)
 
     @rule
     def finish(
@@ -157,16 +156,19 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
         table: int,
         fresh: int,
         kept: Trajectories,
-        shard: Shard,
+        learner: Learner,
+        shard: int,
         loss: Loss,
     ) -> None:
-        learner, tally = shard.learner, shard.learner.tally
+        tally = learner.tallies[shard]
         for seat in range(len(seating)):
             if seating[seat] == LEARNER:
                 number, magnet = table * len(seating) + seat, _magnet_in(game, loss)
                 clear(kept.memory[number], kept.memory.shape[1])
                 if kept.lengths[number]:
-                    learn(learner, loss, kept, number, seat, holds(fresh, seat), True, magnet)
+                    learn(
+                        learner, loss, kept, shard, number, seat, holds(fresh, seat), True, magnet
+                    )
                 tally[GAMES] += 1
                 tally[WINS] += holds(sim.winners(game), seat)
                 tally[RETURNS] += sim.score(game, seat)
@@ -178,17 +180,22 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
         tables: Tables,
         views: Views,
         kept: Trajectories,
-        shard: Shard,
+        work: Workspace,
         loss: Loss,
         quota: int,
         may_deal: bool,
         gate: Array,
+        first_shard: int,
+        end_shard: int,
     ) -> None:
-        """Go on until `quota` decisions are learned from, or every table waits or is over."""
+        """Each shard goes on until it has learned from `quota` decisions, or its tables wait."""
         open_gate(gate)
-        learner, tally = shard.learner, shard.learner.tally
-        enough, moves_left = tally[LEARNED] + quota, _MOST_MOVES_FOR_A_DECISION * quota
-        for table in range(shard.first_table, shard.end_table):
+        learner, each = work.learner, len(tables.games) // len(work.learner.tallies)
+        enough, moves_left = 0.0, 0
+        for table in range(first_shard * each, end_shard * each):
+            shard, tally = table // each, learner.tallies[table // each]
+            if table % each == 0:
+                enough, moves_left = tally[LEARNED] + quota, _MOST_MOVES_FOR_A_DECISION * quota
             game, slot, history = tables.games[table], tables.slots[table], tables.histories[table]
             seating = tables.seating[table]
             fresh = 0  # The seats whose activations are at hand, from this visit to the table.
@@ -212,21 +219,32 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
                 else:
                     number = table * len(seating) + seat
                     length = kept.lengths[number]
-                    parts.look(game, slot.legal, views, kept, shard, number * kept.room + length)
+                    parts.look(game, slot.legal, views, kept, work, number * kept.room + length)
                     fresh |= int(length == 0) << seat
                     if length == kept.room - 1:
                         magnet = _magnet_in(game, loss)
-                        learn(learner, loss, kept, number, seat, holds(fresh, seat), False, magnet)
+                        learn(
+                            learner,
+                            loss,
+                            kept,
+                            shard,
+                            number,
+                            seat,
+                            holds(fresh, seat),
+                            False,
+                            magnet,
+                        )
                         continue
                     mark = fraction(branch(branch(game.key, _CHOICES), game.steps))
                     action = _act(learner, kept, number, seat, holds(fresh, seat), mark)
+                    tally[CHOICES] += count_legal(slot.legal) > 1
 
                 tally[STEPS] += seating[seat] == LEARNER
-                sim.step(game, action, history, shard.rewards)
-                _pay(kept, table, shard.rewards, views.is_zero_sum)
+                sim.step(game, action, history, work.rewards)
+                _pay(kept, table, work.rewards, views.is_zero_sum)
                 ending = sim.legal_actions(game, history, slot.legal)
                 slot.ending = ending if game.steps < LONGEST_GAME else TRUNCATED
                 if slot.ending != LIVE:
-                    parts.finish(game, seating, table, fresh, kept, shard, loss)
+                    parts.finish(game, seating, table, fresh, kept, learner, shard, loss)
 
     return play_and_learn

@@ -48,14 +48,13 @@ class Loss(NamedTuple):
     value_weight: float
     entropy: float
     magnet: float
+    small_error: float
     return_unit: float  # The critic's values are in this unit, times the game's scale,
     advantage_size: float  # and this is the root mean square of the advantages in that unit.
-    small: float
-    growth: float
 
 
 class Learner(NamedTuple):
-    """What one shard learns with."""
+    """What one thread learns with."""
 
     actor: Network
     critic: Network
@@ -65,7 +64,7 @@ class Learner(NamedTuple):
     critic_found: Activations
     critic_errors: Errors
     advantages: Array
-    tally: Array
+    tallies: Array  # A row for each shard.
 
 
 @rule
@@ -79,7 +78,7 @@ def _advantages(
         scale = decisions[step].scale
         growth, reward = next_scale / scale, decisions[step].reward / (scale * loss.return_unit)
         # Were the errors of later values to grow with the stakes, they would feed on themselves.
-        onward = min(growth, loss.growth) * (next_value + loss.gae_lambda * advantage)
+        onward = min(growth, 1.0) * (next_value + loss.gae_lambda * advantage)
         out[step] = advantage = reward + loss.gamma * onward - values[step]
         next_value, next_scale = values[step], scale
         tally[ADVANTAGE_SQUARES] += advantage**2
@@ -135,6 +134,7 @@ def learn(
     learner: Learner,
     loss: Loss,
     kept: Trajectories,
+    shard: int,
     number: int,
     seat: int,
     has_activations: bool,
@@ -142,7 +142,12 @@ def learn(
     magnet: float,
 ) -> None:
     """Add the gradient of one trajectory, and start it anew. `magnet` is that term's weight."""
-    actor, critic, errors, tally = learner.actor, learner.critic, learner.errors, learner.tally
+    actor, critic, errors, tally = (
+        learner.actor,
+        learner.critic,
+        learner.errors,
+        learner.tallies[shard],
+    )
     start, count, found = number * kept.room, kept.lengths[number], of_seat(learner.found, seat)
     rows, has_critic = count + (not is_over), len(kept.all_hands.counts) > 0
     if not has_activations:
@@ -163,7 +168,7 @@ def learn(
 
     decisions, advantages = kept.decisions[start : start + rows], learner.advantages
     _advantages(loss, decisions, values, is_over, advantages, tally)
-    mark = loss.small * fraction(scramble(int(tally[LEARNED])))
+    mark = loss.small_error * fraction(scramble(int(tally[LEARNED])))
     for step in range(count):
         value_errors[step] = -loss.value_weight * advantages[step] / loss.advantage_size
         policy = found.policy[step, : kept.seen.counts[start + step, MOVES]]
@@ -172,10 +177,10 @@ def learn(
         tally[ENTROPY] -= _add_divergence(loss.entropy, policy, logs, _UNIFORM, out)
         if magnet:
             _add_divergence(magnet, policy, logs, pulled_to.log_policy[step], out)
-        mark = _thin_out(out[: len(policy)], loss.small, mark)
-    backward(actor, kept.seen, start, count, found, errors)
+        mark = _thin_out(out[: len(policy)], loss.small_error, mark)
+    backward(actor, shard, kept.seen, start, count, found, errors)
     if has_critic:
         judged = of_seat(learner.critic_found, 0)
-        backward(critic, kept.all_hands, start, count, judged, learner.critic_errors)
+        backward(critic, shard, kept.all_hands, start, count, judged, learner.critic_errors)
     kept.lengths[number] = 0
     copy(kept.memory_at_start[number], kept.memory[number])

@@ -10,7 +10,7 @@ from card_agents.networks.fast_policy.layers import transpose, zeros
 from card_agents.networks.fast_policy.weights import ITEM_WIDTH, Architecture, Plan
 from card_agents.runs.checkpoint import Checkpoint
 from card_envs.compiled import Array, entry_point, kernel
-from card_envs.compiled.vectors import BLOCK, load, square_root, store
+from card_envs.compiled.vectors import BLOCK, filled, load, load_line, square_root, store
 from card_envs.engine.threads import NO_GATE, open_gate, share
 
 _EPSILON = 0.01  # The gradient is a sum over the decisions, not a mean.
@@ -31,10 +31,10 @@ def _descend(
     """Update some blocks of weights by the sum of the shards' gradients, and clear those."""
     open_gate(gate)
     for start in range(first_block * BLOCK, end_block * BLOCK, BLOCK):
-        gradient = zeros()
+        gradient = filled(0, np.float32)
         for shard in range(len(arrays.gradients)):
             gradient = gradient + load(arrays.gradients[shard], start)
-            store(arrays.gradients[shard], start, zeros())
+            store(arrays.gradients[shard], start, filled(0, np.float32))
         step = adam_step(arrays.adam, start, gradient, size, _EPSILON)
         weights, average = load(arrays.weights, start) - step, load(arrays.average, start)
         store(arrays.weights, start, weights)
@@ -47,12 +47,12 @@ def _follow_moments(arrays: _Arrays, at: int, decisions: float, rate: float) -> 
     offset = squares = zeros()
     for shard in range(len(arrays.gradients)):
         sums = arrays.gradients[shard]
-        offset, squares = offset + load(sums, at), squares + load(sums, at + ITEM_WIDTH)
+        offset, squares = offset + load_line(sums, at), squares + load_line(sums, at + ITEM_WIDTH)
         store(sums, at, zeros())
         store(sums, at + ITEM_WIDTH, zeros())
-    offset, scale = offset / decisions, load(arrays.weights, at + ITEM_WIDTH)
+    offset, scale = offset / decisions, load_line(arrays.weights, at + ITEM_WIDTH)
     variance = squares / decisions - offset * offset + scale * scale * _LEAST_VARIANCE
-    store(arrays.weights, at, load(arrays.weights, at) + offset / scale * rate)
+    store(arrays.weights, at, load_line(arrays.weights, at) + offset / scale * rate)
     store(arrays.weights, at + ITEM_WIDTH, scale / square_root(1 - rate + variance * rate))
 
 
@@ -77,16 +77,13 @@ class Optimizer:
         adam = AdamState(architecture.zeros(), architecture.zeros())
         arrays = architecture.zeros(), architecture.zeros(), adam, architecture.zeros(shards)
         self._arrays, self._transposed = _Arrays(*arrays), architecture.zeros()
-        self.average = self._arrays.average
+        self.average, weights = self._arrays.average, self._arrays.weights
+        self.network = Network(architecture.plan, weights, self._transposed, self._arrays.gradients)
         self._descend = entry_point(_descend, self._arrays, 0.0, 0.0, NO_GATE, 0, 0)
         self._follow_moments = entry_point(_follow_moments, self._arrays, 0, 0.0, 0.0)
         self._transposing = architecture.plan, self._arrays.weights, self._transposed
         self._transpose = entry_point(_transpose, *self._transposing)
         self.set_weights(architecture.new_weights(random))
-
-    def network(self, shard: int) -> Network:
-        weights, gradient = self._arrays.weights, self._arrays.gradients[shard]
-        return Network(self.architecture.plan, weights, self._transposed, gradient)
 
     def set_weights(self, weights: Array) -> None:
         self._arrays.weights[:] = self.average[:] = weights

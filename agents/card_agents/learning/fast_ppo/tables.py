@@ -1,5 +1,7 @@
 """The games of a run of `fast_ppo`, and the opponents who take turns in them."""
 
+import math
+
 import numpy as np
 
 from card_agents.agent.base import ask
@@ -20,7 +22,7 @@ class TrainingTables:
         agents, shares = load_opponents(config, settings, config.seed)
         self._agents = {number: agent for number, agent in enumerate(agents) if agent is not None}
         # Opponents are asked in many games at once. Without them, a shard needs only one.
-        self.count = max(settings.num_envs if self._agents else 0, shards)
+        self.count = shards * (math.ceil(settings.num_envs / shards) if self._agents else 1)
         self._batch = make_batch(game.name, self.count, autoreset=False, **options.as_dict())
         for agent in self._agents.values():
             agent.check_fit(self._batch)

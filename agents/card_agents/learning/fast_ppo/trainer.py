@@ -5,13 +5,12 @@ a checkpoint needs neither a position nor a generator's state.
 """
 
 import math
-import os
 
 import numpy as np
 
 from card_agents.games import support_for
 from card_agents.learning.fast_ppo import loss as tallied
-from card_agents.learning.fast_ppo.loop import Shard, Views, loop_for
+from card_agents.learning.fast_ppo.loop import Views, Workspace, loop_for
 from card_agents.learning.fast_ppo.loss import DECISION, Learner, Loss, Trajectories
 from card_agents.learning.fast_ppo.optimizer import Optimizer
 from card_agents.learning.fast_ppo.tables import TrainingTables
@@ -19,7 +18,8 @@ from card_agents.learning.trainer import Update, UpdateLength
 from card_agents.networks.fast_policy.agent import architecture_of
 from card_agents.networks.fast_policy.backward import new_errors
 from card_agents.networks.fast_policy.encoding import new_encoded
-from card_agents.networks.fast_policy.forward import floats, new_activations
+from card_agents.networks.fast_policy.forward import new_activations
+from card_agents.networks.fast_policy.layers import floats
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
 from card_agents.runs.fast_ppo_settings import FastPPO
@@ -30,6 +30,7 @@ from card_envs.errors import InputError
 _FEWEST_SHARDS = 4  # Gradients are summed by shard, so up to this many threads give one result.
 _IDLE_ROUNDS = 100
 _SIZE_RATE, _LEAST_SIZE = 0.02, 1e-3  # For the running size of the advantages.
+_SMALL_ERROR = 0.2  # Of a logit, where the advantages have the size 1.
 _TALLY_SIZE = 16  # No two shards' tallies share a cache line.
 
 
@@ -41,7 +42,8 @@ class FastPpoTrainer:
         self.settings: FastPPO = config.tables["fast_ppo"]
         self.checkpoint_steps = self.settings.checkpoint_steps
         game, players = config.game, config.options.players
-        shards, random = max(config.threads, _FEWEST_SHARDS), np.random.default_rng(config.seed)
+        threads, random = config.threads, np.random.default_rng(config.seed)
+        self._shards = shards = max(threads, _FEWEST_SHARDS)
         self._inputs = inputs = support_for(game).inputs(config.options)
         inputs.prepare(None)
         self._seats_seen = players if self.settings.critic == "all_hands" else 1
@@ -56,14 +58,16 @@ class FastPpoTrainer:
         self.tables = TrainingTables(config, shards)
         self.trajectories = self._new_trajectories()
         self._tallies = np.zeros((shards, _TALLY_SIZE))
-        self.shards = [self._new_shard(number) for number in range(shards)]
+        self._workspaces = {
+            shards * each // threads: self.new_workspace() for each in range(threads)
+        }
         encodings = self.actor.architecture.encoding, self.critic.architecture.encoding
         views = Views(inputs.constants, inputs.is_zero_sum, *encodings)
         self._shared = self.tables.arrays, views, self.trajectories
 
     def compile(self) -> None:
         loop = loop_for(self.config.game, self._inputs.write)
-        arguments = *self._shared, self.shards[0], self.loss_at(0), 0, False, NO_GATE
+        arguments = *self._shared, self._workspaces[0], self.loss_at(0), 0, False, NO_GATE, 0, 0
         self._loop = entry_point(loop, *arguments)
 
     def arrays(self) -> dict[str, Array]:
@@ -105,8 +109,8 @@ class FastPpoTrainer:
 
     def play_round(self, loss: Loss, may_deal: bool) -> None:
         """Each shard plays until it has its part of a batch, or until the opponents must move."""
-        quota = math.ceil(self.settings.batch_size / len(self.shards))
-        share(self._play, (loss, quota, may_deal), len(self.shards), self.config.threads)
+        quota = math.ceil(self.settings.batch_size / self._shards)
+        share(self._play, (loss, quota, may_deal), self._shards, self.config.threads)
         self.tables.ask_opponents()
 
     def loss_at(self, share_done: float) -> Loss:
@@ -115,25 +119,12 @@ class FastPpoTrainer:
         size = max(math.sqrt(self._mean_square), _LEAST_SIZE)
         trace = settings.gae_lambda if self._unit else 1  # Whole returns give their own unit.
         numbers = settings.gamma, trace, settings.clip_range, settings.value_weight, entropy
-        return Loss(
-            *map(
-                float,
-                (
-                    *numbers,
-                    settings.magnet,
-                    self._unit or 1,
-                    size,
-                    os.environ.get("SMALL", 0.1),
-                    os.environ.get("GROWTH", 1),
-                ),
-            )
-        )
+        return Loss(*map(float, (*numbers, settings.magnet, _SMALL_ERROR, self._unit or 1, size)))
 
     def _play(
         self, loss: Loss, quota: int, may_deal: bool, gate: Array, first: int, end: int
     ) -> None:
-        for shard in self.shards[first:end]:
-            self._loop(*self._shared, shard, loss, quota, may_deal, gate)
+        self._loop(*self._shared, self._workspaces[first], loss, quota, may_deal, gate, first, end)
 
     def _descend(self, batch: Array, share_done: float) -> None:
         decisions, settings = batch[tallied.LEARNED], self.settings
@@ -182,21 +173,19 @@ class FastPpoTrainer:
             floats(count, actor.memory_size),
         )
 
-    def _new_shard(self, number: int) -> Shard:
+    def new_workspace(self) -> Workspace:
         actor, critic = self.actor.architecture, self.critic.architecture
         players, room = self.config.options.players, self.trajectories.room
         learner = Learner(
-            self.actor.network(number),
-            self.critic.network(number),
+            self.actor.network,
+            self.critic.network,
             self.actor.average,
             new_activations(actor, players + 1, room),
             new_errors(actor, room),
             new_activations(critic, 1, room),
             new_errors(critic, room),
             np.zeros(room),
-            self._tallies[number],
+            self._tallies,
         )
-        inputs, shards = critic.encoding.blank.copy(), len(self._tallies)
-        tables = (self.tables.count * each // shards for each in (number, number + 1))
-        rewards = np.zeros(players + _TALLY_SIZE)[:players]
-        return Shard(*tables, learner, inputs.reshape(self._seats_seen, -1), inputs, rewards)
+        inputs, rewards = critic.encoding.blank.copy(), np.zeros(players + _TALLY_SIZE)[:players]
+        return Workspace(learner, inputs.reshape(self._seats_seen, -1), inputs, rewards)

@@ -20,19 +20,19 @@ from card_agents.networks.fast_policy.forward import (
     REPLACED,
     Activations,
     embedding_at,
-    floats,
 )
 from card_agents.networks.fast_policy.layers import (
     add_to,
     clear,
     dense_backward,
+    floats,
     relu_backward,
     remember_backward,
     zeros,
 )
 from card_agents.networks.fast_policy.weights import ITEM_WIDTH, Architecture, Plan
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.vectors import BLOCK, Vector, load, store, where_positive
+from card_envs.compiled.vectors import LINE, Vector, load_line, store, where_positive
 
 HEAD_NODE, HEAD_STEP = range(2)
 
@@ -76,7 +76,7 @@ class Network(NamedTuple):
     plan: Plan
     weights: Array
     transposed: Array  # The dense layers' matrices, each in its own place.
-    gradient: Array
+    gradient: Array  # A row for each shard of the work.
 
 
 @rule
@@ -86,9 +86,9 @@ def _output_backward(
     size = net.plan.width
     start = net.plan.outputs + output * size
     net.gradient[np.uintp(net.plan.output_biases + output)] += error
-    for block in range(0, size, BLOCK):
-        add_to(net.gradient, start + block, load(x, row * size + block) * error)
-        add_to(d_x, row * size + block, load(net.weights, start + block) * error)
+    for line in range(0, size, LINE):
+        add_to(net.gradient, start + line, load_line(x, row * size + line) * error)
+        add_to(d_x, row * size + line, load_line(net.weights, start + line) * error)
 
 
 @rule
@@ -109,12 +109,12 @@ def _outputs(
                 _output_backward(net, output, error, found.second, d.second, step)
                 continue
             head, at = found.head_of_move[step, move], heads * ITEM_WIDTH
-            second, row = load(found.head_second, head * ITEM_WIDTH), output * width
+            second, row = load_line(found.head_second, head * ITEM_WIDTH), output * width
             net.gradient[np.uintp(net.plan.output_biases + output)] += error
             add_to(net.gradient, net.plan.outputs + row, second * error)
-            back = load(net.weights, net.plan.outputs + row) * error
+            back = load_line(net.weights, net.plan.outputs + row) * error
             store(d.head_second, at, where_positive(second, back, 0))
-            store(d.head_inputs, at, load(found.head_first, head * ITEM_WIDTH))
+            store(d.head_inputs, at, load_line(found.head_first, head * ITEM_WIDTH))
             listed = d.heads[np.uintp(heads)]
             listed[HEAD_NODE], listed[HEAD_STEP] = found.head_nodes[np.uintp(head)], step
             heads += 1
@@ -140,7 +140,7 @@ def _heads(
     relu_backward(x, d.head_first, heads * ITEM_WIDTH)
     clear(d.context, steps * ITEM_WIDTH)
     for head in range(heads):
-        error, step = load(d.head_first, head * ITEM_WIDTH), d.heads[head, HEAD_STEP]
+        error, step = load_line(d.head_first, head * ITEM_WIDTH), d.heads[head, HEAD_STEP]
         item = found.nodes[np.uintp(d.heads[head, HEAD_NODE]), NODE_ITEM]
         codes = seen.codes[np.uintp(start + step)]
         _add_to_embeddings(gradient, plan.move_tables, codes, item, error)
@@ -163,10 +163,10 @@ def _trunk(
     relu_backward(found.first, d.trunk, steps * width)
     for step in range(steps):
         embeddings, shares = seen.embeddings[start + step], seen.shares[start + step]
-        for block in range(0, width, BLOCK):
-            error = load(d.trunk, step * width + block)
+        for line in range(0, width, LINE):
+            error = load_line(d.trunk, step * width + line)
             for index in range(seen.counts[start + step, EMBEDDINGS]):
-                at = plan.plain + embeddings[index] * width + block
+                at = plan.plain + embeddings[index] * width + line
                 add_to(gradient, at, error * shares[index])
     clear(d.pooled, (steps + 1) * ITEM_WIDTH)
     dense_backward(transposed, plan.first, found.pooled, d.trunk, steps, d.pooled, gradient)
@@ -179,23 +179,23 @@ def _items(
     """A node is in the sum from its birth until it is replaced: a difference of two tail sums."""
     plan, weights, transposed, gradient = net
     nodes, gates = found.ends[steps, NODES], found.item_gates
-    tail, scale = zeros(), load(weights, plan.moments + ITEM_WIDTH)
+    tail, scale = zeros(), load_line(weights, plan.moments + ITEM_WIDTH)
     for step in range(steps - 1, -1, -1):
-        tail = tail + load(d.pooled, step * ITEM_WIDTH) * scale
+        tail = tail + load_line(d.pooled, step * ITEM_WIDTH) * scale
         store(d.pooled, step * ITEM_WIDTH, tail)
     for node in range(nodes):
-        since = load(d.pooled, found.nodes[node, BORN] * ITEM_WIDTH)
-        after = load(d.pooled, min(found.nodes[node, REPLACED], steps) * ITEM_WIDTH)
+        since = load_line(d.pooled, found.nodes[node, BORN] * ITEM_WIDTH)
+        after = load_line(d.pooled, min(found.nodes[node, REPLACED], steps) * ITEM_WIDTH)
         store(d.items, node * ITEM_WIDTH, since - after)
     for head in range(heads):
-        error = load(d.head_first, head * ITEM_WIDTH)
+        error = load_line(d.head_first, head * ITEM_WIDTH)
         add_to(d.items, d.heads[head, HEAD_NODE] * ITEM_WIDTH, error)
     if plan.has_memory:
         remember_backward(ITEM_WIDTH, plan.items, nodes, d.items, gates)
         dense_backward(transposed, plan.item_cell, found.embedded, gates, nodes, d.items, gradient)
     for node in range(nodes):
         at, item = node * ITEM_WIDTH, found.nodes[node, NODE_ITEM]
-        error = where_positive(load(found.embedded, at), load(d.items, at), 0)
+        error = where_positive(load_line(found.embedded, at), load_line(d.items, at), 0)
         codes = seen.codes[np.uintp(start + found.nodes[node, BORN])]
         _add_to_embeddings(gradient, plan.item_tables, codes, item, error)
 
@@ -204,17 +204,24 @@ def _items(
 def _note_moments(net: Network, steps: int, found: Activations) -> None:
     """In place of a gradient, the moments get the sums of the pooled items and of their squares."""
     for step in range(steps):
-        pooled = load(found.pooled, step * ITEM_WIDTH)
+        pooled = load_line(found.pooled, step * ITEM_WIDTH)
         add_to(net.gradient, net.plan.moments, pooled)
         add_to(net.gradient, net.plan.moments + ITEM_WIDTH, pooled * pooled)
 
 
 @routine
 def backward(
-    net: Network, seen: Encoded, start: int, steps: int, found: Activations, d: Errors
+    network: Network,
+    shard: int,
+    seen: Encoded,
+    start: int,
+    steps: int,
+    found: Activations,
+    d: Errors,
 ) -> None:
     """Add the gradient of the first `steps` steps, which are the rows from `start` on."""
     start = max(start, 0)  # Known not to be negative, an index costs less.
+    net = Network(network.plan, network.weights, network.transposed, network.gradient[shard])
     heads = _outputs(net, seen, start, steps, found, d)
     if net.plan.head.outputs:
         _heads(net, seen, start, steps, heads, found, d)

@@ -25,7 +25,7 @@ VALUE = 0  # The network's first output. The kinds of action follow.
 _MOST_PACKED = 127  # Values of one code.
 _MOST_KNOTS = 16  # Steps across the range of a plain value.
 # The columns of the tables below.
-_START, _LOW, _HIGH, _STEPS, _FIRST_ROW = range(5)
+_START, _LOW, _SPAN, _FIRST_ROW = range(4)
 _END, _IS_LINK = range(2)
 ACTION, ITEM, OUTPUT = range(3)
 EMBEDDINGS, MOVES = range(2)
@@ -41,7 +41,8 @@ class Encoding(NamedTuple):
     code_sizes: Array
     codes: Array  # Each packs the `sources` from the end of the one before it to its own.
     sources: Array
-    plain: Array
+    narrow: Array
+    wide: Array
     plain_rows: int
     actions: Array  # Each action's item and output.
     outputs: int
@@ -60,7 +61,7 @@ class Encoded(NamedTuple):
 
 
 def new_encoded(encoding: Encoding, rows: int) -> Encoded:
-    plain = rows, 2 * len(encoding.plain) + 1
+    plain = rows, len(encoding.narrow) + 2 * len(encoding.wide)
     return Encoded(
         np.zeros((rows, len(encoding.codes) * LANES), np.int8),
         np.zeros(plain, np.int32),
@@ -112,13 +113,14 @@ def _actions_of(layout: Layout, items: int) -> Array:
     return np.array(actions, np.int16)
 
 
-def _plain_table(sources: list[_Source]) -> tuple[Array, int]:
-    table, rows = [], 0
-    for start, part in sources:
-        steps = min(part.high - part.low, _MOST_KNOTS)
-        table.append((start, part.low, part.high, steps, rows))
-        rows += steps + 1
-    return np.array(table, np.int32).reshape(-1, 5), rows
+def _plain_tables(sources: list[_Source]) -> tuple[Array, Array, int]:
+    """The narrow values, the wide ones, and how many embeddings they have."""
+    table, rows = np.zeros((len(sources), 4), np.int32), 0
+    for index, source in enumerate(sources):
+        table[index] = source.start, source.part.low, source.size - 1, rows
+        rows += min(source.size, _MOST_KNOTS + 1)
+    is_wide = table[:, _SPAN] > _MOST_KNOTS
+    return table[~is_wide], table[is_wide], rows
 
 
 def encoding_of(observations: Layout, actions: Layout, inputs: Inputs, seats: int = 1) -> Encoding:
@@ -161,7 +163,7 @@ def encoding_of(observations: Layout, actions: Layout, inputs: Inputs, seats: in
     sizes = [math.prod(each.size for each in code) for code in codes]
     # A link shows the first code, which has one more value for no card.
     sizes = [sizes[0] + 1 if link else size for size, link in zip(sizes, is_link, strict=True)]
-    sources = [(start, part.low, part.high) for code in codes for start, part in code]
+    sources = [(start, part.low, part.high - part.low) for code in codes for start, part in code]
     by_action = _actions_of(actions, 0 if kinds else items)[: actions.size * (seats == 1)]
     return Encoding(
         observations.size,
@@ -171,7 +173,7 @@ def encoding_of(observations: Layout, actions: Layout, inputs: Inputs, seats: in
         np.array(sizes, np.int32),
         np.array([np.cumsum([len(code) for code in codes]), is_link], np.int32).T.copy(),
         np.array(sources, np.int32).reshape(-1, 3),
-        *_plain_table(plain),
+        *_plain_tables(plain),
         by_action,
         VALUE + 1 + (kinds.size if kinds else int(by_action[:, 1].max(initial=0))),
         kinds.start if kinds else 0,
@@ -181,8 +183,8 @@ def encoding_of(observations: Layout, actions: Layout, inputs: Inputs, seats: in
 
 @rule
 def _clamped(inputs: Array, source: Array) -> Vector:
-    values = card_row(inputs, source[_START])
-    return at_most(at_least(values, source[_LOW]), source[_HIGH]) - source[_LOW]
+    values, low = card_row(inputs, source[_START]), source[_LOW]
+    return at_most(at_least(values, low), low + source[_SPAN]) - low
 
 
 @rule
@@ -195,7 +197,7 @@ def _encode_items(encoding: Encoding, inputs: Array, out: Array) -> None:
         )
         for index in range(start + 1, end):
             source = encoding.sources[np.uintp(index)]
-            packed = packed * int(source[_HIGH] - source[_LOW] + 1) + _clamped(inputs, source)
+            packed = packed * int(source[_SPAN] + 1) + _clamped(inputs, source)
         if encoding.codes[code, _IS_LINK]:
             packed = gather(state, packed - 1)
         elif code == 0:
@@ -206,28 +208,25 @@ def _encode_items(encoding: Encoding, inputs: Array, out: Array) -> None:
 
 @rule
 def _encode_plain(encoding: Encoding, inputs: Array, embeddings: Array, shares: Array) -> int:
-    """The lowest value has no embedding, so the many zeros cost nothing later."""
-    count = 0
-    for index in range(len(encoding.plain)):
-        row = encoding.plain[index]
-        span = row[_HIGH] - row[_LOW]
-        value = min(inputs[np.uintp(row[_START])] - row[_LOW], span)
-        if span > _MOST_KNOTS:
-            place = np.float32(max(value, 0) * _MOST_KNOTS) / np.float32(span)
-            value = min(int(place), _MOST_KNOTS - 1) + 1
-            embeddings[np.uintp(count)] = row[_FIRST_ROW] + value - 1
-            shares[np.uintp(count)], share = value - place, place + 1 - value
-            count += value > 1
-        else:
-            share = 1.0
-        embeddings[np.uintp(count)], shares[np.uintp(count)] = row[_FIRST_ROW] + value, share
-        count += value > 0
+    for index in range(len(encoding.wide)):
+        row = encoding.wide[index]
+        value = min((inputs[np.uintp(row[_START])] - row[_LOW]) & 255, row[_SPAN])
+        place = np.float32(value * _MOST_KNOTS) / np.float32(row[_SPAN])
+        knot = min(int(place), _MOST_KNOTS - 1)
+        embeddings[2 * index], shares[2 * index] = row[_FIRST_ROW] + knot, knot + 1 - place
+        embeddings[2 * index + 1], shares[2 * index + 1] = row[_FIRST_ROW] + knot + 1, place - knot
+    count = 2 * len(encoding.wide)
+    for index in range(len(encoding.narrow)):
+        row = encoding.narrow[index]
+        value = min((inputs[np.uintp(row[_START])] - row[_LOW]) & 255, row[_SPAN])
+        embeddings[np.uintp(count)], shares[np.uintp(count)] = row[_FIRST_ROW] + value, 1
+        count += value > 0  # The lowest value has no embedding, so the many zeros cost little.
     return count
 
 
 @routine
 def encode(encoding: Encoding, inputs: Array, legal: Array, out: Encoded, row: int) -> None:
-    """A value outside its part's bounds counts as the nearest bound, so no input is unsafe."""
+    """A value outside its part's bounds counts as one of those bounds, so no input is unsafe."""
     _encode_items(encoding, inputs, out.codes[row])
     plain = _encode_plain(encoding, inputs, out.embeddings[row], out.shares[row])
     moves, count = out.moves[row], 0

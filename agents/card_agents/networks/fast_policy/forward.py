@@ -18,13 +18,12 @@ from card_agents.networks.fast_policy.encoding import (
     VALUE,
     Encoded,
 )
-from card_agents.networks.fast_policy.layers import dense, remember, zeros
+from card_agents.networks.fast_policy.layers import dense, floats, remember, zeros
 from card_agents.networks.fast_policy.weights import ITEM_WIDTH, Architecture, Plan
 from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import LANES, cards_at, first, scratch, scratch_table
-from card_envs.compiled.records import CACHE_LINE
-from card_envs.compiled.vectors import BLOCK, Vector, at_least, card_row, load, store, total
+from card_envs.compiled.vectors import LINE, Vector, at_least, card_row, load_line, store, total
 
 # The columns of `nodes` and `ends`.
 NODE_ITEM, BORN, REPLACED = range(3)
@@ -56,12 +55,6 @@ class Activations(NamedTuple):
     log_policy: Array  # and the logarithm of that.
     values: Array
     memory: Array  # After the latest step: each item's, and then the trunk's.
-
-
-def floats(*shape: int) -> Array:
-    """Zeros that start on a cache line. They take no memory until they are written."""
-    room = np.zeros(math.prod(shape) + CACHE_LINE // 4, np.float32)
-    return room[-room.ctypes.data % CACHE_LINE // 4 :][: math.prod(shape)].reshape(shape)
 
 
 def new_activations(architecture: Architecture, seats: int, steps: int) -> Activations:
@@ -130,7 +123,7 @@ def embedding_at(tables: Array, codes: Array, code: int, item: int) -> int:
 def _embedded(weights: Array, tables: Array, codes: Array, item: int) -> Vector:
     summed = zeros()
     for code in range(len(tables)):
-        summed = summed + load(weights, embedding_at(tables, codes, code, item))
+        summed = summed + load_line(weights, embedding_at(tables, codes, code, item))
     return summed
 
 
@@ -150,7 +143,7 @@ def _pool_items(
     codes, node = seen.codes[row], found.ends[step, NODES]
     changed, summed = only(plan.items) - 1, zeros()
     if step:
-        summed = load(found.item_sum, 0)
+        summed = load_line(found.item_sum, 0)
         if not plan.has_memory:
             changed &= ~_unchanged(plan, codes, seen.codes[row - 1])
     while changed:
@@ -160,9 +153,9 @@ def _pool_items(
         if plan.has_memory:
             memory, gates = found.memory[item * ITEM_WIDTH :], found.item_gates
             remember(weights, plan.item_cell, found.embedded, node, memory, gates, found.items)
-        gain = load(found.items, node * ITEM_WIDTH)
+        gain = load_line(found.items, node * ITEM_WIDTH)
         if step:
-            gain = gain - load(found.items, found.latest[item] * ITEM_WIDTH)
+            gain = gain - load_line(found.items, found.latest[item] * ITEM_WIDTH)
             found.nodes[np.uintp(found.latest[item]), REPLACED] = step
         new = found.nodes[np.uintp(node)]
         new[NODE_ITEM], new[BORN], new[REPLACED] = item, step, _NEVER
@@ -170,7 +163,7 @@ def _pool_items(
     found.ends[step + 1, NODES] = node
     store(found.item_sum, 0, summed)
     # A sum over all items has a large mean and little variance, so it is standardized.
-    mean, scale = load(weights, plan.moments), load(weights, plan.moments + ITEM_WIDTH)
+    mean, scale = load_line(weights, plan.moments), load_line(weights, plan.moments + ITEM_WIDTH)
     store(found.pooled, step * ITEM_WIDTH, (summed - mean) * scale)
 
 
@@ -179,26 +172,26 @@ def _trunk(
     plan: Plan, weights: Array, seen: Encoded, row: int, found: Activations, step: int
 ) -> None:
     width, embeddings, shares = plan.width, seen.embeddings[row], seen.shares[row]
-    for block in range(0, width, BLOCK):
+    for line in range(0, width, LINE):
         summed = zeros()
         for index in range(seen.counts[row, EMBEDDINGS]):
-            embedding = load(weights, plan.plain + embeddings[index] * width + block)
+            embedding = load_line(weights, plan.plain + embeddings[index] * width + line)
             summed = summed + embedding * shares[index]
-        summed = summed + dense(weights, plan.first, found.pooled, step, block)
-        store(found.first, step * width + block, at_least(summed, 0))
+        summed = summed + dense(weights, plan.first, found.pooled, step, line)
+        store(found.first, step * width + line, at_least(summed, 0))
     if plan.has_memory:
         memory, gates = found.memory[plan.items * ITEM_WIDTH :], found.trunk_gates
         remember(weights, plan.trunk_cell, found.first, step, memory, gates, found.trunk)
-    for block in range(0, width, BLOCK):
-        second = dense(weights, plan.second, found.trunk, step, block)
-        store(found.second, step * width + block, at_least(second, 0))
+    for line in range(0, width, LINE):
+        second = dense(weights, plan.second, found.trunk, step, line)
+        store(found.second, step * width + line, at_least(second, 0))
 
 
 @rule
 def _output(plan: Plan, weights: Array, output: int, x: Array, row: int, size: int) -> float:
     start, products = plan.outputs + output * plan.width, zeros()
-    for block in range(0, size, BLOCK):
-        products = products + load(weights, start + block) * load(x, row * size + block)
+    for line in range(0, size, LINE):
+        products = products + load_line(weights, start + line) * load_line(x, row * size + line)
     return float(total(products) + weights[np.uintp(plan.output_biases + output)])
 
 
@@ -216,7 +209,7 @@ def _heads(
         item = int(moves[move, ITEM]) & 63
         if not holds(have_heads, item):
             own = _embedded(weights, plan.move_tables, codes, item)
-            own = own + load(found.items, found.latest[item] * ITEM_WIDTH)
+            own = own + load_line(found.items, found.latest[item] * ITEM_WIDTH)
             store(found.head_first, head * ITEM_WIDTH, at_least(own + context, 0))
             found.head_nodes[np.uintp(head)] = found.latest[item]
             head_of_item[item], have_heads, head = head, have_heads | only(item), head + 1

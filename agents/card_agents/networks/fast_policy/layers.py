@@ -1,22 +1,25 @@
 """The dense layer and the recurrent cell, forward and backward.
 
-Activations are flat arrays of rows, and every row is a whole number of blocks.
+Activations are flat arrays of rows, and every row is a whole number of cache lines.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from card_envs.compiled import Array, routine, rule
+from card_envs.compiled.records import CACHE_LINE
 from card_envs.compiled.vectors import (
-    BLOCK,
+    LINE,
     Vector,
-    filled,
-    load,
+    load_line,
     square_root,
     store,
     where_positive,
 )
+
+_ZEROS = np.zeros(LINE, np.float32)
 
 
 class Dense(NamedTuple):
@@ -27,47 +30,55 @@ class Dense(NamedTuple):
     outputs: int
 
 
+def floats(*shape: int) -> Array:
+    """Zeros that start on a cache line. They take no memory until they are written."""
+    room = np.zeros(math.prod(shape) + CACHE_LINE // 4, np.float32)
+    return room[-room.ctypes.data % CACHE_LINE // 4 :][: math.prod(shape)].reshape(shape)
+
+
 @rule
 def zeros() -> Vector:
-    return filled(0, np.float32)
+    return load_line(_ZEROS, 0)
 
 
 @rule
 def add_to(array: Array, start: int, vector: Vector) -> None:
-    store(array, start, load(array, start) + vector)
+    store(array, start, load_line(array, start) + vector)
 
 
 @rule
 def clear(array: Array, size: int) -> None:
-    for start in range(0, size, BLOCK):
+    for start in range(0, size, LINE):
         store(array, start, zeros())
 
 
 @rule
 def copy(target: Array, source: Array) -> None:
-    for start in range(0, len(source), BLOCK):
-        store(target, start, load(source, start))
+    for start in range(0, len(source), LINE):
+        store(target, start, load_line(source, start))
 
 
 @rule
 def _product(x: Array, start: int, size: int, matrix: Array, at: int, stride: int) -> Vector:
-    """One block of a row times a matrix. Two sums run side by side, since each waits on itself."""
-    even = odd = zeros()
-    for place in range(start, start + size, 4):
-        even = even + load(matrix, at) * x[np.uintp(place)]
-        odd = odd + load(matrix, at + stride) * x[np.uintp(place + 1)]
-        even = even + load(matrix, at + 2 * stride) * x[np.uintp(place + 2)]
-        odd = odd + load(matrix, at + 3 * stride) * x[np.uintp(place + 3)]
-        at += 4 * stride
-    return even + odd
+    """One line of a row times a matrix. Four sums run side by side, as each waits on itself."""
+    a = b = c = d = zeros()
+    for line in range(start, start + size, LINE):
+        for offset in range(0, LINE, 4):
+            place = line + offset
+            a = a + load_line(matrix, at) * x[np.uintp(place)]
+            b = b + load_line(matrix, at + stride) * x[np.uintp(place + 1)]
+            c = c + load_line(matrix, at + 2 * stride) * x[np.uintp(place + 2)]
+            d = d + load_line(matrix, at + 3 * stride) * x[np.uintp(place + 3)]
+            at += 4 * stride
+    return (a + b) + (c + d)
 
 
 @rule
-def dense(weights: Array, layer: Dense, x: Array, row: int, block: int) -> Vector:
-    """The layer's outputs from `block` on, for one row of `x`."""
+def dense(weights: Array, layer: Dense, x: Array, row: int, line: int) -> Vector:
+    """The layer's outputs from `line` on, for one row of `x`."""
     start, inputs, outputs = layer
-    bias = load(weights, start + inputs * outputs + block)
-    return bias + _product(x, row * inputs, inputs, weights, start + block, outputs)
+    bias = load_line(weights, start + inputs * outputs + line)
+    return bias + _product(x, row * inputs, inputs, weights, start + line, outputs)
 
 
 @rule
@@ -85,13 +96,13 @@ def dense_backward(
 ) -> None:
     """Add to the gradient of the layer's weights, and to that of its inputs."""
     start, inputs, outputs = layer
-    for block in range(0, outputs, BLOCK):
+    for line in range(0, outputs, LINE):
         for column in range(0, inputs, 4):  # Four rows of the matrix stay in registers.
-            at = start + column * outputs + block
-            a, b = load(gradient, at), load(gradient, at + outputs)
-            c, d = load(gradient, at + 2 * outputs), load(gradient, at + 3 * outputs)
+            at = start + column * outputs + line
+            a, b = load_line(gradient, at), load_line(gradient, at + outputs)
+            c, d = load_line(gradient, at + 2 * outputs), load_line(gradient, at + 3 * outputs)
             for row in range(rows):
-                error, place = load(d_y, row * outputs + block), row * inputs + column
+                error, place = load_line(d_y, row * outputs + line), row * inputs + column
                 a, b = a + error * x[np.uintp(place)], b + error * x[np.uintp(place + 1)]
                 c, d = c + error * x[np.uintp(place + 2)], d + error * x[np.uintp(place + 3)]
             store(gradient, at, a)
@@ -100,18 +111,18 @@ def dense_backward(
             store(gradient, at + 3 * outputs, d)
         bias = zeros()
         for row in range(rows):
-            bias = bias + load(d_y, row * outputs + block)
-        add_to(gradient, start + inputs * outputs + block, bias)
+            bias = bias + load_line(d_y, row * outputs + line)
+        add_to(gradient, start + inputs * outputs + line, bias)
     for row in range(rows):
-        for block in range(0, inputs, BLOCK):
-            back = _product(d_y, row * outputs, outputs, transposed, start + block, inputs)
-            add_to(d_x, row * inputs + block, back)
+        for line in range(0, inputs, LINE):
+            back = _product(d_y, row * outputs, outputs, transposed, start + line, inputs)
+            add_to(d_x, row * inputs + line, back)
 
 
 @rule
 def relu_backward(y: Array, d_y: Array, size: int) -> None:
-    for start in range(0, size, BLOCK):
-        store(d_y, start, where_positive(load(y, start), load(d_y, start), 0))
+    for start in range(0, size, LINE):
+        store(d_y, start, where_positive(load_line(y, start), load_line(d_y, start), 0))
 
 
 @routine
@@ -124,14 +135,14 @@ def remember(
     candidate. It opens as 1/2 + g / (2 sqrt(1 + g²)), which needs no exponential.
     """
     width = cell.inputs
-    for block in range(0, width, BLOCK):
-        gate, before = dense(weights, cell, x, row, block), load(memory, block)
-        change = dense(weights, cell, x, row, width + block) - before
+    for line in range(0, width, LINE):
+        gate, before = dense(weights, cell, x, row, line), load_line(memory, line)
+        change = dense(weights, cell, x, row, width + line) - before
         after = before + change * (0.5 + 0.5 * gate / square_root(1 + gate * gate))
-        store(gates, 2 * row * width + block, gate)
-        store(gates, (2 * row + 1) * width + block, change)
-        store(memory, block, after)
-        store(out, row * width + block, load(x, row * width + block) + after)
+        store(gates, 2 * row * width + line, gate)
+        store(gates, (2 * row + 1) * width + line, change)
+        store(memory, line, after)
+        store(out, row * width + line, load_line(x, row * width + line) + after)
 
 
 @routine
@@ -141,13 +152,13 @@ def remember_backward(width: int, memories: int, rows: int, d_out: Array, gates:
     The rows take turns among so many `memories`.
     """
     for memory in range(memories):
-        for block in range(0, width, BLOCK):
+        for line in range(0, width, LINE):
             d_memory = zeros()
             for row in range(rows - 1 - memory, -1, -memories):
-                at = 2 * row * width + block
-                gate, change = load(gates, at), load(gates, at + width)
+                at = 2 * row * width + line
+                gate, change = load_line(gates, at), load_line(gates, at + width)
                 inverse = 1 / square_root(1 + gate * gate)
-                d_memory = d_memory + load(d_out, row * width + block)
+                d_memory = d_memory + load_line(d_out, row * width + line)
                 d_candidate = d_memory * (0.5 + 0.5 * gate * inverse)
                 store(gates, at, d_memory * change * (0.5 * inverse * inverse * inverse))
                 store(gates, at + width, d_candidate)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from card_agents.networks.fast_policy.encoding import Encoding
-from card_agents.networks.fast_policy.layers import Dense
+from card_agents.networks.fast_policy.layers import Dense, floats
 from card_agents.runs.checkpoint import Checkpoint
-from card_envs.compiled import Array, aligned
-from card_envs.compiled.vectors import BLOCK
+from card_envs.compiled import Array
+from card_envs.compiled.vectors import BLOCK, LINE
 from card_envs.layout import Layout, Part
 
-ITEM_WIDTH = BLOCK
+ITEM_WIDTH = LINE
 
 
 class Plan(NamedTuple):
@@ -56,8 +56,8 @@ class Architecture:
             "move_embeddings": (int(sizes.sum()), head),
             "plain_embeddings": (encoding.plain_rows, width),
             "outputs": (encoding.outputs, width),
-            "output_biases": (math.ceil(encoding.outputs / BLOCK) * BLOCK,),
             "moments": (2, ITEM_WIDTH),
+            "output_biases": (encoding.outputs,),
         }
         self.layout = Layout(*(Part(name, shape, "") for name, shape in shapes.items()))
         at, offsets = self.layout.starts(), ITEM_WIDTH * (np.cumsum(sizes) - sizes)
@@ -77,17 +77,17 @@ class Architecture:
         self.memory_size = (encoding.items * ITEM_WIDTH + width) * has_memory
 
     def zeros(self, *rows: int) -> Array:
-        size = math.prod(rows) * self.layout.size
-        return aligned(np.zeros(size, np.float32)).reshape(*rows, self.layout.size)
+        """Room for the weights, filled up to whole blocks."""
+        return floats(*rows, BLOCK * math.ceil(self.layout.size / BLOCK))
 
     def new_weights(self, random: np.random.Generator) -> Array:
         """The outputs start at 0, which makes the first policy uniform."""
         weights, encoding = self.zeros(), self.encoding
-        parts = self.layout.split(weights)
+        parts = self.layout.split(weights[: self.layout.size])
         for name, inputs in {
             "item_embeddings": 4 * encoding.pooled_codes,
             "move_embeddings": 4 * len(encoding.codes),
-            "plain_embeddings": 2 * len(encoding.plain),
+            "plain_embeddings": 2 * (len(encoding.narrow) + len(encoding.wide)),
         }.items():
             parts[name][:] = random.normal(0, max(inputs, 1) ** -0.5, parts[name].shape)
         gains = {"first": 0.7, "second": 1.4, "context": 0.5, "head": 1.4}
@@ -101,9 +101,11 @@ class Architecture:
         return weights
 
     def arrays_of(self, weights: Array, prefix: str) -> dict[str, Array]:
-        parts = self.layout.split(weights.copy())
+        parts = self.layout.split(weights[: self.layout.size].copy())
         return {f"{prefix}.{name}": array for name, array in parts.items()}
 
     def read(self, checkpoint: Checkpoint, prefix: str) -> Array:
         stored = checkpoint.layers(prefix, dict(self.layout))
-        return aligned(np.concatenate([stored[name].ravel() for name in self.layout], dtype="f4"))
+        weights = self.zeros()
+        weights[: self.layout.size] = np.concatenate([stored[name].ravel() for name in self.layout])
+        return weights
