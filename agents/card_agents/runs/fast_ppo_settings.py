@@ -31,13 +31,11 @@ class FastPPO(Opponents):
         8e-3, Number(0, 1), "Adam's learning rate at the start. It falls to 0 over the run."
     )
     gamma: float = option(1.0, Number(0, 1), "The discount factor for one decision.")
-    gae_lambda: float = option(0.95, Number(0, 1), "The λ of generalized advantage estimation.")
+    gae_lambda: float = option(0.9, Number(0, 1), "The λ of generalized advantage estimation.")
     clip_range: float = option(0.2, Number(1e-6, 10), "PPO clips the policy's ratio to this range.")
     value_weight: float = option(1.0, Number(0, 100), "The weight of the critic's loss.")
-    entropy: float = option(
-        0.05, Number(1e-6, 100), "The weight of the entropy bonus at the start."
-    )
-    final_entropy: float = option(0.005, Number(1e-6, 100), "The bonus's weight at the end.")
+    entropy: float = option(0.2, Number(1e-6, 100), "The weight of the entropy bonus at the start.")
+    final_entropy: float = option(0.01, Number(1e-6, 100), "The bonus's weight at the end.")
     magnet: float = option(0.0, Number(0, 100), "The weight of the KL divergence from the magnet.")
     magnet_rate: float = option(
         0.01, Number(0, 1, above=True), "A batch moves the magnet this far towards the weights."
@@ -48,8 +46,8 @@ class FastPPO(Opponents):
 
 
 # A seat that never mixes its moves can be exploited, and self-play needs a magnet.
-_AT_A_TABLE: dict[str, Any] = {"greedy": False, "magnet": 0.05}
-TUNED: dict[str, dict[str, Any]] = {}
+_AT_A_TABLE: dict[str, Any] = {"greedy": False, "magnet": 0.2}
+TUNED: dict[str, dict[str, Any]] = {"freecell": {"gamma": 0.99}}
 
 
 def fast_ppo_defaults(game: Game) -> FastPPO:

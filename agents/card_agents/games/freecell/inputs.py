@@ -8,7 +8,7 @@ from card_agents.games.shared.pile_inputs import (
     distance_from_home,
     linked,
     most_beneath,
-    neighbours,
+    next_in_piles,
 )
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_agents.networks.value.graph import BY_COLOUR, BY_COLOUR_LINKS
@@ -19,7 +19,6 @@ from card_envs.games.freecell.view import AT as SEEN
 from card_envs.games.shared.alternating import fit_on
 from card_envs.layout import CARDS, ONE, Layout, Link, Part
 
-_COLUMNS = 8
 _FOR_EVERY_CARD = (
     Part("state", CARDS, "how it lies, how near it is to home, and whether a column takes it", 96),
     Part("rank", CARDS, "and how many of its suit are home", RANKS_AND_DISTANCES),
@@ -38,7 +37,7 @@ AT = LAYOUT.starts()
 @routine
 def write(seen: Array, out: Array, _: Any) -> float:
     home, depth = read_cards(seen, SEEN.home), card_row(seen, SEEN.covered_by)
-    beneath, _above = neighbours(card_row(seen, SEEN.column), depth, _COLUMNS)
+    beneath = next_in_piles(seen[SEEN.column :], seen[SEEN.covered_by :], 1)
     distance, fits = distance_from_home(home), fit_on(read_cards(seen, SEEN.uncovered))
     in_run = choose(read_cards(seen, SEEN.in_top_run), at_most(depth, 1), 1 + at_most(depth, 3))
     lies = choose(read_cards(seen, SEEN.in_cell), 5, in_run)

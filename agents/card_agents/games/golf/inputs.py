@@ -6,7 +6,7 @@ import numpy as np
 
 from card_agents.agent.heuristic import read_cards
 from card_agents.games.shared.card_graph import rank_gap
-from card_agents.games.shared.pile_inputs import linked, neighbours
+from card_agents.games.shared.pile_inputs import linked, next_in_piles
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_envs.cards import DECK, CardSet
 from card_envs.compiled import Array, routine, rule
@@ -24,7 +24,6 @@ from card_envs.compiled.vectors import (
 from card_envs.games.golf.view import AT as SEEN
 from card_envs.layout import CARDS, Layout, Part
 
-_COLUMNS = 7
 _FOR_EVERY_CARD = (
     Part("state", CARDS, "where it lies", 5),
     Part("gap_beneath", CARDS, "to the card beneath in rank, and whether the waste takes it", 51),
@@ -65,7 +64,7 @@ def _around(cards: CardSet) -> Vector:
 def write(seen: Array, out: Array, _: Any) -> float:
     depth, in_stock = card_row(seen, SEEN.covered_by), read_cards(seen, SEEN.in_stock)
     in_columns = DECK & ~cards_at(seen[SEEN.column :], 0)
-    beneath, _above = neighbours(card_row(seen, SEEN.column), depth, _COLUMNS)
+    beneath = next_in_piles(seen[SEEN.column :], seen[SEEN.covered_by :], 1)
     deeper, counts = linked(beneath, beneath), _by_rank(read_cards(seen, SEEN.uncovered))
     tops = _near(counts, -1, 2) + 3 * _near(counts, 0, 2) + 9 * _near(counts, 1, 2)
     tops, stock = tops + 27 * _near(counts, -2, 1) + 54 * _near(counts, 2, 1), _around(in_stock)

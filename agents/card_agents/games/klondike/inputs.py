@@ -6,18 +6,19 @@ import numpy as np
 
 from card_agents.agent.heuristic import read_cards
 from card_agents.games.shared.card_graph import RANKS_AND_DISTANCES, rank_and_distance
-from card_agents.games.shared.pile_inputs import linked, neighbours
+from card_agents.games.shared.pile_inputs import linked, next_in_piles
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_agents.networks.value.graph import BY_COLOUR, BY_COLOUR_LINKS
 from card_envs.cards import ACES, DECK, next_in_suit, without_first
 from card_envs.compiled import Array, routine, rule
-from card_envs.compiled.primitives import LANES, cards_under, count, first
+from card_envs.compiled.primitives import LANES, cards_under, count, first, scratch_table
 from card_envs.compiled.vectors import (
     Vector,
     at_most,
     card_row,
     choose,
     gather,
+    store,
     write_row,
 )
 from card_envs.games.klondike.rules import places_to_build
@@ -43,7 +44,7 @@ LAYOUT = Layout(
     Part("playable", (2,), "the cards that draws bring up in this pass, and in the next", 4),
 )
 AT = LAYOUT.starts()
-_TALON = COLUMNS + 1
+_TALON, _LAST_PLACE = COLUMNS + 1, 23
 _THIRDS = (np.arange(LANES) % 3).astype(np.int8)
 _RELATIVES = BY_COLOUR_LINKS[52:]
 
@@ -76,19 +77,21 @@ def write(seen: Array, out: Array, _: Any) -> float:
     passes = 0 if seen[SEEN.last_pass] else 1 if seen[SEEN.passes_left] == 1 else 2
 
     place, buried = card_row(seen, SEEN.talon_place), card_row(seen, SEEN.face_down_in_column)
-    piles = choose(talon, _TALON, card_row(seen, SEEN.column))
-    down, up = neighbours(piles, choose(talon, place, card_row(seen, SEEN.covered_by)), _TALON)
-    beneath, above = choose(talon, up, down), choose(talon, down, up)  # The talon counts upwards.
+    # The talon is one more pile, whose last card lies on top.
+    piles, depths = scratch_table(), scratch_table()
+    store(piles, 0, choose(talon, _TALON, card_row(seen, SEEN.column)))
+    store(depths, 0, choose(talon, _LAST_PLACE - place, card_row(seen, SEEN.covered_by)))
+    beneath, above = next_in_piles(piles, depths, 1), next_in_piles(piles, depths, -1)
     is_base = bottoms | read_cards(seen, SEEN.turns_up)
     run = choose(is_base, 2 + at_most(buried, 4), 1 - at_most(buried, 1))
     now = choose(uncovered, 1, choose(wasted, 0, choose(this_pass, 2, 3)))
-    later = choose(next_pass, 2, gather(card_row(_THIRDS, 0), place))
+    thirds = gather(card_row(_THIRDS, 0), place)
+    later = choose(next_pass, 2, thirds)
     later = choose(DECK if passes else 0, later, 3)
     where = choose(talon, 16 + 4 * now + later, 1)
     where = choose(shown, 2 + 2 * run + choose(uncovered, 1, 0), where)
     playable = talon & (fits | goes_home)
     shifts = _shifts(seen[SEEN.talon_place :], playable & this_pass)
-    thirds = gather(card_row(_THIRDS, 0), place)
 
     write_row(
         out, AT.state, choose(home, 0, where + choose(goes_home, 31, 0) + choose(fits, 62, 0))

@@ -15,19 +15,24 @@ from card_agents.games.shared.pile_inputs import (
     gap,
     linked,
     most_beneath,
-    neighbours,
-    same,
+    next_in_piles,
 )
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_agents.networks.value.graph import IN_SUIT, IN_SUIT_LINKS
 from card_envs.cards import KINGS, previous_in_suit
 from card_envs.compiled import Array, routine
 from card_envs.compiled.primitives import count
-from card_envs.compiled.vectors import at_most, card_row, choose, where_positive, write_row
+from card_envs.compiled.vectors import (
+    at_least,
+    at_most,
+    card_row,
+    choose,
+    where_positive,
+    write_row,
+)
 from card_envs.games.la_belle_lucie.view import AT as SEEN
 from card_envs.layout import CARDS, ONE, Layout, Link, Part
 
-_MOST_FANS = 18
 _FOR_EVERY_CARD = (
     Part("state", CARDS, "how it lies, how near it is to home, and whether it could move", 120),
     Part("rank", CARDS, "and how many of its suit are home", RANKS_AND_DISTANCES),
@@ -57,11 +62,11 @@ _LINKS = np.concatenate([IN_SUIT_LINKS, np.zeros(12, np.int8)])
 def write(seen: Array, out: Array, _: Any) -> float:
     home, tops = read_cards(seen, SEEN.home), read_cards(seen, SEEN.uncovered)
     depth, distance = card_row(seen, SEEN.covered_by), distance_from_home(home)
-    beneath, _above = neighbours(card_row(seen, SEEN.column), depth, _MOST_FANS)
+    beneath = next_in_piles(seen[SEEN.column :], seen[SEEN.covered_by :], 1)
     lower, higher = card_row(_LINKS, 0), card_row(_LINKS, 52)
     deeper = linked(beneath, beneath)
-    is_built = same(beneath, higher, choose(0, 0, 1))
-    lies_on = where_positive(beneath, choose(KINGS, 1, 2 + is_built), 0)
+    is_loose = at_most(at_least(beneath - higher, higher - beneath), 1)
+    lies_on = where_positive(beneath, choose(KINGS, 1, 2 + is_loose), 0)
     state = 1 + lies_on + 4 * at_most(depth, 2) + 12 * at_most(distance, 4)
     need = most_beneath(beneath, 13 - distance) + 14 * min(seen[SEEN.cycles_left], 2)
     gap_beneath, gap_deeper = gap(beneath), gap(deeper)

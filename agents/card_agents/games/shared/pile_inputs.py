@@ -1,7 +1,8 @@
 """What the solitaires' further inputs share: how the cards of a pile lie on one another."""
 
+import numpy as np
+
 from card_agents.games.shared.card_graph import (
-    NOWHERE,
     RANK,
     follow,
     home_in_suit,
@@ -9,49 +10,32 @@ from card_agents.games.shared.card_graph import (
     suit_gap,
 )
 from card_envs.cards import DECK, CardSet
-from card_envs.compiled import rule
-from card_envs.compiled.primitives import cards_at, count, scratch_table
+from card_envs.compiled import Array, rule
+from card_envs.compiled.primitives import LANES, cards_at, scratch, scratch_table
 from card_envs.compiled.vectors import (
     Vector,
     at_least,
     at_most,
     card_row,
     choose,
-    gather,
     store,
-    where_positive,
 )
 
 GAPS = 51  # The highest that `gap` gives.
+_PILE_ROOM = 26  # More than the longest pile has. 19 such piles fit in 512 bytes.
 
 
 @rule
-def same(left: Vector, right: Vector, value: Vector) -> Vector:
-    """The value where the two rows agree, and else 0."""
-    return where_positive(at_least(left - right, right - left), choose(0, 0, 0), value)
-
-
-@rule
-def neighbours(piles: Vector, depths: Vector, last_pile: int) -> tuple[Vector, Vector]:
-    """The links to the card beneath each card, and to the one above it. Pile 0 is no pile.
-
-    The piles are laid end to end, each from its top. Only the last may have unknown cards on top.
-    """
-    table, starts, line, size = scratch_table(), scratch_table(), scratch_table(), 0
-    piles = choose(DECK, piles, 0)
-    store(table, 0, piles)
-    for pile in range(1, last_pile + 1):
-        starts[pile], size = size, size + count(cards_at(table, pile))
-    places = where_positive(piles, gather(card_row(starts, 0), piles) + depths, NOWHERE)
-    store(table, 0, places)
-    store(line, 0, choose(0, 0, 0))
+def next_in_piles(piles: Array, depths: Array, step: int) -> Vector:
+    """The link to the card that lies `step` places deeper in each card's pile. Pile 0 is none."""
+    grid, links = scratch().view(np.int8), scratch_table()
+    for start in range(0, len(grid), LANES):
+        store(grid, start, choose(0, 0, 0))
     for card in range(52):
-        line[table[card] & 63] = card + 1
-    line[NOWHERE] = 0
-    links = card_row(line, 0)
-    beneath = where_positive(piles, gather(links, places + 1), 0)
-    above = gather(links, places - 1)
-    return same(follow(beneath, piles), piles, beneath), same(follow(above, piles), piles, above)
+        grid[(_PILE_ROOM * piles[card] + depths[card]) & 511] = card + 1
+    for card in range(52):
+        links[card] = grid[(_PILE_ROOM * piles[card] + depths[card] + step) & 511]
+    return choose(DECK & ~cards_at(piles, 0), card_row(links, 0), 0)
 
 
 @rule

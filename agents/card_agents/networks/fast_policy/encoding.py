@@ -23,7 +23,7 @@ CARDS, RANKS = 52, 13
 NO_ITEM = -1
 VALUE = 0  # The network's first output. The kinds of action follow.
 _MOST_PACKED = 127  # Values of one code.
-_MOST_KNOTS = 16  # Steps across the range of a plain value.
+_WIDE, _MOST_KNOTS = 64, 16  # A plain value of so large a range has so many steps across it.
 # The columns of the tables below.
 _START, _LOW, _SPAN, _FIRST_ROW = range(4)
 _END, _IS_LINK = range(2)
@@ -118,8 +118,8 @@ def _plain_tables(sources: list[_Source]) -> tuple[Array, Array, int]:
     table, rows = np.zeros((len(sources), 4), np.int32), 0
     for index, source in enumerate(sources):
         table[index] = source.start, source.part.low, source.size - 1, rows
-        rows += min(source.size, _MOST_KNOTS + 1)
-    is_wide = table[:, _SPAN] > _MOST_KNOTS
+        rows += _MOST_KNOTS + 1 if source.size > _WIDE else source.size
+    is_wide = table[:, _SPAN] >= _WIDE
     return table[~is_wide], table[is_wide], rows
 
 
