@@ -36,7 +36,9 @@ class FastPPO(Opponents):
     value_weight: float = option(1.0, Number(0, 100), "The weight of the critic's loss.")
     entropy: float = option(0.2, Number(1e-6, 100), "The weight of the entropy bonus at the start.")
     final_entropy: float = option(0.01, Number(1e-6, 100), "The bonus's weight at the end.")
-    magnet: float = option(0.0, Number(0, 100), "The weight of the KL divergence from the magnet.")
+    magnet: float = option(
+        0.05, Number(0, 100), "In self-play, the weight of the KL divergence from the magnet."
+    )
     magnet_rate: float = option(
         0.01, Number(0, 1, above=True), "A batch moves the magnet this far towards the weights."
     )
@@ -45,10 +47,14 @@ class FastPPO(Opponents):
     )
 
 
-# A seat that never mixes its moves can be exploited, and self-play needs a magnet.
-_AT_A_TABLE: dict[str, Any] = {"greedy": False, "magnet": 0.2}
-TUNED: dict[str, dict[str, Any]] = {"freecell": {"gamma": 0.99}}
+TUNED: dict[str, dict[str, Any]] = {
+    "freecell": {"gamma": 0.99},  # Games can last 1,000 steps, and a quick win should count more.
+    "go_fish": {"gae_lambda": 0.7, "entropy": 0.1, "greedy": True},
+    "fan_tan": {"greedy": True},
+    "fifty_two": {"magnet": 0.2},
+}
 
 
 def fast_ppo_defaults(game: Game) -> FastPPO:
-    return FastPPO(**({} if game.solitaire else _AT_A_TABLE) | TUNED.get(game.name, {}))
+    """At a table, a player who never mixes its moves could be exploited."""
+    return FastPPO(**{"greedy": game.solitaire} | TUNED.get(game.name, {}))

@@ -13,7 +13,7 @@ _NOTHING, _DREW_IT = 1, 5
 
 @routine
 def write(seen: Array, out: Array, players: int) -> float:
-    for place in range(2 * 13 * players):
+    for place in range(3 * 13 * players):
         out[place] = 0
     asked = 0
     while asked < MOST_RECENT and seen[_QUESTIONS + asked] > 0:
@@ -30,6 +30,8 @@ def write(seen: Array, out: Array, players: int) -> float:
         own, other = 13 * asker + rank, 13 * (players + asked_seat) + rank
         out[own] = out[own] or (_DREW_IT if drew_it else _NOTHING + given)
         out[other] = 1
+        for each in range(13 * (not given and not drew_it)):
+            out[13 * (2 * players + asker) + each] = 1
     return 1.0
 
 
@@ -40,5 +42,6 @@ def inputs_for(options: Any) -> Inputs:
     layout = Layout(
         Part("asked_for", by_seat, "1 + the cards that it got, or 5 if it drew the rank", _DREW_IT),
         Part("was_asked", by_seat, "the player was asked for the rank"),
+        Part("drew", by_seat, "the player drew a card that it had not asked for"),
     )
     return Inputs(layout, write, options.num_players, replaces=("questions", "answers"))

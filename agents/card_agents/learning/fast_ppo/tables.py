@@ -37,6 +37,7 @@ class TrainingTables:
             np.cumsum(shares[drawn]),
             np.full(self.count, NO_ACTION),
         )
+        self.has_self_play = not game.solitaire and LEARNER in self.arrays.opponents
         self._endings = self.arrays.slots["ending"]
 
     def clear(self, seeds: np.random.SeedSequence) -> None:

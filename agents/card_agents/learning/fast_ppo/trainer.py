@@ -118,8 +118,11 @@ class FastPpoTrainer:
         entropy = settings.entropy * (settings.final_entropy / settings.entropy) ** share_done
         size = max(math.sqrt(self._mean_square), _LEAST_SIZE)
         trace = settings.gae_lambda if self._unit else 1  # Whole returns give their own unit.
+        magnet = (
+            settings.magnet if self.tables.has_self_play else 0
+        )  # Nothing else goes in circles.
         numbers = settings.gamma, trace, settings.clip_range, settings.value_weight, entropy
-        return Loss(*map(float, (*numbers, settings.magnet, _SMALL_ERROR, self._unit or 1, size)))
+        return Loss(*map(float, (*numbers, magnet, _SMALL_ERROR, self._unit or 1, size)))
 
     def _play(
         self, loss: Loss, quota: int, may_deal: bool, gate: Array, first: int, end: int
