@@ -11,11 +11,15 @@ from card_agents.runs.checkpoint import write_checkpoint
 from card_agents.runs.config import load_config
 from card_agents.runs.run import Run
 
+# The prefix of the arrays that play. Other methods are not shipped, since `learned` needs no torch.
+_PLAYING = {"td": "value", "fast_ppo": "policy"}
+
 
 def ship(run: Run, path: Path) -> None:
     """Write the weights that play, with the config that trained them."""
     latest = run.latest()
-    playing = {k: v for k, v in latest.arrays.items() if k.startswith(("actor.", "value."))}
+    prefix = f"{_PLAYING[run.config.method]}."
+    playing = {name: array for name, array in latest.arrays.items() if name.startswith(prefix)}
     if "value.cards" in playing:  # Play rounds these anyway, and so they take half the room.
         playing["value.cards"] = np.rint(playing["value.cards"] * UNIT).astype(np.int16)
     write_checkpoint(path, playing, latest.metadata | {"config": run.config.as_dict()})
@@ -27,9 +31,10 @@ def ship(run: Run, path: Path) -> None:
 def main(folder: str, config_name: str) -> None:
     if (run := Run(folder)).config != load_config(config_name):
         raise click.UsageError(f"{folder} was not trained with the config {config_name}")
-    if run.config.game.solitaire and run.config.method != "td":
-        raise click.UsageError("a solitaire ships only networks of the method td")
-    ship(run, Path(games.__file__).parent / run.config.game.name / f"{config_name}.safetensors")
+    game = run.config.game
+    if run.config.method != (method := "td" if game.solitaire else "fast_ppo"):
+        raise click.UsageError(f"{game.title} ships only networks of the method {method}")
+    ship(run, Path(games.__file__).parent / game.name / f"{config_name}.safetensors")
 
 
 if __name__ == "__main__":
