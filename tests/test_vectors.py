@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import llvmlite.binding
 import numba
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ import pytest
 from card_envs.compiled.primitives import LANES, take_number
 from card_envs.compiled.vectors import (
     BLOCK,
+    LINE,
     at_least,
     at_most,
     card_row,
@@ -21,6 +23,7 @@ from card_envs.compiled.vectors import (
     filled,
     gather,
     load,
+    load_line,
     square_root,
     store,
     total,
@@ -44,6 +47,7 @@ def use_floats(values, start, out, whole, short):
     store(out[8], 1, where_positive(a, b, a * 0.1))
     store(out[9], 1, square_root(a * a + 2))
     store(out[10], 1, filled(0.1, np.float32))
+    store(out[11], 1, load_line(values, start) * 3 - load_line(values, start + LINE))
     store(whole, 1, convert(a, np.int32))
     store(short, 1, convert(b, np.int16))
     return total(a * 0.1)
@@ -112,7 +116,11 @@ def test_each_operation_does_what_its_python_says(function):
 
 
 @pytest.mark.slow
-def test_a_processor_without_vector_extensions_gets_the_same():
+@pytest.mark.parametrize("features", ["", "+avx2"])
+def test_a_processor_with_fewer_vector_extensions_gets_the_same(features):
+    """`gather` has three forms. That for AVX-512 VBMI runs above, on a processor that has it."""
+    if features and not llvmlite.binding.get_host_cpu_features().get("avx2"):
+        pytest.skip("this processor has no AVX2")
     script = """
 from tests.test_vectors import USES, test_each_operation_does_what_its_python_says as check
 for function in USES:
@@ -121,7 +129,7 @@ for function in USES:
     done = subprocess.run(
         [sys.executable, "-c", script],
         cwd=Path(__file__).parents[1],
-        env=os.environ | {"NUMBA_CPU_NAME": "generic"},
+        env=os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features},
         capture_output=True,
         text=True,
     )
@@ -132,6 +140,7 @@ for function in USES:
     ("reach", "size"),
     [
         pytest.param(lambda row, start: store(row, 0, load(row, start)), BLOCK, id="load"),
+        pytest.param(lambda row, start: store(row, 0, load_line(row, start)), LINE, id="load_line"),
         pytest.param(lambda row, start: store(row, 0, card_row(row, start)), LANES, id="card_row"),
         pytest.param(lambda row, start: store(row, start, load(row, 0)), BLOCK, id="store"),
         pytest.param(lambda row, start: write_row(row, start, 1), 52, id="write_row"),

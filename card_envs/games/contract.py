@@ -128,14 +128,21 @@ class Simultaneous(Protocol):
 
 # The value network adds a part of this name to a game's `card_layout`.
 TURNS_UP = "turns_up_a_card"
+# Among the policy network's inputs, a part of this name says which actions share their weights.
+ACTION_KINDS = "action_kinds"
 
 
 class Declaration(NamedTuple):
-    """What a solitaire from another package tells the value network. Each part is optional."""
+    """What a game from another package tells the networks. Each part is optional."""
 
+    # For the value network of a solitaire.
     card_layout: Callable[[Any], Layout] | None = None
     describe_cards: Callable[[Any, Array], None] | None = None
     macro_moves: Callable[[Any, Array], int] | None = None
+    # For the policy network of `fast_ppo`.
+    input_layout: Callable[[Any], Layout] | None = None
+    describe_inputs: Callable[[Array, Array], None] | None = None
+    return_scale: Callable[[Array], float] | None = None
 
 
 class Parts(NamedTuple):

@@ -12,13 +12,13 @@ import numpy as np
 from numba.core.typing.templates import builtin_registry
 
 from card_envs.cards import members
-from card_envs.compiled import record
+from card_envs.compiled import Array, record
 from card_envs.compiled.digest import is_compiled, is_library
 from card_envs.errors import InputError
 from card_envs.games.contract import Parts
 from card_envs.games.game import blank_record
 from card_envs.games.shared.base import MOST_KINDS, State
-from card_envs.layout import Layout
+from card_envs.layout import CARDS, Layout, Link
 from card_envs.options import Number, Options, Whole
 
 # The functions of each part, with their arguments. Those that take the options are plain Python.
@@ -198,6 +198,25 @@ def checked_layout(name: str, make: Callable[[Any], Layout], most: int) -> Calla
         return layout
 
     return layout_for
+
+
+def check_links(layout: Layout) -> None:
+    for part in layout.parts:
+        is_about_cards = tuple(part.shape[-1:]) == CARDS
+        if isinstance(part, Link) and not (is_about_cards and (part.low, part.high) == (0, 52)):
+            raise ContractError(
+                f"the Link {part.name} must have rows of 52 values, each from 0 to 52"
+            )
+
+
+def check_bounds(writer: str, layout: Layout, values: Array) -> None:
+    low, high = layout.bounds()
+    outside = (values < low) | (values > high)
+    for name, place in layout.slices.items():
+        if len(wrong := values[place][outside[place]]):
+            raise ContractError(
+                f"{writer} writes {wrong[0]}, which is outside the bounds of {name}"
+            )
 
 
 @contextlib.contextmanager

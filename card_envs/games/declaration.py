@@ -1,4 +1,4 @@
-"""Checking what a solitaire from another package declares for the value network."""
+"""Checking what a game from another package declares for the networks."""
 
 import numbers
 from collections.abc import Callable, Iterator
@@ -12,10 +12,17 @@ from card_envs.compiled.primitives import scratch_copy
 from card_envs.games.contract import TURNS_UP, Declaration, Parts
 from card_envs.games.contract_checks import (
     ContractError,
+    check_bounds,
     check_functions,
+    check_links,
     checked_layout,
     legal_actions,
     running,
+)
+from card_envs.games.declared_inputs import (
+    check_input_functions,
+    checked_input_layout,
+    look_at_inputs,
 )
 from card_envs.games.shared.base import MOST_KINDS
 from card_envs.games.shared.macro_moves import MOVE_BITS, action_of, length_of
@@ -33,13 +40,19 @@ def check_declaration(rules: Any, view: Any, solitaire: bool) -> None:
             if not solitaire:
                 raise ContractError(f"only a solitaire can have {given[0]}")
             check_functions(part, holder, functions, compiled=True)
+    check_input_functions(view)
 
 
 def declaration_of(rules: Any, view: Any, named: Callable[[Any], Any]) -> Declaration:
-    """`named` wraps the layout's function, so that its errors say which game is at fault."""
-    macro_moves = getattr(rules, "macro_moves", None)
+    """`named` wraps a layout's function, so that its errors say which game is at fault."""
+    declared = Declaration(
+        macro_moves=getattr(rules, "macro_moves", None),
+        input_layout=named(checked_input_layout(view)) if hasattr(view, "input_layout") else None,
+        describe_inputs=getattr(view, "describe_inputs", None),
+        return_scale=getattr(view, "return_scale", None),
+    )
     if not hasattr(view, "card_layout"):
-        return Declaration(macro_moves=macro_moves)
+        return declared
     sound_layout = checked_layout("card_layout", view.card_layout, _LONGEST_DESCRIPTION)
 
     def card_layout(options: Options) -> Layout:
@@ -47,7 +60,7 @@ def declaration_of(rules: Any, view: Any, named: Callable[[Any], Any]) -> Declar
         _check_card_parts(layout)
         return layout
 
-    return Declaration(named(card_layout), view.describe_cards, macro_moves)
+    return declared._replace(card_layout=named(card_layout), describe_cards=view.describe_cards)
 
 
 def _check_card_parts(layout: Layout) -> None:
@@ -61,16 +74,13 @@ def _check_card_parts(layout: Layout) -> None:
         raise ContractError(
             f"{TURNS_UP} in card_layout needs another name: card-envs uses that one"
         )
-    for part in layout.parts:
-        is_about_cards = tuple(part.shape[-1:]) == CARDS
-        if isinstance(part, Link) and not (is_about_cards and (part.low, part.high) == (0, 52)):
-            raise ContractError(
-                f"the Link {part.name} must have rows of 52 values, each from 0 to 52"
-            )
+    check_links(layout)
 
 
 def look_at_declaration(game: Any, parts: Parts, options: Options) -> tuple[Array, list[int]]:
     """A position's description and macro moves, found and checked as plain Python."""
+    if legal_actions(game, parts, options):
+        look_at_inputs(game, parts, options)
     return _description(game, parts.declared, options), _macro_moves(game, parts, options)
 
 
@@ -87,14 +97,9 @@ def _description(game: Any, declared: Declaration, options: Options) -> Array:
     if not declared.card_layout or not declared.describe_cards:
         return np.zeros(0, np.int8)
     layout = declared.card_layout(options)
-    description, (low, high) = np.zeros(layout.size, np.int8), layout.bounds()
+    description = np.zeros(layout.size, np.int8)
     _read_only("describe_cards", declared.describe_cards, game, description)
-    outside = (description < low) | (description > high)
-    for name, place in layout.slices.items():
-        if len(wrong := description[place][outside[place]]):
-            raise ContractError(
-                f"describe_cards writes {wrong[0]}, which is outside the bounds of {name}"
-            )
+    check_bounds("describe_cards", layout, description)
     return description
 
 

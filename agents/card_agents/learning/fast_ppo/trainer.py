@@ -20,6 +20,7 @@ from card_agents.networks.fast_policy.backward import new_errors
 from card_agents.networks.fast_policy.encoding import new_encoded
 from card_agents.networks.fast_policy.forward import new_activations
 from card_agents.networks.fast_policy.layers import floats
+from card_agents.networks.fast_policy.weights import Architecture
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
 from card_agents.runs.fast_ppo_settings import FastPPO
@@ -29,6 +30,7 @@ from card_envs.errors import InputError
 
 _FEWEST_SHARDS = 4  # Gradients are summed by shard, so up to this many threads give one result.
 _IDLE_ROUNDS = 100
+_MOST_GIB, _COPIES_OF_WEIGHTS = 8, 5
 _SIZE_RATE, _LEAST_SIZE = 0.02, 1e-3  # For the running size of the advantages.
 _SMALL_ERROR = 0.2  # Of a logit, where the advantages have the size 1.
 _TALLY_SIZE = 16  # No two shards' tallies share a cache line.
@@ -47,15 +49,19 @@ class FastPpoTrainer:
         self._inputs = inputs = support_for(game).inputs(config.options)
         inputs.prepare(None)
         self._seats_seen = players if self.settings.critic == "all_hands" else 1
-        self.actor = self.critic = Optimizer(architecture_of(config, inputs), shards, random)
+        self.tables = TrainingTables(config, shards)
+        networks = [
+            architecture_of(config, inputs, seats) for seats in sorted({1, self._seats_seen})
+        ]
+        self._check_size(networks)
+        self.actor = self.critic = Optimizer(networks[0], shards, random)
         self._optimizers = {"policy": self.actor}
         if self._seats_seen > 1:
-            self.critic = Optimizer(architecture_of(config, inputs, players), shards, random)
+            self.critic = Optimizer(networks[1], shards, random)
             self._optimizers["critic"] = self.critic
         # The number of Adam's steps, the unit of returns, and the mean square of the advantages.
         self._batches, self._unit, self._mean_square = 0, 0.0, 1.0
 
-        self.tables = TrainingTables(config, shards)
         self.trajectories = self._new_trajectories()
         self._tallies = np.zeros((shards, _TALLY_SIZE))
         self._workspaces = {
@@ -122,7 +128,12 @@ class FastPpoTrainer:
             settings.magnet if self.tables.has_self_play else 0
         )  # Nothing else goes in circles.
         numbers = settings.gamma, trace, settings.clip_range, settings.value_weight, entropy
-        return Loss(*map(float, (*numbers, magnet, _SMALL_ERROR, self._unit or 1, size)))
+        return Loss(
+            *map(
+                float,
+                (*numbers, magnet, _SMALL_ERROR, self._unit or 1, size, settings.barrier * entropy),
+            )
+        )
 
     def _play(
         self, loss: Loss, quota: int, may_deal: bool, gate: Array, first: int, end: int
@@ -162,6 +173,18 @@ class FastPpoTrainer:
             "train/decisions": totals[tallied.CHOICES],
         }
         return Update(int(totals[tallied.STEPS]), row, details)
+
+    def _check_size(self, networks: list[Architecture]) -> None:
+        rows = self.tables.count * self.config.options.players * (self.settings.n_steps + 1)
+        size = 0
+        for network in networks:
+            size += rows * sum(array.nbytes for array in new_encoded(network.encoding, 1))
+            size += 4 * network.layout.size * (_COPIES_OF_WEIGHTS + self._shards)
+        if size > _MOST_GIB * 2**30:
+            raise InputError(
+                f"this run could need {size / 2**30:,.1f} GiB of memory, and the limit is "
+                f"{_MOST_GIB}: lower n_steps, num_envs or width"
+            )
 
     def _new_trajectories(self) -> Trajectories:
         actor, critic = self.actor.architecture, self.critic.architecture

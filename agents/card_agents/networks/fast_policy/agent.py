@@ -85,7 +85,7 @@ class FastPolicyAgent(Agent):
     ) -> None:
         super().__init__(config.game, options, seed)
         # The inputs keep the meaning that they had in training.
-        self._inputs = inputs_for(config.options)
+        self._make_inputs = functools.partial(inputs_for, config.options)
         self._architecture = architecture_of(config, self._inputs)
         self._weights = self._architecture.read(checkpoint, "policy")
         self._greedy = config.tables["fast_ppo"].greedy
@@ -103,6 +103,14 @@ class FastPolicyAgent(Agent):
         if self._greedy:
             policy = np.eye(policy.shape[1])[policy.argmax(axis=1)]
         return np.asarray(policy / policy.sum(axis=1, keepdims=True))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The inputs hold functions that cannot be pickled, so they are made anew."""
+        return {name: each for name, each in super().__getstate__().items() if name != "_inputs"}
+
+    @functools.cached_property
+    def _inputs(self) -> Inputs:
+        return self._make_inputs()
 
     def _policy(self, turn: Turn) -> tuple[Array, Array]:
         """The probabilities, and each row's memory after this turn."""
