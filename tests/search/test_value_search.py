@@ -173,7 +173,8 @@ for name in ("torch", "stable_baselines3", "sb3_contrib", "scipy", "pyarrow", "m
 import card_agents
 for game in ("klondike", "freecell", "golf", "la_belle_lucie"):
     card_agents.load("learned", game), card_agents.load("search", game)
-card_agents.load("learned", "fifty_two")
+for game in ("go_fish", "fifty_two", "fan_tan"):
+    card_agents.load("learned", game)
 for agent in ("learned", "search,nodes=5000"):
     assert card_agents.evaluate(agent, "golf", 8).mean_return > 0.7
 """

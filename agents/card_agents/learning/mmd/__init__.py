@@ -1,1 +1,0 @@
-"""The method `mmd`: self-play from every seat of Fifty-Two, by magnetic mirror descent."""
