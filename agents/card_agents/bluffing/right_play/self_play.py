@@ -33,10 +33,11 @@ from card_envs.options import Whole
 
 _USUAL_PLAYER = "loose"  # Its hands turn a budget of hands into one of steps.
 _SAMPLED_GAMES, _SAMPLED_STEPS = 64, 256
-# A million hands are a short run for a network. It learns sooner from smaller batches, and from a
-# critic that sees every hand, which takes much of the luck out of the advantages.
-_FEWEST_BATCHES, _SMALLEST_BATCH, _LARGEST_BATCH = 3000, 64, 1024
-_SETTINGS = {"critic": "all_hands", "gae_lambda": 0.6, "magnet": 0.05}
+# A short run needs small batches, so that the weights change often enough.
+_FEWEST_BATCHES, _SMALLEST_BATCH = 10_000, 96
+# With few hands, luck drowns the advantages. These settings take much of it out. A longer run ends
+# less exploitable without them.
+_FEW_HANDS, _FOR_FEW_HANDS = 500_000, {"critic": "all_hands", "gae_lambda": 0.6, "magnet": 0.05}
 
 
 class SelfPlayAgent(FastPolicy):
@@ -107,11 +108,12 @@ def _config_for(hands: int, options: Options, checks: int, seed: int) -> Config:
             "steps": steps,
         }
     )
-    batch_size = min(max(steps // _FEWEST_BATCHES, _SMALLEST_BATCH), _LARGEST_BATCH)
-    first_check = max(steps >> max(checks - 1, 0), 1)
-    between = min(first_check, config.tables["fast_ppo"].checkpoint_steps)
-    sizes = {"batch_size": batch_size, "checkpoint_steps": between}
-    return config.replace(fast_ppo=_SETTINGS | sizes)
+    usual, first_check = config.tables["fast_ppo"], max(steps >> max(checks - 1, 0), 1)
+    sizes = {
+        "batch_size": min(max(steps // _FEWEST_BATCHES, _SMALLEST_BATCH), usual.batch_size),
+        "checkpoint_steps": min(first_check, usual.checkpoint_steps),
+    }
+    return config.replace(fast_ppo=sizes | (_FOR_FEW_HANDS if hands < _FEW_HANDS else {}))
 
 
 def self_play(
