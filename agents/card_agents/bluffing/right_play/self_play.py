@@ -18,7 +18,7 @@ from card_agents.bluffing.right_play.exploitability import (
 from card_agents.files.formats import CONFIG
 from card_agents.files.tables import write_csv
 from card_agents.files.writing import claimed, write_bytes
-from card_agents.games.fifty_two.inputs import inputs_for
+from card_agents.games import support_for
 from card_agents.learning.training import train
 from card_agents.networks.fast_policy.agent import FastPolicy
 from card_agents.runs.checkpoint import Checkpoint
@@ -34,10 +34,11 @@ from card_envs.options import Whole
 _USUAL_PLAYER = "loose"  # Its hands turn a budget of hands into one of steps.
 _SAMPLED_GAMES, _SAMPLED_STEPS = 64, 256
 # A short run needs small batches, so that the weights change often enough.
-_FEWEST_BATCHES, _SMALLEST_BATCH = 10_000, 96
+_FEWEST_BATCHES, _SMALLEST_BATCH = 5000, 96
 # With few hands, luck drowns the advantages. These settings take much of it out. A longer run ends
 # less exploitable without them.
 _FEW_HANDS, _FOR_FEW_HANDS = 500_000, {"critic": "all_hands", "gae_lambda": 0.6, "magnet": 0.05}
+_FOR_MANY = {"final_entropy": 0.004}  # The bonus makes random moves, which can be exploited.
 
 
 class SelfPlayAgent(FastPolicy):
@@ -51,7 +52,7 @@ class SelfPlayAgent(FastPolicy):
     curve: Rows
 
     def __init__(self, checkpoint: Checkpoint, config: Config, seed: int) -> None:
-        super().__init__(checkpoint, config, config.options, seed, inputs_for)
+        super().__init__(checkpoint, config, config.options, seed, support_for(config.game).inputs)
         self.name, self.trained_with, self.curve = "self-play", config.options, []
         self._files: dict[Path, bytes] = {}  # Those of its run, by their paths in the folder.
 
@@ -113,7 +114,7 @@ def _config_for(hands: int, options: Options, checks: int, seed: int) -> Config:
         "batch_size": min(max(steps // _FEWEST_BATCHES, _SMALLEST_BATCH), usual.batch_size),
         "checkpoint_steps": min(first_check, usual.checkpoint_steps),
     }
-    return config.replace(fast_ppo=sizes | (_FOR_FEW_HANDS if hands < _FEW_HANDS else {}))
+    return config.replace(fast_ppo=sizes | (_FOR_FEW_HANDS if hands < _FEW_HANDS else _FOR_MANY))
 
 
 def self_play(
