@@ -36,6 +36,9 @@ class FastPPO(Opponents):
     value_weight: float = option(1.0, Number(0, 100), "The weight of the critic's loss.")
     entropy: float = option(0.2, Number(1e-6, 100), "The weight of the entropy bonus at the start.")
     final_entropy: float = option(0.01, Number(1e-6, 100), "The bonus's weight at the end.")
+    barrier: float = option(
+        0.0, Number(0, 100), "The weight of the log barrier, as a multiple of the entropy bonus's."
+    )
     magnet: float = option(
         0.05, Number(0, 100), "In self-play, the weight of the KL divergence from the magnet."
     )
@@ -49,6 +52,7 @@ class FastPPO(Opponents):
 
 TUNED: dict[str, dict[str, Any]] = {
     "freecell": {"gamma": 0.99},  # Games can last 1,000 steps, and a quick win should count more.
+    "la_belle_lucie": {"gae_lambda": 0.96},
     "go_fish": {"gae_lambda": 0.7, "entropy": 0.1, "greedy": True},
     "fan_tan": {"greedy": True},
     "fifty_two": {"magnet": 0.2},
@@ -57,4 +61,4 @@ TUNED: dict[str, dict[str, Any]] = {
 
 def fast_ppo_defaults(game: Game) -> FastPPO:
     """At a table, a player who never mixes its moves could be exploited."""
-    return FastPPO(**{"greedy": game.solitaire} | TUNED.get(game.name, {}))
+    return FastPPO.of({"greedy": game.solitaire} | TUNED.get(game.name, {}))

@@ -84,6 +84,6 @@ def loss_of(loss, decisions, policies, magnets, values, steps):
         surrogate = torch.minimum(ratio * advantage, clipped * advantage)
         value_loss = (value.item() + advantage - value) ** 2 / 2
         total += (loss.value_weight * value_loss - surrogate) / loss.advantage_size
-        total += loss.entropy * logs.exp() @ logs
+        total += loss.entropy * logs.exp() @ logs - loss.barrier * logs.mean()
         total += loss.magnet * logs.exp() @ (logs - magnets[step].detach())
     return total

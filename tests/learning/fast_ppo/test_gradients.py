@@ -13,18 +13,20 @@ from card_agents.learning.fast_ppo.loss import (
 )
 from card_agents.learning.fast_ppo.optimizer import Optimizer
 from card_agents.networks.fast_policy.backward import new_errors
-from card_agents.networks.fast_policy.encoding import MOVES, encode, encoding_of, new_encoded
+from card_agents.networks.fast_policy.encoding import MOVES, encode, new_encoded
 from card_agents.networks.fast_policy.forward import new_activations
-from card_agents.networks.fast_policy.inputs import ACTION_KINDS, Inputs
+from card_agents.networks.fast_policy.from_layouts import encoding_of
+from card_agents.networks.fast_policy.inputs import Inputs
 from card_agents.networks.fast_policy.layers import floats
 from card_agents.networks.fast_policy.weights import Architecture
 from card_envs.compiled import kernel
 from card_envs.engine.actions import read_mask
+from card_envs.games.contract import ACTION_KINDS
 from card_envs.layout import CARDS, ONE, Layout, Link, Part
 from tests.learning.fast_ppo import reference
 
 STEPS, ROOM = 6, 8
-LOSS = Loss(0.9, 0.8, 0.2, 0.7, 0.3, 0.4, small_error=0.0, return_unit=2.0, advantage_size=1.5)
+LOSS = Loss(0.9, 0.8, 0.2, 0.7, 0.3, 0.1, 0.4, small_error=0.0, return_unit=2.0, advantage_size=1.5)
 PLAIN = Part("few", (3,), "", 2, -2), Part("all", (2,), "", 127, -128), Part("one", ONE, "", 3, 3)
 BY_CARD = Part("state", CARDS, "", 4), Part("any", (2, 52), "", 127, -128)
 CARD_ACTIONS = Layout(Part("draw", ONE, ""), Part("play", (2, 52), ""))

@@ -5,7 +5,8 @@ import pytest
 
 import card_envs
 from card_agents.games import support_for
-from card_agents.networks.fast_policy.encoding import EMBEDDINGS, encode, encoding_of, new_encoded
+from card_agents.networks.fast_policy.encoding import EMBEDDINGS, encode, new_encoded
+from card_agents.networks.fast_policy.from_layouts import encoding_of
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_envs.cards import NAMES
 from card_envs.games.go_fish.state import rank_asked

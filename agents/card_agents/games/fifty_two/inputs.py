@@ -8,10 +8,11 @@ import numpy as np
 from card_agents.games.fifty_two.charts import ChartTables, appraise_one, charts_for
 from card_agents.games.fifty_two.shapes import discarded
 from card_agents.games.fifty_two.spots import hand_in, wilds_in
-from card_agents.networks.fast_policy.inputs import ACTION_KINDS, Inputs
+from card_agents.networks.fast_policy.inputs import Inputs
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import count, scratch
 from card_envs.games import find_game
+from card_envs.games.contract import ACTION_KINDS
 from card_envs.games.fifty_two.actions import ACTIONS, PAT, WILD, draw_that_discards
 from card_envs.games.fifty_two.options import MOST_DRAWN, MOST_RAISES, MOST_WILDS, Options
 from card_envs.games.fifty_two.state import DRAW
@@ -27,7 +28,6 @@ LAYOUT = Layout(
     Part("best_draw", ONE, "the number of cards in the best discard", MOST_DRAWN),
     Part("bets", ONE, "the opening bet and the raises so far", MOST_RAISES + 1),
     Part("first_pot", ONE, "the pot that the hand began with, over the cap, on a log scale", 127),
-    Part("last_hands", ONE, "2 in a game's last hand, and 1 in the hand before it", 2),
     Part(ACTION_KINDS, (ACTIONS.size,), "which output rates each action", int(_KINDS.max())),
 )
 AT = LAYOUT.starts()
@@ -52,7 +52,6 @@ class _Seen(NamedTuple):
     wilds: int
     phase: int
     pot_doublings: int
-    hands_left: int
     folded: int
     bets_paid: int
 
@@ -97,7 +96,7 @@ def write(seen: Array, out: Array, known: _Constants) -> float:
     pot = max((1 << int(doublings)) * (1 + fraction / 128) - 1, 1 / 256)  # It is rounded down.
     first_pot = max(pot / (1 + max(paid, 0)), pot - paid * min(known.cap, pot))
     out[AT.first_pot] = min(int(32 * math.log2(1 + first_pot / known.cap)), 127)
-    out[AT.bets], out[AT.last_hands] = bets, 3 - min(seen[at.hands_left], 3)
+    out[AT.bets] = bets
     return first_pot
 
 

@@ -104,8 +104,8 @@ def write(seen: Array, out: Array, _: Any) -> float:
     write_row(out, AT.deeper, linked(beneath, beneath))
     write_row(out, AT.shifts, choose(talon, 1 + shifts + 9 * thirds + 27 * passes, 0))
     out[AT.turn] = 3 * passes + seen[SEEN.waste_size] % 3
-    out[AT.playable] = count(playable & this_pass)
-    out[AT.playable + 1] = count(playable & next_pass)
+    out[AT.playable] = min(count(playable & this_pass), 4)
+    out[AT.playable + 1] = min(count(playable & next_pass), 4)
     return 1.0
 
 

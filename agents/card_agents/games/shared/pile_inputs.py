@@ -32,9 +32,9 @@ def next_in_piles(piles: Array, depths: Array, step: int) -> Vector:
     for start in range(0, len(grid), LANES):
         store(grid, start, choose(0, 0, 0))
     for card in range(52):
-        grid[(_PILE_ROOM * piles[card] + depths[card]) & 511] = card + 1
+        grid[(_PILE_ROOM * int(piles[card]) + int(depths[card])) & 511] = card + 1
     for card in range(52):
-        links[card] = grid[(_PILE_ROOM * piles[card] + depths[card] + step) & 511]
+        links[card] = grid[(_PILE_ROOM * int(piles[card]) + int(depths[card]) + step) & 511]
     return choose(DECK & ~cards_at(piles, 0), card_row(links, 0), 0)
 
 

@@ -20,12 +20,14 @@ from card_agents.learning.fast_ppo.loss import (
     Trajectories,
     learn,
 )
+from card_agents.networks.fast_policy.backward import Network
 from card_agents.networks.fast_policy.encoding import ACTION, MOVES, Encoding, encode
-from card_agents.networks.fast_policy.forward import forward, of_seat
-from card_agents.networks.fast_policy.layers import clear, copy
-from card_envs.cards import holds
+from card_agents.networks.fast_policy.forward import Activations, forward, of_seat
+from card_agents.networks.fast_policy.layers import copy
+from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, kernel, namespace, rule
 from card_envs.compiled.chance import below, branch, fraction
+from card_envs.compiled.primitives import first
 from card_envs.engine.actions import count_legal, nth_legal
 from card_envs.engine.sim import LIVE, TRUNCATED, sim_for, to_act
 from card_envs.engine.slots import next_key
@@ -64,9 +66,8 @@ class Views(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """What one thread works on."""
+    """Where one thread writes what it reads from a game."""
 
-    learner: Learner
     inputs: Array  # [seats, inputs], from the seat to act on.
     all_inputs: Array  # The same as one row.
     rewards: Array
@@ -95,14 +96,14 @@ def _sample(policy: Array, count: int, mark: float) -> int:
 
 @rule
 def _act(
-    learner: Learner, kept: Trajectories, number: int, seat: int, has_activations: bool, mark: float
+    actor: Network, found: Activations, kept: Trajectories, number: int, is_fresh: bool, mark: float
 ) -> int:
     """Choose a move in the trajectory's next row, which is encoded."""
-    length, found = kept.lengths[number], of_seat(learner.found, seat)
-    row, step = number * kept.room + length, length if has_activations else 0
+    length = kept.lengths[number]
+    row, step = number * kept.room + length, length if is_fresh else 0
     if step == 0:
         copy(found.memory, kept.memory[number])
-    forward(learner.actor.plan, learner.actor.weights, kept.seen, row, found, step)
+    forward(actor.plan, actor.weights, kept.seen, row, found, step)
     copy(kept.memory[number], found.memory)
     count, made = kept.seen.counts[row, MOVES], kept.decisions[row]
     made.move = _sample(found.policy[step], count, mark)
@@ -149,37 +150,14 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
         if len(kept.all_hands.counts):
             encode(views.all_hands, work.all_inputs, legal, kept.all_hands, row)
 
-    @rule
-    def finish(
-        game: Any,
-        seating: Array,
-        table: int,
-        fresh: int,
-        kept: Trajectories,
-        learner: Learner,
-        shard: int,
-        loss: Loss,
-    ) -> None:
-        tally = learner.tallies[shard]
-        for seat in range(len(seating)):
-            if seating[seat] == LEARNER:
-                number, magnet = table * len(seating) + seat, _magnet_in(game, loss)
-                clear(kept.memory[number], kept.memory.shape[1])
-                if kept.lengths[number]:
-                    learn(
-                        learner, loss, kept, shard, number, seat, holds(fresh, seat), True, magnet
-                    )
-                tally[GAMES] += 1
-                tally[WINS] += holds(sim.winners(game), seat)
-                tally[RETURNS] += sim.score(game, seat)
-
-    parts = namespace(f"fast_ppo_in_{definition.name}_{write.__name__}", look=look, finish=finish)
+    parts = namespace(f"fast_ppo_in_{definition.name}_{write.__module__}", look=look)
 
     @kernel
     def play_and_learn(
         tables: Tables,
         views: Views,
         kept: Trajectories,
+        learner: Learner,
         work: Workspace,
         loss: Loss,
         quota: int,
@@ -190,10 +168,11 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
     ) -> None:
         """Each shard goes on until it has learned from `quota` decisions, or its tables wait."""
         open_gate(gate)
-        learner, each = work.learner, len(tables.games) // len(work.learner.tallies)
+        tallies, actor, found = learner.tallies, learner.actor, learner.found
+        each = len(tables.games) // len(tallies)
         enough, moves_left = 0.0, 0
         for table in range(first_shard * each, end_shard * each):
-            shard, tally = table // each, learner.tallies[table // each]
+            shard, tally = table // each, tallies[table // each]
             if table % each == 0:
                 enough, moves_left = tally[LEARNED] + quota, _MOST_MOVES_FOR_A_DECISION * quota
             game, slot, history = tables.games[table], tables.slots[table], tables.histories[table]
@@ -209,42 +188,43 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
                     _seat_players(tables, table, branch(game.key, _SEATING))
                     continue
 
-                seat = to_act(game)
+                seat, due = to_act(game), 0  # The seats that have a trajectory to learn from.
                 if seating[seat] != LEARNER:
                     action, tables.replies[table] = tables.replies[table], NO_ACTION
                     if action == NO_ACTION:
                         break
-                elif count_legal(slot.legal) == 1 and not learner.actor.plan.has_memory:
+                elif count_legal(slot.legal) == 1 and not actor.plan.has_memory:
                     action = nth_legal(slot.legal, 0)
                 else:
                     number = table * len(seating) + seat
                     length = kept.lengths[number]
                     parts.look(game, slot.legal, views, kept, work, number * kept.room + length)
                     fresh |= int(length == 0) << seat
-                    if length == kept.room - 1:
-                        magnet = _magnet_in(game, loss)
-                        learn(
-                            learner,
-                            loss,
-                            kept,
-                            shard,
-                            number,
-                            seat,
-                            holds(fresh, seat),
-                            False,
-                            magnet,
-                        )
-                        continue
-                    mark = fraction(branch(branch(game.key, _CHOICES), game.steps))
-                    action = _act(learner, kept, number, seat, holds(fresh, seat), mark)
-                    tally[CHOICES] += count_legal(slot.legal) > 1
+                    if length == kept.room - 1:  # It is full, so the move waits for the next pass.
+                        due = only(seat)
+                    else:
+                        mark = fraction(branch(branch(game.key, _CHOICES), game.steps))
+                        own = of_seat(found, seat)
+                        action = _act(actor, own, kept, number, holds(fresh, seat), mark)
+                        tally[CHOICES] += count_legal(slot.legal) > 1
 
-                tally[STEPS] += seating[seat] == LEARNER
-                sim.step(game, action, history, work.rewards)
-                _pay(kept, table, work.rewards, views.is_zero_sum)
-                ending = sim.legal_actions(game, history, slot.legal)
-                slot.ending = ending if game.steps < LONGEST_GAME else TRUNCATED
-                if slot.ending != LIVE:
-                    parts.finish(game, seating, table, fresh, kept, learner, shard, loss)
+                if not due:
+                    tally[STEPS] += seating[seat] == LEARNER
+                    sim.step(game, action, history, work.rewards)
+                    _pay(kept, table, work.rewards, views.is_zero_sum)
+                    ending = sim.legal_actions(game, history, slot.legal)
+                    slot.ending = ending if game.steps < LONGEST_GAME else TRUNCATED
+                is_over = slot.ending != LIVE
+                for seat in range(len(seating) if is_over else 0):
+                    if seating[seat] == LEARNER:
+                        due |= only(seat)
+                        tally[GAMES] += 1
+                        tally[WINS] += holds(sim.winners(game), seat)
+                        tally[RETURNS] += sim.score(game, seat)
+                while due:
+                    seat, due = first(due), without_first(due)
+                    number, magnet = table * len(seating) + seat, _magnet_in(game, loss)
+                    is_fresh = holds(fresh, seat)
+                    learn(learner, loss, kept, shard, number, seat, is_fresh, is_over, magnet)
 
     return play_and_learn

@@ -8,7 +8,7 @@ import numpy as np
 from card_agents.networks.fast_policy.backward import Errors, Network, backward
 from card_agents.networks.fast_policy.encoding import MOVES, Encoded
 from card_agents.networks.fast_policy.forward import Activations, forward, of_seat
-from card_agents.networks.fast_policy.layers import copy
+from card_agents.networks.fast_policy.layers import clear, copy
 from card_envs.compiled import Array, Float64, Int64, record, routine, rule
 from card_envs.compiled.chance import fraction, scramble
 
@@ -47,6 +47,7 @@ class Loss(NamedTuple):
     clip_range: float
     value_weight: float
     entropy: float
+    barrier: float
     magnet: float
     small_error: float
     return_unit: float  # The critic's values are in this unit, times the game's scale,
@@ -112,6 +113,13 @@ def _add_divergence(weight: float, policy: Array, logs: Array, other: Array, out
 
 
 @rule
+def _add_barrier(weight: float, policy: Array, out: Array) -> None:
+    """Minus the mean log-probability. It keeps every move likely enough to be tried again."""
+    for move in range(len(policy)):
+        out[move] += weight * (policy[move] - 1 / len(policy))
+
+
+@rule
 def _thin_out(errors: Array, small: float, mark: float) -> float:
     """Round each small error to 0 or to `small`, with its mean kept, by systematic sampling.
 
@@ -150,6 +158,8 @@ def learn(
     )
     start, count, found = number * kept.room, kept.lengths[number], of_seat(learner.found, seat)
     rows, has_critic = count + (not is_over), len(kept.all_hands.counts) > 0
+    if not count:  # The seat has had no choice.
+        return
     if not has_activations:
         copy(found.memory, kept.memory_at_start[number])
     for step in range(count if has_activations else 0, rows):
@@ -175,6 +185,7 @@ def learn(
         logs, out = found.log_policy[step], errors.logits[step]
         _clipped_surrogate(loss, decisions[step], advantages[step], policy, logs, out)
         tally[ENTROPY] -= _add_divergence(loss.entropy, policy, logs, _UNIFORM, out)
+        _add_barrier(loss.barrier, policy, out)
         if magnet:
             _add_divergence(magnet, policy, logs, pulled_to.log_policy[step], out)
         mark = _thin_out(out[: len(policy)], loss.small_error, mark)
@@ -183,4 +194,6 @@ def learn(
         judged = of_seat(learner.critic_found, 0)
         backward(critic, shard, kept.all_hands, start, count, judged, learner.critic_errors)
     kept.lengths[number] = 0
+    if is_over:
+        clear(kept.memory[number], kept.memory.shape[1])
     copy(kept.memory_at_start[number], kept.memory[number])

@@ -10,17 +10,13 @@ import numpy as np
 
 from card_agents.games import support_for
 from card_agents.learning.fast_ppo import loss as tallied
-from card_agents.learning.fast_ppo.loop import Views, Workspace, loop_for
-from card_agents.learning.fast_ppo.loss import DECISION, Learner, Loss, Trajectories
+from card_agents.learning.fast_ppo.loop import Views, loop_for
+from card_agents.learning.fast_ppo.loss import Loss
 from card_agents.learning.fast_ppo.optimizer import Optimizer
+from card_agents.learning.fast_ppo.room import check_size, new_tallies, new_thread, new_trajectories
 from card_agents.learning.fast_ppo.tables import TrainingTables
 from card_agents.learning.trainer import Update, UpdateLength
 from card_agents.networks.fast_policy.agent import architecture_of
-from card_agents.networks.fast_policy.backward import new_errors
-from card_agents.networks.fast_policy.encoding import new_encoded
-from card_agents.networks.fast_policy.forward import new_activations
-from card_agents.networks.fast_policy.layers import floats
-from card_agents.networks.fast_policy.weights import Architecture
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
 from card_agents.runs.fast_ppo_settings import FastPPO
@@ -30,10 +26,8 @@ from card_envs.errors import InputError
 
 _FEWEST_SHARDS = 4  # Gradients are summed by shard, so up to this many threads give one result.
 _IDLE_ROUNDS = 100
-_MOST_GIB, _COPIES_OF_WEIGHTS = 8, 5
 _SIZE_RATE, _LEAST_SIZE = 0.02, 1e-3  # For the running size of the advantages.
 _SMALL_ERROR = 0.2  # Of a logit, where the advantages have the size 1.
-_TALLY_SIZE = 16  # No two shards' tallies share a cache line.
 
 
 class FastPpoTrainer:
@@ -43,37 +37,39 @@ class FastPpoTrainer:
         self.config = config
         self.settings: FastPPO = config.tables["fast_ppo"]
         self.checkpoint_steps = self.settings.checkpoint_steps
-        game, players = config.game, config.options.players
-        threads, random = config.threads, np.random.default_rng(config.seed)
-        self._shards = shards = max(threads, _FEWEST_SHARDS)
-        self._inputs = inputs = support_for(game).inputs(config.options)
+        players, threads = config.options.players, config.threads
+        shards = max(threads, _FEWEST_SHARDS)
+        self._inputs = inputs = support_for(config.game).inputs(config.options)
         inputs.prepare(None)
-        self._seats_seen = players if self.settings.critic == "all_hands" else 1
         self.tables = TrainingTables(config, shards)
-        networks = [
-            architecture_of(config, inputs, seats) for seats in sorted({1, self._seats_seen})
-        ]
-        self._check_size(networks)
-        self.actor = self.critic = Optimizer(networks[0], shards, random)
-        self._optimizers = {"policy": self.actor}
-        if self._seats_seen > 1:
-            self.critic = Optimizer(networks[1], shards, random)
-            self._optimizers["critic"] = self.critic
+        seats, room = self.tables.count * players, self.settings.n_steps + 1
+
+        networks = {"policy": architecture_of(config, inputs)}
+        if self.settings.critic == "all_hands" and players > 1:
+            networks["critic"] = architecture_of(config, inputs, players)
+        check_size([*networks.values()], seats * room, shards)
+        random = np.random.default_rng(config.seed)
+        self._optimizers = {
+            name: Optimizer(each, shards, random) for name, each in networks.items()
+        }
+        self.actor = actor = self._optimizers["policy"]
+        critic = self._optimizers.get("critic", actor)
         # The number of Adam's steps, the unit of returns, and the mean square of the advantages.
         self._batches, self._unit, self._mean_square = 0, 0.0, 1.0
 
-        self.trajectories = self._new_trajectories()
-        self._tallies = np.zeros((shards, _TALLY_SIZE))
-        self._workspaces = {
-            shards * each // threads: self.new_workspace() for each in range(threads)
-        }
-        encodings = self.actor.architecture.encoding, self.critic.architecture.encoding
+        encodings = actor.architecture.encoding, critic.architecture.encoding
         views = Views(inputs.constants, inputs.is_zero_sum, *encodings)
+        self.trajectories = new_trajectories(actor.architecture, critic.architecture, seats, room)
         self._shared = self.tables.arrays, views, self.trajectories
+        self._tallies = new_tallies(shards)
+        self._threads = {  # By their first shard.
+            shards * each // threads: new_thread(actor, critic, self._tallies, players, room)
+            for each in range(threads)
+        }
 
     def compile(self) -> None:
         loop = loop_for(self.config.game, self._inputs.write)
-        arguments = *self._shared, self._workspaces[0], self.loss_at(0), 0, False, NO_GATE, 0, 0
+        arguments = *self._shared, *self._threads[0], self.loss_at(0), 0, False, NO_GATE, 0, 0
         self._loop = entry_point(loop, *arguments)
 
     def arrays(self) -> dict[str, Array]:
@@ -115,30 +111,32 @@ class FastPpoTrainer:
 
     def play_round(self, loss: Loss, may_deal: bool) -> None:
         """Each shard plays until it has its part of a batch, or until the opponents must move."""
-        quota = math.ceil(self.settings.batch_size / self._shards)
-        share(self._play, (loss, quota, may_deal), self._shards, self.config.threads)
+        shards = len(self._tallies)
+        quota = math.ceil(self.settings.batch_size / shards)
+        share(self._play, (loss, quota, may_deal), shards, self.config.threads)
         self.tables.ask_opponents()
 
     def loss_at(self, share_done: float) -> Loss:
         settings = self.settings
         entropy = settings.entropy * (settings.final_entropy / settings.entropy) ** share_done
-        size = max(math.sqrt(self._mean_square), _LEAST_SIZE)
-        trace = settings.gae_lambda if self._unit else 1  # Whole returns give their own unit.
-        magnet = (
-            settings.magnet if self.tables.has_self_play else 0
-        )  # Nothing else goes in circles.
-        numbers = settings.gamma, trace, settings.clip_range, settings.value_weight, entropy
         return Loss(
-            *map(
-                float,
-                (*numbers, magnet, _SMALL_ERROR, self._unit or 1, size, settings.barrier * entropy),
-            )
+            gamma=float(settings.gamma),
+            # The first batch needs whole returns, to find their unit.
+            gae_lambda=float(settings.gae_lambda if self._unit else 1),
+            clip_range=float(settings.clip_range),
+            value_weight=float(settings.value_weight),
+            entropy=float(entropy),
+            barrier=float(settings.barrier * entropy),
+            magnet=float(settings.magnet if self.tables.has_self_play else 0),
+            small_error=_SMALL_ERROR,
+            return_unit=self._unit or 1.0,
+            advantage_size=max(math.sqrt(self._mean_square), _LEAST_SIZE),
         )
 
     def _play(
         self, loss: Loss, quota: int, may_deal: bool, gate: Array, first: int, end: int
     ) -> None:
-        self._loop(*self._shared, self._workspaces[first], loss, quota, may_deal, gate, first, end)
+        self._loop(*self._shared, *self._threads[first], loss, quota, may_deal, gate, first, end)
 
     def _descend(self, batch: Array, share_done: float) -> None:
         decisions, settings = batch[tallied.LEARNED], self.settings
@@ -153,10 +151,8 @@ class FastPpoTrainer:
         weight = max(_SIZE_RATE, at_first) * min(decisions / settings.batch_size, 1)
         mean_square = batch[tallied.ADVANTAGE_SQUARES] / decisions
         self._mean_square += weight * (mean_square - self._mean_square)
-        rate, averaging = (
-            settings.learning_rate * (1 - share_done),
-            max(settings.magnet_rate, at_first),
-        )
+        rate = settings.learning_rate * (1 - share_done)
+        averaging = float(max(settings.magnet_rate, at_first))
         for optimizer in self._optimizers.values():
             optimizer.step(self._batches, rate, averaging, decisions, self.config.threads)
 
@@ -173,45 +169,3 @@ class FastPpoTrainer:
             "train/decisions": totals[tallied.CHOICES],
         }
         return Update(int(totals[tallied.STEPS]), row, details)
-
-    def _check_size(self, networks: list[Architecture]) -> None:
-        rows = self.tables.count * self.config.options.players * (self.settings.n_steps + 1)
-        size = 0
-        for network in networks:
-            size += rows * sum(array.nbytes for array in new_encoded(network.encoding, 1))
-            size += 4 * network.layout.size * (_COPIES_OF_WEIGHTS + self._shards)
-        if size > _MOST_GIB * 2**30:
-            raise InputError(
-                f"this run could need {size / 2**30:,.1f} GiB of memory, and the limit is "
-                f"{_MOST_GIB}: lower n_steps, num_envs or width"
-            )
-
-    def _new_trajectories(self) -> Trajectories:
-        actor, critic = self.actor.architecture, self.critic.architecture
-        count, room = self.tables.count * self.config.options.players, self.settings.n_steps + 1
-        return Trajectories(
-            room,
-            np.zeros(count, np.int64),
-            np.zeros(count * room, DECISION),
-            new_encoded(actor.encoding, count * room),
-            new_encoded(critic.encoding, count * room * (critic is not actor)),
-            floats(count, actor.memory_size),
-            floats(count, actor.memory_size),
-        )
-
-    def new_workspace(self) -> Workspace:
-        actor, critic = self.actor.architecture, self.critic.architecture
-        players, room = self.config.options.players, self.trajectories.room
-        learner = Learner(
-            self.actor.network,
-            self.critic.network,
-            self.actor.average,
-            new_activations(actor, players + 1, room),
-            new_errors(actor, room),
-            new_activations(critic, 1, room),
-            new_errors(critic, room),
-            np.zeros(room),
-            self._tallies,
-        )
-        inputs, rewards = critic.encoding.blank.copy(), np.zeros(players + _TALLY_SIZE)[:players]
-        return Workspace(learner, inputs.reshape(self._seats_seen, -1), inputs, rewards)

@@ -14,16 +14,16 @@ from card_agents.networks.fast_policy.encoding import (
     Encoded,
     Encoding,
     encode,
-    encoding_of,
     new_encoded,
 )
 from card_agents.networks.fast_policy.forward import Activations, forward, new_activations, of_seat
+from card_agents.networks.fast_policy.from_layouts import encoding_of
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_agents.networks.fast_policy.layers import copy
 from card_agents.networks.fast_policy.weights import Architecture, Plan
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
-from card_envs.compiled import Array, kernel
+from card_envs.compiled import Array, kernel, namespace
 from card_envs.compiled.primitives import scratch
 from card_envs.engine.actions import read_mask
 from card_envs.engine.inputs import sample
@@ -41,10 +41,12 @@ def architecture_of(config: Config, inputs: Inputs, seats: int = 1) -> Architect
 
 @functools.cache
 def _writer_for(write: Callable[[Array, Array, Any], float]) -> Callable[..., None]:
+    rules = namespace(f"inputs_of_{write.__module__}.{write.__qualname__}", write=write)
+
     @kernel
     def write_inputs(rows: Array, declared_at: int, constants: Any) -> None:
         for row in range(len(rows)):
-            write(rows[row], rows[row, declared_at:], constants)
+            rules.write(rows[row], rows[row, declared_at:], constants)
 
     return write_inputs
 

@@ -102,7 +102,7 @@ def _outputs(
         _output_backward(net, VALUE, d.values[step], found.second, d.second, step)
         moves = seen.moves[start + step]
         for move in range(seen.counts[start + step, MOVES]):
-            output, error = moves[move, OUTPUT], d.logits[step, move]
+            output, error = int(moves[move, OUTPUT]), d.logits[step, move]
             if error == 0:
                 continue
             if moves[move, ITEM] == NO_ITEM:

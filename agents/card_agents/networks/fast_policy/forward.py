@@ -227,11 +227,12 @@ def _policy(
     moves, count = seen.moves[row], seen.counts[row, MOVES]
     policy, logs, best = found.policy[step], found.log_policy[step], -math.inf
     for move in range(count):
+        output = int(moves[move, OUTPUT])
         if moves[move, ITEM] == NO_ITEM:
-            logit = _output(plan, weights, moves[move, OUTPUT], found.second, step, plan.width)
+            logit = _output(plan, weights, output, found.second, step, plan.width)
         else:
             head = found.head_of_move[step, move]
-            logit = _output(plan, weights, moves[move, OUTPUT], found.head_second, head, ITEM_WIDTH)
+            logit = _output(plan, weights, output, found.head_second, head, ITEM_WIDTH)
         logs[move], best = logit, max(best, logit)
     summed = 0.0
     for move in range(count):

@@ -8,8 +8,6 @@ import numpy as np
 from card_envs.compiled import Array, rule
 from card_envs.layout import Layout
 
-ACTION_KINDS = "action_kinds"
-
 
 @rule
 def _write_nothing(observation: Array, out: Array, constants: Any) -> float:

@@ -50,6 +50,7 @@ class Architecture:
             "item_cell": (item * has_memory, 2 * item * has_memory),
             "trunk_cell": (width * has_memory, 2 * width * has_memory),
         }
+        shapes: dict[str, tuple[int, ...]]
         shapes = {name: (inputs + 1, outputs) for name, (inputs, outputs) in layers.items()}
         shapes |= {
             "item_embeddings": (int(sizes[:pooled].sum()), item),
