@@ -11,8 +11,8 @@ from card_agents.runs.checkpoint import write_checkpoint
 from card_agents.runs.config import load_config
 from card_agents.runs.run import Run
 
-# The prefix of the arrays that play. Other methods are not shipped, since `learned` needs no torch.
-_PLAYING = {"td": "value", "fast_ppo": "policy"}
+# The prefix of the arrays that play. `ppo` is not shipped, since `learned` needs no torch.
+_PLAYING = {"td": "value", "fast_ppo": "policy", "mmd": "actor"}
 
 
 def ship(run: Run, path: Path) -> None:
@@ -32,8 +32,9 @@ def main(folder: str, config_name: str) -> None:
     if (run := Run(folder)).config != load_config(config_name):
         raise click.UsageError(f"{folder} was not trained with the config {config_name}")
     game = run.config.game
-    if run.config.method != (method := "td" if game.solitaire else "fast_ppo"):
-        raise click.UsageError(f"{game.title} ships only networks of the method {method}")
+    methods = ["td"] if game.solitaire else ["fast_ppo", "mmd"]
+    if run.config.method not in methods:
+        raise click.UsageError(f"{game.title} ships only networks of {' or '.join(methods)}")
     ship(run, Path(games.__file__).parent / game.name / f"{config_name}.safetensors")
 
 

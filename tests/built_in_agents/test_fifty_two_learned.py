@@ -3,9 +3,7 @@ import pytest
 
 import card_agents
 from card_agents.learning import load_config
-from card_agents.trained import nearest_shipped
 from card_envs import make_batch
-from card_envs.games import find_game
 
 BLUFF, TUNING = "FiftyTwoBluff-v0", 10**9
 
@@ -13,20 +11,16 @@ BLUFF, TUNING = "FiftyTwoBluff-v0", 10**9
 @pytest.mark.parametrize(
     ("game", "options", "config"),
     [
-        ("FiftyTwo-v0", {}, "fifty_two_learned"),
-        ("FiftyTwoSession-v0", {}, "fifty_two_bluff_learned"),
-        ("FiftyTwo-v0", {"num_players": 2}, "fifty_two_two_players_learned"),
-        (BLUFF, {"num_players": 2}, "fifty_two_bluff_two_players_learned"),
-        (
-            "FiftyTwo-v0",
-            {"num_players": 2, "betting": "limit"},
-            "fifty_two_bluff_two_players_learned",
-        ),
+        ("FiftyTwo-v0", {}, "fifty_two_mmd"),
+        ("FiftyTwoSession-v0", {}, "fifty_two_bluff_mmd"),
+        ("FiftyTwo-v0", {"num_players": 2}, "fifty_two_two_players_mmd"),
+        (BLUFF, {"num_players": 2}, "fifty_two_bluff_two_players_mmd"),
+        ("FiftyTwo-v0", {"num_players": 2, "betting": "limit"}, "fifty_two_bluff_two_players_mmd"),
     ],
 )
 def test_the_network_is_chosen_by_players_and_then_by_betting(game, options, config):
-    settled = card_agents.load("learned", game, **options).options
-    assert nearest_shipped(find_game("fifty_two"), settled)[1] == load_config(config)
+    agent = card_agents.load("learned", game, **options)
+    assert agent._trained_options == load_config(config).options
 
 
 def test_a_network_that_knows_only_the_other_betting_says_so():

@@ -22,7 +22,6 @@ from card_agents.bluffing.tally.tally import Tally
 from card_agents.files.formats import BLUFF_LOG
 from card_agents.files.writing import claimed
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
-from card_agents.games.fifty_two.theory.probing import is_built_in
 from card_agents.registry import AgentLike
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
@@ -136,7 +135,7 @@ def measure_bluffs(
         evaluation.lineup.reseed([seed])
         player = adapted(evaluation.lineup.agents[0], settled)
         exploited, about["why_not_exact"] = report_rows(player, settled, aivat=aivat, **training)
-        curve = getattr(player, "curve", []) if is_built_in(player) else []  # Of `self_play`.
+        curve = player.curve if isinstance(player, SelfPlayAgent) else []
         tables = {"exploitability": exploited, "training": curve}
         criteria = Criteria.of(settled, threshold, honest, seed)
         equilibrium, remarks = play_equilibrium(criteria, hands, seed, progress)

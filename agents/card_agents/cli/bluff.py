@@ -39,7 +39,7 @@ _USUAL_PAGE = Path("bluff.html")
     "training",
     type=int,
     metavar="HANDS",
-    help="Train an agent by self-play for about this many hands, and study it.",
+    help="Train an agent by self-play for this many hands, and study it.",
 )
 @click.option(
     "--save", type=_PATH, metavar="FOLDER", help="Save the --self-play agent as a run here."

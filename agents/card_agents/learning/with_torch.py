@@ -1,4 +1,4 @@
-"""Training with torch: its settings, and an optimizer in a checkpoint."""
+"""What the methods that use torch share: its settings, and an optimizer in a checkpoint."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext

@@ -55,7 +55,7 @@ TUNED: dict[str, dict[str, Any]] = {
     "la_belle_lucie": {"gae_lambda": 0.96},
     "go_fish": {"gae_lambda": 0.7, "entropy": 0.1, "greedy": True},
     "fan_tan": {"greedy": True},
-    "fifty_two": {"magnet": 0.2},
+    "fifty_two": {"gae_lambda": 0.95, "magnet": 0.5, "barrier": 0.3},
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from card_agents.runs.fast_ppo_settings import fast_ppo_defaults
-from card_agents.runs.settings import PPO, TD, PolicyNetwork, SelfPlay
+from card_agents.runs.settings import MMD, PPO, TD, PolicyNetwork, SelfPlay
 from card_envs.compiled import Array
 from card_envs.games import Game
 from card_envs.options import OneOf, Options, read_typed_value
@@ -55,7 +55,7 @@ _TUNED_TD = {
     "golf": TD(gamma=1.0, learning_rate=3e-3),
     "la_belle_lucie": TD(gamma=1.0, learning_rate=3e-3),
 }
-DEFAULT_METHOD = "ppo"
+DEFAULT_METHOD, FICTITIOUS_PLAY = "ppo", "fictitious_play"
 METHODS = {
     "ppo": Method(
         defaults=_ppo_defaults,
@@ -84,12 +84,27 @@ METHODS = {
         model_free=True,
         weights=("policy", "critic", "unit"),
     ),
+    "mmd": Method(
+        defaults=lambda game: {"mmd": MMD()},
+        fits=lambda game: game.name == "fifty_two",
+        games="fifty_two",
+        player="card_agents.games.fifty_two.mmd_agent:MmdAgent",
+        trainer="card_agents.learning.mmd.trainer:MmdTrainer",
+        libraries=("torch",),
+        weights=("actor", "critic"),
+    ),
+    FICTITIOUS_PLAY: Method(
+        defaults=lambda game: {},
+        fits=lambda game: game.name == "fifty_two",
+        games="fifty_two",
+        player="card_agents.games.fifty_two.tabular:SavedTable",
+        trainer=None,
+        instead="card_agents.bluffing.self_play makes one",
+    ),
 }
 # The rows of methods that only earlier releases trained.
-_STORED = {
-    name: f"card_agents.stored.{name}:METHOD" for name in ("reinforce", "mmd", "fictitious_play")
-}
-TRAINABLE = OneOf(*METHODS)
+_STORED = {"reinforce": "card_agents.stored.reinforce:METHOD"}
+TRAINABLE = OneOf(*(name for name, method in METHODS.items() if method.trainer))
 
 
 def read_method_name(value: Any) -> str:

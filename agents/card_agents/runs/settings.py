@@ -156,3 +156,21 @@ class TD(Options):
     exploration: float = option(0.005, Number(0, 1), "The share of random moves. It falls to 0.")
     max_steps: int = option(400, Whole(1, 10**4), "A game in training ends after this many steps.")
     checkpoint_steps: int = option(2**22, Whole(1, 2**32), _BETWEEN_CHECKPOINTS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MMD(Options):
+    width: int = option(64, Whole(1, 1024), "The size of each of the actor's two hidden layers.")
+    value_width: int = option(64, Whole(1, 1024), "The size of the critic's hidden layers.")
+    tables: int = option(4096, Whole(1, 2**16), "The number of hands that one round plays at once.")
+    batch_size: int = option(2048, Whole(1, 2**20), "One minibatch has about this many steps.")
+    learning_rate: float = option(2e-3, Number(0, 1), _FALLING_RATE)
+    entropy: float = option(0.1, Number(1e-6, 100), "The weight of the entropy bonus at the start.")
+    final_entropy: float = option(0.005, Number(1e-6, 100), "The bonus's weight at the end.")
+    magnet: float = option(0.2, Number(0, 100), "The weight of the KL divergence from the magnet.")
+    magnet_rate: float = option(
+        0.02, Number(0, 1, above=True), "A round moves the magnet this far towards the actor."
+    )
+    exploration: float = option(0.05, Number(0, 1), "The share of random moves.")
+    trace_lambda: float = option(0.8, Number(0, 1), "The λ of the Retrace returns.")
+    checkpoint_steps: int = option(2**22, Whole(1, 2**32), _BETWEEN_CHECKPOINTS)

@@ -40,7 +40,7 @@ OLD_PATHS: dict[str, dict[str, str]] = {
     "players.fifty_two._odds": {"Chart": "games.fifty_two.ranges:Chart"},
     "players.fifty_two.equilibrium": {"Player": "stored.pickled_agents:OneHandEquilibrium"},
     "bluffing.opponents": {"Dials": f"{_REFERENCE}:Dials"},
-    "bluffing.tabular": {"TablePolicy": "games.fifty_two.table_policy:TablePolicy"},
+    "bluffing.tabular": {"TablePolicy": "games.fifty_two.tabular:TablePolicy"},
     "learning.features": {"Features": "networks.policy.features:Features"},
     "learning.network": _ACTORS,
     "learning.players": {"NetworkPlayer": "networks.policy.agent:ActorAgent"},
@@ -60,15 +60,11 @@ OLD_PATHS: dict[str, dict[str, str]] = {
     },
     "networks.features": {"Features": "networks.policy.features:Features"},
     "networks.actors": _ACTORS,
-    "bluffing.exploit": {"SelfPlayer": "stored.fictitious_play:PickledSelfPlay"},
+    "bluffing.exploit": {"SelfPlayer": "bluffing.right_play.self_play:SelfPlayAgent"},
     "networks.players": {"NetworkPlayer": "networks.policy.agent:ActorAgent"},
-    "games.fifty_two.tabular": {
-        "TablePolicy": "games.fifty_two.table_policy:TablePolicy",
-        "SavedTable": "stored.fictitious_play:SavedTable",
-    },
     "games.fifty_two.reference": {"Dials": f"{_REFERENCE}:Dials"},
     "games.fifty_two.equilibrium": {"Player": "stored.pickled_agents:PickledEquilibrium"},
-    "games.fifty_two.learned": {"Player": "stored.mmd.agent:MmdAgent"},
+    "games.fifty_two.learned": {"Player": "games.fifty_two.mmd_agent:MmdAgent"},
 }
 _PREFIX = "card_agents."
 

@@ -1,12 +1,10 @@
 import csv
-import pickle
 
 import numpy as np
 import pytest
 
 import card_agents
 from card_agents.bluffing import self_play
-from card_agents.games.fifty_two.theory.probing import is_built_in
 from card_agents.learning import load_config, train
 from card_agents.runs.run import Run
 from card_envs import make_batch
@@ -38,10 +36,7 @@ def test_the_folder_plays_as_the_agent_did_under_its_own_options(player, folder)
     for _ in range(4):
         batch.step(batch.sample_actions())
     assert np.array_equal(loaded.probabilities(batch), player.probabilities(batch))
-    assert np.array_equal(
-        pickle.loads(pickle.dumps(player)).probabilities(batch), loaded.probabilities(batch)
-    )
-    assert is_built_in(player) and is_built_in(loaded)
+    assert Run(folder).config.steps == 2000
     with (folder / "exploitability.csv").open() as file:
         assert [row["kind"] for row in csv.DictReader(file)] == [r["kind"] for r in player.curve]
 
@@ -50,27 +45,8 @@ def test_the_folder_plays_as_the_agent_did_under_its_own_options(player, folder)
 def test_the_command_line_takes_the_folder(run_cli, folder):
     status, out, _ = run_cli("eval", "fifty_two", "--agent", str(folder), "--games", "9", "--json")
     assert status == 0 and "limit" in out
-    longer = 2 * Run(folder).latest().steps
-    resume = "--resume", "--steps", str(longer), "--games", "0"
-    assert run_cli("train", "fifty_two", "--out", str(folder), *resume)[0] == 0
-    assert Run(folder).latest().steps >= longer
-
-
-@pytest.mark.slow
-def test_the_saved_config_trains_the_same_network(folder, tmp_path):
-    saved = Run(folder)
-    again = train(saved.config, tmp_path / "again")
-    np.testing.assert_equal(again.latest().arrays, saved.latest().arrays)
-    assert list(again.series()) == list(saved.series())
-
-
-@pytest.mark.slow
-def test_hands_become_steps_and_each_check_comes_after_twice_as_many():
-    # Each hand of this game is one decision for each of the two players.
-    guts = {"num_players": 2, "betting": "coin", "max_draw": 0, "max_hands": 1}
-    curve = self_play(4000, checks=3, response_hands=100, **guts).curve
-    assert [row["training_hands"] for row in curve] == pytest.approx([1000, 2000, 4000], rel=0.1)
-    assert all(row["training_steps"] == 2 * row["training_hands"] for row in curve)
+    status, _, err = run_cli("train", "fifty_two", "--out", str(folder), "--resume")
+    assert status == 2 and "cannot be trained or resumed" in err
 
 
 @pytest.mark.slow
@@ -83,3 +59,24 @@ def test_nothing_is_overwritten(player, folder):
     with pytest.raises(InputError, match="cannot go on with 'ppo'"):
         train(load_config("fifty_two"), folder, resume=True)
     assert contents(folder) == before
+
+
+def test_rules_that_the_table_has_no_rows_for_are_refused(folder):
+    with pytest.raises(InputError, match=r"learned with betting='limit'.*betting='coin'"):
+        card_agents.load(folder, "fifty_two", betting="coin")
+    with pytest.warns(UserWarning, match="trained with match_cap=8"):
+        card_agents.load(folder, "fifty_two", match_cap=4)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("format_version = 1", "format_version = 2", "upgrade card-envs"),
+        ("max_raises = 2", "max_raises = 1", "does not hold its config's table"),
+    ],
+)
+def test_a_config_that_does_not_fit_is_named(folder, old, new, named):
+    config = folder / "config.toml"
+    config.write_text(config.read_text().replace(old, new))
+    with pytest.raises(InputError, match=named):
+        card_agents.load(folder, "fifty_two")

@@ -35,7 +35,7 @@ _ACROSS = {
     "position": "position, from the dealer's left",
     "seat": "seat",
     "session": "games of the session",
-    "training": "estimated hands of self-play, by doublings",
+    "training": "hands of self-play, by doublings",
 }
 _TENTHS = {tenth / 10: f"{tenth / 10:g}" for tenth in range(11)}
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from card_agents.agent.base import Policy
 from card_agents.agent.turn import Turn
+from card_agents.networks.policy.perceptron import forward
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
-from card_agents.stored.perceptron import forward
 from card_agents.stored.reinforce.columns import FACTS, LINKS
 from card_envs.compiled import Array, kernel
 from card_envs.options import Options

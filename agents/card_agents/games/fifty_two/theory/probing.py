@@ -30,16 +30,12 @@ _ROWS = 4096  # In one turn.
 _NEGLIGIBLE = 1e-7  # A hand that comes to a choice more rarely is not asked about.
 _SHORT_GAME = 5  # In a longer one, the last hand is too rare to be asked about apart.
 _POT_STEP, _POT_RANGE = 1.3, 8
-_OUR_MODULES = tuple(
-    f"card_agents.{name}"
-    for name in ("games.fifty_two.", "bluffing.", "stored.mmd.", "stored.fictitious_play")
-)
 
 
 def is_built_in(agent: Agent) -> TypeGuard[Policy]:
     """Whether it is a quick policy that runs no code of a user's, in a subclass or patched on."""
     kind = type(agent)
-    is_ours = kind.__module__.startswith(_OUR_MODULES)
+    is_ours = kind.__module__.startswith("card_agents.games.fifty_two.")
     is_ours |= kind in (RandomAgent, FastPolicy)
     is_patched = any(callable(getattr(kind, name, None)) for name in vars(agent))
     return isinstance(agent, Policy) and is_ours and not is_patched and not agent.slow

@@ -1,9 +1,15 @@
 """A policy that is a table: a row for each kind of spot and bucket of hands."""
 
+import math
+
 import numpy as np
 
+from card_agents.agent.option_checks import differences, options_as_text
 from card_agents.games.fifty_two.spots import MOVES, SpotPolicy, Spots
+from card_agents.runs.checkpoint import Checkpoint
+from card_agents.runs.config import Config
 from card_envs.compiled import Array
+from card_envs.errors import InputError
 from card_envs.games import find_game
 from card_envs.games.fifty_two.actions import BET, CALL, CHECK, FOLD, PAT, RAISE, STAY
 from card_envs.games.fifty_two.options import Options
@@ -63,3 +69,19 @@ class TablePolicy(SpotPolicy):
 
     def move_weights(self, spots: Spots, observations: Array) -> Array:
         return weights_of(self.table[rows_of(spots, observations, self.options)], spots)
+
+
+class SavedTable(TablePolicy):
+    """The table in a run's folder."""
+
+    def __init__(self, checkpoint: Checkpoint, config: Config, options: Options, seed: int) -> None:
+        trained_with = config.options
+        if changed := [n for n in differences(trained_with, options) if n in self.relies_on]:
+            own, asked = (options_as_text(each, changed) for each in (trained_with, options))
+            raise InputError(
+                f"the table {checkpoint.path} was learned with {own}, and cannot play with {asked}"
+            )
+        table = checkpoint.arrays.get("table", np.empty(0))
+        if table.shape != (math.prod(table_shape(options)), ANSWERS):
+            raise InputError(f"the checkpoint {checkpoint.path} does not hold its config's table")
+        super().__init__("self-play", table, options, seed)

@@ -4,11 +4,11 @@ from typing import cast
 
 import numpy as np
 
+from card_agents.games.fifty_two.network_inputs import input_size, network_inputs
 from card_agents.games.fifty_two.spots import MOVES, SpotPolicy, Spots
+from card_agents.networks.policy.perceptron import forward, shapes
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
-from card_agents.stored.mmd.inputs import input_size, network_inputs
-from card_agents.stored.perceptron import forward, shapes
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.options import Options
 

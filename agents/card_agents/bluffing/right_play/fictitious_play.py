@@ -1,8 +1,8 @@
-"""A best response to a table of an agent's copies, learned as a table of answers.
+"""One tabular learner, for self-play and for a best response.
 
 It keeps each answer's mean value over all its past play, with later rounds counting for more, and
-plays the softmax of those values. A value runs to the end of the hand, and counts an even share of
-the pot that is left.
+plays the softmax of those values: smooth fictitious play. A value runs to the end of the hand, and
+counts an even share of the pot that is left.
 """
 
 import math
@@ -13,7 +13,7 @@ from card_agents.agent.base import Agent
 from card_agents.bluffing.play.hands import progress_bar
 from card_agents.evaluation.table import Choice, Table
 from card_agents.games.fifty_two.spots import MOVE_OF, Spots, actions_or_wilds, read_spots
-from card_agents.games.fifty_two.table_policy import (
+from card_agents.games.fifty_two.tabular import (
     ANSWER_OF,
     ANSWERS,
     TablePolicy,
@@ -30,7 +30,8 @@ from card_envs.games.fifty_two.state import LONGEST_HAND
 
 TEMPERATURE = 0.1  # In pots, in the first round. It falls with the root of the rounds.
 _STEPS_A_ROUND, _MOST_GAMES = 8, 2048
-_EXPLORATION = 0.4  # The share of the learner's moves that are random.
+_EXPLORATION = 0.4  # The share of an exploring seat's moves that are random.
+_DISTURBED = 0.02  # The weight of what a seat learns while another explores.
 _PRIOR = 4  # A row starts from its like rows' mean, as if from so many samples.
 _SUM, _WEIGHT, _VALUE, _POLICY = range(4)
 _RIVAL, _LEARNER = range(2)  # In the seating.
@@ -50,14 +51,14 @@ ANSWERED = record(Answered)
 
 @kernel
 def _learn_from_hands(
-    games: Array, trails: Array, lengths: Array, returns: Array, weight: float, table: Array
+    games: Array, trails: Array, lengths: Array, returns: Array, weights: Array, table: Array
 ) -> None:
     """Go back through each finished hand, with Retrace's correction for exploring moves."""
     for index in range(len(games)):
         game = games[index]
         for place in range(lengths[game] - 1, -1, -1):
             made = trails[game, place]
-            row = table[made.row]
+            row, weight = table[made.row], weights[game, made.seat]
             value = (returns[index, made.seat] - made.chips) / made.pot
             row[_SUM, made.answer] += weight * value
             row[_WEIGHT, made.answer] += weight
@@ -78,32 +79,45 @@ def _smoothed_means(sums: Array, weights: Array, prior: float) -> Array:
     return means
 
 
-class TabularResponse(Table):
-    """Learns in the first seat, against a rival in all the others."""
+class FictitiousPlay(Table):
+    """Learns in every seat, or in one seat against a rival in all the others."""
 
-    def __init__(self, rival: Agent, options: Options, hands: int, seed: int) -> None:
+    def __init__(self, options: Options, hands: int, seed: int, rival: Agent | None = None) -> None:
         self.options, self.seed, self.hands = options, seed, 0
         games, players = min(max(hands // 256, 16), _MOST_GAMES), options.players
         batch = make_batch("fifty_two", games, seed=seed, copy=False, **options.as_dict())
         batch.reset()
-        seating = np.full((games, players), _RIVAL)
+        seating = np.full((games, players), _RIVAL if rival else _LEARNER)
         seating[:, 0] = _LEARNER
-        super().__init__(batch, [rival], seating)
+        super().__init__(batch, [rival] if rival else [], seating)
         self._random, self._round = np.random.default_rng(seed), 0
         self._values = np.zeros((math.prod(table_shape(options)), 4, ANSWERS))
-        self._rivals_answers = np.zeros((len(self._values), ANSWERS))
+        self._average = np.zeros((len(self._values), ANSWERS))
+        self._rivals_answers = np.zeros_like(self._average)
         self._trails = np.zeros((games, LONGEST_HAND), ANSWERED)
         self._lengths, self._chips = np.zeros(games, np.int64), np.zeros((games, players))
+        # The first seat explores: against a rival always, and else in a third of the games.
+        self._explores = np.zeros((games, players), bool)
+        self._explores[:: 1 if rival else 3, 0] = True
+        self._weights = np.where(self._explores[:, :1] & ~self._explores, _DISTURBED, 1)
 
     def train(self, hands: int, progress: str | None = None) -> None:
         """Go on until so many hands have been played in all."""
         with progress_bar(hands, progress) as bar:
             while self.hands < hands:
                 self._round += 1
+                self._visits = [np.zeros(0, np.int64)]  # The rows in which the policy was followed.
                 for _ in range(_STEPS_A_ROUND):
                     self._move_and_learn()
+                counts = np.bincount(np.concatenate(self._visits), minlength=len(self._values))
+                self._average += self._round * counts[:, None] * self._values[:, _POLICY]
                 self._update()
                 bar.update(min(self.hands, hands) - bar.n)
+
+    def average(self) -> TablePolicy:
+        """The mean of all its policies so far, with later ones counting for more."""
+        table = self._average + 1e-9 * self._values[:, _POLICY]
+        return TablePolicy("self-play", table, self.options, self.seed)
 
     def greedy(self) -> TablePolicy:
         """The answer of the highest value in every row."""
@@ -135,8 +149,8 @@ class TabularResponse(Table):
         self._chips += step.rewards
         ended = np.flatnonzero(step.terminated | (games["hands_played"] != hands_before))
         left = games["pot"][ended] * ~step.terminated[ended] / self.options.players
-        returns, weight = self._chips[ended] + left[:, None], float(self._round)
-        _learn_from_hands(ended, self._trails, self._lengths, returns, weight, self._values)
+        returns, weights = self._chips[ended] + left[:, None], self._round * self._weights
+        _learn_from_hands(ended, self._trails, self._lengths, returns, weights, self._values)
         self._chips[step.terminated] = 0
         self.hands += len(ended)
 
@@ -154,9 +168,9 @@ class TabularResponse(Table):
         """The learner's moves in the games `own`. `rows` are those of its table."""
         games, seats, learns = self.batch.records, self.step.player[own], chooses(spots)
         move_weights = weights_of(self._values[rows, _POLICY], spots)
-        moves = sample(move_weights, self._random)
+        moves, explores = sample(move_weights, self._random), self._explores[own, seats] & learns
 
-        traces, tried = np.ones(len(own)), np.flatnonzero(learns)
+        traces, tried = np.ones(len(own)), np.flatnonzero(explores)
         policy, legal = move_weights[tried], spots.legal[tried]
         policy /= policy.sum(axis=1, keepdims=True)
         mixed = (1 - _EXPLORATION) * policy + _EXPLORATION * legal / legal.sum(1, keepdims=True)
@@ -171,4 +185,5 @@ class TabularResponse(Table):
         made["chips"], made["pot"] = games["chips"][at, seats[learns]], games["pot"][at]
         self._trails[at, self._lengths[at]] = made
         self._lengths[at] += 1
+        self._visits.append(rows[learns & ~explores])
         return moves

@@ -1,0 +1,1 @@
+"""The method `mmd`: self-play from every seat of Fifty-Two, by magnetic mirror descent."""
