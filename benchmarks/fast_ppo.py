@@ -1,6 +1,6 @@
 """The method fast_ppo beside MaskablePPO: its speed, what it learns in a given time, its memory.
 
-It takes about an hour of one core. `speed` wants two idle cores.
+It takes about 70 minutes of one core. `speed` wants two idle cores.
 """
 
 from statistics import median
@@ -8,9 +8,10 @@ from time import perf_counter
 from typing import Any
 
 import card_agents
+from card_agents.bluffing import exploitability
 from card_agents.evaluation.result import Result
 from card_agents.files.tables import markdown_table
-from card_agents.learning import Config
+from card_agents.learning import Config, load_config
 from card_agents.learning.training import trainer_for
 from card_agents.learning.with_torch import torch_on_the_cpu
 from card_agents.stats.figures import with_interval
@@ -23,6 +24,15 @@ SHORTER = (2.25, 4.5, 9, 18, 36, 72)
 TURNS, WARM_UP = 15, 4  # Updates of each trainer.
 RAW_FISH = {"num_players": 2, "set_size": 4, "reward": "win"}
 FISH_STEPS = 10_000_000
+FOR_AN_EQUILIBRIUM = {
+    "width": 64,
+    "batch_size": 4096,
+    "learning_rate": 0.005,
+    "gae_lambda": 0.97,
+    "entropy": 0.1,
+    "final_entropy": 0.002,
+}
+ENDS = "", "_low", "_high"
 Figures = dict[str, Any]
 
 
@@ -133,13 +143,15 @@ def catching_up(bench: Bench) -> str:
 
 def memory(bench: Bench) -> str:
     rows = []
+    # A tiny run takes a game that needs no loop of its own for each observation.
+    game, options = bench.size(("go_fish", RAW_FISH), tiny=("fifty_two", {"max_hands": 1}))
     for observation, has_memory in (("raw", False), ("raw", True), ("features", False)):
         config = config_for(
             bench,
-            "go_fish",
+            game,
             method="fast_ppo",
             steps=bench.size(FISH_STEPS, tiny=100),
-            options=RAW_FISH | {"observation": observation},
+            options=options | {"observation": observation},
             fast_ppo={"opponents": ["heuristic"], "memory": has_memory},
         )
         run = trained(bench, f"fish-{observation}-{has_memory}", config)
@@ -149,11 +161,25 @@ def memory(bench: Bench) -> str:
     return markdown_table(["observation", "`memory`", "games", "mean return"], rows)
 
 
+def fifty_two(bench: Bench) -> str:
+    """The least exploitable settings that we know, measured as `learned` is in right_play.py."""
+    minutes, options = bench.size((12, {}), tiny=(0.001, {"num_players": 2, "max_hands": 1}))
+    config = load_config("FiftyTwoBluff-v0", method="fast_ppo", minutes=minutes, options=options)
+    run = trained(bench, "fifty_two-long", config.replace(fast_ppo=FOR_AN_EQUILIBRIUM))
+    hands, agent = bench.size(600_000, tiny=1000), card_agents.load(run.folder, "fifty_two")
+    found = exploitability(agent, response_hands=hands, aivat=not bench.tiny)[-1]
+    bound = "{:.3f} ({:.3f} to {:.3f})".format(*(found[f"chips_a_game{end}"] for end in ENDS))
+    row = [f"{minutes:g}", f"{run.latest().steps / 1e6:.0f}", bound, f"{found['games']:,}"]
+    heading = "minutes", "million steps", "lower bound, with real cards", "its games"
+    return with_hardware(markdown_table(heading, [row]))
+
+
 BLOCKS = {
     "speed": speed,
     "three-minutes": three_minutes,
     "catching-up": catching_up,
     "memory": memory,
+    "fifty-two": fifty_two,
 }
 main = benchmark(__file__, __doc__, BLOCKS)
 

@@ -72,20 +72,23 @@ def test_a_loaded_run_weighs_moves_as_the_trained_policy_does(tmp_path, policy, 
     ) == pytest.approx(probabilities, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_a_shipped_run_plays_as_its_folder_does(tmp_path, monkeypatch):
-    run = train(tiny("go_fish"), tmp_path / "run")
-    ship(run, tmp_path / "go_fish.safetensors")
-    shipped = GameSupport(networks=sorted(tmp_path.glob("*.safetensors")))
+    run = train(load_config("fifty_two", method="fast_ppo", steps=20_000), tmp_path / "run")
+    ship(run, path := tmp_path / "fifty_two.safetensors")
+    assert {name.split(".")[0] for name in read_checkpoint(path).arrays} == {"policy"}
+    shipped = GameSupport(networks=[path], inputs=support_for(GAMES["fifty_two"]).inputs)
     monkeypatch.setattr("card_agents.trained.support_for", lambda game: shipped)
-    own = card_agents.evaluate(run.folder, "go_fish", 40)
-    shipped = card_agents.evaluate("learned", "go_fish", 40, **own.options)
+    own = card_agents.evaluate(run.folder, "fifty_two", 40)
+    shipped = card_agents.evaluate("learned", "fifty_two", 40, **own.options)
     assert np.array_equal(own.returns, shipped.returns)
 
 
-def test_a_solitaire_ships_no_run_of_ppo(tmp_path):
-    write_config(tmp_path, load_config("golf"))
-    refusal = CliRunner().invoke(ship_command, [str(tmp_path), "golf"])
-    assert "only networks of the method td" in refusal.output
+@pytest.mark.parametrize(("game", "method"), [("golf", "td"), ("go_fish", "fast_ppo")])
+def test_no_run_of_ppo_is_shipped(tmp_path, game, method):
+    write_config(tmp_path, load_config(game))
+    refusal = CliRunner().invoke(ship_command, [str(tmp_path), game])
+    assert f"only networks of {method}" in refusal.output
 
 
 @pytest.mark.parametrize("game", TABLE_GAMES)

@@ -1,5 +1,7 @@
 """Each game's further inputs against the true position. The rules run as plain Python here."""
 
+import zlib
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from card_agents.networks.fast_policy.encoding import EMBEDDINGS, encode, new_en
 from card_agents.networks.fast_policy.from_layouts import encoding_of
 from card_agents.networks.fast_policy.inputs import Inputs
 from card_envs.cards import NAMES
+from card_envs.engine.actions import read_mask
 from card_envs.games.go_fish.state import rank_asked
 from card_envs.layout import CARDS, ONE, Layout, Link, Part
 
@@ -169,3 +172,41 @@ def test_parts_may_be_empty_or_have_no_axis():
     layout = Layout(Part("single", (), ""), Part("none", (0,), ""), Part("no_rows", (0, 52), ""))
     encoding = encoding_of(layout, layout, Inputs())
     assert (encoding.items, len(encoding.narrow), len(encoding.actions)) == (0, 1, 1)
+
+
+# A stored run plays wrongly, and with no error, if the numbers that its network reads change.
+ENCODED = {
+    "klondike": 3413660391,
+    "freecell": 4219714635,
+    "golf": 3304765833,
+    "la_belle_lucie": 20904578,
+    "go_fish": 146071584,
+    "GoFishRaw-v0": 1433347955,
+    "FiftyTwoBluff-v0": 2431949699,
+    "fan_tan": 2803212073,
+}
+
+
+@pytest.mark.parametrize("game", ENCODED)
+def test_stored_runs_keep_the_meaning_of_their_embeddings(game):
+    assert digest_of_encoded(game) == ENCODED[game]
+
+
+def digest_of_encoded(game):
+    batch, digest = card_envs.make_batch(game, 1, seed=0), 0
+    inputs, step = support_for(batch.game).inputs(batch.options), batch.reset()
+    encoding = encoding_of(batch.observation_layout, batch.action_layout, inputs)
+    row, legal = encoding.blank.copy(), np.zeros(5, np.int64)
+    for _ in range(12):
+        row[: encoding.observation_size], seen = step.observation[0], new_encoded(encoding, 1)
+        inputs.prepare(row[None])
+        inputs.write(row, row[encoding.declared_at :], inputs.constants)
+        read_mask(step.action_mask[0], legal)
+        encode(encoding, row, legal, seen, 0)
+        codes = seen.codes.reshape(-1, 64)[:, : encoding.items]
+        shares = np.rint(1000 * seen.shares).astype(np.int32)
+        for numbers in (codes, seen.embeddings, shares, seen.moves):
+            digest = zlib.crc32(numbers.tobytes(), digest)
+        for _ in range(3):
+            step = batch.step(batch.sample_actions())
+    return digest
