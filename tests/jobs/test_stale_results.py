@@ -14,6 +14,7 @@ import card_envs
 from card_agents.files.writing import locked
 from card_agents.jobs.module_files import loaded_file
 from card_agents.jobs.user_code import UserCode, changed_files, digest_of_game
+from card_agents.stored.sweeps import why_stale
 from card_envs.games import GAMES
 from tests.outside.conftest import EXAMPLE
 
@@ -215,6 +216,22 @@ def test_an_earlier_releases_result_is_kept_if_it_holds(sweep, tmp_path, agent, 
     part.write_text(json.dumps({key: stored[key] for key in stored if key not in lacking}))
     assert sweep(*ASKED, "--agent", agent)[1] == right
     assert (tmp_path / "out" / "stale").exists() == is_stale
+
+
+@pytest.mark.parametrize(
+    ("game", "agent", "opponent", "is_stale"),
+    [
+        ("go_fish", "learned", "random", True),
+        ("fan_tan", "random", "learned", True),
+        ("fan_tan", "heuristic", "random", False),
+        ("fifty_two", "learned", "random", False),
+    ],
+)
+def test_an_earlier_releases_result_of_a_retrained_network_is_stale(
+    game, agent, opponent, is_stale
+):
+    result = {"game": game, "agent": agent, "opponents": [opponent], "loop_guard": True}
+    assert bool(why_stale(result, has_user_code=False)) == is_stale
 
 
 @pytest.mark.parametrize(

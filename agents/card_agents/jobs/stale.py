@@ -55,7 +55,7 @@ def _why_stale(job: Job, folder: Path, started: Mapping[str, Any]) -> str | None
     else:
         from card_agents.stored.sweeps import why_stale
 
-        result = read_json(folder / RESULT, "agent", "opponents")
+        result = read_json(folder / RESULT, "game", "agent", "opponents")
         if cause := why_stale(result, bool(job.code.modules)):
             return cause
     return f"{changed[0]} has changed" if changed else None

@@ -15,6 +15,8 @@ _LATER_KEYS = {
 }
 # Those of the first release were weaker, or played wrongly.
 _REPLACED_AGENTS = {"learned", "search", "oracle"}
+# In these games, `learned` of every 0.1 release played another network.
+_RETRAINED_GAMES = ("go_fish", "fan_tan")
 
 
 def with_later_keys(started: Mapping[str, Any], asked: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,7 +33,8 @@ def why_stale(result: Mapping[str, Any], has_user_code: bool) -> str | None:
     names = {name.split(",")[0] for name in (result["agent"], *result["opponents"])}
     if has_user_code:
         return "an earlier card-envs stored no digest of your code"
-    if "loop_guard" not in result and names & _REPLACED_AGENTS:
+    is_replaced = "loop_guard" not in result and names & _REPLACED_AGENTS
+    if is_replaced or ("learned" in names and result["game"] in _RETRAINED_GAMES):
         return "an earlier card-envs had another agent of that name"
     return None
 
