@@ -171,7 +171,7 @@ def _warn_of_hard_options(config: Config) -> None:
     options = config.options.as_dict()
     if options.get("no_repeat") is False:
         click.echo("Learners tend to loop without -o no_repeat=true.", err=True)
-    if config.method == "ppo" and options.get("match_cap", 1) is None:
+    if "ppo" in config.tables and options.get("match_cap", 1) is None:
         click.echo("Without -o match_cap=N a few huge pots drown all other rewards.", err=True)
 
 
