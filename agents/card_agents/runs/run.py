@@ -128,7 +128,7 @@ def files_to_play(name: Path) -> dict[str, bytes]:
 
 
 def checkpoints_of(folder: Path) -> list[Path]:
-    return sorted((folder / CHECKPOINTS_FOLDER).glob("[0-9]*.safetensors"))
+    return list(files_by_steps(folder / CHECKPOINTS_FOLDER).values())
 
 
 def add_checkpoint(folder: Path, arrays: Mapping[str, Array], steps: int, seconds: float) -> None:
