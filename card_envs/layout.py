@@ -33,7 +33,7 @@ class Part(NamedTuple):
 
 
 class Link(Part):
-    """A part of a `card_layout` in which each card points to another card.
+    """A part of a `card_layout` or an `input_layout` in which each card points to another card.
 
     A value is the other card's number plus 1, or 0 for no card.
 

@@ -12,7 +12,7 @@ from numba.extending import lower_builtin, register_jitable, type_callable
 
 from card_envs.compiled.cache import keep_on_disk
 from card_envs.compiled.digest import closed_over, digest_of
-from card_envs.compiled.pipeline import RulePipeline
+from card_envs.compiled.pipeline import LargeKernelPipeline, RulePipeline
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -83,7 +83,12 @@ def kernel(function: F) -> F:
     Returns:
         The compiled function.
     """
-    return cast(F, _Kernel(function))
+    return cast(F, _Kernel(function, _OPTIONS))
+
+
+def large_kernel(function: F) -> F:
+    """A kernel with much code in its loop, whose routines take dozens of arrays."""
+    return cast(F, _Kernel(function, {"pipeline_class": LargeKernelPipeline, **_OPTIONS}))
 
 
 def entry_point(loop: F, *arguments: Any) -> F:
@@ -104,8 +109,8 @@ def namespace(name: str, /, **members: Any) -> Any:
 class _Kernel:
     """Waits for its first call, by when all the rules that it uses have been defined."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self._function, self._options = function, options
         self.__doc__ = function.__doc__
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -122,7 +127,7 @@ class _Kernel:
         # Numba's cache notices neither an edit in another file nor a change of bounds checking.
         digest = digest_of(function)
         function.__qualname__ = f"{function.__name__}_{digest}"
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **self._options)(function)
         if digest and not numba.config.DISABLE_JIT:
             keep_on_disk(dispatcher)
         return dispatcher

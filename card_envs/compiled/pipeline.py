@@ -1,8 +1,6 @@
-"""How a rule is compiled: to LLVM code for its callers, and to no machine code of its own.
+"""Two changes to how Numba compiles: one for rules, and one for very large kernels.
 
-Numba would optimize each rule with all that it calls, and make machine code of that, though only
-the kernels' is ever run. This relies on Numba's internals, so a release that has other names for
-them compiles in the usual way.
+Both rely on Numba's internals. A release that has other names for them compiles in the usual way.
 """
 
 from typing import Any
@@ -10,11 +8,18 @@ from typing import Any
 from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.llvm_bindings import create_pass_builder
 
 _RELIED_ON = ("_optimize_functions", "_finalize_final_module", "_get_module_for_linking")
 
 
 class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """LLVM code for a rule's callers, and no machine code of its own.
+
+    Numba would optimize each rule with all that it calls, and make machine code of that, though
+    only the kernels' is ever run.
+    """
+
     _final_module: Any
 
     def _optimize_functions(self, module: Any) -> None:
@@ -34,8 +39,33 @@ class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
         super()._finalize_final_module()
 
 
+class _LargeKernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    _final_module: Any
+
+    def _optimize_final_module(self) -> None:
+        # If no other module can call a routine, LLVM drops the arguments that it does not use.
+        # An array takes seven words or more, so a call could otherwise copy kilobytes.
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        # For no processor in particular, LLVM unrolls less, and the code stays in the cache.
+        features = self._codegen.magic_tuple()[2]
+        machine = binding.Target.from_default_triple().create_target_machine(features=features)
+        for _ in range(2):  # As Numba does.
+            passes = create_pass_builder(machine, opt=3, loop_vectorize=True)
+            passes.getModulePassManager().run(self._final_module, passes)
+
+
 class RulePipeline(Compiler):  # type: ignore[misc]
+    library_class: Any = _RuleLibrary
+
     def compile_extra(self, function: Any) -> Any:
         if self.state.library is None and all(hasattr(JITCodeLibrary, name) for name in _RELIED_ON):
-            self.state.library = _RuleLibrary(self.state.targetctx.codegen(), function.__qualname__)
+            codegen = self.state.targetctx.codegen()
+            self.state.library = self.library_class(codegen, function.__qualname__)
+            self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+class LargeKernelPipeline(RulePipeline):
+    library_class = _LargeKernelLibrary

@@ -147,8 +147,11 @@ class _Vectors(Emitter):
                 value = builder.extract_element(row, builder.extract_element(places, lane))
                 found = builder.insert_element(found, value, lane)
             return found
+        # If it can see where these come from, LLVM may move them one lane at a time.
+        places = self.opaque(places)
+        halves = [self.opaque(self.lanes(row, [*range(start, start + 32)])) for start in (0, 32)]
         for start in range(0, LANES, 16):  # The instruction picks among 16.
-            sixteen = self.lanes(row, [*range(start, start + 16)] * 2)
+            sixteen = self.lanes(halves[start // 32], [*range(start % 32, start % 32 + 16)] * 2)
             is_here = builder.icmp_signed(">=", places, places.type([start] * len(cards)))
             found = builder.select(is_here, self.x86("avx2.pshuf.b", sixteen, places), found)
         return found

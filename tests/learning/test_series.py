@@ -104,6 +104,14 @@ def test_a_run_without_a_series_offers_its_checkpoints(run, tmp_path):
     assert network(tmp_path / "old@0") != network(old.folder)
 
 
+def test_a_users_copy_of_a_checkpoint_is_no_checkpoint_and_is_never_deleted(run, tmp_path):
+    shutil.copytree(run.folder, tmp_path / "a")
+    copy = tmp_path / "a" / "checkpoints" / "0 (copy).safetensors"
+    shutil.copy(run.checkpoints()[-1], copy)
+    longer = train(tiny_td(steps=2 * run.config.steps), tmp_path / "a", resume=True)
+    assert copy.exists() and copy not in longer.checkpoints()
+
+
 def test_seeds_are_pooled_only_at_the_same_steps(run, tmp_path):
     other = train(tiny_td(seed=1), tmp_path / "b")
     names = [

@@ -158,7 +158,7 @@ def test_tensorboard_drops_what_a_killed_run_logged_after_its_checkpoint(tmp_pat
 
 def test_a_budget_in_minutes_follows_the_clock_over_all_sittings(tmp_path, monkeypatch):
     ticks = iter(range(0, 10**6, 2))
-    for module in ("training", "td.trainer"):
+    for module in ("training", "trainer"):
         monkeypatch.setattr(f"card_agents.learning.{module}.monotonic", lambda: next(ticks))
     for minutes in (1, 2):
         curve = train(tiny_td(minutes=minutes), tmp_path, resume=True).curve()

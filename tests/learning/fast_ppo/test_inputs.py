@@ -178,7 +178,7 @@ def test_parts_may_be_empty_or_have_no_axis():
 ENCODED = {
     "klondike": 3413660391,
     "freecell": 4219714635,
-    "golf": 3304765833,
+    "golf": 472224275,
     "la_belle_lucie": 20904578,
     "go_fish": 146071584,
     "GoFishRaw-v0": 1433347955,

@@ -5,7 +5,6 @@ ignores only that the players' cards come from one deck; `hand_equity` does not.
 """
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +36,6 @@ _STEPS = 2048  # Of equity, between which percentiles are interpolated.
 _WILD_SETS = np.flatnonzero(np.bitwise_count(np.arange(ALL_RANKS + 1)) <= MOST_WILDS)
 _PLACES = np.zeros(ALL_RANKS + 1, np.int16)
 _PLACES[_WILD_SETS] = np.arange(len(_WILD_SETS))
-# The subsets that may be kept, from no card drawn up, and where each size starts among them.
-_KEEPS = np.array(sorted(range(SUBSETS), key=lambda kept: -kept.bit_count()))
-_FIRST_KEEP = np.cumsum([0] + [math.comb(HAND_SIZE, drawn) for drawn in range(HAND_SIZE)])
 
 
 class Appraisal(NamedTuple):
@@ -51,27 +47,25 @@ class Appraisal(NamedTuple):
     discards: Array  # [hands, max_draw + 1]: the best card set of each size.
 
 
-@rule
-def _best_keep(totals: Array, drawn: int) -> int:
-    """The first of the best. A total and its place are one number, which spares a branch."""
-    best = -1
-    for place in range(_FIRST_KEEP[drawn], _FIRST_KEEP[drawn + 1]):
-        best = max(best, int(totals[_KEEPS[place]]) * SUBSETS + SUBSETS - 1 - place)
-    return int(_KEEPS[SUBSETS - 1 - best % SUBSETS])
-
-
 @routine
 def best_keeps(cards: int, wild_ranks: int, sums: Array, max_draw: int, keeps: Array) -> float:
     """A hand's equity. Fills in the best subset for each size of draw, and then the best size."""
     totals = scratch()
     totals_by_kept(cards, wild_ranks, sums, totals)
-    best = -1.0
+    # A total and its subset are one number, so `max` finds the first of the best with no branch.
+    marks = scratch()
+    for drawn in range(HAND_SIZE + 1):
+        marks[drawn] = -1
+    for kept in range(SUBSETS):
+        drawn = HAND_SIZE - count(kept)
+        marks[drawn] = max(marks[drawn], int(totals[kept]) * SUBSETS + WHOLE_HAND - kept)
+    best, best_draw = -1.0, 0
     for drawn in range(max_draw + 1):
-        keeps[drawn] = _best_keep(totals, drawn)
-        mean = totals[keeps[drawn]] / DRAWS[drawn]
-        if mean > best:
-            best = mean
-            keeps[max_draw + 1] = drawn
+        keeps[drawn] = WHOLE_HAND - (marks[drawn] & WHOLE_HAND)
+        mean = (marks[drawn] >> HAND_SIZE) / DRAWS[drawn]
+        best_draw += (drawn - best_draw) * (mean > best)
+        best = max(best, mean)
+    keeps[max_draw + 1] = best_draw
     return best / _CERTAIN
 
 

@@ -18,6 +18,10 @@ from card_envs.poker import HAND_SIZE, hand_strength
 
 SUBSETS = 1 << HAND_SIZE  # Each is a bit for each card of a hand, from its lowest-numbered.
 WHOLE_HAND = SUBSETS - 1
+# For each subset, a bit for each subset that lies within it.
+_WITHIN = np.array(
+    [sum(1 << part for part in range(SUBSETS) if not part & ~whole) for whole in range(SUBSETS)]
+)
 DRAWS = np.array([math.comb(52 - HAND_SIZE, drawn) for drawn in range(HAND_SIZE + 1)])
 
 
@@ -116,17 +120,20 @@ def spread_over_completions(wild_ranks: int, weights: Array) -> None:
 @routine
 def subset_shapes(cards: int, wild_ranks: int, shapes: Array) -> None:
     """The shape of each subset of a hand."""
-    suits = scratch()
-    shapes[0] = suits[0] = 0
+    patterns, wild_places, by_suit = scratch(), 0, 0
+    patterns[0] = 0
     for place in range(HAND_SIZE):
-        rank = first(cards) % 13
-        suit = 0 if holds(wild_ranks, rank) else only(first(cards) // 13)
+        suit, rank = first(cards) // 13, first(cards) % 13
+        wild_places |= int(holds(wild_ranks, rank)) << place
+        by_suit |= only(HAND_SIZE * suit + place)
         for smaller in range(1 << place):
-            subset = smaller + (1 << place)
-            suits[subset] = suits[smaller] | suit
-            pattern = int(_GROWN[shapes[smaller] >> 1, rank])
-            shapes[subset] = 2 * pattern + int(count(suits[subset]) > 1)
+            patterns[smaller + (1 << place)] = _GROWN[np.uintp(patterns[smaller]), rank]
         cards = without_first(cards)
+    unmixed = 0
+    for suit in range(4):
+        unmixed |= _WITHIN[(by_suit >> HAND_SIZE * suit | wild_places) & WHOLE_HAND]
+    for subset in range(SUBSETS):
+        shapes[subset] = 2 * patterns[subset] + int(not holds(unmixed, subset))
 
 
 @routine
@@ -134,7 +141,7 @@ def totals_by_kept(cards: int, wild_ranks: int, sums: Array, totals: Array) -> N
     """For each subset kept, the sum over all hands that the other 47 cards can make of it."""
     subset_shapes(cards, wild_ranks, totals)
     for kept in range(SUBSETS):
-        totals[kept] = sums[totals[kept]]
+        totals[kept] = sums[np.uintp(totals[kept])]
     for place in range(HAND_SIZE):
         for index in range(SUBSETS // 2):
             kept = index + (index >> place << place)  # A 0 put in at this place.

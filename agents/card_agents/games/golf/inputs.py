@@ -22,13 +22,14 @@ from card_envs.compiled.vectors import (
     write_row,
 )
 from card_envs.games.golf.view import AT as SEEN
-from card_envs.layout import CARDS, Layout, Part
+from card_envs.layout import CARDS, Layout, Link, Part
 
 _FOR_EVERY_CARD = (
     Part("state", CARDS, "where it lies", 5),
     Part("gap_beneath", CARDS, "to the card beneath in rank, and whether the waste takes it", 51),
 )
 _FOR_MOVES = (
+    Link("beneath", CARDS, "the card that it lies on"),
     Part("tops", CARDS, "the uncovered cards of its own rank and of the four nearest", 107),
     Part("columns", CARDS, "the cards in the columns, of its own rank and of the two next", 124),
     Part("stock", CARDS, "the same for the stock", 124),
@@ -62,19 +63,24 @@ def _around(cards: CardSet) -> Vector:
 
 @routine
 def write(seen: Array, out: Array, _: Any) -> float:
-    depth, in_stock = card_row(seen, SEEN.covered_by), read_cards(seen, SEEN.in_stock)
-    in_columns = DECK & ~cards_at(seen[SEEN.column :], 0)
+    # Reading may branch, and a vector that lives across a branch is slow. So all reads come first.
+    in_stock, uncovered = read_cards(seen, SEEN.in_stock), read_cards(seen, SEEN.uncovered)
+    waste_top, fits = (
+        read_cards(seen, SEEN.waste_top),
+        read_cards(seen, SEEN.fits_waste) & uncovered,
+    )
+    in_columns, depth = DECK & ~cards_at(seen[SEEN.column :], 0), card_row(seen, SEEN.covered_by)
     beneath = next_in_piles(seen[SEEN.column :], seen[SEEN.covered_by :], 1)
-    deeper, counts = linked(beneath, beneath), _by_rank(read_cards(seen, SEEN.uncovered))
+    deeper, counts = linked(beneath, beneath), _by_rank(uncovered)
     tops = _near(counts, -1, 2) + 3 * _near(counts, 0, 2) + 9 * _near(counts, 1, 2)
     tops, stock = tops + 27 * _near(counts, -2, 1) + 54 * _near(counts, 2, 1), _around(in_stock)
-    elsewhere = choose(in_stock, 1, choose(read_cards(seen, SEEN.waste_top), 2, 0))
-    fits = read_cards(seen, SEEN.fits_waste) & read_cards(seen, SEEN.uncovered)
+    elsewhere = choose(in_stock, 1, choose(waste_top, 2, 0))
     third = linked(deeper, beneath)
     further = where_positive(third, 1 + at_most(linked(third, beneath), 1), 0)
 
     write_row(out, AT.state, choose(in_columns, 3 + at_most(depth, 2), elsewhere))
     write_row(out, AT.gap_beneath, rank_gap(beneath) + choose(fits, 26, 0))
+    write_row(out, AT.beneath, beneath)
     write_row(out, AT.tops, tops)
     write_row(out, AT.columns, _around(in_columns))
     write_row(out, AT.stock, stock)

@@ -18,23 +18,31 @@ from card_envs.compiled.vectors import (
     at_most,
     card_row,
     choose,
+    convert,
     store,
 )
 
 GAPS = 51  # The highest that `gap` gives.
-_PILE_ROOM = 26  # More than the longest pile has. 19 such piles fit in 512 bytes.
+_PILE_ROOM, _MOST_PILES = 26, 18  # No pile is as long. With pile 0, they fit in 512 bytes.
+
+
+@rule
+def _clamped(values: Array, most: int) -> Vector:
+    return convert(at_most(at_least(card_row(values, 0), 0), most), np.int16)
 
 
 @rule
 def next_in_piles(piles: Array, depths: Array, step: int) -> Vector:
     """The link to the card that lies `step` places deeper in each card's pile. Pile 0 is none."""
-    grid, links = scratch().view(np.int8), scratch_table()
+    grid, places, links = scratch().view(np.int8), scratch().view(np.int16), scratch_table()
     for start in range(0, len(grid), LANES):
         store(grid, start, choose(0, 0, 0))
+    pile_starts = _PILE_ROOM * _clamped(piles, _MOST_PILES) + 1
+    store(places, 0, pile_starts + _clamped(depths, _PILE_ROOM - 1))
     for card in range(52):
-        grid[(_PILE_ROOM * int(piles[card]) + int(depths[card])) & 511] = card + 1
+        grid[np.uintp(places[card])] = card + 1
     for card in range(52):
-        links[card] = grid[(_PILE_ROOM * int(piles[card]) + int(depths[card]) + step) & 511]
+        links[card] = grid[np.uintp(places[card] + step)]
     return choose(DECK & ~cards_at(piles, 0), card_row(links, 0), 0)
 
 

@@ -25,8 +25,9 @@ from card_agents.networks.fast_policy.encoding import ACTION, MOVES, Encoding, e
 from card_agents.networks.fast_policy.forward import Activations, forward, of_seat
 from card_agents.networks.fast_policy.layers import copy
 from card_envs.cards import holds, only, without_first
-from card_envs.compiled import Array, kernel, namespace, rule
+from card_envs.compiled import Array, namespace, rule
 from card_envs.compiled.chance import below, branch, fraction
+from card_envs.compiled.functions import large_kernel
 from card_envs.compiled.primitives import first
 from card_envs.engine.actions import count_legal, nth_legal
 from card_envs.engine.sim import LIVE, TRUNCATED, sim_for, to_act
@@ -38,8 +39,8 @@ LEARNER = NO_ACTION = -1
 LONGEST_GAME = 100_000  # Steps, for a game with no limit of its own.
 # Branches of a game's key that neither the game nor the engine uses.
 _CHOICES, _SEATING, _MAGNET = -7, -8, -9
-# The magnet costs a forward pass, so it pulls in one game of so many, and that much harder.
-_GAMES_FOR_A_MAGNET = 4
+# The magnet costs a forward pass. So a weaker one pulls this hard, in that share of the games.
+_LEAST_PULL = 2.0
 _MOST_MOVES_FOR_A_DECISION = 64  # A shard returns even if all its moves are forced.
 
 
@@ -127,8 +128,8 @@ def _pay(kept: Trajectories, table: int, rewards: Array, is_zero_sum: bool) -> N
 
 @rule
 def _magnet_in(game: Any, loss: Loss) -> float:
-    is_chosen = below(branch(game.key, _MAGNET), _GAMES_FOR_A_MAGNET) == 0
-    return loss.magnet * _GAMES_FOR_A_MAGNET * is_chosen
+    pull = max(loss.magnet, _LEAST_PULL)
+    return pull * (fraction(branch(game.key, _MAGNET)) < loss.magnet / pull)
 
 
 @functools.cache
@@ -152,7 +153,7 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
 
     parts = namespace(f"fast_ppo_in_{definition.name}_{write.__module__}", look=look)
 
-    @kernel
+    @large_kernel
     def play_and_learn(
         tables: Tables,
         views: Views,

@@ -8,9 +8,10 @@ import numpy as np
 from card_agents.networks.fast_policy.backward import Errors, Network, backward
 from card_agents.networks.fast_policy.encoding import MOVES, Encoded
 from card_agents.networks.fast_policy.forward import Activations, forward, of_seat
-from card_agents.networks.fast_policy.layers import clear, copy
+from card_agents.networks.fast_policy.layers import add_to, clear, copy, zeros
 from card_envs.compiled import Array, Float64, Int64, record, routine, rule
 from card_envs.compiled.chance import fraction, scramble
+from card_envs.compiled.vectors import LINE, load_line, store, total
 
 # What a shard counts. The last three are sums over the decisions that it has learned from.
 STEPS, CHOICES, GAMES, WINS, RETURNS, LEARNED, ADVANTAGE_SQUARES, TARGET_SQUARES, ENTROPY = range(9)
@@ -88,35 +89,26 @@ def _advantages(
 
 
 @rule
-def _clipped_surrogate(
-    loss: Loss, made: Decision, advantage: float, policy: Array, logs: Array, out: Array
-) -> None:
+def _gain(loss: Loss, made: Decision, advantage: float, logs: Array) -> float:
+    """How PPO's clipped surrogate grows with the log-probability of the move that was made."""
     ratio = 1.0
     if logs[made.move] != made.log_probability:  # The weights have changed since the move.
         ratio = math.exp(logs[made.move] - made.log_probability)
     is_clipped = (ratio - 1) * math.copysign(1, advantage) > loss.clip_range
-    gain = 0.0 if is_clipped else ratio * advantage / loss.advantage_size
-    for move in range(len(policy)):
-        out[move] = gain * policy[move]
-    out[made.move] -= gain
+    return 0.0 if is_clipped else ratio * advantage / loss.advantage_size
 
 
 @rule
 def _add_divergence(weight: float, policy: Array, logs: Array, other: Array, out: Array) -> float:
     """The KL divergence from other logits. From zeros, that is minus the entropy."""
-    divergence = 0.0
-    for move in range(len(policy)):
-        divergence += policy[move] * (logs[move] - other[move])
-    for move in range(len(policy)):
-        out[move] += weight * policy[move] * (logs[move] - other[move] - divergence)
+    terms = zeros()
+    for line in range(0, len(policy), LINE):
+        terms = terms + load_line(policy, line) * (load_line(logs, line) - load_line(other, line))
+    divergence = total(terms)
+    for line in range(0, len(policy), LINE):
+        excess = load_line(logs, line) - load_line(other, line) - divergence
+        add_to(out, line, load_line(policy, line) * excess * weight)
     return divergence
-
-
-@rule
-def _add_barrier(weight: float, policy: Array, out: Array) -> None:
-    """Minus the mean log-probability. It keeps every move likely enough to be tried again."""
-    for move in range(len(policy)):
-        out[move] += weight * (policy[move] - 1 / len(policy))
 
 
 @rule
@@ -181,14 +173,21 @@ def learn(
     mark = loss.small_error * fraction(scramble(int(tally[LEARNED])))
     for step in range(count):
         value_errors[step] = -loss.value_weight * advantages[step] / loss.advantage_size
-        policy = found.policy[step, : kept.seen.counts[start + step, MOVES]]
-        logs, out = found.log_policy[step], errors.logits[step]
-        _clipped_surrogate(loss, decisions[step], advantages[step], policy, logs, out)
+        moves, logs, out = (
+            kept.seen.counts[start + step, MOVES],
+            found.log_policy[step],
+            errors.logits[step],
+        )
+        policy = found.policy[step, : (moves + LINE - 1) // LINE * LINE]
+        gain = _gain(loss, decisions[step], advantages[step], logs)
+        for line in range(0, moves, LINE):
+            # The barrier is minus the mean log-probability, so it keeps every move in play.
+            store(out, line, load_line(policy, line) * (gain + loss.barrier) - loss.barrier / moves)
         tally[ENTROPY] -= _add_divergence(loss.entropy, policy, logs, _UNIFORM, out)
-        _add_barrier(loss.barrier, policy, out)
         if magnet:
             _add_divergence(magnet, policy, logs, pulled_to.log_policy[step], out)
-        mark = _thin_out(out[: len(policy)], loss.small_error, mark)
+        out[decisions[step].move] -= gain
+        mark = _thin_out(out[:moves], loss.small_error, mark)
     backward(actor, shard, kept.seen, start, count, found, errors)
     if has_critic:
         judged = of_seat(learner.critic_found, 0)

@@ -56,7 +56,7 @@ class Errors(NamedTuple):
 def new_errors(architecture: Architecture, steps: int) -> Errors:
     plan, moves = architecture.plan, steps * len(architecture.encoding.actions)
     return Errors(
-        logits=np.zeros((steps, len(architecture.encoding.actions)), np.float32),
+        logits=floats(steps, architecture.room_for_moves),
         values=np.zeros(steps, np.float32),
         heads=np.zeros((moves, 2), np.int32),
         head_inputs=floats(moves * ITEM_WIDTH),

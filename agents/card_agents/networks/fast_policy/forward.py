@@ -18,18 +18,28 @@ from card_agents.networks.fast_policy.encoding import (
     VALUE,
     Encoded,
 )
-from card_agents.networks.fast_policy.layers import dense, floats, remember, zeros
+from card_agents.networks.fast_policy.layers import dense, exp_of_negative, floats, remember, zeros
 from card_agents.networks.fast_policy.weights import ITEM_WIDTH, Architecture, Plan
 from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, routine, rule
 from card_envs.compiled.primitives import LANES, cards_at, first, scratch, scratch_table
-from card_envs.compiled.vectors import LINE, Vector, at_least, card_row, load_line, store, total
+from card_envs.compiled.vectors import (
+    LINE,
+    Vector,
+    at_least,
+    card_row,
+    load_line,
+    store,
+    total,
+    where_positive,
+)
 
 # The columns of `nodes` and `ends`.
 NODE_ITEM, BORN, REPLACED = range(3)
 NODES, HEADS = range(2)
 _NEVER = 1 << 30
 _LOWEST_LOGIT = -30.0  # Below the best one. Some processors are slow with denormal numbers.
+_PLACES = np.arange(LINE, dtype=np.float32)
 
 
 class Activations(NamedTuple):
@@ -51,7 +61,7 @@ class Activations(NamedTuple):
     head_first: Array
     head_second: Array
     head_of_move: Array
-    policy: Array  # For each legal move: its probability,
+    policy: Array  # For each legal move, and 0 to the end of that line: its probability,
     log_policy: Array  # and the logarithm of that.
     values: Array
     memory: Array  # After the latest step: each item's, and then the trunk's.
@@ -59,7 +69,7 @@ class Activations(NamedTuple):
 
 def new_activations(architecture: Architecture, seats: int, steps: int) -> Activations:
     """Each array has a row for each seat, which `of_seat` picks."""
-    plan, moves = architecture.plan, (seats, steps, len(architecture.encoding.actions))
+    plan, moves = architecture.plan, (seats, steps, architecture.room_for_moves)
     nodes = steps * plan.items
     by_node, by_step = (seats, nodes * ITEM_WIDTH), (seats, steps * plan.width)
     embedded, first = floats(*by_node), floats(*by_step)
@@ -80,8 +90,8 @@ def new_activations(architecture: Architecture, seats: int, steps: int) -> Activ
         head_first=floats(*by_node),
         head_second=floats(*by_node),
         head_of_move=np.zeros(moves, np.int32),
-        policy=np.zeros(moves, np.float32),
-        log_policy=np.zeros(moves, np.float32),
+        policy=floats(*moves),
+        log_policy=floats(*moves),
         values=np.zeros((seats, steps)),
         memory=floats(seats, architecture.memory_size),
     )
@@ -234,15 +244,17 @@ def _policy(
             head = found.head_of_move[step, move]
             logit = _output(plan, weights, output, found.head_second, head, ITEM_WIDTH)
         logs[move], best = logit, max(best, logit)
-    summed = 0.0
-    for move in range(count):
-        logs[move] = max(logs[move] - best, _LOWEST_LOGIT)
-        policy[move] = math.exp(logs[move])
-        summed += policy[move]
-    if count:
-        share, log_sum = 1 / summed, math.log(np.float32(summed))
-        for move in range(count):
-            policy[move], logs[move] = policy[move] * share, logs[move] - log_sum
+    summed = zeros()
+    for line in range(0, count, LINE):
+        is_move = count - line - load_line(_PLACES, 0)
+        logits = where_positive(is_move, at_least(load_line(logs, line) - best, _LOWEST_LOGIT), 0)
+        odds = where_positive(is_move, exp_of_negative(logits), 0)
+        store(logs, line, logits)
+        store(policy, line, odds)
+        summed = summed + odds
+    for line in range(0, count, LINE):
+        store(policy, line, load_line(policy, line) * (1 / total(summed)))
+        store(logs, line, load_line(logs, line) - math.log(total(summed)))
 
 
 @routine

@@ -59,6 +59,18 @@ def copy(target: Array, source: Array) -> None:
 
 
 @rule
+def exp_of_negative(x: Vector) -> Vector:
+    """Taylor's series at x / 32, squared five times. It holds from -30 to 0."""
+    x = x * (1 / 32)
+    square = x * x
+    y = (1 / 24 + x * (1 / 120)) + square * (1 / 720 + x * (1 / 5040))
+    y = 1 + (x + square * ((1 / 2 + x * (1 / 6)) + square * y))
+    for _ in range(5):
+        y = y * y
+    return y
+
+
+@rule
 def _product(x: Array, start: int, size: int, matrix: Array, at: int, stride: int) -> Vector:
     """One line of a row times a matrix. Four sums run side by side, as each waits on itself."""
     a = b = c = d = zeros()
@@ -122,7 +134,9 @@ def dense_backward(
 @rule
 def relu_backward(y: Array, d_y: Array, size: int) -> None:
     for start in range(0, size, LINE):
-        store(d_y, start, where_positive(load_line(y, start), load_line(d_y, start), 0))
+        # Choosing between d_y and 0 would become a masked store, which is slow with AVX2.
+        slope = where_positive(load_line(y, start), zeros() + 1, 0)
+        store(d_y, start, load_line(d_y, start) * slope)
 
 
 @routine

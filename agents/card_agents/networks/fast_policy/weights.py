@@ -76,6 +76,7 @@ class Architecture:
             *(Dense(getattr(at, name), *shape) for name, shape in layers.items()),
         )
         self.memory_size = (encoding.items * ITEM_WIDTH + width) * has_memory
+        self.room_for_moves = LINE * math.ceil(len(encoding.actions) / LINE)
 
     def zeros(self, *rows: int) -> Array:
         """Room for the weights, filled up to whole blocks."""
