@@ -52,7 +52,7 @@ class FastPPO(Opponents):
 
 TUNED: dict[str, dict[str, Any]] = {
     "freecell": {"gamma": 0.99},  # Games can last 1,000 steps, and a quick win should count more.
-    "la_belle_lucie": {"gae_lambda": 0.96},
+    "la_belle_lucie": {"gae_lambda": 0.96, "batch_size": 4096},
     "go_fish": {"gae_lambda": 0.7, "entropy": 0.1, "greedy": True},
     "fan_tan": {"greedy": True},
     "fifty_two": {"gae_lambda": 0.95, "magnet": 0.5, "barrier": 0.3},
