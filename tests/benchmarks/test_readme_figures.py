@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from card_envs.games import OUR_GAMES
 from record import RECORD, RECORD_MARGIN
 from shared.manual import BLOCK, ROOT
 from tests.docs.pages import PAGES, rows_of, text_of
@@ -63,6 +64,8 @@ def test_the_speeds():
     assert_says("That is # to # times the speed of OpenSpiel's Klondike", min(ratios), max(ratios))
     _, ratios = zip(*cells("`make_batch`", ("Go Fish", "Fifty-Two", "Fan Tan")), strict=True)
     assert_says("# to # times the speed of OpenSpiel's Go Fish", min(ratios), max(ratios))
+    ratios = [published("fast_ppo", "speed", "ratio", game.title)[0] for game in OUR_GAMES]
+    assert_says("trains at # to # times the speed of MaskablePPO", min(ratios), max(ratios))
 
 
 def test_the_table_of_solitaires():
