@@ -3,6 +3,7 @@
 It takes about 70 minutes of one core. `speed` wants two idle cores.
 """
 
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -20,6 +21,7 @@ from shared.manual import Bench, benchmark, with_hardware
 from shared.training import config_for, trained
 
 SECONDS, TINY_SECONDS = 180, 0.06
+FIRST_DEAL = 1_000_001  # No setting was tried on the deals from here on.
 SHORTER = (2.25, 4.5, 9, 18, 36, 72)
 TURNS, WARM_UP = 15, 4  # Updates of each trainer.
 RAW_FISH = {"num_players": 2, "set_size": 4, "reward": "win"}
@@ -77,21 +79,29 @@ def speed(bench: Bench) -> str:
     return with_hardware(markdown_table(heading, rows))
 
 
-def played(bench: Bench, agent: Any, config: Config, games: int) -> Result:
-    opponents = None if config.game.solitaire else "heuristic"
+def played(
+    bench: Bench, agent: Any, config: Config, games: int, rival: str = "heuristic"
+) -> Result:
+    opponents = None if config.game.solitaire else rival
     about = config.game.name, bench.size(games, tiny=80)
-    return card_agents.evaluate(agent, *about, opponents=opponents, **config.options.as_dict())
+    options = config.options.as_dict()
+    return card_agents.evaluate(
+        agent, *about, opponents=opponents, first_deal=FIRST_DEAL, **options
+    )
+
+
+def trained_for(bench: Bench, game: Game, method: str, seconds: float) -> Path:
+    """Each budget has a run of its own, since the learning rate falls over the budget."""
+    minutes = bench.size(seconds, tiny=TINY_SECONDS) / 60
+    config = config_for(bench, game.name, method=method, minutes=minutes)
+    return trained(bench, f"{game.name}-{method}-{seconds}", config).folder
 
 
 def race(bench: Bench, game: Game) -> Figures:
-    """Each budget has a run of its own, since the learning rate falls over the budget."""
     games, usual = 20_000 if game.name == "freecell" else 100_000, config_for(bench, game.name)
 
     def after(method: str, seconds: float) -> Result:
-        minutes = bench.size(seconds, tiny=TINY_SECONDS) / 60
-        config = config_for(bench, game.name, method=method, minutes=minutes)
-        run = trained(bench, f"{game.name}-{method}-{seconds}", config)
-        return played(bench, run.folder, usual, games)
+        return played(bench, trained_for(bench, game, method, seconds), usual, games)
 
     baseline, ours = after("ppo", SECONDS).summary(), after("fast_ppo", SECONDS)
     heuristic = played(bench, "heuristic", usual, games)
@@ -161,6 +171,20 @@ def memory(bench: Bench) -> str:
     return markdown_table(["observation", "`memory`", "games", "mean return"], rows)
 
 
+def rivals(bench: Bench) -> str:
+    """The race's runs in Fifty-Two, against a stronger opponent too."""
+    game, rows = GAMES["fifty_two"], []
+    usual, names = config_for(bench, game.name), ("heuristic", "learned")
+    for method, seconds in (("ppo", SECONDS), ("fast_ppo", SECONDS // 10), ("fast_ppo", SECONDS)):
+        run = trained_for(bench, game, method, seconds)
+        found = [played(bench, run, usual, 100_000, name).summary() for name in names]
+        rows.append(
+            [f"`{method}`", str(seconds), f"{found[0]['games']:,}", *map(mean_return, found)]
+        )
+    heading = "method", "seconds", "games", *(f"against `{name}`" for name in names)
+    return markdown_table(heading, rows)
+
+
 def fifty_two(bench: Bench) -> str:
     """The least exploitable settings that we know, measured as `learned` is in right_play.py."""
     minutes, options = bench.size((12, {}), tiny=(0.001, {"num_players": 2, "max_hands": 1}))
@@ -179,6 +203,7 @@ BLOCKS = {
     "three-minutes": three_minutes,
     "catching-up": catching_up,
     "memory": memory,
+    "rivals": rivals,
     "fifty-two": fifty_two,
 }
 main = benchmark(__file__, __doc__, BLOCKS)

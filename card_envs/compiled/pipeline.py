@@ -8,9 +8,13 @@ from typing import Any
 from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.llvm_bindings import create_pass_builder
 
-_RELIED_ON = ("_optimize_functions", "_finalize_final_module", "_get_module_for_linking")
+_RELIED_ON = (
+    "_optimize_functions",
+    "_optimize_final_module",
+    "_finalize_final_module",
+    "_get_module_for_linking",
+)
 
 
 class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -49,10 +53,12 @@ class _LargeKernelLibrary(JITCodeLibrary):  # type: ignore[misc]
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
         # For no processor in particular, LLVM unrolls less, and the code stays in the cache.
-        features = self._codegen.magic_tuple()[2]
-        machine = binding.Target.from_default_triple().create_target_machine(features=features)
+        triple, _, features = self.codegen.magic_tuple()
+        machine = binding.Target.from_triple(triple).create_target_machine(features=features)
+        tuning = binding.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization, tuning.slp_vectorization = True, False
         for _ in range(2):  # As Numba does.
-            passes = create_pass_builder(machine, opt=3, loop_vectorize=True)
+            passes = binding.create_pass_builder(machine, tuning)
             passes.getModulePassManager().run(self._final_module, passes)
 
 
@@ -63,7 +69,7 @@ class RulePipeline(Compiler):  # type: ignore[misc]
         if self.state.library is None and all(hasattr(JITCodeLibrary, name) for name in _RELIED_ON):
             codegen = self.state.targetctx.codegen()
             self.state.library = self.library_class(codegen, function.__qualname__)
-            self.state.library.enable_object_caching()
+            self.state.library.enable_object_caching()  # As Numba does for its own libraries.
         return super().compile_extra(function)
 
 

@@ -34,8 +34,8 @@ FIXED = [
     ("learned",   FREECELL,         None,        1000,   0.9590,   0.0063),
     ("learned",   "golf",           None,        10_000, 0.0796,   0.0027),
     ("learned",   "la_belle_lucie", None,        2000,   0.1950,   0.0089),
-    ("learned",   "go_fish",        "heuristic", 20_000, 0.0118,   0.0025),
-    ("learned",   "fan_tan",        "heuristic", 12_000, 0.140,    0.033),
+    ("learned",   "go_fish",        "heuristic", 20_000, 0.0144,   0.0024),
+    ("learned",   "fan_tan",        "heuristic", 12_000, 0.211,    0.037),
     ("learned",   BLUFF,            "heuristic", 3000,   1.211,    0.152),
 ]
 

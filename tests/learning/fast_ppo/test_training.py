@@ -15,6 +15,7 @@ from card_agents.learning import Run, load_config, train
 from card_agents.learning.fast_ppo.loop import LEARNER
 from card_agents.learning.fast_ppo.trainer import FastPpoTrainer
 from card_agents.networks.fast_policy.encoding import ACTION
+from card_agents.runs.checkpoint import write_checkpoint
 from card_agents.runs.fast_ppo_settings import TUNED, FastPPO
 from card_envs.errors import InputError
 from tests.learning.tiny import outcome
@@ -158,6 +159,15 @@ def test_a_diverging_run_stops_and_keeps_its_checkpoint(tmp_path, monkeypatch):
     agent, batch = agent_and_batch(Run(tmp_path), 1)
     batch.reset()
     assert agent.probabilities(batch).sum() == pytest.approx(1)
+
+
+def test_weights_that_overflow_are_refused_and_do_not_play_at_random(tmp_path):
+    run = train(short("golf"), tmp_path)
+    latest = run.latest()
+    huge = {name: 1e30 * each for name, each in latest.arrays.items() if name.startswith("policy.")}
+    write_checkpoint(run.checkpoints()[-1], latest.arrays | huge, latest.metadata)
+    with pytest.raises(InputError, match="gives NaN"):
+        card_agents.evaluate(run.folder, "golf", 4)
 
 
 def test_memory_use_is_flat():

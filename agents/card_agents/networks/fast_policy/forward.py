@@ -247,7 +247,9 @@ def _policy(
     summed = zeros()
     for line in range(0, count, LINE):
         is_move = count - line - load_line(_PLACES, 0)
-        logits = where_positive(is_move, at_least(load_line(logs, line) - best, _LOWEST_LOGIT), 0)
+        # In this order a NaN stays one, so a network that has diverged is noticed.
+        logits = at_least(zeros() + _LOWEST_LOGIT, load_line(logs, line) - best)
+        logits = where_positive(is_move, logits, 0)
         odds = where_positive(is_move, exp_of_negative(logits), 0)
         store(logs, line, logits)
         store(policy, line, odds)
