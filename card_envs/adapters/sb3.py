@@ -211,9 +211,9 @@ class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
         return int(self._table.seats[index])
 
     @functools.cached_property
-    def _seatings(self) -> list[tuple[int, ...]]:
-        """Tuples, so that all steps of a game can share one. New arrays would slow each step."""
-        return list(map(tuple, self._table.seatings().tolist()))
+    def _seatings(self) -> list[Array]:
+        """All steps of a game share one array, since new ones would slow each step."""
+        return list(self._table.seatings())
 
     def _step_infos(self, seen: SeatStep) -> list[dict[str, Any]]:
         """Programs tell an ending by the key `won`, and a masked action by the key `illegal`."""
@@ -237,7 +237,7 @@ class BatchVecEnv(FloatObservations, ManyGames, VecEnv):
             info = {"action_mask": seen.action_mask[index].copy(), "won": False, "illegal": False}
             if seatings is not None:
                 info["seat"] = self._seat_in(index)
-                info["seating"] = self._seatings[index] = tuple(seatings[index].tolist())
+                info["seating"] = self._seatings[index] = seatings[index].copy()
             self.reset_infos[index] = info
 
     def _add_endings(self, infos: list[dict[str, Any]], seen: SeatStep, rows: Array) -> None:

@@ -53,8 +53,8 @@ def test_an_ending_has_the_seating_of_the_game_that_ended():
     first, ended = vec.reset_infos[0]["seating"], [False]
     while not ended[0]:
         _, _, ended, infos = vec.step(vec.action_masks().argmax(axis=1))
-        assert infos[0]["seating"] == first
-    assert vec.reset_infos[0]["seating"] != first
+        assert np.array_equal(infos[0]["seating"], first)
+    assert not np.array_equal(vec.reset_infos[0]["seating"], first)
     vec.set_opponents(None)
     assert set(vec.step(vec.action_masks().argmax(axis=1))[3][0]["seating"]) == {-1, 0}
 

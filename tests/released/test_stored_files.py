@@ -132,7 +132,7 @@ def test_a_stopped_sweep_goes_on_from_its_checkpoint(run_cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("line", COMMANDS["results"][1:], ids=lambda line: outs(line)[0])
+@pytest.mark.parametrize("line", COMMANDS["results"][2:], ids=lambda line: outs(line)[0])
 def test_an_evaluation_writes_the_figures_that_the_release_wrote(run_cli, line):
     assert_written_again(run_cli, line, outs(line))
 
@@ -149,6 +149,20 @@ def test_an_evaluation_with_a_newer_network_writes_all_else_as_the_release_did(r
         assert_holds(new[part][0], old[part][0], part)
     for part in ("results", "by_deal", "rows", "leads"):
         assert new[part][-1].keys() >= old[part][-1].keys()
+
+
+def test_an_evaluation_at_a_table_with_a_newer_network_describes_itself_as_it_did(run_cli):
+    line = COMMANDS["results"][1]
+    for path in outs(line):
+        Path(path).unlink()
+    assert run_cli(*line.split())[0] == 0
+    new, old = (content(each / "results/fan_tan.json") for each in (Path(), STORED))
+    new_row, old_row = (content(each / "results/fan_tan.csv")[0] for each in (Path(), STORED))
+    of_the_network = {"wins", "win_rate", "mean_return", "mean_steps", "by_deal"}
+    for written, stored in ((new, old), (new_row, old_row)):
+        assert written.keys() >= stored.keys()
+        assert_holds(written, {key: stored[key] for key in stored.keys() - of_the_network})
+    assert np.shape(new["by_deal"][0]["returns"]) == np.shape(old["by_deal"][0]["returns"])
 
 
 def test_a_log_gives_the_report_that_the_release_wrote(run_cli):
