@@ -58,12 +58,16 @@ def assert_holds(new, old, where=""):
         assert new == expected, where
 
 
-def assert_written_again(run_cli, line, paths):
+def write_again(run_cli, line, paths):
     assert paths
     for path in paths:
         Path(path).unlink()
     status, _, errors = run_cli(*line.split())
     assert status == 0, errors
+
+
+def assert_written_again(run_cli, line, paths):
+    write_again(run_cli, line, paths)
     for path in paths:
         assert_holds(content(path), content(STORED / path), path)
 
@@ -140,9 +144,7 @@ def test_an_evaluation_writes_the_figures_that_the_release_wrote(run_cli, line):
 def test_an_evaluation_with_a_newer_network_writes_all_else_as_the_release_did(run_cli):
     """Golf's `heuristic` comes first, and `learned` second."""
     line = COMMANDS["results"][0]
-    for path in outs(line):
-        Path(path).unlink()
-    assert run_cli(*line.split())[0] == 0
+    write_again(run_cli, line, outs(line))
     new, old = (content(folder / "results/golf.json") for folder in (Path(), STORED))
     new["rows"], old["rows"] = (content(each / "results/golf.csv") for each in (Path(), STORED))
     for part in ("results", "by_deal", "rows"):
@@ -153,9 +155,7 @@ def test_an_evaluation_with_a_newer_network_writes_all_else_as_the_release_did(r
 
 def test_an_evaluation_at_a_table_with_a_newer_network_describes_itself_as_it_did(run_cli):
     line = COMMANDS["results"][1]
-    for path in outs(line):
-        Path(path).unlink()
-    assert run_cli(*line.split())[0] == 0
+    write_again(run_cli, line, outs(line))
     new, old = (content(each / "results/fan_tan.json") for each in (Path(), STORED))
     new_row, old_row = (content(each / "results/fan_tan.csv")[0] for each in (Path(), STORED))
     of_the_network = {"wins", "win_rate", "mean_return", "mean_steps", "by_deal"}
