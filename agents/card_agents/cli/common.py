@@ -8,6 +8,7 @@ import click
 
 from card_agents.evaluation.report import FEWEST_RUNS
 from card_agents.files.tables import plain_table
+from card_agents.multiagent.slow_agents import MAX_DECISIONS
 from card_agents.registry import fixed_by, load, parse_name
 from card_agents.runs.seeds import seeds_by_config
 from card_envs.errors import InputError
@@ -26,6 +27,13 @@ loop_guard_flag = click.option(
     "--loop-guard/--no-loop-guard",
     default=None,
     help="Keep the agents out of loops.  [default: all but random]",
+)
+max_decisions_flag = click.option(
+    "--max-decisions",
+    type=int,
+    default=MAX_DECISIONS,
+    show_default=True,
+    help="The most decisions to ask of slow agents.",
 )
 
 

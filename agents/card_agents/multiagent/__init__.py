@@ -1,0 +1,1 @@
+"""Best responses, teams and rankings, for any table game."""
