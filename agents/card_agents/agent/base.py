@@ -42,11 +42,15 @@ class Agent:
         slow: Set it to True if one decision takes long. Evaluation then plays only a few games
             at a time.
         loop_guard: Whether the agent's masks leave out the moves that repeat a position.
+        team_size: Above 1, the agent is a team, and takes that many neighbouring seats.
+        shares_cards: Whether a team's members see each other's observations, as `Turn.partners`.
     """
 
     name = "agent"
     slow = False
     loop_guard = True
+    team_size = 1
+    shares_cards = False
     # The keyword arguments of a built-in agent, as in `search,nodes=5000`.
     settings: ClassVar[dict[str, Kind]] = {}
     has_memory = True  # Its moves may depend on its earlier turns in the episode.
@@ -221,11 +225,16 @@ class Agent:
         return found
 
     def _reply(
-        self, batch: Batch, step: Step, rows: Array, with_probabilities: bool = False
+        self,
+        batch: Batch,
+        step: Step,
+        rows: Array,
+        with_probabilities: bool = False,
+        member: int | None = None,
     ) -> tuple[Array, Array | None]:
         """One turn, before the actions are checked. A one-seat environment checks them itself."""
         agent = adapted(self, batch.options)
-        turn = _turn_for(agent, batch, step, rows)
+        turn = _turn_for(agent, batch, step, rows, member)
         known = probabilities_of(agent, turn) if with_probabilities else None
         reply = agent.play(turn)
         actions, given = read_reply(agent.name, reply, step.action_mask[rows], agent.random)
@@ -332,7 +341,21 @@ def _start(agent: Agent, setting: Setting, batch: Batch) -> None:
         raise
 
 
-def _turn_for(agent: Agent, batch: Batch, step: Step, rows: Array) -> Turn:
+def _partners(team: Agent, batch: Batch, step: Step, rows: Array, member: int) -> Array:
+    """What the other members see, from the next one round the team."""
+    first, size = step.player.astype(np.int64) - member, team.team_size
+    seats = ((first + (member + places) % size) % batch.num_players for places in range(1, size))
+    return np.stack([batch.observe(each)[rows] for each in seats], axis=1)
+
+
+def _turn_for(
+    agent: Agent, batch: Batch, step: Step, rows: Array, member: int | None = None
+) -> Turn:
+    if agent.team_size > 1 and member is None:  # Its neighbours here may be anyone.
+        raise InputError(
+            f"{agent.name} is a team of {agent.team_size}, and only an evaluation or the bluffing "
+            "lab can seat a team"
+        )
     if (setting := agent._memory_slots.changed_setting(batch, agent.seed)) and agent._has_start:
         _start(agent, setting, batch)
     slots, first = agent._memory_slots.visit(batch, rows, step.player[rows])
@@ -340,6 +363,9 @@ def _turn_for(agent: Agent, batch: Batch, step: Step, rows: Array) -> Turn:
     snapshot = batch.snapshot_of(rows) if agent._has_worlds else None
     if snapshot is not None and not agent._sees_true_cards:
         forget_hidden(snapshot)
+    if member is not None:
+        partners = _partners(agent, batch, step, rows, member) if agent.shares_cards else None
+        return Turn(observations, masks, slots, first, snapshot, None, member, partners)
     if not (agent.loop_guard and can_loop(batch.options)):
         return Turn(observations, masks, slots, first, snapshot)
     allowed = agent._guard.allowed(batch, rows, slots, masks)

@@ -45,7 +45,8 @@ class Setting:
 class Turn:
     """Some decisions of one agent, with a row for each. Its `play` is called with one.
 
-    A turn holds copies, and never the true place of a hidden card.
+    A turn holds copies, and never the true place of a hidden card. The one exception is
+    `partners`, for a team that shares its cards.
 
     Attributes:
         observations: What each player sees, as int8 of the shape [rows, observation size].
@@ -53,6 +54,10 @@ class Turn:
         slots: For each row, the number under which to keep the memory of its game and seat.
         first: For each row, whether this is the seat's first decision in an episode. If so,
             clear that slot's memory.
+        member: In a team, which member is to act in all rows. Member 1 sits on member 0's left.
+        partners: In a team that shares its cards, the other members' own observations, in the
+            shape [rows, team size - 1, observation size]. They start from the next member, and go
+            round the team. For any other agent it is None.
     """
 
     observations: Array
@@ -61,6 +66,8 @@ class Turn:
     first: Array
     _snapshot: Snapshot | None = field(repr=False)
     _legal: Array | None = field(default=None, repr=False)  # The masks before the loop guard.
+    member: int = 0
+    partners: Array | None = None
 
     @property
     def snapshot(self) -> Snapshot:

@@ -16,10 +16,11 @@ from card_envs.compiled import Array
 from card_envs.engine.inputs import read_whole_numbers, sample
 from card_envs.errors import IllegalActionError, InputError, InputTypeError
 from card_envs.games import Game
-from card_envs.options import Options
+from card_envs.options import Flag, Options, Whole
 
 # By the id of a user's object: it has one memory, however often it is loaded.
 _SLOTS_OF: weakref.WeakValueDictionary[int, Slots] = weakref.WeakValueDictionary()
+_TEAM_SIZE = Whole(1, 15)
 
 
 class RandomAgent(Policy):
@@ -170,10 +171,12 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
             raise InputTypeError(
                 f"{type(agent).__name__} must call Agent.__init__(game, options, seed)"
             )
+        _read_team(agent, thing)
         if agent.name != Agent.name:
             return agent
     elif plays_turns(thing):
         agent = ObjectAgent(game, options, seed, thing)
+        _read_team(agent, thing)
     elif callable(getattr(thing, "predict", None)) and not _is_only_a_function(thing):
         agent = ModelAgent(game, options, seed, thing)
     elif callable(thing):
@@ -187,6 +190,11 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
     unnamed = "function" if isinstance(agent, FunctionAgent) else type(thing).__name__
     agent.name = getattr(thing, "__name__", unnamed)
     return agent
+
+
+def _read_team(agent: Agent, thing: Any) -> None:
+    agent.team_size = _TEAM_SIZE.check("team_size", getattr(thing, "team_size", 1))
+    agent.shares_cards = Flag().check("shares_cards", getattr(thing, "shares_cards", False))
 
 
 def _is_only_a_function(thing: Any) -> bool:

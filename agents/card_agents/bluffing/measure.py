@@ -108,8 +108,11 @@ def measure_bluffs(
     seating: Any = {"seed": seed, "first_deal": first_deal, "aivat": aivat}
     first = "random" if isinstance(agent, SelfPlayRequest) else agent
     evaluation = seated(first, opponents or first, settled, **seating)
+    if evaluation.lineup.team_size > 1 and response_hands:
+        raise InputError("a team has no exploitability, so it takes no response_hands")
     if response_hands is None:
-        response_hands = 0 if evaluation.lineup.agents[0].slow else min(3 * hands, RESPONSE_HANDS)
+        is_left_out = evaluation.lineup.agents[0].slow or evaluation.lineup.team_size > 1
+        response_hands = 0 if is_left_out else min(3 * hands, RESPONSE_HANDS)
     RESPONSES.check("response_hands", response_hands)
     why_no_control = _why_no_control(control, evaluation.slow)
     honest = loaded(reference, settled, seed)

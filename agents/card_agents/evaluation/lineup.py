@@ -4,11 +4,14 @@ import functools
 import os
 import secrets
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from card_agents.agent.base import Agent, with_loop_guard
 from card_agents.agent.imports import imported
+from card_agents.agent.teams import member_numbers, members_of
 from card_agents.registry import AgentLike, load, parse_name
 from card_envs.compiled import Array
 from card_envs.errors import InputError
@@ -40,12 +43,24 @@ class Lineup(NamedTuple):
     """The measured agent, and then each distinct opponent.
 
     Equal opponents are one agent, which then acts on larger batches. The measured agent is loaded
-    apart from them, so that a class on both sides has two instances, and no shared memory.
+    apart from them, so that a class on both sides has two instances, and no shared memory. A team
+    is here as its members.
     """
 
     keeps_seed: list[bool]  # Of each agent: the user has loaded it, with a seed of its own.
     agents: list[Agent]
     numbers: Array  # The agent of each seat, from the measured agent's seat to the left.
+    team_size: int  # How many of the first seats are the measured agent's.
+
+    @classmethod
+    def of(cls, agents: Sequence[Agent], keeps_seed: Sequence[bool], seats: list[int]) -> "Lineup":
+        """From the distinct agents and teams, and the number of the one in each seat."""
+        members = [members_of(agent) for agent in agents]
+        sizes = np.array([len(each) for each in members])
+        firsts = (np.cumsum(sizes) - sizes)[seats]
+        numbers = firsts + member_numbers([agents[number] for number in seats])
+        players = [member for team in members for member in team]
+        return cls(np.repeat(keeps_seed, sizes).tolist(), players, numbers, int(sizes[0]))
 
     @property
     def names(self) -> list[str]:

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from card_agents.agent.base import Agent
 from card_agents.evaluation.lineup import (
     Lineup,
     LoadedAgents,
@@ -52,7 +53,7 @@ class Evaluation:
     """An evaluation in parts. Each part seeds the agents anew, so any process can play it."""
 
     agent: AgentLike
-    opponents: tuple[AgentLike, ...]  # From the agent's left.
+    opponents: tuple[AgentLike, ...]  # From the agent's left. A team is named in each of its seats.
     game: str
     options: dict[str, Any]
     seed: int
@@ -72,26 +73,43 @@ class Evaluation:
 
     @functools.cached_property
     def lineup(self) -> Lineup:
-        distinct = {identity_of(each): each for each in self.opponents}
-        given, agents = [self.agent, *distinct.values()], []
-        for number, each in enumerate(given):
-            seed = _seed_of(self.seed, self.parts[0].start, number)
-            agent = self.loaded.get(number, each, self.game, seed, self.loop_guard, self.options)
-            agents.append(agent)
-        numbers = [0] + [1 + [*distinct].index(identity_of(each)) for each in self.opponents]
-        keeps_seed = [is_loaded(each, agents[0].game) for each in given]
-        self.loaded.latest = lineup = Lineup(keeps_seed, agents, np.array(numbers))
+        player = self._loaded(0, self.agent)
+        opponents = self.opponents[player.team_size - 1 :]
+        distinct = {identity_of(each): each for each in opponents}
+        given = [self.agent, *distinct.values()]
+        agents = [player, *(self._loaded(n, each) for n, each in enumerate(distinct.values(), 1))]
+        seats = [0] * player.team_size
+        seats += [1 + [*distinct].index(identity_of(each)) for each in opponents]
+        keeps_seed = [is_loaded(each, player.game) for each in given]
+        self.loaded.latest = lineup = Lineup.of(agents, keeps_seed, seats)
         return lineup
 
-    @functools.cached_property
+    def _loaded(self, number: int, given: AgentLike) -> Agent:
+        seed = _seed_of(self.seed, self.parts[0].start, number)
+        return self.loaded.get(number, given, self.game, seed, self.loop_guard, self.options)
+
+    @property
     def aivat(self) -> Luck | None:
-        """What measures the agent's luck, if that is wanted."""
-        if not self.with_aivat:
-            return None
-        game, (_, agents, numbers) = find_game(self.game), self.lineup
+        """What measures the luck of the agent's first seat, if that is wanted."""
+        return self._lucks[0] if self.with_aivat else None
+
+    @functools.cached_property
+    def _lucks(self) -> list[Luck]:
+        """For each of the agent's seats."""
+        game, lineup = find_game(self.game), self.lineup
         if (make := support_for(game).luck) is None:
             raise InputError(f"aivat needs a model of the game, and {game.title} has none")
-        return make([agents[number] for number in numbers], game.options(**self.options))
+        orders = (np.roll(lineup.numbers, -member) for member in range(lineup.team_size))
+        options = game.options(**self.options)
+        return [make([lineup.agents[number] for number in order], options) for order in orders]
+
+    def _summed_luck(
+        self, games: Array, seats: Array, actions: Array, probabilities: Array | None
+    ) -> Array:
+        total, players = np.zeros(len(games)), len(self.lineup.numbers)
+        for member, luck in enumerate(self._lucks):
+            total += luck(games, (seats + member) % players, actions, probabilities)
+        return total
 
     def rotations(self, deals: range) -> Iterator[tuple[int, Array]]:
         """Each seat of the agent, with the deals in the order of that seat's table."""
@@ -118,19 +136,22 @@ class Evaluation:
             played, table = self._playable(order, seat, watcher)
             if table is None:
                 continue
+            table.aivat = self._summed_luck if self.with_aivat else None
+            own_seats = (seat + np.arange(lineup.team_size)) % len(lineup.numbers)
             own_returns, own_luck = np.zeros((2, len(played)))
             for rows in table.moves(watcher):
-                own_returns += table.step.rewards[:, seat]
+                own_returns += table.step.rewards[:, own_seats].sum(axis=1)
                 if self.with_aivat:
                     own_luck[rows] += table.luck[rows]
             cells = played - deals.start, seat
             returns[cells], luck[cells] = own_returns, own_luck
-            won[cells] = table.step.won.reshape(len(played), -1)[:, seat]
+            won[cells] = table.step.won.reshape(len(played), -1)[:, own_seats].any(axis=1)
             steps[cells], truncated[cells] = table.batch.steps, table.step.truncated
         watcher.part_ended()
-        about = self.game, self.options, lineup.names[0], lineup.names[1:], self.seed
+        names = lineup.names
+        about = self.game, self.options, names[0], names[lineup.team_size :], self.seed
         by_deal = np.array(deals), won, returns, steps, truncated
-        references = tuple(map(_reference_to, self.opponents))
+        references = tuple(map(_reference_to, self.opponents[lineup.team_size - 1 :]))
         measured = luck if self.with_aivat else None
         return Result(*about, *by_deal, lineup.agents[0].loop_guard, references, luck=measured)
 
@@ -200,7 +221,13 @@ def plan(
     batch = make_batch(definition.name, **own | fixed | options)
     player.check_fit(batch)
 
-    seated = for_each_seat(definition, batch.num_players - 1, opponents, "random")
+    if player.team_size >= max(batch.num_players, 2):
+        raise InputError(
+            f"{player.name} is a team of {player.team_size}, which leaves no seat for an opponent "
+            f"at a table of {batch.num_players}"
+        )
+    others = for_each_seat(definition, batch.num_players - player.team_size, opponents, "random")
+    seated = (agent,) * (player.team_size - 1) + others
     deals = range(first_deal, first_deal + math.ceil(games / batch.num_players))
     DEAL_NUMBERS.check("the last deal", deals[-1])
 
@@ -230,7 +257,8 @@ def evaluate(
     """Measure an agent on fixed deals that training never draws.
 
     In a table game, each deal is played once with the agent in every seat. A class is built once
-    for the agent, and once more if it is an opponent too.
+    for the agent, and once more if it is an opponent too. A team takes its neighbouring seats, and
+    its return is the sum of theirs.
 
     Args:
         agent: Anything that `card_agents.load` takes, or an agent that it has made.

@@ -40,7 +40,8 @@ class Result:
     """One agent's games in an evaluation, as `evaluate` returns them.
 
     Each array but `deals` has the shape [deals, seats], since every deal is played once with the
-    agent in each seat. A solitaire has one seat.
+    agent in each seat. A solitaire has one seat. For a team, the seat is that of its first member,
+    a return is the sum over its members, and a game is won if one of them has won it.
 
     Attributes:
         game: The game's name.

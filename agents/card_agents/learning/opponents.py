@@ -6,11 +6,10 @@ import numpy as np
 
 from card_agents.agent.base import Agent
 from card_agents.agent.imports import module_in
+from card_agents.agent.teams import refuse_team
 from card_agents.registry import load
 from card_agents.runs.config import Config
 from card_agents.runs.settings import SELF, Opponents
-from card_envs.adapters.seats import read_weights
-from card_envs.compiled import Array
 from card_envs.errors import InputError
 
 
@@ -33,16 +32,16 @@ def check_opponents(config: Config) -> None:
     """Refuse the opponents that cannot play, and warn of those that know other rules."""
     for name in config.opponents:
         if name != SELF:
-            load(name, config.game.name, **config.options.as_dict())
+            opponent = load(name, config.game.name, **config.options.as_dict())
+            refuse_team(opponent, "an opponent in training")
 
 
-def load_opponents(config: Config, table: Opponents, seed: int) -> tuple[list[Agent | None], Array]:
-    """An agent for each name, or None for `self`, and the probability that it gets a seat."""
+def load_opponents(config: Config, table: Opponents, seed: int) -> list[Agent | None]:
+    """An agent for each name, or None for `self`."""
     game, options = config.game.name, config.options.as_dict()
     seeds = np.random.SeedSequence(seed).generate_state(len(table.opponents)).tolist()
     with warnings.catch_warnings(action="ignore"):  # `check_opponents` has given them.
-        agents = [
+        return [
             None if name == SELF else load(name, game, own_seed, **options)
             for name, own_seed in zip(table.opponents, seeds, strict=True)
         ]
-    return agents, read_weights(table.opponent_weights or [1] * len(agents), len(agents))

@@ -94,6 +94,10 @@ class Config:
         config = cls(game=game, options=options, method=name, tables=tables, **scalars)
         if game.solitaire and set(config.opponents) - {SELF}:
             raise InputError(f"{game.title} has one player, so it takes no opponents")
+        if (team := getattr(tables.get("fast_ppo"), "team", 1)) >= max(options.players, 2):
+            raise InputError(
+                f"a team of {team} leaves no seat for an opponent at a table of {options.players}"
+            )
         return config
 
     @property

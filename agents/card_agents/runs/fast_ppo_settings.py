@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from card_agents.runs.settings import Opponents
+from card_agents.runs.settings import SELF, Opponents
+from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import Flag, Number, OneOf, Whole, option
 
@@ -17,6 +18,10 @@ class FastPPO(Opponents):
         OneOf("seat", "all_hands"),
         "With `all_hands`, a critic of its own reads the observations of all seats.",
     )
+    team: int = option(
+        1, Whole(1, 15), "The learner has this many neighbouring seats, and is paid their sum."
+    )
+    share_cards: bool = option(False, Flag(), "A team's members see each other's observations.")
     greedy: bool = option(True, Flag(), "The trained agent plays its likeliest move, not a sample.")
     batch_size: int = option(
         2048, Whole(4, 2**22), "The weights change after about this many decisions."
@@ -48,6 +53,18 @@ class FastPPO(Opponents):
     checkpoint_steps: int = option(
         2**24, Whole(1, 2**32), "The number of steps between two checkpoints."
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.share_cards and self.team == 1:
+            raise InputError("only a team can share its cards: ask for a team of 2 or more")
+        if self.team > 1 and (SELF in self.opponents or not self.opponents):
+            raise InputError(f"a team needs opponents, and {SELF!r} cannot be one of them")
+
+    @property
+    def seats_seen(self) -> int:
+        """How many seats' observations the policy reads."""
+        return self.team if self.share_cards else 1
 
 
 TUNED: dict[str, dict[str, Any]] = {

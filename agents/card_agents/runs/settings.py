@@ -6,6 +6,7 @@ from typing import Any
 
 from card_agents.agent.imports import import_name_of
 from card_envs.adapters.seats import WEIGHT, read_weights
+from card_envs.compiled import Array
 from card_envs.errors import InputError, InputTypeError
 from card_envs.options import Flag, Kind, Number, OneOf, Options, Whole, option, read_typed_value
 
@@ -79,6 +80,12 @@ class Opponents(Options):
         super().__post_init__()
         if self.opponent_weights:
             read_weights(self.opponent_weights, len(self.opponents))
+
+    @property
+    def shares(self) -> Array:
+        """The probability that each opponent gets a seat."""
+        count = len(self.opponents)
+        return read_weights(self.opponent_weights or [1] * count, count)
 
 
 @dataclass(frozen=True, kw_only=True)

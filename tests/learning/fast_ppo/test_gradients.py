@@ -96,7 +96,9 @@ def test_the_gradient_is_what_autograd_finds(name, has_memory, has_critic, is_ov
     plan = actor.architecture
     seen, all_hands = random_rows(plan.encoding, observations, inputs, random), None
     if has_critic:
-        critic = random_network(encoding_of(*LAYOUTS[name], seats=2), False, random)
+        critic = random_network(
+            encoding_of(*LAYOUTS[name], seats=2, has_moves=False), False, random
+        )
         all_hands = random_rows(critic.architecture.encoding, observations, inputs, random, 2)
     memory, rows = floats(2, plan.memory_size), range(ROOM, ROOM + STEPS + (not is_over))
     memory[:] = random.normal(0, 0.3, memory.shape)

@@ -12,11 +12,11 @@ import pytest
 import card_agents
 import card_envs
 from card_agents.learning import Run, load_config, train
-from card_agents.learning.fast_ppo.loop import LEARNER
 from card_agents.learning.fast_ppo.trainer import FastPpoTrainer
 from card_agents.networks.fast_policy.encoding import ACTION
 from card_agents.runs.checkpoint import write_checkpoint
 from card_agents.runs.fast_ppo_settings import TUNED, FastPPO
+from card_envs.adapters.seats import LEARNER
 from card_envs.errors import InputError
 from tests.learning.tiny import outcome
 

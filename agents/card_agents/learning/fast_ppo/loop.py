@@ -24,6 +24,7 @@ from card_agents.networks.fast_policy.backward import Network
 from card_agents.networks.fast_policy.encoding import ACTION, MOVES, Encoding, encode
 from card_agents.networks.fast_policy.forward import Activations, forward, of_seat
 from card_agents.networks.fast_policy.layers import copy
+from card_envs.adapters.seats import LEARNER
 from card_envs.cards import holds, only, without_first
 from card_envs.compiled import Array, namespace, rule
 from card_envs.compiled.chance import below, branch, fraction
@@ -35,7 +36,7 @@ from card_envs.engine.slots import next_key
 from card_envs.engine.threads import open_gate
 from card_envs.games import Game
 
-LEARNER = NO_ACTION = -1
+NO_ACTION = -1
 LONGEST_GAME = 100_000  # Steps, for a game with no limit of its own.
 # Branches of a game's key that neither the game nor the engine uses.
 _CHOICES, _SEATING, _MAGNET = -7, -8, -9
@@ -52,6 +53,8 @@ class Tables(NamedTuple):
     histories: Array
     blank: Array
     seating: Array  # [tables, seats]: the number of an opponent, or `LEARNER`.
+    team: int  # The learner has at least so many neighbouring seats,
+    first_seats: Array  # which start here at each table.
     opponents: Array  # What can be drawn for a seat,
     shares: Array  # and the running sum of the probabilities of that.
     replies: Array  # The action of the opponent who is to act, or `NO_ACTION` until it is known.
@@ -69,21 +72,23 @@ class Views(NamedTuple):
 class Workspace(NamedTuple):
     """Where one thread writes what it reads from a game."""
 
-    inputs: Array  # [seats, inputs], from the seat to act on.
+    inputs: Array  # [seats, inputs]: the seat to act, the rest of its team, and the others.
     all_inputs: Array  # The same as one row.
     rewards: Array
 
 
 @rule
 def _seat_players(tables: Tables, table: int, key: int) -> None:
-    """The learner has one seat for sure, and each other seat is drawn."""
+    """The learner has its team's seats for sure, and each other seat is drawn."""
     seating = tables.seating[table]
     for seat in range(len(seating)):
         mark, drawn = fraction(branch(key, seat)), 0
         while drawn < len(tables.shares) - 1 and mark >= tables.shares[drawn]:
             drawn += 1
         seating[seat] = tables.opponents[drawn]
-    seating[below(key, len(seating))] = LEARNER
+    tables.first_seats[table] = below(key, len(seating))
+    for member in range(tables.team):
+        seating[(tables.first_seats[table] + member) % len(seating)] = LEARNER
 
 
 @rule
@@ -114,16 +119,25 @@ def _act(
 
 
 @rule
-def _pay(kept: Trajectories, table: int, rewards: Array, is_zero_sum: bool) -> None:
-    """A reward goes to its seat's latest decision."""
-    mean = 0.0
+def _pay(kept: Trajectories, tables: Tables, table: int, rewards: Array, is_zero_sum: bool) -> None:
+    """A reward goes to its seat's latest decision. In a team, each member gets the sum."""
+    mean, summed = 0.0, 0.0
     for seat in range(len(rewards) * is_zero_sum):
         mean += rewards[seat] / len(rewards)
+    for seat in range(len(rewards) * (tables.team > 1)):
+        summed += (rewards[seat] - mean) * (tables.seating[table, seat] == LEARNER)
     for seat in range(len(rewards)):
         number = table * len(rewards) + seat
         if kept.lengths[number]:
             latest = kept.decisions[number * kept.room + kept.lengths[number] - 1]
-            latest.reward += rewards[seat] - mean
+            latest.reward += summed if tables.team > 1 else rewards[seat] - mean
+
+
+@rule
+def _member_at(tables: Tables, table: int, seat: int) -> int:
+    if tables.team == 1:
+        return 0
+    return int((seat - tables.first_seats[table]) % tables.seating.shape[1])
 
 
 @rule
@@ -139,15 +153,24 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
 
     @rule
     def look(
-        game: Any, legal: Array, views: Views, kept: Trajectories, work: Workspace, row: int
+        game: Any,
+        legal: Array,
+        views: Views,
+        kept: Trajectories,
+        work: Workspace,
+        row: int,
+        member: int,
+        team: int,
     ) -> None:
-        """Encode what the seat to act sees. Only a critic of its own gets the other seats' view."""
+        """Encode what the seat to act sees. The policy's encoding says if it reads other seats."""
         encoding, made = views.encoding, kept.decisions[row]
-        for places in range(len(work.inputs) - 1, -1, -1):
-            seat, inputs = (to_act(game) + places) % len(work.rewards), work.inputs[places]
+        for index in range(len(work.inputs) - 1, -1, -1):
+            places = ((member + index) % team if index < team else index) - member
+            seat, inputs = (to_act(game) + places) % len(work.rewards), work.inputs[index]
             sim.observe(game, seat, inputs[: encoding.observation_size])
             made.scale = write(inputs, inputs[encoding.declared_at :], views.constants)
-        encode(encoding, work.inputs[0], legal, kept.seen, row)
+        work.all_inputs[encoding.observation_size] = member
+        encode(encoding, work.all_inputs, legal, kept.seen, row)
         if len(kept.all_hands.counts):
             encode(views.all_hands, work.all_inputs, legal, kept.all_hands, row)
 
@@ -199,7 +222,8 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
                 else:
                     number = table * len(seating) + seat
                     length = kept.lengths[number]
-                    parts.look(game, slot.legal, views, kept, work, number * kept.room + length)
+                    row, member = number * kept.room + length, _member_at(tables, table, seat)
+                    parts.look(game, slot.legal, views, kept, work, row, member, tables.team)
                     fresh |= int(length == 0) << seat
                     if length == kept.room - 1:  # It is full, so the move waits for the next pass.
                         due = only(seat)
@@ -212,7 +236,7 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
                 if not due:
                     tally[STEPS] += seating[seat] == LEARNER
                     sim.step(game, action, history, work.rewards)
-                    _pay(kept, table, work.rewards, views.is_zero_sum)
+                    _pay(kept, tables, table, work.rewards, views.is_zero_sum)
                     ending = sim.legal_actions(game, history, slot.legal)
                     slot.ending = ending if game.steps < LONGEST_GAME else TRUNCATED
                 is_over = slot.ending != LIVE

@@ -48,7 +48,7 @@ def new_trajectories(
 
 
 def new_thread(
-    actor: Optimizer, critic: Optimizer, tallies: Array, players: int, room: int
+    actor: Optimizer, critic: Optimizer, tallies: Array, players: int, seats_seen: int, room: int
 ) -> tuple[Learner, Workspace]:
     learner = Learner(
         actor.network,
@@ -62,5 +62,4 @@ def new_thread(
         tallies,
     )
     inputs, rewards = critic.architecture.encoding.blank.copy(), np.zeros(players + _APART)
-    seats_seen = 1 if critic is actor else players
     return learner, Workspace(inputs.reshape(seats_seen, -1), inputs, rewards[:players])

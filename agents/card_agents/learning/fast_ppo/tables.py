@@ -1,14 +1,16 @@
 """The games of a run of `fast_ppo`, and the opponents who take turns in them."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from card_agents.agent.base import ask
-from card_agents.learning.fast_ppo.loop import LEARNER, NO_ACTION, Tables
+from card_agents.agent.base import Agent, ask
+from card_agents.learning.fast_ppo.loop import NO_ACTION, Tables
 from card_agents.learning.opponents import load_opponents
 from card_agents.runs.config import Config
 from card_envs import make_batch
+from card_envs.adapters.seats import LEARNER
 from card_envs.engine.sim import LIVE, TERMINATED
 
 _LONGEST_HISTORY = 10_000  # Positions since the last move that cannot be undone.
@@ -17,9 +19,10 @@ _LONGEST_HISTORY = 10_000  # Positions since the last move that cannot be undone
 class TrainingTables:
     """The compiled loop steps the games of a batch, in which any agent can then be asked."""
 
-    def __init__(self, config: Config, shards: int) -> None:
+    def __init__(self, config: Config, shards: int, given: Sequence[Agent] | None) -> None:
         game, options, settings = config.game, config.options, config.tables["fast_ppo"]
-        agents, shares = load_opponents(config, settings, config.seed)
+        agents = given or load_opponents(config, settings, config.seed)
+        shares = settings.shares
         self._agents = {number: agent for number, agent in enumerate(agents) if agent is not None}
         # Opponents are asked in many games at once. Without them, a shard needs only one.
         self.count = shards * (math.ceil(settings.num_envs / shards) if self._agents else 1)
@@ -33,6 +36,8 @@ class TrainingTables:
             *self._batch.lend(positions),
             blank,
             np.zeros((self.count, options.players), np.int64),
+            settings.team,
+            np.zeros(self.count, np.int64),
             np.array(opponents or [LEARNER]),
             np.cumsum(shares[drawn]),
             np.full(self.count, NO_ACTION),

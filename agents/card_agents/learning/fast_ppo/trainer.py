@@ -5,9 +5,11 @@ a checkpoint needs neither a position nor a generator's state.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from card_agents.agent.base import Agent
 from card_agents.games import support_for
 from card_agents.learning.fast_ppo import loss as tallied
 from card_agents.learning.fast_ppo.loop import Views, loop_for
@@ -33,7 +35,8 @@ _SMALL_ERROR = 0.2  # Of a logit, where the advantages have the size 1.
 class FastPpoTrainer:
     if_diverged = "lower learning_rate, and see that the game's score is a number"
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, opponents: Sequence[Agent] | None = None) -> None:
+        """`opponents` play in place of those that the config names."""
         self.config = config
         self.settings: FastPPO = config.tables["fast_ppo"]
         self.checkpoint_steps = self.settings.checkpoint_steps
@@ -41,12 +44,12 @@ class FastPpoTrainer:
         shards = max(threads, _FEWEST_SHARDS)
         self._inputs = inputs = support_for(config.game).inputs(config.options)
         inputs.prepare(None)
-        self.tables = TrainingTables(config, shards)
+        self.tables = TrainingTables(config, shards, opponents)
         seats, room = self.tables.count * players, self.settings.n_steps + 1
 
         networks = {"policy": architecture_of(config, inputs)}
         if self.settings.critic == "all_hands" and players > 1:
-            networks["critic"] = architecture_of(config, inputs, players)
+            networks["critic"] = architecture_of(config, inputs, is_critic=True)
         check_size([*networks.values()], seats * room, shards)
         random = np.random.default_rng(config.seed)
         self._optimizers = {
@@ -62,8 +65,9 @@ class FastPpoTrainer:
         self.trajectories = new_trajectories(actor.architecture, critic.architecture, seats, room)
         self._shared = self.tables.arrays, views, self.trajectories
         self._tallies = new_tallies(shards)
+        sizes = players, self.settings.seats_seen if critic is actor else players, room
         self._threads = {  # By their first shard.
-            shards * each // threads: new_thread(actor, critic, self._tallies, players, room)
+            shards * each // threads: new_thread(actor, critic, self._tallies, *sizes)
             for each in range(threads)
         }
 

@@ -142,7 +142,7 @@ class PpoTrainer:
         copies: list[Agent | None] = [
             ActorAgent(game, options, next(seeds), frozen, greedy=False) for frozen in self.pool
         ]
-        named, weights = load_opponents(self.config, self_play, self.config.seed)
+        named, weights = load_opponents(self.config, self_play, self.config.seed), self_play.shares
         for agent in filter(None, named):
             agent.reseed(next(seeds))
         # None is random play, which is how the learner plays before its first update.

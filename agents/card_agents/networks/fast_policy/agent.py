@@ -31,12 +31,13 @@ from card_envs.errors import InputError
 from card_envs.options import Options
 
 
-def architecture_of(config: Config, inputs: Inputs, seats: int = 1) -> Architecture:
-    """The policy's or, with all `seats`, that of the critic which sees every hand."""
+def architecture_of(config: Config, inputs: Inputs, is_critic: bool = False) -> Architecture:
+    """The policy's, or that of the critic which sees every hand."""
     game, options, settings = config.game, config.options, config.tables["fast_ppo"]
     layouts = game.observation_layout(options), game.action_layout(options)
-    encoding = encoding_of(*layouts, inputs, seats)
-    return Architecture(encoding, settings.width, settings.memory and seats == 1)
+    seats = options.players if is_critic else settings.seats_seen
+    encoding = encoding_of(*layouts, inputs, seats, settings.team, has_moves=not is_critic)
+    return Architecture(encoding, settings.width, settings.memory and not is_critic)
 
 
 @functools.cache
@@ -90,7 +91,9 @@ class FastPolicyAgent(Agent):
         self._make_inputs = functools.partial(inputs_for, config.options)
         self._architecture = architecture_of(config, self._inputs)
         self._weights = self._architecture.read(checkpoint, "policy")
-        self._greedy = config.tables["fast_ppo"].greedy
+        settings = config.tables["fast_ppo"]
+        self._greedy = settings.greedy
+        self.team_size, self.shares_cards = settings.team, settings.share_cards
         self._memories = np.zeros((0, self._architecture.memory_size), np.float32)
 
     def play(self, turn: Turn) -> Array:
@@ -124,9 +127,14 @@ class FastPolicyAgent(Agent):
                 f"expected observations and masks of the shapes {expected}, not {shapes}"
             )
         inputs, memories = np.tile(encoding.blank, (rows, 1)), self._memories_in(turn)
-        inputs[:, :size] = turn.observations
-        self._inputs.prepare(inputs)
-        _writer_for(self._inputs.write)(inputs, encoding.declared_at, self._inputs.constants)
+        seats = self.team_size if self.shares_cards else 1
+        by_seat = inputs.reshape(rows, seats, len(encoding.blank) // seats)
+        by_seat[:, 0, :size], by_seat[:, 0, size] = turn.observations, turn.member
+        if self.shares_cards:
+            by_seat[:, 1:, :size] = turn.partners
+        views = by_seat.reshape(-1, by_seat.shape[2])
+        self._inputs.prepare(views)
+        _writer_for(self._inputs.write)(views, encoding.declared_at, self._inputs.constants)
         policy = np.zeros(masks.shape)
         _policies(self._network, inputs, masks, memories, policy)
         if not np.isfinite(policy).all():  # Finite weights can be so large that they overflow.

@@ -11,7 +11,7 @@ from card_agents.networks.value.graph import BY_COLOUR, BY_COLOUR_LINKS
 from card_envs.compiled import Array
 from card_envs.compiled.primitives import LANES
 from card_envs.games.contract import ACTION_KINDS
-from card_envs.layout import Layout, Link, Part
+from card_envs.layout import ONE, Layout, Link, Part
 
 RANKS = 13
 _MOST_PACKED = 127  # Values of one code.
@@ -105,8 +105,15 @@ def _code_tables(codes: list[list[_Source]]) -> tuple[Array, Array, Array]:
     )
 
 
-def encoding_of(observations: Layout, actions: Layout, inputs: Inputs, seats: int = 1) -> Encoding:
-    """With several `seats`, a row has the inputs of each, and is for a critic that has no moves."""
+def encoding_of(
+    observations: Layout,
+    actions: Layout,
+    inputs: Inputs,
+    seats: int = 1,
+    team: int = 1,
+    has_moves: bool = True,
+) -> Encoding:
+    """A row has the inputs of so many `seats`, from the one to act. A critic has no moves."""
     declared_at = observations.size + LANES
     declared = _placed(inputs.layout, declared_at)
     kinds = next((each for each in declared if each.part.name == ACTION_KINDS), None)
@@ -123,12 +130,15 @@ def encoding_of(observations: Layout, actions: Layout, inputs: Inputs, seats: in
             if items and part.shape[-1:] == (items,):
                 group, length = for_moves if part.name in inputs.for_moves else by_item, items
             places = range(start, start + math.prod(part.shape), length)
-            group += [_Source(seat * len(blank) + place, part) for place in places]
+            if group is not for_moves or seat == 0:
+                group += [_Source(seat * len(blank) + place, part) for place in places]
+    if team > 1:  # The first spare value after the observation says which member is to act.
+        plain.append(_Source(observations.size, Part("member", ONE, "", team - 1)))
     links_last = sorted([*by_item, rank], key=lambda source: isinstance(source.part, Link))
     pooled = _packed(links_last) if items else []
 
     by_action = _actions_of(actions, 0 if kinds else items)
-    if seats > 1:
+    if not has_moves:
         for_moves, by_action = [], by_action[:0]
     return Encoding(
         observations.size,

@@ -60,6 +60,8 @@ class Aivat:
         require_model(options)
         options = replace(options, observation="features")
         self._model = model = Model(options)
+        # A player who sees its partner's new cards knows a part of the stock when it discards.
+        self._values_draws = not any(agent.shares_cards for agent in agents)
         pots = np.unique(self._numbers(model.players * _POTS))
         self._pots, self._last = model.pots[pots], np.full(len(pots), options.max_hands == 1)
 
@@ -118,6 +120,8 @@ class Aivat:
             about = movers, MOVE_OF[actions[rows]], by_move[rows]
             luck[rows] += self._of_moves(_chosen(cases, rows), *about)
         luck *= scales
+        if not self._values_draws:
+            return luck
 
         is_last_draw = (games["phase"] == DRAW) & (np.bitwise_count(games["waiting"]) == 1)
         rows = np.flatnonzero(is_last_draw & (games["in_hand"] >> seats & 1 == 1))
