@@ -1,6 +1,7 @@
 """Games from other packages."""
 
 import contextlib
+import functools
 import re
 import warnings
 from collections.abc import Iterator, Mapping
@@ -16,7 +17,7 @@ from card_envs.engine import world_checks
 from card_envs.engine.actions import MOST_ACTIONS
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import GAMES, Game, contract_checks, plain
-from card_envs.games.contract import Parts
+from card_envs.games.contract import Facts, Parts
 from card_envs.games.contract_checks import (
     NOTATION,
     RULES,
@@ -26,6 +27,7 @@ from card_envs.games.contract_checks import (
     checked_layout,
 )
 from card_envs.games.declaration import check_declaration, declaration_of, look_at_declaration
+from card_envs.games.declared_facts import check_fact_functions, facts_of
 from card_envs.options import Options
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
@@ -75,7 +77,13 @@ def register_game(
             _check(rules, view, notation, scene, solitaire)
             parts = _parts_of(game, rules, view, notation, scene)
 
+        @functools.lru_cache(maxsize=16)
+        def facts(options: Options) -> Facts:
+            with _naming(name):
+                return Facts() if solitaire else facts_of(rules, options)
+
         def try_out(options: Options) -> None:
+            facts(options)
             with _naming(name):
                 contract_checks.try_out(
                     parts, options, lambda at: look_at_declaration(at, parts, options)
@@ -90,7 +98,9 @@ def register_game(
             "score": plain.finite(name, rules.score),
         }
         compiled = namespace(f"rules_of_{name}", **vars(parts.rules) | wrapped)
-        return parts._replace(rules=compiled, try_out=try_out, check_worlds=check_worlds)
+        return parts._replace(
+            rules=compiled, facts=facts, try_out=try_out, check_worlds=check_worlds
+        )
 
     # A module that is still being imported may lack parts that it will have.
     if not any(map(_is_being_imported, (rules, view, notation, scene))):
@@ -154,6 +164,8 @@ def _check(rules: Any, view: Any, notation: Any, scene: Any, solitaire: bool) ->
     if _given(view, WHOLE_TABLE):
         contract_checks.check_functions("view", view, WHOLE_TABLE, compiled=True)
     check_declaration(rules, view, solitaire)
+    if not solitaire:
+        check_fact_functions(rules)
     contract_checks.check_functions(
         "notation", notation, _given(notation, NOTATION), compiled=False
     )

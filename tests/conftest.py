@@ -1,4 +1,5 @@
 import gc
+import importlib
 import os
 import tempfile
 from pathlib import Path
@@ -13,12 +14,37 @@ _CACHE = tempfile.TemporaryDirectory()
 os.environ["CARD_ENVS_CACHE"] = _CACHE.name
 
 
+KUHN = Path(__file__).parents[1] / "docs" / "examples" / "kuhn"
+_PUT_ASIDE = {}
+
+
 def pytest_configure():
     """The suite is about our own games, whatever others are installed."""
     from card_envs.games import GAMES, OUR_GAMES
 
     for name in set(GAMES) - {game.name for game in OUR_GAMES}:
-        del GAMES[name]
+        _PUT_ASIDE[name] = GAMES.pop(name)
+
+
+@pytest.fixture(scope="session")
+def kuhn():
+    """The name of the example package's Kuhn poker. Only the tests that ask for it see the game."""
+    from card_envs.games import GAMES
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(KUHN)
+        importlib.import_module("kuhn")
+    _PUT_ASIDE["kuhn"] = GAMES.get("kuhn") or _PUT_ASIDE["kuhn"]
+    return "kuhn"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    from card_envs.games import GAMES
+
+    GAMES.pop("kuhn", None)
+    if "kuhn" in _PUT_ASIDE and "kuhn" in item.fixturenames:
+        GAMES["kuhn"] = _PUT_ASIDE["kuhn"]
 
 
 DATA = Path(__file__).parents[2] / "shared" / "data"

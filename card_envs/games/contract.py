@@ -69,6 +69,15 @@ class Limits(NamedTuple):
     chips: float  # What a seat can win or lose.
 
 
+class Facts(NamedTuple):
+    """What is known about all games at a table. A game declares each by a function of its name."""
+
+    is_zero_sum: bool = False
+    return_bounds: tuple[float, float] | None = None
+    longest_game: int | None = None
+    all_deals: Array | None = None  # A deck in each row. They are equally likely.
+
+
 class Notation(Protocol):
     """One of ours may add `set_by_options(deal, first)`: the keys in which a deal may differ from
     the first position because it is the first under other options.
@@ -163,4 +172,5 @@ class Parts(NamedTuple):
     history: History | None = None
     # Lays a solitaire's position out in a blank record, or raises if no game could be in it.
     read_position: Callable[[Any, Mapping[str, Any], Any], None] | None = None
-    limits: Callable[[Any], Limits] | None = None  # At a table.
+    limits: Callable[[Any], Limits] | None = None  # At one of our tables, which are zero-sum.
+    facts: Callable[[Any], Facts] | None = None  # At a table from another package.

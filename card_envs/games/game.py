@@ -10,7 +10,7 @@ import numpy as np
 from card_envs.compiled import Array
 from card_envs.compiled.records import converted
 from card_envs.errors import InputError
-from card_envs.games.contract import Notation, Parts, Picture, Rules, View, WholeTable
+from card_envs.games.contract import Facts, Notation, Parts, Picture, Rules, View, WholeTable
 from card_envs.games.observation_sizes import note_size, option_bits
 from card_envs.layout import Layout
 from card_envs.options import Options, unknown
@@ -86,6 +86,16 @@ class Game:
 
     def action_layout(self, options: Options) -> Layout:
         return self.rules.action_layout(options)
+
+    def facts(self, options: Options) -> Facts:
+        if self.parts.limits:
+            moves, chips = self.parts.limits(options)
+            return Facts(True, (-float(chips), float(chips)), moves)
+        return self.parts.facts(options) if self.parts.facts else Facts()
+
+    def is_zero_sum(self, options: Options) -> bool:
+        """Whether the seats' returns are known to add up to 0 in every game."""
+        return self.facts(options).is_zero_sum
 
     def blank(self, options: Options) -> Array:
         """An array of one record that holds these options and no cards."""

@@ -106,30 +106,30 @@ def resample_hidden(game, seat, key):
 
 
 @pytest.fixture(scope="module")
-def kuhn():
-    card_envs.register_game("kuhn", "kuhn/Kuhn-v0", sys.modules[__name__], solitaire=False)
-    yield "kuhn"
-    del GAMES["kuhn"]
+def game():
+    card_envs.register_game("small", "small/Small-v0", sys.modules[__name__], solitaire=False)
+    yield "small"
+    del GAMES["small"]
 
 
 @pytest.mark.parametrize("suits", [1, 2])
-def test_a_sound_game_passes_and_gets_its_worlds(kuhn, suits):
-    check_game(kuhn, suits=suits)
-    batch = card_envs.make_batch(kuhn, 200, seed=0, suits=suits)
+def test_a_sound_game_passes_and_gets_its_worlds(game, suits):
+    check_game(game, suits=suits)
+    batch = card_envs.make_batch(game, 200, seed=0, suits=suits)
     seen = batch.reset().observation
     assert np.array_equal(batch.resample_hidden(0, 0).observation, seen)
 
 
 @pytest.mark.parametrize("suits", [1, 2])
-def test_a_seat_that_could_peek_gets_no_search(kuhn, suits):
+def test_a_seat_that_could_peek_gets_no_search(game, suits):
     with pytest.raises(card_envs.InputError, match="leaves a hidden card in place"):
-        card_agents.evaluate("search", kuhn, 2, suits=suits, fault=SEAT_1_PEEKS)
+        card_agents.evaluate("search", game, 2, suits=suits, fault=SEAT_1_PEEKS)
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [(DEALS_A_CARD_TWICE, "fairly"), (THE_LOSER_WINS, "the seats with the lower score")],
 )
-def test_check_game_names_a_fault(kuhn, fault, cause):
+def test_check_game_names_a_fault(game, fault, cause):
     with pytest.raises(AssertionError, match=cause):
-        check_game(kuhn, fault=fault)
+        check_game(game, fault=fault)

@@ -14,12 +14,12 @@ from card_envs.compiled import Array
 from card_envs.engine.batch import Snapshot
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
-from card_envs.games.contract import Limits
 from card_envs.options import Options, Whole
 
 # A game begins with a chance node for each byte of its seed, which decides all its shuffles.
 _SEED_BYTES, _BYTES = 4, 256
-_UNBOUNDED = Limits(10**6, 1e18)
+# OpenSpiel needs these figures, also of a game that declares none.
+_ANY_RETURN, _ANY_LENGTH = (-1e18, 1e18), 10**6
 _LONGEST = 2**31 - 1 - _SEED_BYTES  # OpenSpiel counts moves in 32 bits.
 
 
@@ -47,7 +47,7 @@ def _type_of(game: Game, options: Options) -> Any:
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
         information=kinds.Information.IMPERFECT_INFORMATION,
-        utility=kinds.Utility.ZERO_SUM if game.parts.limits else kinds.Utility.GENERAL_SUM,
+        utility=kinds.Utility.ZERO_SUM if game.is_zero_sum(options) else kinds.Utility.GENERAL_SUM,
         reward_model=kinds.RewardModel.REWARDS if game.solitaire else kinds.RewardModel.TERMINAL,
         max_num_players=options.players,
         min_num_players=options.players,
@@ -60,16 +60,17 @@ def _type_of(game: Game, options: Options) -> Any:
 
 
 def _info_of(game: Game, options: Options) -> Any:
-    limits = game.parts.limits(options) if game.parts.limits else _UNBOUNDED
-    is_our_solitaire = game.parts.read_position is not None  # Its returns lie from 0 to 1.
+    facts, is_our_solitaire = game.facts(options), game.parts.read_position is not None
+    low, high = (0.0, 1.0) if is_our_solitaire else facts.return_bounds or _ANY_RETURN
+    length = int(game.blank(options)["max_steps"][0]) or facts.longest_game or _ANY_LENGTH
     return pyspiel.GameInfo(
         num_distinct_actions=game.action_layout(options).size,
         max_chance_outcomes=_BYTES,
         num_players=options.players,
-        min_utility=0.0 if is_our_solitaire else -float(limits.chips),
-        max_utility=1.0 if is_our_solitaire else float(limits.chips),
-        utility_sum=0.0 if game.parts.limits else None,
-        max_game_length=min(int(game.blank(options)["max_steps"][0]) or limits.moves, _LONGEST),
+        min_utility=low,
+        max_utility=high,
+        utility_sum=0.0 if facts.is_zero_sum else None,
+        max_game_length=min(length, _LONGEST),
     )
 
 
