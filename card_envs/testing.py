@@ -9,17 +9,20 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine.batch import Batch, Step, make_batch
+from card_envs.engine.listed_deals import check_deals, distinct_deals
 from card_envs.engine.single import BatchOfOne
+from card_envs.engine.tree import NoTreeError, tree_of
 from card_envs.engine.world_checks import check_worlds, have_other_odds
 from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
 from card_envs.games.contract import Declaration
 from card_envs.games.declaration import look_at_declaration
+from card_envs.games.declared_facts import MOST_DEALS
 from card_envs.render import draw
 
 __all__ = ["check_game"]
 
-_LONGEST_GAME = 100_000
+_LONGEST_GAME, _GAMES_FOR_FACTS = 100_000, 2048
 Maker = Callable[..., Batch]
 
 
@@ -27,8 +30,8 @@ def check_game(name: str, **options: Any) -> None:
     """Test that a game has the properties that every game must have.
 
     It plays random games, and checks that they end, that observations stay within their bounds,
-    that no hidden card leaks, and that single, batched, threaded and pickled play agree. If all
-    is well, it prints nothing and returns None.
+    that no hidden card leaks, that what the game declares is true, and that single, batched,
+    threaded and pickled play agree. If all is well, it prints nothing and returns None.
 
     Args:
         name: A game's name, to check the game under each of its ids. Or an id, to check only that.
@@ -237,6 +240,39 @@ def _the_declaration_is_sound_and_honest(make: Maker) -> None:
             _require(moves == moves_in_world, "macro_moves depends on a hidden card")
 
 
+def _the_declared_facts_hold(make: Maker) -> None:
+    """In random games, and in every game if the tree is small enough to walk."""
+    batch = make(_GAMES_FOR_FACTS, seed=7, autoreset=False)
+    facts = batch.game.facts(batch.options)
+    if not any(fact is not None and fact is not False for fact in facts):
+        return
+    if facts.all_deals is not None and len(facts.all_deals) <= MOST_DEALS:
+        check_deals(batch, distinct_deals(batch, facts.all_deals))
+    try:
+        tree = tree_of(batch.game, batch.options)
+        returns, longest = tree.returns[tree.is_end], len(tree.levels) - 1
+    except NoTreeError:
+        batch.reset()
+        returns = np.zeros((batch.num_envs, batch.num_players))
+        while not batch.finished.all():
+            returns += batch.step(batch.sample_actions()).rewards
+        longest = batch.steps.max()
+
+    rounding = 1e-6 * max(np.abs(returns).max(), 1)
+    if facts.is_zero_sum:
+        total = max(returns.sum(axis=1), key=abs)
+        fault = f"is_zero_sum gives True, but the returns of a game add up to {total:g}"
+        _require(abs(total) <= rounding, fault)
+    if facts.return_bounds:
+        low, high = facts.return_bounds
+        for found in returns.min(), returns.max():
+            fault = f"return_bounds gives {low:g} to {high:g}, but a seat's return is {found:g}"
+            _require(low - rounding <= found <= high + rounding, fault)
+    if facts.longest_game:
+        fault = f"longest_game gives {facts.longest_game:,}, but a game has {longest:,} moves"
+        _require(longest <= facts.longest_game, fault)
+
+
 _CHECKS = (
     _games_are_sound,
     _winners_are_seats_as_bits,
@@ -244,5 +280,6 @@ _CHECKS = (
     _nothing_else_shows_a_hidden_card,
     _worlds_have_the_odds_of_a_deal,
     _the_declaration_is_sound_and_honest,
+    _the_declared_facts_hold,
     _every_way_to_play_agrees,
 )

@@ -243,6 +243,14 @@ class Batch:
         return step
 
     @locked
+    def deal_decks(self, decks: Array, dealers: Array | int) -> Step:
+        """Start each game from a deck that is known to be whole. It may be over at once."""
+        rows = np.zeros((self.num_envs, slots.GIVEN_SIZE), np.int64)
+        rows[:, :52], rows[:, slots.DEALER] = decks, dealers
+        self._dealt = True
+        return self._run(loops.DEAL, self._everyone, self._no_actions, Starts(rows, self._blank))
+
+    @locked
     def set_starts(self, starts: Any) -> None:
         """Make every later game draw its start at random from a pool.
 

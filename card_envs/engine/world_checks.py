@@ -13,9 +13,7 @@ import numpy as np
 from card_envs.compiled import Array
 from card_envs.engine import loops
 from card_envs.engine.batch import Batch
-from card_envs.engine.slots import DEALER, GIVEN_SIZE
 from card_envs.engine.snapshot import Snapshot
-from card_envs.engine.starts import Starts
 from card_envs.games import Game
 from card_envs.games.contract_checks import ContractError
 from card_envs.options import Options
@@ -44,14 +42,13 @@ class _Twins:
 
     def __init__(self, game: Game, options: Options) -> None:
         random, rows = np.random.default_rng(0), np.arange(_GAMES)
-        starts = np.zeros((_GAMES, GIVEN_SIZE), np.int64)
-        starts[:, :52] = random.permuted(np.tile(np.arange(52), (_GAMES, 1)), axis=1)
-        starts[:, DEALER], self.seats = random.integers(options.players, size=(2, _GAMES))
+        decks = random.permuted(np.tile(np.arange(52), (_GAMES, 1)), axis=1)
+        dealers, self.seats = random.integers(options.players, size=(2, _GAMES))
         one, other = rows % 52, (rows + random.integers(1, 52, _GAMES)) % 52
-        twins = starts.copy()
-        twins[rows, one], twins[rows, other] = starts[rows, other], starts[rows, one]
-        twins[_SWAPPED:, :52] = random.permuted(twins[_SWAPPED:, :52], axis=1)
-        self.real, self.twin = (_dealt(game, options, each) for each in (starts, twins))
+        twins = decks.copy()
+        twins[rows, one], twins[rows, other] = decks[rows, other], decks[rows, one]
+        twins[_SWAPPED:] = random.permuted(twins[_SWAPPED:], axis=1)
+        self.real, self.twin = (_dealt(game, options, each, dealers) for each in (decks, twins))
         self.look_alike = np.ones(_GAMES, bool)
         self._moves: list[Array] = []
         self._records: list[tuple[Array, Array]] = []
@@ -190,10 +187,9 @@ def _new_batch(game: Game, options: Options, size: int) -> Batch:
     return Batch(game.name, size, seed=0, autoreset=False, copy=True, **options.as_dict())
 
 
-def _dealt(game: Game, options: Options, starts: Array) -> Batch:
-    batch = _new_batch(game, options, len(starts))
-    batch.reset()
-    batch._run(loops.DEAL, batch._everyone, batch._no_actions, Starts(starts, batch._blank))
+def _dealt(game: Game, options: Options, decks: Array, dealers: Array) -> Batch:
+    batch = _new_batch(game, options, len(decks))
+    batch.deal_decks(decks, dealers)
     return batch
 
 

@@ -6,14 +6,17 @@
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from card_envs.compiled import Array
+from card_envs.compiled.digest import _Walk
 from card_envs.games.contract import Facts
 from card_envs.games.contract_checks import ContractError, check_functions, running
+from card_envs.games.game import Game
 from card_envs.options import Options
 
 MOST_DEALS = 20_000
@@ -33,6 +36,30 @@ def facts_of(rules: Any, options: Options) -> Facts:
             if hasattr(rules, name) and (value := getattr(rules, name)(options)) is not None:
                 found[name] = read(value)
     return Facts(**found)
+
+
+class _NamesUsed(_Walk):
+    """Notes each name and each string in a function, and in all that the function calls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: set[str] = set()
+
+    def visit(self, value: Any, names: tuple[str, ...]) -> None:
+        if isinstance(value, str):
+            self.names.add(value)
+        super().visit(value, names)
+
+    def _read(self, code: CodeType) -> Iterator[str]:
+        self.names.update(code.co_names)
+        return super()._read(code)
+
+
+def draws_beyond_its_deck(game: Game) -> bool:
+    """Whether the rules can use chance. To try some keys instead could miss a rare draw."""
+    rules, walk = game.rules, _NamesUsed()
+    walk.visit((rules.deal, rules.legal_moves, rules.play, rules.score, game.view.observe), ())
+    return bool(walk.names & {"key", "random"})
 
 
 def _read_zero_sum(value: Any) -> bool:
@@ -69,7 +96,7 @@ def _read_deals(value: Any) -> Array:
 
 
 def _deck_of(deal: Any) -> list[int]:
-    top = list(itertools.islice(deal, 53)) if isinstance(deal, Iterable) else [None]
+    top: list[Any] = list(itertools.islice(deal, 53)) if isinstance(deal, Iterable) else [None]
     are_cards = all(isinstance(card, int | np.integer) and 0 <= card < 52 for card in top)
     if not are_cards or len(used := set(top)) < len(top):
         raise ContractError(
