@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import card_agents
+from card_agents.jobs.packed_runs import PackedRuns
 from card_agents.learning import Run, train
 from card_agents.runs.checkpoint import read_checkpoint
 from card_agents.runs.seeds import seeds_by_config
 from card_agents.runs.series import MOST_KEPT, thinned
-from card_agents.sweeps.jobs import PackedRuns
 from card_envs.errors import InputError
 from tests.learning.test_run_loop import die
 from tests.learning.tiny import ROLLOUT, contents, outcome, tiny, tiny_td

@@ -9,12 +9,12 @@ import pytest
 import card_agents
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.jobs import storage
+from card_agents.jobs.evaluation_job import EvaluationJob
 from card_agents.learning import load_config, train
 from card_agents.runs.run import Run
 from card_agents.stats.intervals import over_seeds, share_interval
 from card_agents.stored.sweeps import split_of_version_1
 from card_agents.sweeps import grid
-from card_agents.sweeps.jobs import EvaluationJob
 from tests.learning.tiny import outcome
 from tests.sweeps.helpers import tiny_config
 

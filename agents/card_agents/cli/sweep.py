@@ -23,13 +23,13 @@ from card_agents.evaluation import report
 from card_agents.evaluation.protocol import TUNING_DEALS, plan
 from card_agents.evaluation.result import Result
 from card_agents.files.tables import TextTable
+from card_agents.jobs.evaluation_job import EvaluationJob
 from card_agents.jobs.running import Place, complete
 from card_agents.jobs.storage import claimed, is_finished
 from card_agents.jobs.user_code import UserCode
 from card_agents.learning import load_config
 from card_agents.learning.training import trainer_for
 from card_agents.sweeps.grid import MOST_RUNS, expand, read_grid
-from card_agents.sweeps.jobs import EvaluationJob
 from card_envs.errors import InputError
 
 SweepReport = tuple[dict[str, Any], list[TextTable]]

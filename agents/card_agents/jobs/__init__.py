@@ -1,1 +1,1 @@
-"""Running resumable jobs, in this process or on Ray. Sweeps and the suite are made of them."""
+"""Running resumable jobs, in this process or on Ray. Sweeps, rankings and the suite use them."""

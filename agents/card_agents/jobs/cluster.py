@@ -12,6 +12,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from card_agents.jobs.allowance import Allowance
 from card_agents.jobs.job import Job
 from card_agents.jobs.module_files import modules_in
 from card_agents.jobs.storage import Files, is_finished, read_files, write_files
@@ -20,6 +21,7 @@ from card_envs.errors import needs_extra
 with needs_extra("ray"):
     import ray
     from ray.exceptions import RayError, RayTaskError
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 _MOST_LOSSES = 3  # In a row, with no checkpoint between.
 
@@ -43,6 +45,23 @@ def runtime_env_with_modules() -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory() as copies:
         write_files(Path(copies), modules := modules_in(Path.cwd()))
         yield {"working_dir": copies} if modules else {}
+
+
+@contextmanager
+def shared(allowance: Allowance | None) -> Iterator[None]:
+    """Let the jobs that start in this block spend from one allowance."""
+    if allowance is None:
+        yield
+        return
+    # On the command's own node, it outlives any worker.
+    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+    keeper = ray.remote(num_cpus=0, scheduling_strategy=here)(Allowance).remote(allowance.left)
+    allowance.keeper = lambda amount: bool(ray.get(keeper.take.remote(amount)))
+    try:
+        yield
+        allowance.left = ray.get(keeper.remainder.remote())
+    finally:
+        allowance.keeper = None
 
 
 def count_cpus() -> int:

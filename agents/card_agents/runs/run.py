@@ -108,7 +108,20 @@ def split_steps(name: Path) -> tuple[Path, int | None]:
     start, at, typed = name.name.rpartition("@")
     if not at or name.is_dir() or not (name.parent / start).is_dir():
         return name, None
+    if typed == "all":
+        raise InputError(f"{name} is many agents, and only one fits here: give FOLDER@STEPS")
     return name.parent / start, _STEPS.check(f"the steps after @ in {name}", _STEPS.read(typed))
+
+
+def points_of(name: object) -> list[str] | None:
+    """For `FOLDER@all`, each point of the run's series as `FOLDER@STEPS`. Otherwise None."""
+    typed = os.fspath(name) if isinstance(name, str | os.PathLike) else ""
+    folder = typed.removesuffix("@all")
+    if not folder or folder == typed or Path(typed).is_dir():
+        return None
+    run = Run(folder)
+    run._latest_path()  # A run with no checkpoint is refused.
+    return [f"{folder}@{steps}" for steps in run.series()]
 
 
 def find_checkpoint(name: Path) -> tuple[Run, Path]:

@@ -10,11 +10,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from card_agents.evaluation.protocol import plan
+from card_agents.jobs.packed_runs import PackedRuns
 from card_agents.jobs.user_code import UserCode
 from card_agents.learning import Config
 from card_agents.learning.copies import missing_copies
 from card_agents.learning.opponents import named_code
-from card_agents.sweeps.jobs import PackedRuns, TrainingJob
+from card_agents.sweeps.jobs import TrainingJob
 from card_envs.errors import InputError
 from card_envs.options import unknown
 
