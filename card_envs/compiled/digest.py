@@ -33,6 +33,13 @@ def digest_of(function: Callable[..., Any]) -> str | None:
     return walk.digest.hexdigest()[:16] if walk.is_complete else None
 
 
+def words_in(*functions: Callable[..., Any]) -> set[str]:
+    """Each name and each string in these functions, and in all that they call."""
+    walk = _Walk()
+    walk.visit(functions, ())
+    return walk.words
+
+
 def closed_over(function: Callable[..., Any]) -> Iterator[Any]:
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # The factory has yet to define it.
@@ -49,6 +56,7 @@ class _Walk:
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
         self.is_complete = True
+        self.words: set[str] = set()
         self._seen: set[tuple[int, str]] = set()
         # What `numba.extending.overload` compiles in place of a function, by that function's id.
         self._overloads: dict[int, list[Any]] = defaultdict(list)
@@ -75,6 +83,8 @@ class _Walk:
             self.visit(value.value, names)
         elif isinstance(value, _CONSTANTS):
             self.add(value)
+            if isinstance(value, str):
+                self.words.add(value)
         elif isinstance(value, numba.types.Type):
             self.add(type(value).__name__, str(value))
         elif isinstance(value, slice):
@@ -147,6 +157,7 @@ class _Walk:
     def _read(self, code: CodeType) -> Iterator[str]:
         """Add the bytecode, and yield the names that it uses."""
         self.add(code.co_code, code.co_names)
+        self.words.update(code.co_names)
         yield from code.co_names
         for constant in code.co_consts:
             if isinstance(constant, CodeType):

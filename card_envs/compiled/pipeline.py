@@ -52,6 +52,8 @@ class _LargeKernelLibrary(JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
+                # Under its old name, a later kernel would be linked to this changed copy.
+                function.name += ".internal"
         # For no processor in particular, LLVM unrolls less, and the code stays in the cache.
         triple, _, features = self.codegen.magic_tuple()
         machine = binding.Target.from_triple(triple).create_target_machine(features=features)
