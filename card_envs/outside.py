@@ -199,6 +199,6 @@ def _parts_of(game: Game, rules: Any, view: Any, notation: Any, scene: Any) -> P
     picture = scene if hasattr(scene, "scene") else plain.PlainPicture(game)
     checked_rules: Any = SimpleNamespace(**own_rules)
     declared = declaration_of(rules, view, named)
-    return Parts(
-        checked_rules, own_view, own_notation, picture, whole_table, repeats, declared=declared
-    )
+    together = None if game.solitaire else getattr(rules, "choosing_together", None)
+    parts = Parts(checked_rules, own_view, own_notation, picture, whole_table, repeats)
+    return parts._replace(choosing_together=together, declared=declared)

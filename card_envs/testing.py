@@ -17,7 +17,7 @@ from card_envs.errors import InputError
 from card_envs.games import Game, find_preset
 from card_envs.games.contract import Declaration
 from card_envs.games.declaration import look_at_declaration
-from card_envs.games.declared_facts import MOST_DEALS
+from card_envs.games.declared_facts import MOST_DEALS, OUT_OF_TURN, seats_to_act
 from card_envs.render import draw
 
 __all__ = ["check_game"]
@@ -273,6 +273,27 @@ def _the_declared_facts_hold(make: Maker) -> None:
         _require(longest <= facts.longest_game, fault)
 
 
+def _joint_choices_are_secret(make: Maker) -> None:
+    batch, twins = make(8, seed=8), make(2, autoreset=False)
+    if not batch.game.parts.choosing_together:
+        return
+    batch.reset()
+    for _ in range(60):
+        for row in range(batch.num_envs):
+            seats = seats_to_act(batch.game, batch.state_of(row))
+            # The two copies of the game make different random choices.
+            step = twins.restore(batch.snapshot_of(np.array([row])))
+            while seats:
+                _require(not twins.finished.any() and set(step.player) <= set(seats), OUT_OF_TURN)
+                seat = int(step.player[0])
+                seen = step.player, step.observation, step.action_mask, step.rewards[:, seat]
+                is_secret = all(np.array_equal(*pair) for pair in seen)
+                _require(is_secret, "a seat of choosing_together can see another one's choice")
+                seats.remove(seat)
+                step = twins.step(twins.sample_actions())
+        batch.step(batch.sample_actions())
+
+
 _CHECKS = (
     _games_are_sound,
     _winners_are_seats_as_bits,
@@ -281,5 +302,6 @@ _CHECKS = (
     _worlds_have_the_odds_of_a_deal,
     _the_declaration_is_sound_and_honest,
     _the_declared_facts_hold,
+    _joint_choices_are_secret,
     _every_way_to_play_agrees,
 )

@@ -13,7 +13,7 @@ from card_agents.agent.raw_games import reading_features
 from card_agents.agent.wrappers import RandomAgent, as_agent
 from card_agents.games import support_for
 from card_agents.networks.value.agent import ValueAgent
-from card_agents.runs.run import split_steps
+from card_agents.runs.run import find_checkpoint, split_steps
 from card_agents.search.search import Search
 from card_agents.search.value_search import ValueSearch
 from card_agents.solvers.oracle import Oracle
@@ -66,6 +66,25 @@ def _solitaire_search(
     return known.value_search(game, options, seed, player.value_function, **settings)
 
 
+def _table_search(
+    kind: type[Search],
+    game: Game,
+    options: Options,
+    seed: int,
+    run: str | None = None,
+    **settings: int,
+) -> Agent:
+    """Its rollouts are played by the policy of a run, if there is one."""
+    search = kind(game, options, seed, **settings)
+    if run is not None:
+        if game.is_raw(find_checkpoint(Path(run))[0].config.options):
+            raise InputError(f"search cannot use {run}, which was trained on the raw observation")
+        search.follow(policy := load_run(Path(run), game, options.as_dict(), seed))
+        if policy.team_size > 1:
+            raise InputError(f"search needs the policy of one seat, and {run} is a team")
+    return search
+
+
 def _entries(game: Game) -> dict[str, _Entry]:
     known = support_for(game)
     classes: dict[str, type[Agent]] = {"random": RandomAgent, "search": Search, **known.agents}
@@ -73,6 +92,9 @@ def _entries(game: Game) -> dict[str, _Entry]:
     if game.solitaire:
         entries["search"] = _Entry(_solitaire_search, {**ValueSearch.settings, "run": _Folder()})
         entries["oracle"] = _Entry(Oracle, Oracle.settings)
+    elif issubclass(search := classes["search"], Search) and search.takes_a_policy:
+        make = functools.partial(_table_search, search)
+        entries["search"] = _Entry(make, {**search.settings, "run": _Folder()})
     return entries | ({"learned": _Entry(load_learned, {})} if known.networks else {})
 
 

@@ -29,7 +29,8 @@ class TableEnv(TableAdapter, AECEnv[str, dict[str, Array], Any]):
     metadata = METADATA
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
-        self._seat_players(game, render_mode, options)
+        self._open(game, render_mode, options)
+        self._seat_players(self.batch.num_actions)
         self.agents: list[str] = []
         self._no_moves = np.zeros(self.batch.num_actions, np.int8)
         self._no_moves.flags.writeable = False  # The idle seats' infos share it.

@@ -25,6 +25,5 @@ def register_ids(game: Game) -> None:
         )
         if not game.solitaire:
             pettingzoo.register("aec", env_id, f"{_ADAPTERS}.aec:TableEnv", kwargs=kwargs)
-        if game.parallel:
             entry_point = f"{_ADAPTERS}.parallel:ParallelTableEnv"
             pettingzoo.register("parallel", env_id, entry_point, kwargs=kwargs)

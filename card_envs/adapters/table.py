@@ -1,6 +1,5 @@
 """What PettingZoo's two interfaces share."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -22,17 +21,16 @@ class TableAdapter(SingleGame):
     observation_spaces: dict[str, Any]
     action_spaces: dict[str, Any]
 
-    def _seat_players(self, game: str, render_mode: str | None, options: Mapping[str, Any]) -> None:
-        self._open(game, render_mode, options)
+    def _seat_players(self, num_actions: int) -> None:
         batch = self.batch
         self.metadata = {**METADATA, "name": f"{batch.game.name}_v0", "is_parallelizable": False}
         self.possible_agents = [f"player_{seat}" for seat in range(batch.num_players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {
-            agent: spaces.with_mask(spaces.float_box(batch.observation_layout), batch.num_actions)
+            agent: spaces.with_mask(spaces.float_box(batch.observation_layout), num_actions)
             for agent in self.possible_agents
         }
-        self.action_spaces = {agent: spaces.action_space(batch) for agent in self.possible_agents}
+        self.action_spaces = {agent: Discrete(num_actions) for agent in self.possible_agents}
         self.state_layout: Layout = batch.state_layout
         self.state_space = spaces.box(self.state_layout)
 

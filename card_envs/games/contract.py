@@ -126,15 +126,6 @@ class Repeats(Protocol):
         """The fingerprint that one of those moves leads to."""
 
 
-class Simultaneous(Protocol):
-    """For a game in which seats sometimes choose at once: see adapters/parallel.py."""
-
-    @property
-    def WAIT(self) -> int: ...
-
-    def choosing_together(self, game: Any, /) -> int: ...
-
-
 # The value network adds a part of this name to a game's `card_layout`.
 TURNS_UP = "turns_up_a_card"
 # Among the policy network's inputs, a part of this name says which actions share their weights.
@@ -161,7 +152,9 @@ class Parts(NamedTuple):
     scene: Picture
     whole_table: WholeTable | None = None
     repeats: Repeats | None = None
-    simultaneous: Simultaneous | None = None
+    # For the Parallel API: the seats that now choose at once, and the game's action for idle ones.
+    choosing_together: Callable[[Any], int] | None = None
+    wait: int | None = None
     # Works out the fields that follow from others, in a stored record that lacks them.
     derive: Callable[[Any], None] | None = None
     # Raises if the game breaks the contract under these options. Ours have their tests instead.

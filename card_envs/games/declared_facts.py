@@ -1,4 +1,4 @@
-"""Checking the form of what a table game from another package declares about all its games.
+"""Checking the form of what a table game from another package declares about its play.
 
 `testing.py` holds these declarations to real play.
 """
@@ -6,26 +6,39 @@
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Iterable, Iterator
-from types import CodeType
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from card_envs.compiled import Array
-from card_envs.compiled.digest import _Walk
+from card_envs.compiled.digest import words_in
 from card_envs.games.contract import Facts
 from card_envs.games.contract_checks import ContractError, check_functions, running
 from card_envs.games.game import Game
 from card_envs.options import Options
 
 MOST_DEALS = 20_000
+OUT_OF_TURN = "the seats of choosing_together must make the next moves, one move each"
 
 
 def check_fact_functions(rules: Any) -> None:
     for name in Facts._fields:
         if hasattr(rules, name):
             check_functions("rules", rules, {name: "options"}, compiled=False)
+    if hasattr(rules, "choosing_together"):
+        check_functions("rules", rules, {"choosing_together": "game"}, compiled=False)
+
+
+def seats_to_act(game: Game, record: Any) -> list[int]:
+    """The seats that choose at once in a live game, or else the player to act."""
+    seats, together = range(record.num_players), 0
+    if choosing_together := game.parts.choosing_together:
+        with running("choosing_together"):
+            together = choosing_together(record)
+        if not isinstance(together, numbers.Integral) or not 0 <= together < 1 << len(seats):
+            raise ContractError(f"choosing_together must give seats as bits, not {together!r:.40}")
+    return [seat for seat in seats if (together >> seat) & 1] or [int(record.player)]
 
 
 def facts_of(rules: Any, options: Options) -> Facts:
@@ -38,28 +51,11 @@ def facts_of(rules: Any, options: Options) -> Facts:
     return Facts(**found)
 
 
-class _NamesUsed(_Walk):
-    """Notes each name and each string in a function, and in all that the function calls."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.names: set[str] = set()
-
-    def visit(self, value: Any, names: tuple[str, ...]) -> None:
-        if isinstance(value, str):
-            self.names.add(value)
-        super().visit(value, names)
-
-    def _read(self, code: CodeType) -> Iterator[str]:
-        self.names.update(code.co_names)
-        return super()._read(code)
-
-
 def draws_beyond_its_deck(game: Game) -> bool:
     """Whether the rules can use chance. To try some keys instead could miss a rare draw."""
-    rules, walk = game.rules, _NamesUsed()
-    walk.visit((rules.deal, rules.legal_moves, rules.play, rules.score, game.view.observe), ())
-    return bool(walk.names & {"key", "random"})
+    rules = game.rules
+    words = words_in(rules.deal, rules.legal_moves, rules.play, rules.score, game.view.observe)
+    return bool(words & {"key", "random"})
 
 
 def _read_zero_sum(value: Any) -> bool:

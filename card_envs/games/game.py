@@ -26,7 +26,6 @@ class Game:
     solitaire: bool
     ids: Presets = field(repr=False)  # The options that each id sets. The first is the game's own.
     load_parts: Callable[[], Parts] = field(repr=False)
-    parallel: bool = False  # Its parts include `simultaneous`.
     _options_by_code: dict[tuple[Any, ...], Options] = field(default_factory=dict, repr=False)
     _have_sound_worlds: set[Options] = field(default_factory=set, repr=False)
 

@@ -47,6 +47,13 @@ def test_pettingzoos_parallel_checkers_pass(players, options):
     assert env.state() in env.state_space
 
 
+@pytest.mark.parametrize(("game", "added"), [("fifty_two", 0), ("go_fish", 1), ("fan_tan", 1)])
+def test_a_parallel_table_adds_wait_only_if_the_game_has_none(game, added):
+    env = pettingzoo.make("parallel", id_of(game))
+    assert env.action_space("player_0").n == make(game).action_space("player_0").n + added
+    parallel_api_test(env, num_cycles=20)
+
+
 @pytest.mark.parametrize("game", TABLES)
 def test_every_seat_collects_its_own_rewards_and_only_the_actor_has_a_mask(game):
     for seed in range(5):

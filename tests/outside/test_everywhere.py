@@ -21,6 +21,9 @@ import card_envs
 from card_agents.learning import load_config
 from card_agents.records import read_records
 from card_agents.solvers import solve
+from card_envs import testing
+from card_envs.games import GAMES
+from card_envs.games.contract import Facts
 from card_envs.testing import check_game
 from tests.learning.tiny import tiny_file
 
@@ -103,11 +106,12 @@ def test_every_command_takes_it(game, request, run_cli, tmp_path, monkeypatch):
     trained = output(f"train {config} --out run --json")
     assert trained["steps"] >= load_config(config).steps
 
-    agents = "--agent run --agent search,nodes=50"
+    search = "search,nodes=50" + ",run=run" * (game == "high_card")
+    agents = f"--agent run --agent {search}"
     results = output(f"eval {game} {agents} --games 6 --record games.jsonl --json")["results"]
     assert [(each["agent"], each["games"]) for each in results] == [
         ("run", 6),
-        ("search,nodes=50", 6),
+        (search, 6),
     ]
 
     played = output(f"play {game} --seed 1 --record games.jsonl")
@@ -142,6 +146,51 @@ def test_a_table_game_passes_the_checks_and_has_a_plain_state(high_card):
     assert np.array_equal(table.state(), np.concatenate(seen))
     result = card_agents.evaluate("search,nodes=500", high_card, 600).summary()
     assert result["mean_return_interval"][0] > 1  # An even share of the three tricks.
+
+
+def changed(monkeypatch, name, **parts):
+    """Give a game other parts of plain Python, for which nothing is compiled anew."""
+    monkeypatch.setitem(vars(GAMES[name]), "parts", GAMES[name].parts._replace(**parts))
+
+
+def rest_of_the_trick(game):
+    return (1 << int(game.num_players)) - (1 << int(game.player))
+
+
+@pytest.mark.slow
+def test_seats_that_choose_together_make_one_step_with_their_own_masks(high_card, monkeypatch):
+    changed(monkeypatch, high_card, choosing_together=rest_of_the_trick)
+    table = pettingzoo.make("parallel", "high_card/Game-v0", illegal="raise")
+    seen, _ = table.reset(seed=0)
+    for player, each in seen.items():
+        hand = np.flatnonzero(each["observation"][:52]).tolist()
+        assert np.flatnonzero(each["action_mask"]).tolist() == hand
+        assert list(table.legal_moves(player).values()) == hand
+    agent = card_agents.load("random", high_card)
+    tricks = [sum(table.step(agent.act(table))[1].values()) for _ in range(3)]
+    assert tricks == [1, 1, 1] and not table.agents
+
+    changed(monkeypatch, high_card, choosing_together=lambda game: 0b101)
+    with pytest.raises(card_envs.InputError, match="must make the next moves"):
+        table.reset()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"choosing_together": rest_of_the_trick}, "can see another one's choice"),
+        ({"choosing_together": lambda game: 0b101}, "must make the next moves"),
+        ({"choosing_together": lambda game: [0, 1]}, "must give seats as bits"),
+        ({"facts": lambda options: Facts(is_zero_sum=True)}, "returns of a game add up to 3"),
+    ],
+)
+def test_check_game_catches_a_false_claim_about_the_table(high_card, parts, cause, monkeypatch):
+    changed(monkeypatch, high_card, **parts)
+    checks = [testing._the_declared_facts_hold, testing._joint_choices_are_secret]
+    monkeypatch.setattr(testing, "_CHECKS", checks)
+    with pytest.raises(AssertionError, match=cause):
+        check_game(high_card)
 
 
 def test_a_fingerprint_gives_it_no_repeat(register, tripeaks_source):
@@ -191,8 +240,8 @@ def test_the_installed_example_is_found_and_an_edit_to_a_helper_counts(tmp_path)
     assert run("-c", made).stdout.strip() == "tripeaks/TriPeaks-v0"
 
 
-def test_the_example_imports_only_public_names():
-    for path in (EXAMPLE / "tripeaks").glob("*.py"):
+def test_the_examples_import_only_public_names():
+    for path in EXAMPLE.parent.glob("*/*/*.py"):
         lines = path.read_text(encoding="utf-8").splitlines()
         ours = {
             line.split()[1] for line in lines if line.startswith(("from card_", "import card_"))

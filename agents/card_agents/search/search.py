@@ -1,7 +1,8 @@
 """The search: each candidate is tried in the same worlds, and sequential halving picks one.
 
 It knows no game. A game's subclass may bring macro moves, a heuristic for the rollouts, another
-value for the leaves, and its own way to draw the worlds.
+value for the leaves, and its own way to draw the worlds. At a table, a trained policy can play the
+rollouts instead.
 """
 
 import functools
@@ -17,6 +18,7 @@ from card_agents.search.exact.solver import NODES, scoring_progress
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, Rollouts
 from card_agents.search.planner import Decision, Plan, Planner, decision_of
+from card_agents.search.policy_rollouts import moves_of, roll_out
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.primitives import copy_record, scratch
@@ -27,6 +29,7 @@ from card_envs.games import Game
 from card_envs.options import Kind, Options
 
 _END = -1  # It fills a plan's row after the last action.
+_CONFIDENCE_IN_A_POLICY = 1.0
 
 
 # Fills an array with the worlds from a number up, and gives the nodes that it spent. A number
@@ -100,19 +103,25 @@ class Search(Planner):
     # Its `candidates` may have several actions or none, and see to it that nothing loops.
     has_macro_moves: ClassVar[bool] = False
     # See `best_candidate`.
-    confidence: ClassVar[float] = 0.0
+    confidence: float = 0.0
+    takes_a_policy: ClassVar[bool] = True
+    policy: Agent | None = None  # It takes the heuristic's place.
 
     def __init__(self, game: Game, options: Options, seed: int, nodes: int | None = None) -> None:
         super().__init__(game, options, seed)
         self.nodes = nodes or self.default_nodes
 
+    def follow(self, policy: Agent) -> None:
+        """Let this policy play the rollouts, and keep its move unless another is clearly better."""
+        self.policy, self.confidence = policy, _CONFIDENCE_IN_A_POLICY
+
     def candidates(self, decision: Decision) -> list[Plan]:
-        """The plans to compare. The first wins ties: here it is the heuristic's move."""
+        """The plans to compare. The first wins ties: it is the policy's or heuristic's move."""
         actions = np.flatnonzero(decision.mask).tolist()
-        if self.heuristic and len(actions) > 1:
-            advised = self.heuristic.play(
-                plain_turn(decision.observation[None], decision.mask[None])
-            )[0]
+        if (adviser := self.policy or self.heuristic) and len(actions) > 1:
+            adviser.random = self.random
+            turn = plain_turn(decision.observation[None], decision.mask[None])
+            advised = moves_of(adviser, turn)[0]
             actions.sort(key=lambda action: bool(action != advised))
         return [[action] for action in actions]
 
@@ -145,7 +154,10 @@ class Search(Planner):
         if len(candidates) < 2:
             return candidates[0] if candidates else []
         trials = self.trials(decision, candidates)
-        sample = functools.partial(trials.sample, self.leaf_value)
+        value = self.leaf_value
+        if self.policy:
+            value = functools.partial(roll_out, self.policy, value)
+        sample = functools.partial(trials.sample, value)
         return candidates[best_candidate(len(candidates), sample, self.nodes, self.confidence)]
 
     def trials(self, decision: Decision, candidates: list[Plan]) -> Trials:

@@ -13,7 +13,8 @@ def _parts() -> Parts:
         notation,
         scene,
         whole_table=view,
-        simultaneous=rules,
+        choosing_together=rules.choosing_together,
+        wait=rules.WAIT,
         derive=state.add_sessions,
         raw=raw,
         history=history,
@@ -28,5 +29,4 @@ GAME = Game(
     solitaire=False,
     ids=our_ids("FiftyTwo", Bluff=_BLUFF, Session=_BLUFF | {"session_games": 50}, Raw=RAW),
     load_parts=_parts,
-    parallel=True,
 )

@@ -17,6 +17,7 @@ from card_envs.games.fifty_two.state import NAMING
 
 class FiftyTwoSearch(Search):
     heuristic_class = FiftyTwoHeuristic
+    takes_a_policy = False  # Its worlds fit the heuristic's bets.
 
     def candidates(self, decision: Decision) -> list[Plan]:
         plans = super().candidates(decision)
