@@ -52,10 +52,20 @@ def _members(sets: Array) -> tuple[Array, Array]:
 
 
 def from_table(table: pa.Table) -> Decisions:
-    """The counted columns of one part of a log."""
+    """One part of a log. Of the columns that are lists, it can read only the sets."""
     agents, columns = pc.unique(table["agent"]).to_pylist(), Columns()
     for name, values in zip(table.column_names, table.columns, strict=True):
         if COLUMNS[name].type in ("word", "name"):
             values = pc.index_in(values, pa.array(COLUMNS[name].words or agents, pa.string()))
-        columns[name] = values.to_numpy()
+        is_set = COLUMNS[name].type == "set"
+        columns[name] = _as_sets(values, COLUMNS[name]) if is_set else values.to_numpy()
     return Decisions(with_defaults(columns), agents)
+
+
+def _as_sets(texts: pa.ChunkedArray, column: Column) -> Array:
+    lists = pc.split_pattern(texts.combine_chunks(), " ")
+    members = pc.index_in(pc.list_flatten(lists), pa.array(column.words, pa.string()))
+    bits = pc.shift_left(pa.scalar(1), members).fill_null(0)  # An empty set is one empty word.
+    sets = np.where(lists.is_null(), EMPTY, 0)
+    np.add.at(sets, pc.list_parent_indices(lists).to_numpy(), bits.to_numpy())
+    return sets

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from card_agents.bluffing.columns import Decisions
-from card_agents.bluffing.log.arrow import as_table
+from card_agents.bluffing.log.arrow import as_table, from_table
 from card_agents.files.formats import BLUFF_LOG
 from card_agents.files.writing import naming, replacing, require_writable
 from card_envs.errors import InputError, needs_extra
@@ -133,6 +133,16 @@ class Log:
         if not (parts := list(self.parts(columns))):
             raise InputError(self.fault)
         return pa.concat_tables(parts)
+
+
+def decisions_in(log: Log, columns: Sequence[str]) -> Iterator[Decisions]:
+    """Each part, as today's version has it. It also brings an older log's `about` up to date."""
+    parts: Iterator[Decisions] = map(from_table, log.parts(columns))
+    if log.version < BLUFF_LOG.version:
+        from card_agents.stored.bluffing_logs import upgraded
+
+        parts = upgraded(log.about, parts, log.version)
+    return parts
 
 
 def _label(file: Path, metadata: Mapping[bytes, bytes]) -> dict[str, Any]:

@@ -26,10 +26,19 @@ from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
 
 _PERSON = "human"  # As `play` names the player.
+_PARQUET_MARK = b"PAR1"
 _MOVES_A_PART = 2**18
 _NAMES_LISTED = 12
 _OVER_ONE_SESSION = "the games of one session, so they are of that session alone"
 _OVER_EQUAL_SESSIONS = "sessions that all had the same cards, so they are of those cards alone"
+
+
+def holds_saved_games(path: Path) -> bool:
+    """Anything else is taken for a log."""
+    if not path.is_file() or path.suffix.lower() == ".parquet":
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_PARQUET_MARK)) != _PARQUET_MARK
 
 
 class _Game(NamedTuple):
@@ -67,7 +76,8 @@ class GamesToJudge:
         self.names = list(dict.fromkeys(name for table in tables for name in table))
         self.player = self._choose_player(player)
         own_tables = [table for table in tables if self.player in table]
-        self._home = own_tables[0].index(self.player)
+        self.table = list(own_tables[0])  # The name in each place.
+        self._home = self.table.index(self.player)
         for table in own_tables:
             table.remove(self.player)
         self.opponents = list(dict.fromkeys(name for table in own_tables for name in table))
@@ -90,8 +100,9 @@ class GamesToJudge:
             )
         return notes
 
-    def decisions(self, criteria: Criteria) -> Iterator[Decisions]:
-        """Each holds whole deals."""
+    def decisions(self, criteria: Criteria, details: bool = False) -> Iterator[Decisions]:
+        """Each holds whole deals. `details` adds the columns that only a log holds."""
+        wanted = Wanted(every_seat=True, details=details)
         games, numbers, moves = list[_Game](), list[int](), 0
         for number, deal in enumerate(self._deals, start=1):
             for turn, (line, record) in enumerate(deal):
@@ -100,8 +111,21 @@ class GamesToJudge:
                     numbers.append(number)
                     moves += len(game.actions)
             if games and (moves >= _MOVES_A_PART or number == len(self._deals)):
-                yield from self._judge(games, np.array(numbers), criteria)
+                yield from self._judge(games, np.array(numbers), criteria, wanted)
                 games, numbers, moves = [], [], 0
+
+    def require_one_table(self) -> None:
+        """Refuse the file unless every game has the same player in each place."""
+        for deal in self._deals:
+            for turn, (line, record) in enumerate(deal):
+                names = self._names(record)
+                turned_by = (self._seat_among(names, turn) - self._home) % len(names)
+                if names[turned_by:] + names[:turned_by] != self.table:
+                    raise InputError(
+                        f"{self._path}, line {line}: this game is between {_listed(names)}, and "
+                        f"another between {_listed(self.table)}. All games need the same players "
+                        "in the same order round the table, so give each table a file of its own"
+                    )
 
     def _as_deals(self) -> list[list[tuple[int, Record]]]:
         """Games that start alike are one deal."""
@@ -146,15 +170,18 @@ class GamesToJudge:
         if wanted is None:
             return _PERSON if _PERSON in self.names else self.names[0]
         if wanted not in self.names:
-            listed = [*map(repr, self.names[:_NAMES_LISTED])]
-            listed += ["..."] * (len(self.names) > _NAMES_LISTED)
             raise InputError(
-                f"{self._path} has no player {wanted!r:.60}; its players are {', '.join(listed)}"
+                f"{self._path} has no player {wanted!r:.60}; its players are {_listed(self.names)}"
             )
         return wanted
 
-    def _replay(self, line: int, record: Record, turn: int) -> _Game | None:
+    def _seat_among(self, names: list[str], turn: int) -> int:
         """`turn` counts the games of one deal. An evaluation moves its agent a seat for each."""
+        if names[seat := turn % len(names)] == self.player:
+            return seat
+        return names.index(self.player) if self.player in names else -1
+
+    def _replay(self, line: int, record: Record, turn: int) -> _Game | None:
         try:
             replay = self._last_replay = Replay(record, after=self._last_replay)
             start = with_features(replay.batch.snapshot())
@@ -164,14 +191,14 @@ class GamesToJudge:
         if not replay.batch.records["hands_played"][0]:
             self._left_out["with no whole hand"] += 1
             return None
-        names, seat = self._names(record), turn % self.options.players
-        if names[seat] != self.player:
-            seat = names.index(self.player) if self.player in names else -1
+        seat = self._seat_among(names := self._names(record), turn)
         self._unfinished += not replay.batch.finished[0]
         self._without_player += seat < 0
         return _Game(start, actions, names, seat)
 
-    def _judge(self, games: list[_Game], deals: Array, criteria: Criteria) -> Iterator[Decisions]:
+    def _judge(
+        self, games: list[_Game], deals: Array, criteria: Criteria, wanted: Wanted
+    ) -> Iterator[Decisions]:
         numbers = {name: number for number, name in enumerate(self.names)}
         seating = np.array([[numbers[name] for name in game.names] for game in games])
         seats = np.array([game.seat for game in games])
@@ -181,7 +208,7 @@ class GamesToJudge:
         )
         turned_by = np.where(seats < 0, 0, seats - self._home)
         origins = Origins(deals, np.arange(len(games)), seats, turned_by)
-        recorder = DecisionRecorder(criteria, origins, Wanted(every_seat=True))
+        recorder = DecisionRecorder(criteria, origins, wanted)
         batch = restored(joined([game.start for game in games]))
         ScriptedTable(batch, [], seating, script).play_out(recorder)
         recorder.columns["deal"] = self._units(recorder.columns, seats)
@@ -197,6 +224,10 @@ class GamesToJudge:
             parts = episodes + 1
         units: Array = columns["deal"] << 32 | parts * (seats[episodes] >= 0)
         return units
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join([*map(repr, names[:_NAMES_LISTED])] + ["..."] * (len(names) > _NAMES_LISTED))
 
 
 def _printable(name: str) -> str:
