@@ -6,8 +6,9 @@ from card_agents.agent.base import Agent
 from card_agents.agent.turn import Setting, Turn
 from card_agents.evaluation.protocol import evaluate
 from card_agents.files.old_pickles import OldModuleFinder
+from card_agents.multiagent.exploiting import exploit
 from card_agents.registry import load
 
-__all__ = ["Agent", "Setting", "Turn", "evaluate", "load"]
+__all__ = ["Agent", "Setting", "Turn", "evaluate", "exploit", "load"]
 
 sys.meta_path.append(OldModuleFinder())

@@ -112,5 +112,5 @@ def test_an_agents_result_does_not_depend_on_who_else_is_listed(run_cli):
 @pytest.mark.filterwarnings("error:Other starts anew")
 def test_the_lab_builds_a_class_once():
     measured(Counted, 50, opponents="tight", control=True, **DUEL)
-    exploitability(Other, response_hands=10, wilds="random", **DUEL)
+    exploitability(Other, response_hands=10, **DUEL)
     assert [type(each) for each in BUILT] == [Counted, Other]

@@ -4,31 +4,20 @@ import itertools
 from collections.abc import Sequence
 
 from card_agents.agent.base import Agent
+from card_agents.agent.proxy import Proxy
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
 
-class Member(Agent):
+class Member(Proxy):
     """One seat of a team. Only an evaluation makes members, since it knows who sits where."""
 
     def __init__(self, team: Agent, number: int) -> None:
-        super().__init__(team.game, team.options, team.seed)
-        self.team, self.number = team, number
+        super().__init__(team)
+        self.number, self.shares_cards = number, team.shares_cards
         # A result must not pass for that of a player who sees only its own cards.
         self.name = f"{team.name} (team of {team.team_size}{', shared cards' * team.shares_cards})"
-        self.slow, self.loop_guard, self.has_memory = team.slow, team.loop_guard, team.has_memory
-        self.shares_cards = team.shares_cards
-
-    @property
-    def _has_start(self) -> bool:
-        return self.team._has_start
-
-    def reseed(self, seed: int) -> None:
-        self.team.reseed(seed)
-
-    def check_fit(self, batch: Batch) -> None:
-        self.team.check_fit(batch)
 
     def _reply(
         self,
@@ -38,7 +27,16 @@ class Member(Agent):
         with_probabilities: bool = False,
         member: int | None = None,
     ) -> tuple[Array, Array | None]:
-        return self.team._reply(batch, step, rows, with_probabilities, self.number)
+        return self.agent._reply(batch, step, rows, with_probabilities, self.number)
+
+
+def side_by_side(agent: Agent, seats: int) -> Agent:
+    """A team of an agent's copies, each of which plays as if it were alone."""
+    if seats == 1:
+        return agent
+    team = Proxy(agent)
+    team.team_size = seats
+    return team
 
 
 def members_of(agent: Agent) -> list[Agent]:

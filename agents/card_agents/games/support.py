@@ -25,7 +25,10 @@ class GameSupport:
     networks: Sequence[Path] = ()  # Those in the game's folder. `learned` plays the best fit.
     # Of the networks for as many players, one trained under rules of another kind comes last.
     kind_of_rules: Callable[[Any], object] = lambda options: None
-    luck: Callable[[Sequence[Agent], Any], Luck] | None = None  # For `aivat`.
+    luck: Callable[[Sequence[Agent], Any], Luck] | None = None  # For `aivat`,
+    measures_luck: Callable[[Any], bool] = lambda options: False  # under these options.
+    # The names of agents that would take minutes to load under these options.
+    slow_to_load: Callable[[Any], Sequence[str]] = lambda options: ()
     card_graph: CardGraph | None = None
     inputs: Callable[[Any], Inputs] = lambda options: Inputs()  # For `fast_ppo`.
     value_search: type[ValueSearch] = ValueSearch

@@ -66,11 +66,23 @@ def train(
         raise InputTypeError(f"train takes what load_config gives, not {config!r:.60}")
     folder = Path(folder)
     trainer_class = trainer_for(config, folder if resume else None)
+    return train_with(trainer_class, config, folder, resume, progress, on_checkpoint)
+
+
+def train_with(
+    make_trainer: Callable[[Config], Trainer],
+    config: Config,
+    folder: Path,
+    resume: bool = False,
+    progress: bool = False,
+    on_checkpoint: Callable[[], object] | None = None,
+) -> Run:
+    """`train`, for a config that is known to be good."""
     about = versions("gymnasium", *config.method_row.libraries)
     with claimed_run(folder, config, resume, about) as run, _libraries_set_up(config):
         for name, contents in missing_copies(config, folder).items():
             write_bytes(folder / name, contents)
-        RunLoop(run, progress, on_checkpoint).train(trainer_class)
+        RunLoop(run, progress, on_checkpoint).train(make_trainer)
     return run
 
 
@@ -117,10 +129,10 @@ class RunLoop:
             return min(self.seconds / (60 * self.config.minutes), 1.0)
         return min(self.steps / (self.config.steps or 1), 1.0)
 
-    def train(self, trainer_class: type[Trainer]) -> None:
+    def train(self, make_trainer: Callable[[Config], Trainer]) -> None:
         if self.share_done == 1:
             return
-        trainer = trainer_class(self.config)
+        trainer = make_trainer(self.config)
         trainer.compile()
         if self._checkpoint:
             trainer.restore(self._checkpoint)

@@ -13,6 +13,9 @@ from card_envs.options import Flag, Number, OneOf, Whole, option
 class FastPPO(Opponents):
     width: int = option(32, Whole(16, 512, step=16), "The size of each of the trunk's two layers.")
     memory: bool = option(False, Flag(), "The network remembers its seat's earlier observations.")
+    more_inputs: bool = option(
+        False, Flag(), "In Fifty-Two, the network also reads a few facts about earlier hands."
+    )
     critic: str = option(
         "seat",
         OneOf("seat", "all_hands"),
@@ -37,6 +40,9 @@ class FastPPO(Opponents):
     )
     gamma: float = option(1.0, Number(0, 1), "The discount factor for one decision.")
     gae_lambda: float = option(0.9, Number(0, 1), "The λ of generalized advantage estimation.")
+    most_growth: float = option(
+        1.0, Number(1, 1000), "If a move raises the stakes, up to this factor counts in its return."
+    )
     clip_range: float = option(0.2, Number(1e-6, 10), "PPO clips the policy's ratio to this range.")
     value_weight: float = option(1.0, Number(0, 100), "The weight of the critic's loss.")
     entropy: float = option(0.2, Number(1e-6, 100), "The weight of the entropy bonus at the start.")

@@ -63,7 +63,8 @@ def play(architecture, net, seen, rows, memory):
 def advantages_of(loss, decisions, values, steps):
     """As a sum of discounted errors. A game that was cut has one more value than it has steps."""
     values, scales = [*values.tolist(), 0], [*decisions["scale"], 1]
-    discounts = [loss.gamma * min(scales[at + 1] / scales[at], 1) for at in range(steps)]
+    growths = [min(scales[at + 1] / scales[at], loss.most_growth) for at in range(steps)]
+    discounts = [loss.gamma * growth for growth in growths]
     rewards = decisions["reward"] / decisions["scale"] / loss.return_unit
     errors = [rewards[at] + discounts[at] * values[at + 1] - values[at] for at in range(steps)]
     return [

@@ -26,7 +26,9 @@ from card_envs.layout import CARDS, ONE, Layout, Link, Part
 from tests.learning.fast_ppo import reference
 
 STEPS, ROOM = 6, 8
-LOSS = Loss(0.9, 0.8, 0.2, 0.7, 0.3, 0.1, 0.4, small_error=0.0, return_unit=2.0, advantage_size=1.5)
+LOSS = Loss(
+    0.9, 0.8, 1.5, 0.2, 0.7, 0.3, 0.1, 0.4, small_error=0.0, return_unit=2.0, advantage_size=1.5
+)
 PLAIN = Part("few", (3,), "", 2, -2), Part("all", (2,), "", 127, -128), Part("one", ONE, "", 3, 3)
 BY_CARD = Part("state", CARDS, "", 4), Part("any", (2, 52), "", 127, -128)
 CARD_ACTIONS = Layout(Part("draw", ONE, ""), Part("play", (2, 52), ""))

@@ -145,6 +145,8 @@ def _exploitability(row: Mapping[str, Any]) -> list[str]:
     a_game, a_hand = cell_of(row, "chips_a_game"), cell_of(row, "chips_a_hand")
     if row["kind"] == LOWER_BOUND:
         basis = f"{row['games']:,} games of a response trained for {row['response_hands']:,} hands"
+        if not row["response_hands"]:
+            basis = f"{row['games']:,} games of the agent {row['found_by']}"
         game = row.get("game") or "the whole game, with real cards"
         if (row["chips_a_game_low"] or 0) < 0:
             a_game += ": no weakness found"

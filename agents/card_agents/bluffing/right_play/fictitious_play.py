@@ -1,4 +1,4 @@
-"""One tabular learner, for self-play and for a best response.
+"""The tabular learner of self-play.
 
 It keeps each answer's mean value over all its past play, with later rounds counting for more, and
 plays the softmax of those values: smooth fictitious play. A value runs to the end of the hand, and
@@ -9,10 +9,9 @@ import math
 
 import numpy as np
 
-from card_agents.agent.base import Agent
 from card_agents.bluffing.play.hands import progress_bar
 from card_agents.evaluation.table import Choice, Table
-from card_agents.games.fifty_two.spots import MOVE_OF, Spots, actions_or_wilds, read_spots
+from card_agents.games.fifty_two.spots import Spots, actions_or_wilds, read_spots
 from card_agents.games.fifty_two.tabular import (
     ANSWER_OF,
     ANSWERS,
@@ -34,7 +33,6 @@ _EXPLORATION = 0.4  # The share of an exploring seat's moves that are random.
 _DISTURBED = 0.02  # The weight of what a seat learns while another explores.
 _PRIOR = 4  # A row starts from its like rows' mean, as if from so many samples.
 _SUM, _WEIGHT, _VALUE, _POLICY = range(4)
-_RIVAL, _LEARNER = range(2)  # In the seating.
 
 
 class Answered:
@@ -69,7 +67,7 @@ def _learn_from_hands(
         lengths[game] = 0
 
 
-def _smoothed_means(sums: Array, weights: Array, prior: float) -> Array:
+def smoothed_means(sums: Array, weights: Array, prior: float) -> Array:
     """The mean of each row of a table. It starts from the mean of like rows, at weight `prior`."""
     coarse = [each.sum(axis=(4, 5, 6), keepdims=True) for each in (sums, weights)]
     coarsest = [each.sum(axis=3, keepdims=True) for each in coarse]
@@ -80,25 +78,22 @@ def _smoothed_means(sums: Array, weights: Array, prior: float) -> Array:
 
 
 class FictitiousPlay(Table):
-    """Learns in every seat, or in one seat against a rival in all the others."""
+    """Learns in every seat."""
 
-    def __init__(self, options: Options, hands: int, seed: int, rival: Agent | None = None) -> None:
+    def __init__(self, options: Options, hands: int, seed: int) -> None:
         self.options, self.seed, self.hands = options, seed, 0
         games, players = min(max(hands // 256, 16), _MOST_GAMES), options.players
         batch = make_batch("fifty_two", games, seed=seed, copy=False, **options.as_dict())
         batch.reset()
-        seating = np.full((games, players), _RIVAL if rival else _LEARNER)
-        seating[:, 0] = _LEARNER
-        super().__init__(batch, [rival] if rival else [], seating)
+        super().__init__(batch, [], np.zeros((games, players), np.int64))
         self._random, self._round = np.random.default_rng(seed), 0
         self._values = np.zeros((math.prod(table_shape(options)), 4, ANSWERS))
         self._average = np.zeros((len(self._values), ANSWERS))
-        self._rivals_answers = np.zeros_like(self._average)
         self._trails = np.zeros((games, LONGEST_HAND), ANSWERED)
         self._lengths, self._chips = np.zeros(games, np.int64), np.zeros((games, players))
-        # The first seat explores: against a rival always, and else in a third of the games.
+        # The first seat explores, in a third of the games.
         self._explores = np.zeros((games, players), bool)
-        self._explores[:: 1 if rival else 3, 0] = True
+        self._explores[::3, 0] = True
         self._weights = np.where(self._explores[:, :1] & ~self._explores, _DISTURBED, 1)
 
     def train(self, hands: int, progress: str | None = None) -> None:
@@ -119,21 +114,10 @@ class FictitiousPlay(Table):
         table = self._average + 1e-9 * self._values[:, _POLICY]
         return TablePolicy("self-play", table, self.options, self.seed)
 
-    def greedy(self) -> TablePolicy:
-        """The answer of the highest value in every row."""
-        table = np.eye(ANSWERS)[self._values[:, _POLICY].argmax(axis=1)]
-        return TablePolicy("best response", table, self.options, self.seed)
-
-    def imitation(self) -> TablePolicy:
-        """A table that gives each answer as often as the rival did in the training games."""
-        counts = self._rivals_answers.reshape(*table_shape(self.options), ANSWERS)
-        shares = _smoothed_means(counts, counts.sum(axis=-1, keepdims=True), prior=1)
-        return TablePolicy("imitation", shares.reshape(-1, ANSWERS), self.options, self.seed)
-
     def _update(self) -> None:
         table = self._values.reshape(*table_shape(self.options), 4, ANSWERS)
         sums, weights = table[..., _SUM, :], table[..., _WEIGHT, :]
-        values = _smoothed_means(sums, weights, _PRIOR * self._round / 2)
+        values = smoothed_means(sums, weights, _PRIOR * self._round / 2)
         # An answer that was never given in such a spot is most likely not legal there.
         tried = weights.sum(axis=(2, 3, 4, 5, 6), keepdims=True) > 0
         scores = np.where(tried, values * math.sqrt(self._round) / TEMPERATURE, -1e9)
@@ -158,11 +142,7 @@ class FictitiousPlay(Table):
         observations, masks = self.step.observation[rows], self.step.action_mask[rows]
         spots = read_spots(observations, masks, self.options)
         cells = rows_of(spots, observations, self.options)
-        if number == _LEARNER:
-            return actions_or_wilds(spots, masks, self._own_moves(rows, spots, cells)), None
-        actions, _ = super().choose(number, rows, False)
-        np.add.at(self._rivals_answers, (cells, ANSWER_OF[MOVE_OF[actions]]), chooses(spots))
-        return actions, None
+        return actions_or_wilds(spots, masks, self._own_moves(rows, spots, cells)), None
 
     def _own_moves(self, own: Array, spots: Spots, rows: Array) -> Array:
         """The learner's moves in the games `own`. `rows` are those of its table."""

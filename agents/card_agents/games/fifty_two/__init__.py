@@ -7,6 +7,8 @@ from card_agents.games.fifty_two.inputs import inputs_for
 from card_agents.games.fifty_two.reference_opponents import Bluffer, Loose, NeverBluff, Tight
 from card_agents.games.fifty_two.search_agent import FiftyTwoSearch
 from card_agents.games.fifty_two.theory.aivat import Aivat
+from card_agents.games.fifty_two.theory.model import why_unsolved
+from card_agents.games.fifty_two.theory.solutions import is_at_hand
 from card_agents.games.support import GameSupport
 
 SUPPORT = GameSupport(
@@ -21,6 +23,8 @@ SUPPORT = GameSupport(
         "tight": Tight,
     },
     luck=Aivat,
+    measures_luck=lambda options: not why_unsolved(options),
+    slow_to_load=lambda options: () if is_at_hand(options) else ("equilibrium",),
     inputs=inputs_for,
     kind_of_rules=lambda options: options.betting,
 )

@@ -43,6 +43,8 @@ _OF_EARLIER_HANDS = (
     *("hands_played", "chips", "shown_grade", "stay_rate", "bet_rate", "fold_rate", "pat_rate"),
     *("mean_drawn", "mean_shown"),
 )
+# An opponent may react to these, which a best response can use.
+_TO_EXPLOIT = "hands_left", "hands_played", "stay_rate", "bet_rate"
 
 
 class _Seen(NamedTuple):
@@ -121,4 +123,4 @@ def inputs_for(options: Options) -> Inputs:
         unread += "dealer", "shown_by"
     cap = float(options.match_cap or math.inf)
     constants = _Constants(at, charts.tables, options.players, options.max_draw, cap)
-    return Inputs(LAYOUT, write, constants, unread, is_zero_sum=True, prepare=prepare)
+    return Inputs(LAYOUT, write, constants, unread, _TO_EXPLOIT, is_zero_sum=True, prepare=prepare)

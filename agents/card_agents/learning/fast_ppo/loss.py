@@ -45,6 +45,7 @@ class Trajectories(NamedTuple):
 class Loss(NamedTuple):
     gamma: float
     gae_lambda: float
+    most_growth: float
     clip_range: float
     value_weight: float
     entropy: float
@@ -80,7 +81,7 @@ def _advantages(
         scale = decisions[step].scale
         growth, reward = next_scale / scale, decisions[step].reward / (scale * loss.return_unit)
         # Were the errors of later values to grow with the stakes, they would feed on themselves.
-        onward = min(growth, 1.0) * (next_value + loss.gae_lambda * advantage)
+        onward = min(growth, loss.most_growth) * (next_value + loss.gae_lambda * advantage)
         out[step] = advantage = reward + loss.gamma * onward - values[step]
         next_value, next_scale = values[step], scale
         tally[ADVANTAGE_SQUARES] += advantage**2

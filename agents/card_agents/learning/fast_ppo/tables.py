@@ -22,7 +22,7 @@ class TrainingTables:
     def __init__(self, config: Config, shards: int, given: Sequence[Agent] | None) -> None:
         game, options, settings = config.game, config.options, config.tables["fast_ppo"]
         agents = given or load_opponents(config, settings, config.seed)
-        shares = settings.shares
+        shares, self._seeds_agents = settings.shares, not given  # A given one keeps its own seed.
         self._agents = {number: agent for number, agent in enumerate(agents) if agent is not None}
         # Opponents are asked in many games at once. Without them, a shard needs only one.
         self.count = shards * (math.ceil(settings.num_envs / shards) if self._agents else 1)
@@ -51,7 +51,8 @@ class TrainingTables:
         self._batch.reset(seed=own)
         self._endings[:] = TERMINATED
         for agent, seed in zip(self._agents.values(), others, strict=True):
-            agent.reseed(seed)
+            if self._seeds_agents:
+                agent.reseed(seed)
 
     @property
     def are_in_play(self) -> bool:

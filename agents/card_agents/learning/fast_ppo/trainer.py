@@ -127,6 +127,7 @@ class FastPpoTrainer:
             gamma=float(settings.gamma),
             # The first batch needs whole returns, to find their unit.
             gae_lambda=float(settings.gae_lambda if self._unit else 1),
+            most_growth=float(settings.most_growth),
             clip_range=float(settings.clip_range),
             value_weight=float(settings.value_weight),
             entropy=float(entropy),

@@ -35,6 +35,8 @@ def architecture_of(config: Config, inputs: Inputs, is_critic: bool = False) -> 
     """The policy's, or that of the critic which sees every hand."""
     game, options, settings = config.game, config.options, config.tables["fast_ppo"]
     layouts = game.observation_layout(options), game.action_layout(options)
+    if settings.more_inputs:
+        inputs = inputs._replace(replaces=tuple({*inputs.replaces} - {*inputs.on_request}))
     seats = options.players if is_critic else settings.seats_seen
     encoding = encoding_of(*layouts, inputs, seats, settings.team, has_moves=not is_critic)
     return Architecture(encoding, settings.width, settings.memory and not is_critic)

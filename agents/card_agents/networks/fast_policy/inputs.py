@@ -25,6 +25,7 @@ class Inputs(NamedTuple):
             rows go on for 64 spare values. It gives the scale of the returns from here on.
         constants: Whatever else `write` needs, as a value that compiled code can take.
         replaces: The parts of the observation that the network then need not read.
+        on_request: Those of them that it still reads under the setting `more_inputs`.
         for_moves: The parts that are read only for cards with a legal move, which is quicker.
         is_zero_sum: The seats' returns add up to 0. Then each step's rewards are centred, which
             changes no return, and counts a pot as if it were shared out evenly.
@@ -35,6 +36,7 @@ class Inputs(NamedTuple):
     write: Callable[[Array, Array, Any], float] = _write_nothing
     constants: Any = np.zeros(0)
     replaces: tuple[str, ...] = ()
+    on_request: tuple[str, ...] = ()
     for_moves: tuple[str, ...] = ()
     is_zero_sum: bool = False
     prepare: Callable[[Array | None], None] = lambda observations: None

@@ -35,7 +35,7 @@ _TRUST = 1000  # The model's value counts as much as so many real deals that com
 _DEALS_A_CALL, _MOST_STAGES = 2**14, 4
 
 
-def train_response(model: Model, rivals: Stages, later: Array, deals: int, seed: int) -> Stages:
+def respond_to(model: Model, rivals: Stages, later: Array, deals: int, seed: int) -> Stages:
     """`later` holds a response's edges. The deals go to the pots that the rivals play most."""
     wild_ranks, max_draw, buckets, _ = model.abstraction
     fine = model.with_buckets(bucket_table(wild_ranks, max_draw, _FINER * buckets))

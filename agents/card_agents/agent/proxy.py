@@ -1,0 +1,56 @@
+"""Agents that hand each turn to another agent."""
+
+from collections.abc import Callable
+
+from card_agents.agent.base import Agent
+from card_envs import Batch, Step
+from card_envs.compiled import Array
+
+
+class Proxy(Agent):
+    """It plays just as `agent` does. It never tells it of a team."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent.game, agent.options, agent.seed)
+        self.agent, self.name = agent, agent.name
+        self.slow, self.loop_guard, self.has_memory = agent.slow, agent.loop_guard, agent.has_memory
+
+    @property
+    def _has_start(self) -> bool:
+        return self.agent._has_start
+
+    def reseed(self, seed: int) -> None:
+        self.agent.reseed(seed)
+
+    def check_fit(self, batch: Batch) -> None:
+        self.agent.check_fit(batch)
+
+    def _reply(
+        self,
+        batch: Batch,
+        step: Step,
+        rows: Array,
+        with_probabilities: bool = False,
+        member: int | None = None,
+    ) -> tuple[Array, Array | None]:
+        return self.agent._reply(batch, step, rows, with_probabilities)
+
+
+class Watched(Proxy):
+    """After each turn, `note` gets the latest step, the turn's rows and the chosen actions."""
+
+    def __init__(self, agent: Agent, note: Callable[[Step, Array, Array], None]) -> None:
+        super().__init__(agent)
+        self._note = note
+
+    def _reply(
+        self,
+        batch: Batch,
+        step: Step,
+        rows: Array,
+        with_probabilities: bool = False,
+        member: int | None = None,
+    ) -> tuple[Array, Array | None]:
+        actions, probabilities = super()._reply(batch, step, rows, with_probabilities)
+        self._note(step, rows, actions)
+        return actions, probabilities
