@@ -77,7 +77,8 @@ def _table_search(
     """Its rollouts are played by the policy of a run, if there is one."""
     search = kind(game, options, seed, **settings)
     if run is not None:
-        if game.is_raw(find_checkpoint(Path(run))[0].config.options):
+        config = find_checkpoint(Path(run))[0].config
+        if config.game.is_raw(config.options):
             raise InputError(f"search cannot use {run}, which was trained on the raw observation")
         search.follow(policy := load_run(Path(run), game, options.as_dict(), seed))
         if policy.team_size > 1:

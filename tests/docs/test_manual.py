@@ -2,18 +2,14 @@ import doctest
 import re
 import runpy
 import shlex
-import sys
 import tomllib
 from itertools import pairwise
 
 import click
-import gymnasium
 import pytest
 
 from card_agents.cli import group
-from card_envs import make_batch
 from card_envs.games import GAMES
-from card_envs.render import draw
 from tests.docs.pages import PAGES, ROOT, all_blocks, blocks, text_of
 
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -56,28 +52,11 @@ def test_the_commands_on_a_page_use_flags_that_exist(page):
             assert (ROOT / script[1]).exists(), line
 
 
-@pytest.fixture
-def tricks(tmp_path, monkeypatch):
-    """The package that adding-a-game.md builds, and the page's code that tests it."""
-    rules, _, registration, check, scene = blocks(ROOT / "docs" / "adding-a-game.md", "py")
-    (tmp_path / "tricks").mkdir()
-    (tmp_path / "tricks" / "rules.py").write_text(rules + scene, encoding="utf-8")
-    (tmp_path / "tricks" / "__init__.py").write_text(registration, encoding="utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    yield check
-    for env_id in GAMES.pop("tricks").ids:
-        del gymnasium.registry[env_id]
-    del sys.modules["tricks"], sys.modules["tricks.rules"]
-
-
-@pytest.mark.slow
-def test_the_table_game_in_the_manual_passes_its_checks_and_can_be_revealed(tricks):
-    exec(tricks, {})
-    batch = make_batch("tricks", seed=0)
-    batch.reset()
-    hidden, revealed = (draw(batch.game, batch.state_of(0), seat, "ansi") for seat in (0, None))
-    suits = re.compile("[♣♦♥♠CDHS]")
-    assert (len(suits.findall(hidden)), len(suits.findall(revealed))) == (5, 15)
+def test_the_manuals_table_game_is_quoted_from_its_package():
+    package, page = ROOT / "docs" / "examples" / "kuhn", ROOT / "docs" / "adding-a-game.md"
+    source = "".join(map(text_of, [*package.glob("kuhn/*.py"), package / "pyproject.toml"]))
+    others = [code for code in blocks(page, "py") + blocks(page, "toml") if code not in source]
+    assert [code.split()[0] for code in others] == ["ACTIONS", "from"], "the page has drifted"
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)

@@ -24,6 +24,7 @@ from card_agents.solvers import solve
 from card_envs import testing
 from card_envs.games import GAMES
 from card_envs.games.contract import Facts
+from card_envs.render import draw
 from card_envs.testing import check_game
 from tests.learning.tiny import tiny_file
 
@@ -191,6 +192,15 @@ def test_check_game_catches_a_false_claim_about_the_table(high_card, parts, caus
     monkeypatch.setattr(testing, "_CHECKS", checks)
     with pytest.raises(AssertionError, match=cause):
         check_game(high_card)
+
+
+def test_the_table_game_of_an_earlier_manual_is_still_accepted(register):
+    source = Path(__file__).with_name("tricks.py").read_text(encoding="utf-8")
+    game = GAMES[register("tricks", source, solitaire=False)]
+    record = game.blank(game.options())[0]  # That plays 60 moves as plain Python.
+    game.rules.deal(record, np.arange(52), 0)
+    hidden, revealed = (draw(game, record, seat, "ansi") for seat in (0, None))
+    assert [sum(map(each.count, "♣♦")) for each in (hidden, revealed)] == [5, 15]
 
 
 def test_a_fingerprint_gives_it_no_repeat(register, tripeaks_source):

@@ -29,12 +29,16 @@ def test_it_passes_the_checks(kuhn):
     assert GAMES[kuhn].is_zero_sum(GAMES[kuhn].options())
 
 
-def test_only_a_reveal_shows_the_other_cards(kuhn):
+def test_only_a_reveal_or_a_showdown_shows_the_other_cards(kuhn):
     table = pettingzoo.make("aec", "kuhn/KuhnForThree-v0").unwrapped
     table.reset(seed=0)
     table.step(BET)
     assert [table.picture("ansi", 0, reveal).count("♠") for reveal in (False, True)] == [1, 3]
     assert table.information_state(1)[1:] == ["player_0 bets"]
+    table.step(PASS)
+    table.step(BET)
+    shown = [line.split()[0] for line in table.information_state(1) if "shows" in line]
+    assert shown == ["player_0", "player_2"]
 
 
 @pytest.mark.parametrize("players", [2, 3])
@@ -152,3 +156,14 @@ def test_a_search_answers_the_policy_of_its_rollouts(kuhn, others, move):
 
     search.follow(card_agents.load(policy, kuhn))
     assert jacks.any() and (search.act(batch)[jacks] == move).all()
+
+
+def test_a_searchs_worlds_fit_the_policys_bets(kuhn):
+    """The policy bets only with the king, so the queen folds. In shuffled worlds it would call."""
+    batch = card_envs.make_batch(kuhn, 30, seed=0)
+    batch.reset()
+    queens = batch.step(np.full(30, BET)).observation[:, 4] == 1
+    search = card_agents.load(Search, kuhn)
+    search.nodes = 300
+    search.follow(card_agents.load(lambda seen, masks: seen[:, 3] | seen[:, 1], kuhn))
+    assert queens.any() and (search.act(batch)[queens] == PASS).all()

@@ -1,11 +1,14 @@
 """The one search, and its parts."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import card_agents
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.search import Search
+from card_envs import InputError
 
 
 def noisy(means, calls):
@@ -47,3 +50,12 @@ def test_a_game_with_no_help_gets_a_search_that_beats_random_play():
     plain.nodes = 1000
     found, base = (card_agents.evaluate(each, "golf", 100) for each in (plain, "random"))
     assert found.against(base)["mean_return_lead_interval"][0] > 0
+
+
+@pytest.mark.parametrize(
+    ("game", "cause"), [("fan_tan", "trained for go_fish"), ("fifty_two", "unknown setting")]
+)
+def test_a_run_that_cannot_play_a_tables_rollouts_is_refused(game, cause):
+    run = Path(__file__).parents[1] / "released" / "version_1" / "runs" / "go_fish"
+    with pytest.raises(InputError, match=cause):
+        card_agents.load(f"search,run={run}", game)

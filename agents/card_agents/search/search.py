@@ -18,7 +18,7 @@ from card_agents.search.exact.solver import NODES, scoring_progress
 from card_agents.search.halving import Sample, best_candidate
 from card_agents.search.leaves import LeafValue, Rollouts
 from card_agents.search.planner import Decision, Plan, Planner, decision_of
-from card_agents.search.policy_rollouts import moves_of, roll_out
+from card_agents.search.policy_rollouts import games_like, moves_of, roll_out
 from card_envs.compiled import Array, kernel
 from card_envs.compiled.chance import branch, scramble
 from card_envs.compiled.primitives import copy_record, scratch
@@ -30,6 +30,7 @@ from card_envs.options import Kind, Options
 
 _END = -1  # It fills a plan's row after the last action.
 _CONFIDENCE_IN_A_POLICY = 1.0
+_FEWEST_FITTING_WORLDS = 16  # Fewer would tell less than a shuffle does.
 
 
 # Fills an array with the worlds from a number up, and gives the nodes that it spent. A number
@@ -71,6 +72,12 @@ def _loops_for(definition: Game) -> _Loops:
                     leaf.steps += 1
 
     return _Loops(resample, follow)
+
+
+def _in_turn(games: Array, first_number: int, worlds: Array) -> int:
+    """A `WorldSource` of games that are at hand."""
+    worlds[:] = games[np.arange(first_number, first_number + len(worlds)) % len(games)]
+    return 0
 
 
 class Trials:
@@ -126,6 +133,11 @@ class Search(Planner):
         return [[action] for action in actions]
 
     def world_source(self, decision: Decision, key: int) -> WorldSource:
+        is_small = self.game.facts(self.options).all_deals is not None
+        if self.policy and is_small and decision.records[0].steps:
+            fitting = games_like(decision, self.policy, self.nodes)
+            if len(fitting) >= _FEWEST_FITTING_WORLDS:
+                return functools.partial(_in_turn, fitting)
         # In a solitaire, a win alone would tell too few rollouts apart.
         root = scoring_progress(self.game, decision.records)
         return functools.partial(_loops_for(self.game).resample, root, key)

@@ -10,7 +10,11 @@ def seen_at_deal(game, seat):
 
 def seen_in_move(before, action, after, seat):
     verbs = ("folds", "calls") if before.bettors else ("checks", "bets")
-    return [f"player_{before.player} {verbs[int(action == BET)]}"]
+    lines = [f"player_{before.player} {verbs[int(action == BET)]}"]
+    still_in = kit.members(int(after.bettors)) if after.bettors else range(after.num_players)
+    if after.turns_left == 0 and len(still_in) > 1:
+        lines += [f"player_{other} shows {kit.NAMES[after.cards[other]]}" for other in still_in]
+    return lines
 
 
 def scene(game, seat):
