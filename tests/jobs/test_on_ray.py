@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from card_agents.jobs import storage
+from card_agents.multiagent.ranking import slow_pairs
+from card_agents.multiagent.ranking.pair_job import slow_decisions
 from card_agents.runs.run import Run
 from tests.sweeps.helpers import check_sockets, own_ray_folders, run_python_on_loopback, tiny_config
 
@@ -147,3 +149,23 @@ def test_a_users_algorithm_travels_to_a_node_that_has_other_files(
     there = json.loads(run_cli(*asked, "--json", "--out", "there", "--address", nodes.address)[1])
     assert there["by_task"] == here["by_task"] != []
     assert "raise Slip(1, 2)" in there["failures"][0]["traceback"]
+
+
+@pytest.mark.slow
+def test_a_ranking_is_the_same_on_ray_and_its_workers_share_one_limit(
+    nodes, run_cli, tmp_path, monkeypatch
+):
+    agents = "--agent", "random", "--agent", "tests.multiagent.rank_agents:Slow"
+    asked = "rank", "go_fish", "-o", "num_players=2", *agents, "--games", 64, "--json"
+    here = run_cli(*asked, "--serial", "--folder", tmp_path / "here")[1]
+    assert run_cli(*asked, "--address", nodes.address)[1] == here
+
+    def decisions(folder):
+        return [slow_decisions(path.parent) for path in folder.rglob(storage.RESULT)]
+
+    limit = sum(decisions(tmp_path / "here")) * 2 // 3
+    monkeypatch.setattr(slow_pairs, "slow_decisions", lambda _: 1)  # The trial's games were short.
+    there = "--address", nodes.address, "--folder", tmp_path / "there", "--max-decisions", limit
+    with pytest.warns(UserWarning, match="reached the limit"):
+        assert run_cli(*asked, *there)[0] == 0
+    assert len(spent := decisions(tmp_path / "there")) > 1 and sum(spent) <= limit

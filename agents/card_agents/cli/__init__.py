@@ -19,8 +19,8 @@ from card_agents.files.user_errors import is_user_error, one_line
 _AGENTS, _ENVIRONMENTS = Path(__file__).parents[1], Path(card_envs.__file__).parent
 # Each has a module that is imported only when it is run, so that none waits for another's extras.
 _COMMANDS = (
-    *("list", "train", "eval", "rank", "bench", "solve"),
-    *("bluff", "play", "replay", "sweep", "suite"),
+    *("list", "train", "eval", "exploit", "rank", "bench", "solve"),
+    *("bluff", "collusion", "play", "replay", "sweep", "suite"),
 )
 
 

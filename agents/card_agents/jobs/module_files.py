@@ -23,7 +23,12 @@ def absolute(path: Any) -> Path:
 def loaded_file(module: str) -> Path | None:
     # Not by getattr, on which a lazy module would load.
     file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
-    return Path(file) if isinstance(file, str) and os.path.isabs(file) else None
+    return _path_if_absolute(file) if isinstance(file, str) else None
+
+
+@functools.cache  # Every job looks through thousands of loaded modules.
+def _path_if_absolute(file: str) -> Path | None:
+    return Path(file) if os.path.isabs(file) else None
 
 
 def find_module(module: str) -> Path | None:

@@ -136,8 +136,8 @@ def complete(
     if failures:
         name, error = min(failures.items())
         raise InputError(
-            f"{len(failures)} of {len(jobs)} jobs failed, and the same command tries just those "
-            f"again. {name}: {type(error).__name__}: {error}"
+            f"{len(failures)} of {len(jobs)} jobs failed. With the same folder, only those are "
+            f"tried again. {name}: {type(error).__name__}: {error}"
         ) from error
     return results
 

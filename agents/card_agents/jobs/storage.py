@@ -24,10 +24,10 @@ NETWORK_OF, CODE_OF = DIGESTS = "the network of ", "the code of "
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
+def claimed(folder: Path, purpose: str = "a sweep") -> Iterator[None]:
     """Keep a sweep's folder, or a new or empty one, for this command alone."""
     if not (folder / MANIFEST).exists():
-        require_empty(folder, "a sweep")
+        require_empty(folder, purpose)
     with locked(folder):
         yield
 
@@ -39,7 +39,7 @@ def check_jobs(folder: Path, kind: str, jobs: Mapping[str, Mapping[str, Any]]) -
         manifest = read_json(folder / MANIFEST, "kind", "jobs")
         known = manifest["jobs"]
         if manifest["kind"] != kind:
-            raise InputError(f"{folder} holds a sweep of {manifest['kind']}: choose another --out")
+            raise InputError(f"{folder} holds a sweep of {manifest['kind']}: use another folder")
     for name, asked in jobs.items():
         # A job that has left nothing may be asked for anew, as after a slip in the command.
         before = known.get(name, asked) if (folder / name).exists() else asked

@@ -67,6 +67,9 @@ class UserCode:
                     imported(name, what)
         return cls(tuple(dict.fromkeys(modules)))
 
+    def __or__(self, other: "UserCode") -> "UserCode":
+        return UserCode(tuple(dict.fromkeys(self.modules + other.modules)), self.folder)
+
     @contextmanager
     def watched(self) -> Iterator[None]:
         """Note the files that this block runs or reads."""

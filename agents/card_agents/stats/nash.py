@@ -3,8 +3,6 @@
 `payoffs[i, j]` is what agent i wins from agent j, and so equals `-payoffs[j, i]`.
 """
 
-from typing import Any
-
 import numpy as np
 
 from card_envs.compiled import Array
@@ -15,6 +13,8 @@ with needs_extra("analysis"):
     from scipy.sparse.csgraph import connected_components
 
 _DUST = 1e-9  # Of the largest payoff.
+# Where only one mixture fits, rounding can hide it from the solver, which then needs some slack.
+_SLACKS = 0, 1e-7, 1e-5
 
 
 def nash_mixture(payoffs: Array) -> Array:
@@ -65,7 +65,8 @@ def rating_intervals(low: Array, high: Array) -> Array:
 
     def least(values: Array) -> float:
         own = values[top]
-        return float(own @ _mixture_with_least(_scaled(own), never_beaten))
+        mixture = _solved(_scaled(own), never_beaten, len(top)) if len(top) > 1 else np.ones(1)
+        return float(own @ mixture)
 
     ends = [
         (least(own_low), -least(-own_high)) for own_low, own_high in zip(low, high, strict=True)
@@ -84,18 +85,15 @@ def _scaled(values: Array) -> Array:
     return scaled
 
 
-def _solved(costs: Array, **constraints: Any) -> Array:
-    found = optimize.linprog(costs, **constraints)
-    if not found.success:
-        raise RuntimeError(f"SciPy found no Nash mixture: {found.message}")
-    solution: Array = found.x
-    return solution
-
-
-def _mixture_with_least(costs: Array, payoffs: Array) -> Array:
-    if (size := len(costs)) == 1:
-        return np.ones(1)
-    return _solved(costs, A_ub=payoffs, b_ub=np.zeros(size), A_eq=np.ones((1, size)), b_eq=[1])
+def _solved(costs: Array, at_most_zero: Array, weights: int) -> Array:
+    """The x >= 0 of least cost with `at_most_zero @ x <= 0`, whose first `weights` add up to 1."""
+    adds_to_one = {"A_eq": [np.arange(len(costs)) < weights], "b_eq": [1]}
+    for slack in _SLACKS:
+        found = optimize.linprog(costs, at_most_zero, [slack] * len(at_most_zero), **adds_to_one)
+        if found.success:
+            solution: Array = found.x
+            return solution
+    raise RuntimeError(f"SciPy found no Nash mixture: {found.message}")
 
 
 def _widest_equilibrium(payoffs: Array) -> Array:
@@ -107,9 +105,8 @@ def _widest_equilibrium(payoffs: Array) -> Array:
     size = len(payoffs)
     zeros, ones = np.zeros((size, 1)), np.ones((size, 1))
     rows = np.block([[payoffs, zeros], [payoffs - np.eye(size), ones]])
-    adds_to_one = {"A_eq": [[1] * size + [0]], "b_eq": [1]}
-    mixture = _solved(np.r_[np.zeros(size), -1], A_ub=rows, b_ub=np.zeros(2 * size), **adds_to_one)
-    weights = np.where(mixture[:-1] > np.abs(payoffs @ mixture[:-1]), mixture[:-1], 0)
+    mixture = _solved(np.r_[np.zeros(size), -1], rows, size)[:-1]
+    weights = np.where(mixture > np.abs(payoffs @ mixture), mixture, 0)
     normalized: Array = weights / weights.sum()
     return normalized
 
@@ -133,5 +130,7 @@ def _most_entropy(payoffs: Array) -> Array:
     limits = optimize.LinearConstraint(rows @ ways, -rows @ start)
     how = {"jac": True, "method": "SLSQP", "constraints": limits, "tol": 1e-14}
     found = optimize.minimize(less_entropy, np.zeros(ways.shape[1]), **how)
-    weights[used] = np.maximum(start + ways @ found.x, 0)
+    moved = start + ways @ found.x
+    if (rows @ moved).min() > -_SLACKS[1]:  # It may stray where payoffs differ hugely in size.
+        weights[used] = np.maximum(moved, 0)
     return weights

@@ -32,6 +32,7 @@ class Entrant(NamedTuple):
     names: list[str]  # One for each time that it is listed.
     slow: bool
     packed_run: PackedRuns
+    code: UserCode
     run: str | None = None  # The folder of the run that it is a point of,
     steps: int | None = None  # and how long it had trained there.
 
@@ -93,14 +94,14 @@ def enter(listed: list[Listed], game: Game, options: Options) -> list[Entrant]:
 
 
 def _loaded(given: AgentLike, game: Game, options: Options) -> tuple[Entrant, str]:
-    with UserCode.of([given], game).watched():  # Loading may read its model.
+    with (code := UserCode.of([given], game)).watched():  # Loading may read its model.
         agent = load(given, game.name, **options.as_dict())
     if agent.team_size > 1:
         raise InputError(
             f"{agent.name} is a team of {agent.team_size}, and a ranking is of agents that take "
             "one seat each: measure a team with eval"
         )
-    entrant = Entrant(given, [], agent.slow, PackedRuns.pack([given], game))
+    entrant = Entrant(given, [], agent.slow, PackedRuns.pack([given], game), code)
     if folder := parse_name(given, game).folder:
         steps = int(find_checkpoint(folder)[1].stem)
         entrant = entrant._replace(run=str(split_steps(folder)[0]), steps=steps)

@@ -136,7 +136,7 @@ def rank_in(
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         kept = scratch / "named" if folder is None else Path(folder)
-        stack.enter_context(claimed(kept))
+        stack.enter_context(claimed(kept, "a ranking"))
         how = seed, loop_guard, place, progress
         tournament = Tournament(entrants, game, options, *how, kept, scratch / "objects")
         leads, planned = dict[Seating, Array](), len(deals)
@@ -149,7 +149,9 @@ def rank_in(
     same_deals = {(a, b): own[: len(deals)] for (a, b), own in leads.items()}
     payoffs = Payoffs.of(same_deals, len(entrants), can_run_away(options.as_dict()))
     notes = _notes(len(deals), bool(payoffs.heavy_tails.any()), any(e.slow for e in entrants))
-    if len(deals) < planned:
+    if not leads:
+        notes = ["These are all one agent, so no game was played."]
+    elif len(deals) < planned:
         notes.append(
             f"The slow agents reached the limit of {limit:,} decisions, so this ranking has "
             f"{len(deals):,} of {planned:,} deals. For the rest, {HOW_TO_RAISE}."

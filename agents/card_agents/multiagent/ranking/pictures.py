@@ -27,7 +27,7 @@ def _linear_up_to(values: Array) -> float | None:
     sizes = np.abs(values[values != 0])
     if not sizes.size or sizes.max() <= _FAR_OUT * np.median(sizes):
         return None
-    return float(10 ** np.floor(np.log10(np.median(sizes))))
+    return float(10 ** np.ceil(np.log10(np.median(sizes))))
 
 
 def heat_map(whole: Summary) -> Figure:
@@ -39,9 +39,11 @@ def heat_map(whole: Summary) -> Figure:
     ends: dict[str, Any] = {"vmin": -largest, "vmax": largest}
     scale = SymLogNorm(linear, **ends) if linear else Normalize(**ends)
     edges = np.arange(size + 1) - 0.5
-    cells = axes.pcolormesh(edges, edges, payoffs, cmap="RdBu", norm=scale, rasterized=size > 12)
+    cells = axes.pcolormesh(
+        edges, edges, payoffs, cmap="RdBu", norm=scale, rasterized=size > _MOST_WITH_FIGURES
+    )
     axes.set(aspect="equal", ylim=(size - 0.5, -0.5))
-    figure.colorbar(cells, label="payoff of the row's agent", shrink=0.9)
+    figure.colorbar(cells, label="payoff of the row's agent", shrink=0.9, format="%g")
 
     is_clear, is_dark = beats | beats.T, np.abs(scale(payoffs) - 0.5) > 0.3
     inks = np.where(is_dark, "white", "black")
@@ -95,5 +97,8 @@ def over_training(whole: Summary) -> Figure | None:
         axes.grid(axis="y", color="0.92")
     every = np.array([row["rating"] for points in runs.values() for row in points.values()])
     if linear := _linear_up_to(every):
-        grid[0].set_yscale("symlog", linthresh=10 * linear)
+        grid[0].set_yscale("symlog", linthresh=linear)
+        grid[0].yaxis.set_major_formatter("{x:g}")
+        grid[0].set_ylim(top=0.1 * linear)
+        grid[0].set_ylabel(f"rating (logarithmic below {-linear:g})")
     return figure

@@ -4,20 +4,22 @@ How long a game lasts depends on who plays it. So a short trial comes first, and
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from card_agents.evaluation.parts import SLOW_DEALS_A_PART, split
 from card_agents.evaluation.table import Table, Watcher
 from card_agents.jobs.allowance import Allowance
 from card_agents.multiagent.ranking.pair_job import slow_decisions
-from card_agents.multiagent.ranking.tournament import Seating, Tournament
+from card_agents.multiagent.ranking.tournament import Schedule, Seating, Tournament
 from card_agents.multiagent.slow_agents import HOW_TO_RAISE, announce
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
-_TRIAL_GAMES = 16  # Of each seating, at least.
+_FIRST_GAMES = 16  # Of each seating: the least that a trial plays.
+_TRIAL_SHARE, _MOST_TRIAL_PARTS = 0.05, 8  # If it takes less of the limit, it plays more parts.
 _PLANNED_SHARE = 0.8  # Of the limit. The later games may be longer than the trial's.
-_GUESS_ERRS_BY = 20  # Times, at most.
+_HOPELESS = 20  # Times the limit.
+Costs = Mapping[Seating, float]  # The slow agents' decisions in one deal.
 
 
 class _Decisions(Watcher):
@@ -37,57 +39,85 @@ def play_slow_pairs(
 
     With `may_shorten`, it plans only as many of the deals as fit the limit.
     """
-    seatings, players = tournament.seatings(slow=True), tournament.options.players
+    players, allowance = tournament.options.players, Allowance(limit)
     names = [entrant.names[0] for entrant in tournament.entrants if entrant.slow]
-    size = max(players, _TRIAL_GAMES // players)
-    trial = deals if len(deals) < size + players else deals[:size]
-    allowance = Allowance(limit)
-    first = tournament.schedule(seatings, [trial], allowance)
-    unfinished = tournament.unfinished(first)
-    if untried := [seating for seating, (job,) in first.items() if job.name in unfinished]:
-        guess = _guess(tournament, untried, trial)
-        if not may_shorten and (whole := guess * len(deals) // len(trial)) > _GUESS_ERRS_BY * limit:
-            announce(names, whole, limit)  # It refuses, and no trial could change that.
-        if guess > limit:
-            announce(names, guess, limit)
+    who = " and ".join(names)
+    guessed = _guess(tournament, deals[: _first_size(players)])
+    if not may_shorten:
+        _refuse_if_hopeless(names, guessed, deals, limit)
+
+    few = _fitting(deals, players, guessed, _TRIAL_SHARE * limit)
+    trial_parts = _parts(few, players)[:_MOST_TRIAL_PARTS]
+    tried = sum(map(len, trial_parts))
+    trial = tournament.schedule(guessed, trial_parts, allowance)
+    if (guess := _still_to_ask(tournament, trial, guessed)) > limit:
+        announce(names, guess, limit)  # It refuses.
+    if guess:
         print(
-            f"A trial asks the slow {' and '.join(names)} for roughly {guess:,} decisions, to "
-            f"learn how many the whole ranking needs. The limit is {limit:,}.",
+            f"A trial asks the slow {who} for roughly {guess:,} decisions, to learn how many the "
+            f"whole ranking needs. The limit is {limit:,}.",
             file=sys.stderr,
         )
-    if not all(map(len, tournament.play(first, allowance).values())):
+    leads = tournament.play(trial, allowance)
+    if not (finished := min(map(len, leads.values()))):
         raise InputError(
-            f"the slow {' and '.join(names)} reached the limit of {limit:,} decisions before each "
-            f"pair had played {len(trial)} deals: rank fewer agents, or {HOW_TO_RAISE}"
+            f"the slow {who} reached the limit of {limit:,} decisions before each pair had played "
+            f"{len(trial_parts[0])} deals: rank fewer agents, or {HOW_TO_RAISE}"
         )
+    if finished < tried:
+        return leads, len(deals)
 
-    for_a_deal = {
-        seating: slow_decisions(tournament.folder_for(seating) / job.name) / len(trial)
-        for seating, (job,) in first.items()
+    measured = {
+        seating: sum(slow_decisions(tournament.folder_for(seating) / j.name) for j in jobs) / tried
+        for seating, jobs in trial.items()
     }
     if may_shorten:
-        fitting = int(_PLANNED_SHARE * limit / (sum(for_a_deal.values()) or 1))
-        part = max(SLOW_DEALS_A_PART, players)  # Whole parts serve again under a higher limit.
-        deals = deals[: len(trial) + max(fitting - len(trial), 0) // part * part]
-    elif (least := sum(for_a_deal.values()) * len(deals)) > _GUESS_ERRS_BY * limit:
-        announce(names, round(least), limit)  # Before it lists millions of jobs.
-    rest = deals[len(trial) :]
-    parts = [trial, *(split(rest, players, slow=True) if rest else [])]
-    schedule = tournament.schedule(seatings, parts, allowance)
-    unfinished = tournament.unfinished(schedule)
-    to_ask = sum(
-        for_a_deal[seating] * job.deals
-        for seating, jobs in schedule.items()
-        for job in jobs
-        if job.name in unfinished
-    )
-    if total := limit - allowance.left + round(to_ask):
+        deals = deals[: max(len(_fitting(deals, players, measured, _PLANNED_SHARE * limit)), tried)]
+    _refuse_if_hopeless(names, measured, deals, limit)
+    schedule = tournament.schedule(measured, _parts(deals, players), allowance)
+    if total := limit - allowance.left + _still_to_ask(tournament, schedule, measured):
         announce(names, total, limit)
     return tournament.play(schedule, allowance), len(deals)
 
 
-def _guess(tournament: Tournament, seatings: Sequence[Seating], deals: range) -> int:
-    """The slow agents' decisions in these deals, if the games last as long as random ones."""
+def _first_size(players: int) -> int:
+    return max(players, _FIRST_GAMES // players)
+
+
+def _parts(deals: range, players: int) -> list[range]:
+    """The first part is small, so that a low limit still allows one."""
+    size = _first_size(players)
+    if len(deals) < size + players:
+        return [deals]
+    return [deals[:size], *split(deals[size:], players, slow=True)]
+
+
+def _fitting(deals: range, players: int, costs: Costs, decisions: float) -> range:
+    """The first part, and as many more as fit. Whole parts serve again under a higher limit."""
+    first, later = _first_size(players), max(SLOW_DEALS_A_PART, players)
+    more = max(int(decisions / (sum(costs.values()) or 1)) - first, 0)
+    fitting = deals[: first + more // later * later]
+    return deals if len(deals) < len(fitting) + players else fitting  # A part cannot be smaller.
+
+
+def _guess(tournament: Tournament, deals: range) -> Costs:
+    """The costs if the games last as long as those of random play."""
     tournament.evaluation("random", "random", [deals]).run(counts := _Decisions())
     is_slow = [entrant.slow for entrant in tournament.entrants]
-    return sum(counts.alone * is_slow[a] + counts.others * is_slow[b] for a, b in seatings)
+    return {
+        each: (counts.alone * is_slow[each.alone] + counts.others * is_slow[each.others])
+        / len(deals)
+        for each in tournament.seatings(slow=True)
+    }
+
+
+def _still_to_ask(tournament: Tournament, schedule: Schedule, costs: Costs) -> int:
+    unfinished = tournament.unfinished(schedule)
+    jobs = ((seating, job) for seating, own in schedule.items() for job in own)
+    return round(sum(costs[seating] * job.deals for seating, job in jobs if job.name in unfinished))
+
+
+def _refuse_if_hopeless(names: list[str], costs: Costs, deals: range, limit: int) -> None:
+    """Refuse at once what neither a trial nor the folder's finished games would bring to fit."""
+    if (decisions := round(sum(costs.values()) * len(deals))) > _HOPELESS * limit:
+        announce(names, decisions, limit)

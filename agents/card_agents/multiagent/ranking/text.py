@@ -72,7 +72,9 @@ def cycle_lines(whole: Summary) -> list[str]:
     lines = [", ".join(map(win, each, [*each[1:], each[0]])) for each in cycles[:_MOST_CYCLES]]
     if (more := len(cycles) - len(lines)) > 0:
         agents = len({name for cycle in cycles for name in cycle})
-        lines.append(f"and {more} more, which the JSON lists. In all, {agents} agents are in one")
+        lines.append(
+            f"and {more} more, which the JSON lists. In all, {agents} agents are in a cycle"
+        )
     return lines
 
 

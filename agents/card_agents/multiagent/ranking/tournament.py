@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import itertools
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,6 @@ from card_agents.evaluation.protocol import Evaluation
 from card_agents.evaluation.result import Result
 from card_agents.jobs.allowance import Allowance
 from card_agents.jobs.running import Place, complete, still_to_do
-from card_agents.jobs.user_code import UserCode
 from card_agents.multiagent.ranking.entrants import Entrant
 from card_agents.multiagent.ranking.pair_job import PairJob
 from card_envs.compiled import Array
@@ -64,13 +64,13 @@ class Tournament:
         self, seatings: Iterable[Seating], parts: list[range], allowance: Allowance | None = None
     ) -> Schedule:
         setting = self.game.name, self.options.as_dict(), self.seed, self.loop_guard
-        home = _digest([card_envs.__version__, *setting])
+        home = _folder_name([self.game.name], [card_envs.__version__, *setting])
         schedule: Schedule = {}
         for seating in seatings:
             alone, others = (self.entrants[number] for number in seating)
-            code = UserCode.of([alone.given, others.given], self.game)
-            packed_runs = alone.packed_run | others.packed_run
-            pair = _digest([*map(self._key, seating), allowance is not None])
+            packed_runs, code = alone.packed_run | others.packed_run, alone.code | others.code
+            keys = [self._key(number) for number in seating]
+            pair = _folder_name([name for _, name in keys], [*keys, allowance is not None])
             schedule[seating] = [
                 PairJob(
                     f"{home}/{pair}/deals-{deals[0]}-{deals[-1]}",
@@ -115,9 +115,11 @@ class Tournament:
         """For a named agent it is the same in any list, so adding an agent changes no other."""
         given = self.entrants[number].given
         if not self.entrants[number].is_named:
-            return "object", f"{number:03}"
+            return f"object {number:03}", self.entrants[number].names[0]
         return "name" if isinstance(given, str) else "path", str(given)
 
 
-def _digest(values: object) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]
+def _folder_name(words: Sequence[str], settings: object) -> str:
+    """The words are for a reader, and a digest of the settings keeps it apart from any other."""
+    plain = "-vs-".join(re.sub("[^A-Za-z0-9]+", "_", word)[-24:] for word in words)
+    return f"{plain}-{hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]}"
