@@ -156,16 +156,20 @@ def test_a_ranking_is_the_same_on_ray_and_its_workers_share_one_limit(
     nodes, run_cli, tmp_path, monkeypatch
 ):
     agents = "--agent", "random", "--agent", "tests.multiagent.rank_agents:Slow"
-    asked = "rank", "go_fish", "-o", "num_players=2", *agents, "--games", 64, "--json"
-    here = run_cli(*asked, "--serial", "--folder", tmp_path / "here")[1]
-    assert run_cli(*asked, "--address", nodes.address)[1] == here
+    asked = "rank", "go_fish", "-o", "num_players=2", *agents, "--folder"
+    here, there = tmp_path / "here", tmp_path / "there"
+    run_cli(*asked, here, "--games", 80, "--serial")
+    run_cli(*asked, there, "--games", 16, "--serial")  # The trial, to join the cluster only once.
 
     def decisions(folder):
-        return [slow_decisions(path.parent) for path in folder.rglob(storage.RESULT)]
+        return sum(slow_decisions(path.parent) for path in folder.rglob(storage.RESULT))
 
-    limit = sum(decisions(tmp_path / "here")) * 2 // 3
+    tried = decisions(there)
+    limit = (decisions(here) - tried) * 2 // 3
     monkeypatch.setattr(slow_pairs, "slow_decisions", lambda _: 1)  # The trial's games were short.
-    there = "--address", nodes.address, "--folder", tmp_path / "there", "--max-decisions", limit
     with pytest.warns(UserWarning, match="reached the limit"):
-        assert run_cli(*asked, *there)[0] == 0
-    assert len(spent := decisions(tmp_path / "there")) > 1 and sum(spent) <= limit
+        run_cli(*asked, there, "--games", 80, "--address", nodes.address, "--max-decisions", limit)
+    assert 0 < decisions(there) - tried <= limit
+    for path in there.rglob(storage.RESULT):
+        serial = storage.read_result(here / path.parent.relative_to(there))
+        np.testing.assert_equal(storage.read_result(path.parent).returns, serial.returns)
