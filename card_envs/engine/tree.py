@@ -94,9 +94,9 @@ def _levels(batch: Batch, deals: Deals) -> Iterator[_Nodes]:
 
 def _first_positions(batch: Batch, deals: Deals) -> Iterator[tuple[_Nodes, Snapshot]]:
     for rows, padded in padded_rows(len(deals.decks), batch):
-        step, none = batch.deal_decks(deals.decks[padded], deals.dealers[padded]), rows * 0 - 1
-        nothing = np.zeros((len(rows), batch.num_players))
-        yield _arrived(batch, step, _Nodes(none, none, none, nothing, none, nothing))
+        none, zeros = np.full(len(rows), -1), np.zeros((len(rows), batch.num_players))
+        before = _Nodes(none, none, none, returns=zeros, masks=none, knowledge=zeros)
+        yield _arrived(batch, batch.deal_decks(deals.decks[padded], deals.dealers[padded]), before)
 
 
 def _children(
