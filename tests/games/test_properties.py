@@ -33,8 +33,9 @@ def follow_model(game, options, steps):
         except card_envs.DealOverError:
             continue
         model, returns = module.Model(deal, settled, batch.position(0)), 0
+        position = batch.position(0)
         while True:
-            position, moves = batch.position(0), batch.legal_moves(0)
+            moves = batch.legal_moves(0)
             assert json.loads(json.dumps(position)) == position
             assert sorted(module.cards(position)) == sorted(DECK)
             assert {key: position[key] for key in model.position()} == model.position()
@@ -51,10 +52,11 @@ def follow_model(game, options, steps):
                 return
             move = eager(moves, rng)
             step = batch.step([moves[move]])
-            model.play(move, batch.position(0))
+            before, position = position, batch.position(0)
+            model.play(move, json.loads(json.dumps(position)))  # A copy, which it may keep.
             returns = returns + step.rewards[0]
             assert returns == pytest.approx(model.returns(), rel=1e-9, abs=1e-9)
-            assert move == "draw" or batch.position(0) != position
+            assert move == "draw" or position != before
         if not batch.game.solitaire:
             assert abs(returns.sum()) <= 1e-9 * max(1, np.abs(returns).max())
         elif step.terminated[0]:
