@@ -61,21 +61,31 @@ def passed_on():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("imports", "value", "helper"), WAYS.values(), ids=WAYS)
-def test_the_cache_is_used_until_a_helper_in_any_package_changes(imports, value, helper, tmp_path):
-    def run():
-        variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-        command = [sys.executable, str(tmp_path / "loop.py")]
-        return subprocess.check_output(command, text=True, env=variables).split()
+def test_the_cache_is_used_until_a_helper_in_any_package_changes(tmp_path):
+    """Each way has a package and a loop of its own, so that one process can try them all."""
 
-    (package := tmp_path / "anyones").mkdir()
-    (package / "middle.py").write_text(MIDDLE)
-    (package / "stub.py").write_text("def answer():\n    pass\n")
-    (tmp_path / "loop.py").write_text(LOOP.format(imports, value))
-    (package / "helper.py").write_text(helper.format(1))
-    assert [run(), run()] == [["1", "0"], ["1", "1"]]
-    (package / "helper.py").write_text(helper.format(2))
-    assert run() == ["2", "0"]
+    def run_with(answer):
+        for number, (imports, value, helper) in enumerate(WAYS.values()):
+            (tmp_path / f"anyones{number}").mkdir(exist_ok=True)
+            for name, text in {
+                "anyones/middle.py": MIDDLE,
+                "anyones/stub.py": "def answer():\n    pass\n",
+                "anyones/helper.py": helper.format(answer),
+                "loop_of_anyones.py": LOOP.format(imports, value),
+            }.items():
+                name, text = (each.replace("anyones", f"anyones{number}") for each in (name, text))
+                # Numba would notice any write to the loop's own file.
+                if not (tmp_path / name).exists() or name.endswith("helper.py"):
+                    (tmp_path / name).write_text(text)
+        loops = ", ".join(f"loop_of_anyones{number}" for number in range(len(WAYS)))
+        variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        command = [sys.executable, "-c", f"import {loops}"]
+        printed = subprocess.check_output(command, text=True, env=variables, cwd=tmp_path)
+        return dict(zip(WAYS, printed.splitlines(), strict=True))
+
+    assert run_with(1) == dict.fromkeys(WAYS, "1 0")  # The answer, and the cache's hits.
+    assert run_with(1) == dict.fromkeys(WAYS, "1 1")
+    assert run_with(2) == dict.fromkeys(WAYS, "2 0")
 
 
 def digests_with(*values):
