@@ -11,7 +11,7 @@ from card_envs import Step
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
-_SCREENING_MOVES, _FINAL_MOVES, _FINAL_MOVES_BY_AIVAT = 2_000_000, 4_000_000, 800_000
+_SCREENING_MOVES, _FINAL_MOVES, _FINAL_MOVES_BY_AIVAT = 2_000_000, 4_000_000, 500_000
 _MOST_GAMES = 400_000
 _GAMES_FOR_EACH_SCREENED = 4
 _TRAINING_SHARE = 0.5  # Of the limit for a slow agent.

@@ -1,6 +1,7 @@
 """Training a best response to an agent: `fast_ppo` in some seats, and the agent in the others."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,16 @@ from card_envs.options import Options
 USUAL_STEPS = 10_000_000
 TRAINED = "the trained response"
 _MOST_GROWTH = 8
-_TUNED = {"fifty_two": {"more_inputs": True, "entropy": 0.15, "barrier": 0.5, "gae_lambda": 0.9}}
+_TUNED = {
+    "fifty_two": {
+        "more_inputs": True,
+        "learning_rate": 0.015,
+        "gae_lambda": 0.9,
+        "entropy": 0.05,
+        "final_entropy": 0.003,
+        "barrier": 1.0,
+    }
+}
 _POINTS = 10  # Of a learning curve.
 # A config holds only text, so this stands for an agent that has no name to be loaded by.
 _NAMELESS = "nameless:agent"
@@ -56,7 +66,7 @@ def response_config(
 
 
 def train_response(player: Agent, config: Config, folder: Path, progress: bool) -> Run:
-    trainer = functools.partial(FastPpoTrainer, opponents=[player])
+    trainer: Callable[[Config], Any] = functools.partial(FastPpoTrainer, opponents=[player])
     return train_with(trainer, config, folder, progress=progress)
 
 

@@ -14,7 +14,7 @@ class FastPPO(Opponents):
     width: int = option(32, Whole(16, 512, step=16), "The size of each of the trunk's two layers.")
     memory: bool = option(False, Flag(), "The network remembers its seat's earlier observations.")
     more_inputs: bool = option(
-        False, Flag(), "In Fifty-Two, the network also reads a few facts about earlier hands."
+        False, Flag(), "In Fifty-Two, the network gets further inputs that help it to exploit."
     )
     critic: str = option(
         "seat",

@@ -22,6 +22,7 @@ from card_envs.poker import HAND_SIZE, read_ranks
 # The best discard of each size is a kind of action, and all other discards are one more kind.
 _OTHER_DISCARD = PAT + MOST_DRAWN + 1
 _KINDS = np.r_[: PAT + 1, [_OTHER_DISCARD] * (WILD - PAT - 1), _OTHER_DISCARD + 1 + np.arange(14)]
+_BEST_DRAW = int(_KINDS[-1])  # The kind of `wait`, which is never legal.
 LAYOUT = Layout(
     Part("strength", ONE, "the percentile of the hand's equity, finer among the strong hands", 127),
     Part("equity", ONE, "against one opponent, in percent", 100),
@@ -64,6 +65,7 @@ class _Constants(NamedTuple):
     players: int
     max_draw: int
     cap: float
+    marks_best_draw: bool = False  # One weight can then learn to draw well.
 
 
 @rule
@@ -80,7 +82,10 @@ def _write_hand(seen: Array, out: Array, known: _Constants, opponents: int) -> N
             appraise_one(known.charts, hand, wilds, opponents, known.max_draw, keeps)
         for drawn in range(1, known.max_draw + 1):
             action = draw_that_discards(discarded(hand, keeps[drawn]), hand, wilds)
-            out[AT.action_kinds + action] = PAT + drawn
+            is_marked = known.marks_best_draw and drawn == keeps[known.max_draw + 1]
+            out[AT.action_kinds + action] = _BEST_DRAW if is_marked else PAT + drawn
+        if known.marks_best_draw and keeps[known.max_draw + 1] == 0:
+            out[AT.action_kinds + PAT] = _BEST_DRAW
     out[AT.best_draw] = keeps[known.max_draw + 1]
 
 
@@ -123,4 +128,9 @@ def inputs_for(options: Options) -> Inputs:
         unread += "dealer", "shown_by"
     cap = float(options.match_cap or math.inf)
     constants = _Constants(at, charts.tables, options.players, options.max_draw, cap)
-    return Inputs(LAYOUT, write, constants, unread, _TO_EXPLOIT, is_zero_sum=True, prepare=prepare)
+    usual = Inputs(LAYOUT, write, constants, unread, is_zero_sum=True, prepare=prepare)
+    more = usual._replace(
+        constants=constants._replace(marks_best_draw=True),
+        replaces=tuple(name for name in unread if name not in _TO_EXPLOIT),
+    )
+    return usual._replace(more=more)

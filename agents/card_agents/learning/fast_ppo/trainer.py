@@ -42,7 +42,7 @@ class FastPpoTrainer:
         self.checkpoint_steps = self.settings.checkpoint_steps
         players, threads = config.options.players, config.threads
         shards = max(threads, _FEWEST_SHARDS)
-        self._inputs = inputs = support_for(config.game).inputs(config.options)
+        self._inputs = inputs = support_for(config.game).inputs(config.options).under(self.settings)
         inputs.prepare(None)
         self.tables = TrainingTables(config, shards, opponents)
         seats, room = self.tables.count * players, self.settings.n_steps + 1

@@ -35,8 +35,6 @@ def architecture_of(config: Config, inputs: Inputs, is_critic: bool = False) -> 
     """The policy's, or that of the critic which sees every hand."""
     game, options, settings = config.game, config.options, config.tables["fast_ppo"]
     layouts = game.observation_layout(options), game.action_layout(options)
-    if settings.more_inputs:
-        inputs = inputs._replace(replaces=tuple({*inputs.replaces} - {*inputs.on_request}))
     seats = options.players if is_critic else settings.seats_seen
     encoding = encoding_of(*layouts, inputs, seats, settings.team, has_moves=not is_critic)
     return Architecture(encoding, settings.width, settings.memory and not is_critic)
@@ -91,10 +89,9 @@ class FastPolicyAgent(Agent):
         super().__init__(config.game, options, seed)
         # The inputs keep the meaning that they had in training.
         self._make_inputs = functools.partial(inputs_for, config.options)
+        self._settings = settings = config.tables["fast_ppo"]
         self._architecture = architecture_of(config, self._inputs)
         self._weights = self._architecture.read(checkpoint, "policy")
-        settings = config.tables["fast_ppo"]
-        self._greedy = settings.greedy
         self.team_size, self.shares_cards = settings.team, settings.share_cards
         self._memories = np.zeros((0, self._architecture.memory_size), np.float32)
 
@@ -102,12 +99,13 @@ class FastPolicyAgent(Agent):
         policy, memories = self._policy(turn)
         if self.has_memory:
             self._memories[turn.slots] = memories
-        actions: Array = policy.argmax(axis=1) if self._greedy else sample(policy, self.random)
-        return actions
+        if self._settings.greedy:
+            return np.asarray(policy.argmax(axis=1))
+        return sample(policy, self.random)
 
     def probabilities_in(self, turn: Turn) -> Array:
         policy, _ = self._policy(turn)
-        if self._greedy:
+        if self._settings.greedy:
             policy = np.eye(policy.shape[1])[policy.argmax(axis=1)]
         return np.asarray(policy / policy.sum(axis=1, keepdims=True))
 
@@ -117,7 +115,7 @@ class FastPolicyAgent(Agent):
 
     @functools.cached_property
     def _inputs(self) -> Inputs:
-        return self._make_inputs()
+        return self._make_inputs().under(self._settings)
 
     def _policy(self, turn: Turn) -> tuple[Array, Array]:
         """The probabilities, and each row's memory after this turn."""
