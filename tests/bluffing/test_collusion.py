@@ -51,6 +51,19 @@ def by_good_cards(observations, masks):
     return playing_on(observations[:, ACES_AND_WILDS].sum(axis=1) >= 2, masks)
 
 
+class Moody:
+    """In every other hand it bets its worst cards, and calls since it knows that the others do."""
+
+    def start(self, setting):
+        self.layout = setting.observation_layout
+
+    def play(self, turn):
+        is_wild = self.layout.split(turn.observations)["hands_played"][:, 0] % 2 == 1
+        is_good = turn.observations[:, ACES_AND_WILDS].sum(axis=1) >= 2
+        is_willing = np.where(turn.masks[:, CALL], is_wild, is_good != is_wild)
+        return playing_on(is_willing, turn.masks)
+
+
 def always_calls(observations, masks):
     return np.where(masks[:, CHECK], CHECK, playing_on(np.ones(len(masks), bool), masks))
 
@@ -128,6 +141,11 @@ def test_the_one_deck_raises_no_alarm_at_an_unequal_table(tmp_path, options):
     assert report.flagged == [] and None not in [pair["score"] for pair in report.pairs]
 
 
+def test_styles_that_change_together_in_a_session_raise_no_alarm(tmp_path):
+    report = detect_collusion(logged(tmp_path, Moody, Moody, 3000, max_hands=1, session_games=5))
+    assert report.flagged == [] and None not in [pair["score"] for pair in report.pairs]
+
+
 def test_players_who_never_vary_get_no_score(tmp_path):
     report = detect_collusion(logged(tmp_path, "tight", always_calls, 1200, max_hands=1))
     unscored = [pair["seats"] for pair in report.pairs if pair["score"] is None]
@@ -143,6 +161,7 @@ def made_up_play(random, hands, copies):
     kinds = np.zeros((len(rows), 3, WILD_KIND + 1), np.uint8)
     choices = {"hand": rows, "history": history, "yes": yes, "still_in": equity >= 0}
     choices |= {"place": zeros, "pot": zeros, "position": rows % copies}
+    choices |= {"has_past": rows < 0, "has_moved": equity >= 0}
     choices["question"] = rows // copies % len(QUESTIONS)
     return Play({"shuffle": rows // copies, "equity": equity, "kinds": kinds}, choices)
 

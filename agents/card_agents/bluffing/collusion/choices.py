@@ -34,7 +34,8 @@ class Play(NamedTuple):
             of the lab's intervals. `equity` and `chips` have a column for each place. `kinds` is
             [hands, places, 14]: the number of natural cards of each rank, and then of wild cards.
         choices: A row for each answer to a question. `hand` is a row of `hands`, and `history` is
-            a code for the public moves so far. `still_in` has a column for each place.
+            a code for its public moves so far. `has_past` says that the episode had earlier hands.
+            `has_moved` and `still_in` have a column for each place, and go by the public moves.
     """
 
     hands: Columns
@@ -47,6 +48,8 @@ def read_choices(decisions: Columns, options: Options) -> Play:
     moves = {name: decisions[name][is_before_draw] for name in NEEDED}
     opens_hand = np.diff(moves["game"], prepend=-1) != 0
     opens_hand |= np.diff(moves["hand"], prepend=-1) != 0
+    is_first_game = (moves["game"] - 1) % options.session_games == 0
+    moves["has_past"] = ~is_first_game | (moves["hand"] > 1)
     firsts, moves["hand"] = np.flatnonzero(opens_hand), np.cumsum(opens_hand) - 1
     return Play(_hands(moves, firsts, options), _choices(moves, firsts, options))
 
@@ -95,10 +98,13 @@ def _choices(moves: Columns, firsts: Array, options: Options) -> Columns:
     is_betting = moves["phase"] == BETTING
     is_public = is_betting | (options.declare == "sequential")
     codes = _MOVE_CODES[np.arange(len(action)) - first_of_hand, action] * is_public
-    folds = np.zeros((len(action), options.players), bool)
-    folds[np.arange(len(action)), moves["place"]] = is_public & (action == FOLD)
-    situations = {name: moves[name] for name in ("hand", "place", "position", "pot")}
-    situations |= {"history": earlier_in_hand(codes), "still_in": earlier_in_hand(folds) == 0}
+    seen_to_move = is_public[:, None] & (moves["place"][:, None] == np.arange(options.players))
+    situations = {name: moves[name] for name in ("hand", "place", "position", "pot", "has_past")}
+    situations |= {
+        "history": earlier_in_hand(codes),
+        "has_moved": earlier_in_hand(seen_to_move) > 0,
+        "still_in": earlier_in_hand(seen_to_move & (action == FOLD)[:, None]) == 0,
+    }
 
     faces_bet = is_betting & (moves["bets"] > 0)
     may_raise = faces_bet & (action != FOLD) & (moves["bets"] <= options.max_raises)

@@ -1,8 +1,8 @@
 """How much each player's choices depend on each other player's hidden hand.
 
 An honest choice rests on the player's own cards and the public moves. So among choices that are
-alike in those, it has no correlation with another's hand. This is the generalised covariance
-measure of Shah and Peters, with strata and a linear regression as its two predictions.
+alike in those, it has no correlation with another's hand. This is a test of conditional
+independence, in which strata and a linear regression take out what the player knew.
 """
 
 import itertools
@@ -54,14 +54,19 @@ def links_in(play: Play) -> Iterator[Link]:
         if min(own["yes"].sum(), (~own["yes"]).sum()) < _FEWEST_OF_EACH:
             continue
         rows = own["hand"]
-        known = own["history"], own["position"], own["pot"]
+        known = own["history"], own["position"], own["pot"], own["has_past"]
         strata = _strata(*known, levels[rows, mover], hands["kinds"][rows, mover, WILD_KIND])
         # The mover's own equity and worth stand for the cards that the others cannot have.
         values = np.c_[own["yes"], equity[rows] * own["still_in"], worth[rows, mover]]
         centred = _centred(values, strata)
         for other in np.delete(np.arange(players), mover).tolist():
-            products = _products(centred, 1 + other)
-            sums = np.bincount(shuffles[rows], products, shuffles.max() + 1)
+            # What a move says of a hand may change with earlier hands, and an honest player may
+            # know that. The strata do not hold that knowledge, so such choices are left out.
+            is_fair = ~(own["has_past"] & own["has_moved"][:, other])
+            if is_fair.sum() < 2 * _FEWEST_OF_EACH:
+                continue
+            products = _products(centred[is_fair], 1 + other)
+            sums = np.bincount(shuffles[rows[is_fair]], products, shuffles.max() + 1)
             if np.abs(sums).max() > _DUST:
                 yield Link(mover, other, question, strong, sums.astype(np.float32))
 
