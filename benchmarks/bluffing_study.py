@@ -11,6 +11,7 @@ from card_agents.bluffing import measure_bluffs, self_play
 from card_agents.bluffing.options import PRESET
 from card_agents.bluffing.report import pictures, plots
 from card_agents.bluffing.tally.dips import SIDES
+from card_agents.files.pages import as_svg
 from card_agents.files.tables import markdown_table
 from card_agents.files.writing import write_text
 from card_agents.stats.figures import with_interval
@@ -188,7 +189,7 @@ def self_play_curves(bench: Bench) -> str:
         rows.append([setting, with_interval(curve[-1], "chips_a_game", ".2f")])
     picture = plots.draw_panels([panels])
     assert picture is not None
-    write_text(bench.picture("bluffing-study.svg"), plots.as_svg(picture))
+    write_text(bench.picture("bluffing-study.svg"), as_svg(picture))
     return markdown_table(["setting", "lower bound after training, in antes per game"], rows)
 
 

@@ -1,6 +1,6 @@
 """Equilibrium play in Fifty-Two: exploitability, the time to solve, and what AIVAT saves.
 
-Exploitability takes about an hour of one core, and solving about five minutes.
+Exploitability and solving each take about five minutes of one core.
 """
 
 import time
@@ -9,6 +9,7 @@ from typing import Any
 from card_agents import evaluate
 from card_agents.bluffing import exploitability
 from card_agents.bluffing.options import settle_options
+from card_agents.bluffing.right_play.exploitability import EXACT, LOWER_BOUND
 from card_agents.files.tables import markdown_table
 from card_agents.games.fifty_two.theory.model import Model
 from card_agents.games.fifty_two.theory.solving import solve
@@ -16,20 +17,7 @@ from card_agents.stats.figures import with_interval
 from shared.manual import Bench, benchmark, with_hardware
 
 BOOK, PRESET = "FiftyTwo-v0", "FiftyTwoBluff-v0"
-RULES_OF_THUMB = ("never_bluff", "bluffer", "tight", "loose", "adaptive")
-NEARLY_RIGHT = "equilibrium", "learned"  # Their small figures need AIVAT.
-EVERY_AGENT = (*NEARLY_RIGHT, "search", "heuristic", *RULES_OF_THUMB, "random")
-# By game and number of players.
-EXPLOITED: dict[tuple[str, int], tuple[str, ...]] = {
-    (PRESET, 4): EVERY_AGENT,
-    (BOOK, 6): EVERY_AGENT,
-    (PRESET, 2): NEARLY_RIGHT,
-    (BOOK, 2): NEARLY_RIGHT,
-    (PRESET, 3): ("equilibrium",),
-    **{(BOOK, players): ("equilibrium",) for players in (3, 4, 5)},
-}
-RESPONSE_HANDS = {"equilibrium": 2_000_000, "learned": 600_000, "search": 6000}
-USUAL_RESPONSE_HANDS = 100_000
+TABLES = [(PRESET, players) for players in (2, 3, 4)] + [(BOOK, players) for players in range(2, 7)]
 MATCHES = [
     (PRESET, "equilibrium", "equilibrium"),
     (PRESET, "equilibrium", "bluffer"),
@@ -41,38 +29,27 @@ MATCHES = [
 ]
 
 
-def antes(value: float) -> str:
-    if abs(value) >= 1e5:
-        return f"{value / 1e6:.1f} million"
-    return f"{value:z,.{4 if abs(value) < 0.01 else 2}f}"
-
-
 def exploited(agent: str, game: str, players: int, hands: int) -> dict[str, Any]:
-    about: Any = {"response_hands": hands, "aivat": agent in NEARLY_RIGHT, "num_players": players}
-    *exact, bound = exploitability(agent, game, **about)
-    return bound | {"exact": exact[0]["chips_a_game"] if exact else None}
-
-
-def bound_cell(found: dict[str, Any]) -> str:
-    """A mean that a few games may decide says nothing, so it is left out."""
-    figures = [found[f"chips_a_game{end}"] for end in ("", "_low", "_high")]
-    if None in figures:
-        return f"none; median {found['chips_a_game_median']:z,.2f}"
-    shown = (f"{each:z.3f}" if abs(figures[0]) < 1 else antes(each) for each in figures)
-    return "{} ({} to {})".format(*shown)
+    rows = exploitability(agent, game, response_hands=hands, aivat=True, num_players=players)
+    return {row["kind"]: row for row in rows}
 
 
 def exploitabilities(bench: Bench) -> str:
+    """Real games are played only at the tables of two."""
+    every = [("equilibrium", *table) for table in TABLES] + [
+        ("learned", PRESET, 2),
+        ("learned", BOOK, 2),
+    ]
     rows = []
-    for game, players in bench.size([*EXPLOITED], tiny=[(BOOK, 3)]):
-        for agent in EXPLOITED[game, players]:
-            hands = bench.size(RESPONSE_HANDS.get(agent, USUAL_RESPONSE_HANDS), tiny=1000)
-            found = bench.kept(exploited, agent, game, players, hands)
-            exact = "" if found["exact"] is None else antes(found["exact"])
-            figures = exact, bound_cell(found), f"{found['games']:,}"
-            rows.append([f"`{game}`", str(players), f"`{agent}`", *figures])
+    for agent, game, players in bench.size(every, tiny=[("equilibrium", BOOK, 3)]):
+        found = bench.kept(exploited, agent, game, players, 600_000 if players == 2 else 0)
+        exact = f"{found[EXACT]['chips_a_game']:z.4f}" if EXACT in found else ""
+        real = ["", ""]
+        if bound := found.get(LOWER_BOUND):
+            real = [with_interval(bound, "chips_a_game", "z.3f"), f"{bound['games']:,}"]
+        rows.append([f"`{agent}`", f"`{game}`", str(players), exact, *real])
     columns = "exact, in the model", "lower bound, with real cards", "its games"
-    return markdown_table(["game", "players", "agent", *columns], rows)
+    return markdown_table(["agent", "game", "players", *columns], rows)
 
 
 def solved(game: str, players: int) -> dict[str, float]:
@@ -86,7 +63,7 @@ def solving(bench: Bench) -> str:
     if not bench.tiny:
         solved(BOOK, 2)  # Compiles, and makes the buckets.
     rows = []
-    for game, players in bench.size(sorted(EXPLOITED), tiny=[(BOOK, 2)]):
+    for game, players in bench.size(sorted(TABLES), tiny=[(BOOK, 2)]):
         found = bench.kept(solved, game, players)
         counts = (f"{found[name]:,}" for name in ("sequences", "stages"))
         rows.append([f"`{game}`", str(players), *counts, f"{found['seconds']:.1f}"])

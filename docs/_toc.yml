@@ -34,6 +34,11 @@ subtrees:
         entries:
           - file: docs/coverage
       - file: docs/solvers
+  - caption: Exploit and rank
+    entries:
+      - file: docs/exploiting
+      - file: docs/ranking
+      - file: docs/collusion
   - caption: Benchmark an algorithm
     entries:
       - file: docs/benchmark

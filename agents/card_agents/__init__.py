@@ -7,8 +7,9 @@ from card_agents.agent.turn import Setting, Turn
 from card_agents.evaluation.protocol import evaluate
 from card_agents.files.old_pickles import OldModuleFinder
 from card_agents.multiagent.exploiting import exploit
+from card_agents.multiagent.ranking import rank
 from card_agents.registry import load
 
-__all__ = ["Agent", "Setting", "Turn", "evaluate", "exploit", "load"]
+__all__ = ["Agent", "Setting", "Turn", "evaluate", "exploit", "load", "rank"]
 
 sys.meta_path.append(OldModuleFinder())

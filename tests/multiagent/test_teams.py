@@ -167,6 +167,9 @@ def test_a_trained_team_wins_more_with_shared_cards(kuhn, run_cli, tmp_path, mon
     played = evaluate(tmp_path / "sharing", kuhn, 60_000)
     assert played.mean_return == pytest.approx(sharing["lower_bound"], abs=0.03)
 
+    swept = "--agent", tmp_path / "sharing", "--games", 30, "--out", tmp_path / "sweep", "--serial"
+    assert json.loads(run_cli("sweep", kuhn, *swept, "--json")[1])["agent"] == played.agent
+
     against = {"opponents": [tmp_path / "sharing"]}
     config = load_config(kuhn, method="fast_ppo", options={"num_players": 3}, fast_ppo=against)
     with pytest.raises(InputError, match="cannot be an opponent in training"):

@@ -1,6 +1,4 @@
-"""Agents that hand each turn to another agent."""
-
-from collections.abc import Callable
+"""An agent that hands each turn to another agent."""
 
 from card_agents.agent.base import Agent
 from card_envs import Batch, Step
@@ -8,7 +6,7 @@ from card_envs.compiled import Array
 
 
 class Proxy(Agent):
-    """It plays just as `agent` does. It never tells it of a team."""
+    """It plays as `agent` does alone. A subclass does more around `_reply`."""
 
     def __init__(self, agent: Agent) -> None:
         super().__init__(agent.game, agent.options, agent.seed)
@@ -34,23 +32,3 @@ class Proxy(Agent):
         member: int | None = None,
     ) -> tuple[Array, Array | None]:
         return self.agent._reply(batch, step, rows, with_probabilities)
-
-
-class Watched(Proxy):
-    """After each turn, `note` gets the latest step, the turn's rows and the chosen actions."""
-
-    def __init__(self, agent: Agent, note: Callable[[Step, Array, Array], None]) -> None:
-        super().__init__(agent)
-        self._note = note
-
-    def _reply(
-        self,
-        batch: Batch,
-        step: Step,
-        rows: Array,
-        with_probabilities: bool = False,
-        member: int | None = None,
-    ) -> tuple[Array, Array | None]:
-        actions, probabilities = super()._reply(batch, step, rows, with_probabilities)
-        self._note(step, rows, actions)
-        return actions, probabilities

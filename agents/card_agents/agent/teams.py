@@ -9,6 +9,8 @@ from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.errors import InputError
 
+TEAM_MARK = " (team of "  # It follows a team's own name in that of a member.
+
 
 class Member(Proxy):
     """One seat of a team. Only an evaluation makes members, since it knows who sits where."""
@@ -17,7 +19,8 @@ class Member(Proxy):
         super().__init__(team)
         self.number, self.shares_cards = number, team.shares_cards
         # A result must not pass for that of a player who sees only its own cards.
-        self.name = f"{team.name} (team of {team.team_size}{', shared cards' * team.shares_cards})"
+        sharing = ", shared cards" if team.shares_cards else ""
+        self.name = f"{team.name}{TEAM_MARK}{team.team_size}{sharing})"
 
     def _reply(
         self,

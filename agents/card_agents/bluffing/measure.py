@@ -1,6 +1,6 @@
 """Measuring an agent's bluffs, in new games, a log or saved games."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from os import PathLike
 from pathlib import Path
@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from card_agents.agent.base import adapted
 from card_agents.bluffing.baseline import beside_equilibrium, play_equilibrium
-from card_agents.bluffing.columns import COLUMNS, COUNTED, Decisions
+from card_agents.bluffing.columns import COLUMNS, COUNTED
 from card_agents.bluffing.definitions import DRAW_MARGIN, Criteria, open_channels
 from card_agents.bluffing.options import HANDS, OVER_DEALS, OVER_SESSIONS, loaded, settle_options
 from card_agents.bluffing.play.hands import seated
 from card_agents.bluffing.play.new_games import NewGames
 from card_agents.bluffing.play.recorder import Wanted
-from card_agents.bluffing.play.saved_games import GamesToJudge
+from card_agents.bluffing.play.saved_games import GamesToJudge, holds_saved_games
 from card_agents.bluffing.report.report import Report
 from card_agents.bluffing.right_play.exploitability import RESPONSE_HANDS, RESPONSES, report_rows
 from card_agents.bluffing.right_play.self_play import SelfPlayAgent, self_play
 from card_agents.bluffing.tally.tally import Tally
-from card_agents.files.formats import BLUFF_LOG
 from card_agents.files.writing import claimed
 from card_agents.games.fifty_two.spots import SHARE, THRESHOLD
 from card_agents.registry import AgentLike
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
     from card_agents.bluffing.log.files import Log
 
 REFERENCE, USUAL_HANDS = "never_bluff", 100_000
-_PARQUET_MARK = b"PAR1"
 _NO_CONTROL = "a saved game does not say what its players would have done after another move"
 _TOO_SLOW = "it would take more moves of a slow agent. Ask for it with --control, or control=True"
 _NOT_WANTED = "it was turned off"
@@ -232,7 +230,7 @@ def report_from_log(
         InputError: The path holds no whole hand of Fifty-Two, its games have different options or
             an illegal move, or a log is given with an argument that is for saved games.
     """
-    if _holds_saved_games(Path(path)):
+    if holds_saved_games(Path(path)):
         threshold = SHARE.check("threshold", THRESHOLD if threshold is None else threshold)
         reference = REFERENCE if reference is None else reference
         return _report_on_saved_games(Path(path), player, threshold, reference)
@@ -240,13 +238,6 @@ def report_from_log(
         if given is not None:
             raise InputError(f"{name} is for saved games: a log's decisions are already judged")
     return _report_on_log(path)
-
-
-def _holds_saved_games(path: Path) -> bool:
-    if not path.is_file() or path.suffix.lower() == ".parquet":
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_PARQUET_MARK)) != _PARQUET_MARK
 
 
 def _report_on_saved_games(
@@ -270,15 +261,11 @@ def _report_on_saved_games(
 
 
 def _report_on_log(path: str | PathLike[str]) -> Report:
-    from card_agents.bluffing.log.arrow import from_table
+    from card_agents.bluffing.log.files import decisions_in
 
     log = read_log(path)
     label = log.about
-    parts: Iterator[Decisions] = map(from_table, log.parts(list(COUNTED)))
-    if log.version < BLUFF_LOG.version:
-        from card_agents.stored.bluffing_logs import upgraded
-
-        parts = upgraded(label, parts, log.version)
+    parts = decisions_in(log, list(COUNTED))
     tally = Tally(label["about"])
     for decisions in parts:
         tally.add(decisions)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from card_agents.agent.teams import TEAM_MARK
 from card_agents.evaluation.lineup import identity_of
 from card_agents.evaluation.protocol import Evaluation
 from card_agents.evaluation.result import Result
@@ -84,5 +85,10 @@ def play_copies(
     with one_torch_thread():
         result = evaluation.run(watcher)
     given = {copy: str(name) for name, copy in copies.items()}
-    agent, *opponents = (given.get(each, each) for each in (result.agent, *result.opponents))
+
+    def as_given(name: str) -> str:
+        own, mark, team = name.partition(TEAM_MARK)
+        return given.get(own, own) + mark + team
+
+    agent, *opponents = map(as_given, (result.agent, *result.opponents))
     return dataclasses.replace(result, agent=agent, opponents=opponents)

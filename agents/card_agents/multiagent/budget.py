@@ -4,12 +4,12 @@ import math
 from typing import NamedTuple
 
 from card_agents.agent.base import Agent
-from card_agents.agent.proxy import Watched
+from card_agents.agent.proxy import Proxy
+from card_agents.jobs.allowance import Allowance
 from card_agents.multiagent.response import USUAL_STEPS
-from card_agents.multiagent.slow_agents import HOW_TO_RAISE, announce
-from card_envs import Step
+from card_agents.multiagent.slow_agents import announce
+from card_envs import Batch, Step
 from card_envs.compiled import Array
-from card_envs.errors import InputError
 
 _SCREENING_MOVES, _FINAL_MOVES, _FINAL_MOVES_BY_AIVAT = 2_000_000, 4_000_000, 500_000
 _MOST_GAMES = 400_000
@@ -36,36 +36,39 @@ def usual_budget(steps: int | None, games: int | None, players: int, aivat: bool
     return Budget(steps or USUAL_STEPS, _SCREENING_MOVES, screened, moves, deals)
 
 
-class LimitError(InputError):
-    """A slow agent has been asked for all the decisions that it may be."""
+def slow_budget(usual: Budget, steps: int | None, team: int, players: int, limit: int) -> Budget:
+    """The usual budget, cut down so that a slow agent's decisions fit the limit."""
+    for_each_step = (players - team) / team
+    steps = steps or min(math.ceil(_TRAINING_SHARE * limit / for_each_step), usual.steps)
+    training = steps * for_each_step
+    screening = min(math.ceil(_SLOW_SCREENING * training), usual.screening_moves)
+    final = min(_SLOW_FINAL * training, usual.final_moves)
+    return usual._replace(steps=steps, screening_moves=screening, final_moves=final)
 
 
-class Allowance:
-    """Counts the decisions of a slow agent, which plays as `agent`.
+class Metered(Proxy):
+    """A slow agent, which raises `AllowanceSpent` in place of a decision past the limit.
 
-    Attributes:
-        budget: The usual budget, cut down to fit the limit.
-        is_training: While it is true, the decisions of the later trials are held back.
+    Until `end_training`, the decisions of the screening and the final are held back.
     """
 
-    def __init__(
-        self, player: Agent, usual: Budget, steps: int | None, team: int, players: int, limit: int
-    ) -> None:
-        self._name, self._limit, self._asked, self.is_training = player.name, limit, 0, True
-        self.agent = Watched(player, self._count)
-        for_each_step = (players - team) / team
-        steps = steps or min(math.ceil(_TRAINING_SHARE * limit / for_each_step), usual.steps)
-        training = steps * for_each_step
-        screening = min(math.ceil(_SLOW_SCREENING * training), usual.screening_moves)
-        final = min(_SLOW_FINAL * training, usual.final_moves)
-        self.budget = usual._replace(steps=steps, screening_moves=screening, final_moves=final)
-        self._held_back = screening + final
-        announce([player.name], round(training + self._held_back * (1 - team / players)), limit)
+    def __init__(self, agent: Agent, budget: Budget, team: int, players: int, limit: int) -> None:
+        super().__init__(agent)
+        self._held_back = budget.screening_moves + math.ceil(budget.final_moves)
+        expected = (budget.steps / team + self._held_back / players) * (players - team)
+        announce([agent.name], round(expected), limit)
+        self._allowance = Allowance(limit - self._held_back)
 
-    def _count(self, step: Step, rows: Array, actions: Array) -> None:
-        self._asked += len(rows)
-        if self._asked + self._held_back * self.is_training >= self._limit:
-            raise LimitError(
-                f"stopped after {self._asked:,} decisions of the slow {self._name}, to keep to the "
-                f"limit of {self._limit:,}: {HOW_TO_RAISE}"
-            )
+    def end_training(self) -> None:
+        self._allowance.left += self._held_back
+
+    def _reply(
+        self,
+        batch: Batch,
+        step: Step,
+        rows: Array,
+        with_probabilities: bool = False,
+        member: int | None = None,
+    ) -> tuple[Array, Array | None]:
+        self._allowance.spend(len(rows))
+        return super()._reply(batch, step, rows, with_probabilities)

@@ -105,6 +105,12 @@ def _around(mean: float, squares: float, cubes: float, units: float, divisor: fl
     return mean - (longer if shift < 0 else spread), mean + (longer if shift > 0 else spread)
 
 
+def for_the_best(mean: float, interval: Interval, among: int) -> Interval:
+    """The highest of several means has had luck, so its low end moves down by Bonferroni's rule."""
+    low, high = interval
+    return mean - (mean - low) * NormalDist().inv_cdf(1 - 0.025 / among) / _Z, high
+
+
 def over_seeds(scores: Array, is_share: bool = False) -> tuple[float, Interval | None]:
     """The mean of a few runs' scores, with Student's interval."""
     mean = float(scores.mean())

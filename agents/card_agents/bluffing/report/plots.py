@@ -1,10 +1,8 @@
 """Panels of points with intervals. No text of a user's goes into them."""
 
-import io
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -134,10 +132,3 @@ def _scale(axes: Axes, points: Array, is_rate: bool) -> None:
 def short_number(number: float) -> str:
     """Such as 512, 4.1k or 17M."""
     return EngFormatter(sep="").format_eng(number if number < 1000 else float(f"{number:.2g}"))
-
-
-def as_svg(figure: Figure) -> str:
-    """The same text for the same figure, on any day."""
-    with matplotlib.rc_context({"svg.hashsalt": "card-envs", "svg.fonttype": "none"}):
-        figure.savefig(text := io.StringIO(), format="svg", metadata={"Date": None})
-    return text.getvalue()
