@@ -10,6 +10,7 @@ from card_agents.agent.base import Agent, adapted, with_loop_guard
 from card_agents.agent.imports import imported, module_in
 from card_agents.agent.option_checks import check_same_spaces
 from card_agents.agent.raw_games import reading_features
+from card_agents.agent.teams import refuse_team
 from card_agents.agent.wrappers import RandomAgent, as_agent
 from card_agents.games import support_for
 from card_agents.networks.value.agent import ValueAgent
@@ -81,8 +82,7 @@ def _table_search(
         if config.game.is_raw(config.options):
             raise InputError(f"search cannot use {run}, which was trained on the raw observation")
         search.follow(policy := load_run(Path(run), game, options.as_dict(), seed))
-        if policy.team_size > 1:
-            raise InputError(f"search needs the policy of one seat, and {run} is a team")
+        refuse_team(policy, "the policy of a search")
     return search
 
 

@@ -85,8 +85,7 @@ def test_the_record_and_that_it_is_beaten():
 
 def test_the_exploitability():
     def bound(agent):
-        column, game = "lower bound, with real cards", "`FiftyTwoBluff-v0`"
-        return published("right_play", "exploitability", column, game, "4", agent)
+        return published("exploiting", "agents", "lower bound", "`FiftyTwoBluff-v0`", agent)
 
     assert_says("It wins # antes per game (# to #)", *bound("`equilibrium`"))
     assert_says("and # (# to #) against copies of `learned`", *bound("`learned`"))

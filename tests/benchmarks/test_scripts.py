@@ -76,7 +76,7 @@ def test_each_marker_has_one_script_and_each_block_one_marker():
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:learned was trained with")  # Tiny runs play shorter games.
 @pytest.mark.parametrize("script", WRITERS)
-def test_a_tiny_run_writes_tables_like_the_published_ones(script, tmp_path):
+def test_a_tiny_run_writes_tables_like_the_published_ones(script, tmp_path, kuhn):
     run(script, "--tiny", "--out", tmp_path)
     names = importlib.import_module(script).BLOCKS
     assert names

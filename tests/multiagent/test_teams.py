@@ -170,6 +170,11 @@ def test_a_trained_team_wins_more_with_shared_cards(kuhn, run_cli, tmp_path, mon
     swept = "--agent", tmp_path / "sharing", "--games", 30, "--out", tmp_path / "sweep", "--serial"
     assert json.loads(run_cli("sweep", kuhn, *swept, "--json")[1])["agent"] == played.agent
 
+    status, _, err = run_cli(
+        "play", kuhn, "-o", "num_players=3", "--opponent", tmp_path / "sharing"
+    )
+    assert status == 2 and "cannot be an opponent in the terminal" in err
+
     against = {"opponents": [tmp_path / "sharing"]}
     config = load_config(kuhn, method="fast_ppo", options={"num_players": 3}, fast_ppo=against)
     with pytest.raises(InputError, match="cannot be an opponent in training"):

@@ -8,7 +8,9 @@ from card_agents.agent.proxy import Proxy
 from card_envs import Batch, Step
 from card_envs.compiled import Array
 from card_envs.errors import InputError
+from card_envs.options import Whole
 
+TEAM_SIZE = Whole(1, 15)
 TEAM_MARK = " (team of "  # It follows a team's own name in that of a member.
 
 

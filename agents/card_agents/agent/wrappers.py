@@ -10,17 +10,17 @@ import numpy as np
 from card_agents.agent.base import Agent, Policy
 from card_agents.agent.sb3_models import FrameStack, has_finite_weights, preferences, wrappers_of
 from card_agents.agent.slots import Slots
+from card_agents.agent.teams import TEAM_SIZE
 from card_agents.agent.turn import Setting, Turn, unguarded
 from card_envs.adapters.seats import plays_turns
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_whole_numbers, sample
 from card_envs.errors import IllegalActionError, InputError, InputTypeError
 from card_envs.games import Game
-from card_envs.options import Flag, Options, Whole
+from card_envs.options import Flag, Options
 
 # By the id of a user's object: it has one memory, however often it is loaded.
 _SLOTS_OF: weakref.WeakValueDictionary[int, Slots] = weakref.WeakValueDictionary()
-_TEAM_SIZE = Whole(1, 15)
 
 
 class RandomAgent(Policy):
@@ -193,7 +193,7 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
 
 
 def _read_team(agent: Agent, thing: Any) -> None:
-    agent.team_size = _TEAM_SIZE.check("team_size", getattr(thing, "team_size", 1))
+    agent.team_size = TEAM_SIZE.check("team_size", getattr(thing, "team_size", 1))
     agent.shares_cards = Flag().check("shares_cards", getattr(thing, "shares_cards", False))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from card_agents.agent.teams import refuse_team
 from card_agents.cli.common import options_flag, options_for, read_game
 from card_agents.cli.terminal.session import TerminalGame
 from card_agents.evaluation.lineup import for_each_seat
@@ -70,11 +71,14 @@ def command(
     usual = "heuristic" if "heuristic" in agent_names(game) else "random"
     names = for_each_seat(game, players - 1, opponents or None, usual)
     if hint is not None:
-        load(hint, game.name, **start.options)  # So that a wrong name is refused before the game.
+        # So that a wrong name is refused before the game.
+        refuse_team(load(hint, game.name, **start.options), "asked for hints")
     rivals = {
         (seat + left) % players: load(name, game.name, seed * players + left, **start.options)
         for left, name in enumerate(names, start=1)
     }
+    for rival in rivals.values():
+        refuse_team(rival, "an opponent in the terminal")
     session = TerminalGame(start, seat, rivals, hint or usual)
 
     with contextlib.suppress(ImportError):

@@ -25,8 +25,8 @@ def exact_gain(agent: Agent, options: Options) -> tuple[float | None, str | None
     """
     try:
         tree = tree_of(agent.game, options)
-        if agent.slow or agent.team_size > 1:
-            return None, f"{agent.name} is {'too slow' if agent.slow else 'a team'}"
+        if agent.slow:
+            return None, f"{agent.name} is too slow"
         policy = policy_in(tree, agent, options)
     except (NoTreeError, NoPolicyError) as reason:
         return None, str(reason)

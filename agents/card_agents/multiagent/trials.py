@@ -21,8 +21,8 @@ from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import Options
 
-_SLOW_SCREENING, _SLOW_FINAL = 1000, 4000  # The most moves of a table with a slow challenger.
-_MOST_FINALISTS = 3
+_SLOW_SCREENING, _SLOW_FINAL = 40, 160  # The most deals of a slow challenger.
+MOST_FINALISTS = 3
 
 
 class Estimate(NamedTuple):
@@ -44,14 +44,16 @@ class Estimate(NamedTuple):
         return high >= (other.interval[0] if other.interval else other.mean)
 
 
-def shipped_agents(game: Game, options: Options, seed: int) -> list[Agent]:
+def shipped_agents(game: Game, options: Options, seed: int, with_slow: bool) -> list[Agent]:
     """Those that can play under these options."""
     agents, left_out = [], support_for(game).slow_to_load(options)
     for name in agent_names(game):
         with suppress(InputError), warnings.catch_warnings(action="ignore"):
             if name not in left_out:
                 agents.append(load(name, game.name, seed, **options.as_dict()))
-    return agents
+    # In a session, even the few deals of a slow agent would take minutes.
+    with_slow &= options.as_dict().get("session_games", 1) == 1
+    return [agent for agent in agents if with_slow or not agent.slow]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,16 +92,13 @@ class Trials:
         A slow one plays few games, so it is listed only if it is clearly better than the others.
         """
 
-        def estimate(challenger: Agent, moves: float) -> Estimate:
-            result = self.play(challenger, moves, deals, TUNING_DEALS)
+        def estimate(challenger: Agent, deals: int) -> Estimate:
+            result = self.play(challenger, moves / len(challengers), deals, TUNING_DEALS)
             return Estimate.of(result.returns, result.options)
 
-        share = moves / len(challengers)
-        found = {each: estimate(each, share) for each in challengers if not each.slow}
-        best = max(each.mean for each in found.values())
-        slow = {
-            each: estimate(each, min(share, _SLOW_SCREENING)) for each in challengers if each.slow
-        }
+        found = {each: estimate(each, deals) for each in challengers if not each.slow}
+        best, few = max(each.mean for each in found.values()), min(deals, _SLOW_SCREENING)
+        slow = {each: estimate(each, few) for each in challengers if each.slow}
         found |= {each: own for each, own in slow.items() if own.is_clearly_above(best)}
         return dict(sorted(found.items(), key=lambda item: -item[1].mean))
 
@@ -110,7 +109,7 @@ class Trials:
         screened = self.screen([response, *others], moves, deals)
         best = next(iter(screened.values()))
         close = [each for each, own in screened.items() if own.may_reach(best)]
-        return [response, *(each for each in close if each is not response)][:_MOST_FINALISTS]
+        return [response, *(each for each in close if each is not response)][:MOST_FINALISTS]
 
     def gains(
         self, challengers: Sequence[Agent], moves: float, deals: int, aivat: bool
@@ -123,8 +122,8 @@ class Trials:
         is_zero_sum = self.player.game.is_zero_sum(self.options)
         share, gains = moves / (len(challengers) + (not is_zero_sum)), []
         for each in challengers:
-            own_share = min(share, _SLOW_FINAL) if each.slow else share
-            result = self.play(each, own_share, deals, 1, aivat)
+            own_deals = min(deals, _SLOW_FINAL) if each.slow else deals
+            result = self.play(each, share, own_deals, 1, aivat)
             gains.append(result.returns if result.luck is None else result.returns - result.luck)
         if is_zero_sum:
             return gains, 0.0

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from card_agents.agent.teams import TEAM_SIZE
 from card_agents.runs.settings import SELF, Opponents
 from card_envs.errors import InputError
 from card_envs.games import Game
@@ -22,7 +23,7 @@ class FastPPO(Opponents):
         "With `all_hands`, a critic of its own reads the observations of all seats.",
     )
     team: int = option(
-        1, Whole(1, 15), "The learner has this many neighbouring seats, and is paid their sum."
+        1, TEAM_SIZE, "The learner has this many neighbouring seats, and is paid their sum."
     )
     share_cards: bool = option(False, Flag(), "A team's members see each other's observations.")
     greedy: bool = option(True, Flag(), "The trained agent plays its likeliest move, not a sample.")

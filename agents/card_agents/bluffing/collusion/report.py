@@ -56,7 +56,11 @@ class CollusionReport:
         return [pair["seats"] for pair in self.pairs if pair["flagged"]]
 
     def as_dict(self) -> dict[str, Any]:
-        """The report as `card-envs collusion --json` prints it."""
+        """Give the report as `card-envs collusion --json` prints it.
+
+        Returns:
+            A dict that is ready for JSON.
+        """
         return COLLUSION.label | {"flagged": self.flagged} | asdict(self)
 
 

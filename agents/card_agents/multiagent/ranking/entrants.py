@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from card_agents.agent.base import Agent
+from card_agents.agent.teams import refuse_team
 from card_agents.evaluation.lineup import identity_of
 from card_agents.jobs.packed_runs import PackedRuns
 from card_agents.jobs.user_code import UserCode
@@ -96,11 +97,7 @@ def enter(listed: list[Listed], game: Game, options: Options) -> list[Entrant]:
 def _loaded(given: AgentLike, game: Game, options: Options) -> tuple[Entrant, str]:
     with (code := UserCode.of([given], game)).watched():  # Loading may read its model.
         agent = load(given, game.name, **options.as_dict())
-    if agent.team_size > 1:
-        raise InputError(
-            f"{agent.name} is a team of {agent.team_size}, and a ranking is of agents that take "
-            "one seat each: measure a team with eval"
-        )
+    refuse_team(agent, "ranked: measure it with eval")
     entrant = Entrant(given, [], agent.slow, PackedRuns.pack([given], game), code)
     if folder := parse_name(given, game).folder:
         steps = int(find_checkpoint(folder)[1].stem)
