@@ -24,6 +24,15 @@ from tests.multiagent.rank_agents import CYCLE, JACK, KING, Slow, kuhn_player, l
 SLOW, LOWEST = (f"tests.multiagent.rank_agents:{name}" for name in ("Slow", "lowest"))
 
 
+@pytest.fixture(autouse=True)
+def without_other_tests_modules(tmp_path_factory, monkeypatch):
+    """Those tests edit and delete their files, which would make a ranking's jobs stale."""
+    scratch = str(tmp_path_factory.getbasetemp())
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(scratch):
+            monkeypatch.delitem(sys.modules, name)
+
+
 def payoff(found, agent, opponent, key="payoff"):
     names = found.payoffs["agents"]
     return found.payoffs[key][names.index(agent)][names.index(opponent)]

@@ -1,4 +1,5 @@
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -77,7 +78,9 @@ def test_it_plays_what_its_tables_say():
     assert against_stand_in(Wrapped(player.game, player.options, 0)) < 0.005
 
 
-def test_only_equilibrium_itself_gets_the_exact_figure():
+def test_only_equilibrium_itself_gets_the_exact_figure(monkeypatch):
+    monkeypatch.setattr(sys.modules[exploitability.__module__], "_FEW_RESPONSE_HANDS", 100)
+
     def player():
         return card_agents.load("equilibrium", "fifty_two", **LIMIT)
 
