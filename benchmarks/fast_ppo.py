@@ -24,8 +24,6 @@ SECONDS, TINY_SECONDS = 180, 0.06
 FIRST_DEAL = 1_000_001  # No setting was tried on the deals from here on.
 SHORTER = (2.25, 4.5, 9, 18, 36, 72)
 TURNS, WARM_UP = 15, 4  # Updates of each trainer.
-RAW_FISH = {"num_players": 2, "set_size": 4, "reward": "win"}
-FISH_STEPS = 10_000_000
 FOR_AN_EQUILIBRIUM = {
     "width": 64,
     "batch_size": 4096,
@@ -151,26 +149,6 @@ def catching_up(bench: Bench) -> str:
     return with_hardware(markdown_table(heading, rows))
 
 
-def memory(bench: Bench) -> str:
-    rows = []
-    # A tiny run takes a game that needs no loop of its own for each observation.
-    game, options = bench.size(("go_fish", RAW_FISH), tiny=("fifty_two", {"max_hands": 1}))
-    for observation, has_memory in (("raw", False), ("raw", True), ("features", False)):
-        config = config_for(
-            bench,
-            game,
-            method="fast_ppo",
-            steps=bench.size(FISH_STEPS, tiny=100),
-            options=options | {"observation": observation},
-            fast_ppo={"opponents": ["heuristic"], "memory": has_memory},
-        )
-        run = trained(bench, f"fish-{observation}-{has_memory}", config)
-        found = played(bench, run.folder, config, 200_000).summary()
-        label = [f"`{observation}`", f"`{str(has_memory).lower()}`"]
-        rows.append([*label, f"{found['games']:,}", mean_return(found)])
-    return markdown_table(["observation", "`memory`", "games", "mean return"], rows)
-
-
 def rivals(bench: Bench) -> str:
     """The race's runs in Fifty-Two, against a stronger opponent too."""
     game, rows = GAMES["fifty_two"], []
@@ -202,7 +180,6 @@ BLOCKS = {
     "speed": speed,
     "three-minutes": three_minutes,
     "catching-up": catching_up,
-    "memory": memory,
     "rivals": rivals,
     "fifty-two": fifty_two,
 }

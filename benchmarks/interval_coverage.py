@@ -21,7 +21,7 @@ from card_agents.stats import intervals
 from card_agents.stats.figures import Figures
 from card_agents.suite import aggregates
 from card_agents.suite.references import stored_runs
-from card_agents.suite.tasks import STEPS, TASKS
+from card_agents.suite.specs import MEMORY, find_tasks
 from card_envs.compiled import Array
 from shared.manual import Bench, benchmark
 
@@ -155,10 +155,13 @@ def _of_sessions() -> Iterator[Case]:
 class _Learner:
     """Normal scores, with the mean and the spread of a reference's stored runs in each task."""
 
-    def __init__(self, name: str, tasks: slice = slice(None)) -> None:
-        runs = [run for run in stored_runs(STEPS) if run.algorithm == name]
-        scores = [[t.score(run.mean_return) for run in runs if run.task == t.name] for t in TASKS]
-        self._means, self._spreads = np.mean(scores, 1)[tasks], np.std(scores, 1, ddof=1)[tasks]
+    def __init__(self, name: str, *tasks: str) -> None:
+        runs = [run for run in stored_runs() if run.algorithm == name]
+        scores = [
+            [task.score(run.outcome) for run in runs if run.task == task.name]
+            for task in find_tasks(tasks)
+        ]
+        self._means, self._spreads = np.mean(scores, 1), np.std(scores, 1, ddof=1)
 
     def scores(self, seeds: int, random: Random) -> Array:
         return random.normal(self._means, self._spreads, (seeds, len(self._means)))
@@ -166,7 +169,7 @@ class _Learner:
 
 def _of_seeds(truth_samples: int) -> Iterator[Case]:
     ppo, dqn = _Learner("ppo"), _Learner("dqn")
-    few, one = _Learner("dqn", slice(7, None)), _Learner("dqn", slice(1))
+    few, one = _Learner("dqn", MEMORY), _Learner("dqn", "Golf-v0")
     thresholds = np.linspace(0, 1, 11)
 
     def mean(seeds: int, random: Random) -> Any:
@@ -198,7 +201,7 @@ def _of_seeds(truth_samples: int) -> Iterator[Case]:
         # Samples that are this large give the truth.
         large = [figure(200, np.random.default_rng(1 + n))[0] for n in range(truth_samples)]
         truth = np.mean(large, axis=0)
-        for seeds in (2, 3, 10):
+        for seeds in (2, 5, 10):
             draw = functools.partial(interval, figure, seeds)
             yield Case(kind, population, str(seeds), truth, draw)
 

@@ -1,138 +1,167 @@
-"""The suite's tasks and reference results, from the figures that are stored with the suite."""
+"""The reference algorithms' results, from the runs that are stored with the suite."""
 
-import itertools
 import json
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
 
+from card_agents import run_suite
 from card_agents.evaluation.result import versions
 from card_agents.files.formats import SUITE
-from card_agents.files.tables import markdown_table
+from card_agents.files.tables import TextTable, markdown_table
 from card_agents.files.writing import write_text
 from card_agents.stats.figures import with_interval
-from card_agents.suite import references, summary
+from card_agents.stats.intervals import over_seeds
+from card_agents.suite import plots, references, summary, tables
 from card_agents.suite.references import REFERENCES, SuiteRun
-from card_agents.suite.tasks import MEMORY, PLAY, STEPS, TASKS, VERSION, Request, TaskSpec
-from card_envs.compiled import Array
-from card_envs.games import find_preset
+from card_agents.suite.specs import STEPS, TEST, TUNE, VERSION, our_tasks
 from shared.cells import estimate
-from shared.manual import Bench, benchmark
+from shared.manual import Bench, benchmark, with_hardware
+from shared.plotting import save
 
-SEEDS = 3
-PASSES = 10  # Over the held-out deals, since random play and the opponents have their own chance.
-FIXED_RULES: dict[str, Callable[[Array, Array], Array]] = {
-    "lowest legal action": lambda _, masks: masks.argmax(axis=1),
-    "highest legal action": lambda _, masks: masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1),
-}
-ANCHORS = click.Option(
-    ["--anchors"], is_flag=True, help="For tasks: measure the returns that score 0 and 1."
-)
 STORE = click.Option(
     ["--store"],
+    multiple=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="For scores: first store the runs in this folder, from `card-envs suite --retrain`.",
+    help="For scores: first store the references' runs in this folder of `card-envs suite`.",
 )
+_COLUMNS = SuiteRun._fields[:-2]
 
 
-def play_tasks(bench: Bench) -> list[TaskSpec]:
-    games = (task._replace(games=bench.size(task.games, tiny=80)) for task in TASKS)
-    return [task for task in games if task.track == PLAY]
-
-
-def print_anchors(bench: Bench) -> None:
-    for task in play_tasks(bench):
-        for agent in ("random", "heuristic"):
-            seeds = range(bench.size(PASSES, tiny=1))
-            mean = np.mean([task.evaluation(agent, seed).run().mean_return for seed in seeds])
-            click.echo(f"{task.name}: {agent} {mean:.4f}")
-
-
-def tasks(bench: Bench) -> str:
-    if bench.given["anchors"]:
-        print_anchors(bench)
-    raw = {find_preset(task.id)[0]: f"`{task.name}`" for task in TASKS if task.track == MEMORY}
-    rows = [
-        [
-            f"`{task.name}`",
-            raw.get(find_preset(task.id)[0], ""),
-            f"`{task.opponents}`" if task.opponents else "",
-            f"{task.games:,}",
-            f"{task.random_return:g}",
-            f"{task.reference_return:g}",
-        ]
-        for task in TASKS
-        if task.track == PLAY
-    ]
-    anchors = "return that scores 0", "return that scores 1"
-    return markdown_table(["play track", "memory track", "opponents", "games", *anchors], rows)
-
-
-def new_runs(folder: Path) -> list[SuiteRun]:
+def runs_in(folder: Path) -> tuple[str, list[SuiteRun]]:
+    """A folder's split, and its new runs. Only a run on the tuning deals may have settings."""
     whole = json.loads((folder / "results.json").read_bytes())
-    runs = [SuiteRun(*(run[name] for name in SuiteRun._fields)) for run in whole["runs"]]
-    runs = [run for run in runs if run.algorithm in REFERENCES and not run.stored]
-    found = {(run.algorithm, run.task, run.seed) for run in runs}
-    wanted = set(itertools.product(REFERENCES, [task.name for task in TASKS], range(SEEDS)))
-    if whole["steps"] != STEPS or found != wanted:
-        raise click.ClickException(
-            f"{folder} must hold {SEEDS} new seeds of each reference on every task, "
-            f"each of {STEPS:,} steps"
-        )
-    return runs
+    if (whole["suite_version"], whole["steps"], whole["own_tasks"]) != (VERSION, STEPS, False):
+        raise click.ClickException(f"{folder} must be of the suite's own tasks and budget")
+    ends = {task["name"]: (task["zero"], task["one"] - task["zero"]) for task in whole["tasks"]}
+    runs = []
+    for run in whole["runs"]:
+        name = run["algorithm"].split(",")[0] if whole["split"] == TUNE else run["algorithm"]
+        if name in REFERENCES and not run["stored"]:
+            zero, span = ends[run["task"]]
+            curve = [
+                [each["steps"], round(zero + span * each["score"], 5), each["steps_spent"]]
+                for each in (run["curve"] if whole["split"] == TEST else ())
+            ]
+            values = {k: round(v, 5) if isinstance(v := run[k], float) else v for k in _COLUMNS}
+            runs.append(SuiteRun(**values | {"curve": curve}))
+    return whole["split"], runs
 
 
-def store(runs: Sequence[SuiteRun]) -> None:
-    """Replace the runs that ship with the package. The file has a line for each."""
-    about = {**SUITE.label, "suite_version": VERSION, "steps": STEPS}
+def store(folders: Sequence[Path], path: Path) -> None:
+    """A new run takes the place of a stored one. The file has a line for each."""
+    runs = {s: {run[:3]: run for run in references.stored_runs(s, path)} for s in (TEST, TUNE)}
+    for split, new in map(runs_in, folders):
+        runs[split] |= {run[:3]: run for run in new}
+    about = {**SUITE.label, "suite_version": VERSION, "steps": STEPS, "columns": _COLUMNS}
     about["versions"] = versions("torch", "gymnasium", "sb3-contrib")
-    about["columns"] = SuiteRun._fields[:-1]
-    heading = json.dumps(about).removesuffix("}")
-    lines = ",\n".join(json.dumps(run[:-1]) for run in runs)
-    write_text(references.PATH, f'{heading}, "runs": [\n{lines}\n]}}\n')
+    text = json.dumps(about).removesuffix("}")
+    for split, by_key in runs.items():
+        lines = ",\n".join(json.dumps(by_key[key][: len(_COLUMNS)]) for key in sorted(by_key))
+        text += f', "{split}": [\n{lines}\n]'
+    write_text(path, text + "}\n")
 
 
-def _minutes_a_seed(runs: Sequence[SuiteRun], algorithm: str) -> str:
-    return f"{sum(run.seconds for run in runs if run.algorithm == algorithm) / SEEDS / 60:.0f}"
+def stored_figures() -> dict[str, Any]:
+    protocol = summary.Protocol(REFERENCES, our_tasks(), STEPS, TEST)
+    return summary.figures(protocol, references.stored_runs(), [], {})
+
+
+def as_markdown(table: TextTable) -> str:
+    names = {*REFERENCES, *(task.name for task in our_tasks())}
+    heading, *rows = ([f"`{cell}`" if cell in names else cell for cell in row] for row in table)
+    return markdown_table(heading, rows)
 
 
 def scores(bench: Bench) -> str:
-    runs = references.stored_runs(STEPS)
-    if folder := bench.given["store"]:
-        runs = new_runs(folder)
-        if not bench.tiny:
-            store(runs)
-    whole = summary.figures(Request(REFERENCES, TASKS, SEEDS, STEPS), runs, [])
-    cells = {
-        (row.get("task") or row["tasks"], row["algorithm"]): with_interval(row, "score", ".2f")
-        for row in whole["by_task"] + whole["interquartile_means"]
-    }
-    labels = {task.name: f"`{task.name}`" for task in TASKS}
-    labels |= {group: f"**IQM, {group} tasks**" for group in (PLAY, MEMORY, summary.ALL)}
-    rows = [[label, *(cells[key, name] for name in REFERENCES)] for key, label in labels.items()]
-    rows.append(["minutes to train one seed", *(_minutes_a_seed(runs, n) for n in REFERENCES)])
-    return markdown_table(["score", *(f"`{name}`" for name in REFERENCES)], rows)
+    if folders := bench.given["store"]:
+        store(folders, bench.destination(references.PATH))
+    whole = stored_figures()
+    table = tables.by_task(whole, "score")
+    for measure, label in {"score_at_a_tenth": "at a tenth", "area": "of the area"}.items():
+        (row,) = [row for row in tables.by_task(whole, measure) if row[0] == "IQM, all tasks"]
+        table.append([f"IQM {label}, all tasks", *row[1:]])
+    own = [[run for run in whole["runs"] if run["algorithm"] == name] for name in REFERENCES]
+    seeds = [len({run["seed"] for run in runs}) for runs in own]
+    minutes = [sum(run["seconds"] for run in runs) / 60 for runs in own]
+    table.append(["seeds", *map(str, seeds)])
+    table.append(["minutes to train one seed", *(f"{m:.0f}" for m in np.divide(minutes, seeds))])
+    save(plots.curves(whole), bench.picture("suite-curves.svg"))
+    return as_markdown(table)
 
 
-def fixed_rules(bench: Bench) -> str:
-    """A fixed rule reads only the mask, so it scores the same in the memory track."""
-
-    def cell(task: TaskSpec, rule: Callable[[Array, Array], Array]) -> str:
-        figures = task.evaluation(rule, 0).run().summary()
-        low, high = map(task.score, figures["mean_return_interval"])
-        return estimate(task.score(figures["mean_return"]), (low, high), "z.2f")
-
-    rows = (
-        [f"`{task.name}`", *(cell(task, rule) for rule in FIXED_RULES.values())]
-        for task in play_tasks(bench)
-    )
-    return markdown_table(["score", *FIXED_RULES], rows)
+def self_play(bench: Bench) -> str:
+    return as_markdown(tables.self_play(stored_figures()))
 
 
-BLOCKS = {"tasks": tasks, "scores": scores, "fixed-rules": fixed_rules}
-main = benchmark(__file__, __doc__, BLOCKS, ANCHORS, STORE)
+def difficulty(bench: Bench) -> str:
+    rows, by_task = [], stored_figures()["by_task"]
+    for task in our_tasks():
+        best = max((row for row in by_task if row["task"] == task.name), key=lambda r: r["score"])
+        cells = (with_interval(each, "score", "z.2f") for each in (best["curve"][0], best))
+        rows.append([task.name, best["algorithm"], *cells])
+    return as_markdown([["task", "best reference", "at a hundredth", "at the budget"], *rows])
+
+
+def memory(bench: Bench) -> str:
+    runs, rows = stored_figures()["runs"], []
+
+    def of(algorithm: str, task: str) -> Any:
+        own = (run for run in runs if (run["algorithm"], run["task"]) == (algorithm, task))
+        return np.array([run["score"] for run in own])
+
+    for task in (task for task in our_tasks() if task.twin):
+        floor, ceiling = of("fast_ppo", task.name), of("fast_ppo", task.twin)
+        between, gap = of("fast_ppo_memory", task.name), ceiling.mean() - floor.mean()
+        spread = max(floor.std(ddof=1), ceiling.std(ddof=1))
+        means = (f"{each.mean():.2f}" for each in (floor, between, ceiling))
+        closed = estimate(*over_seeds((between - floor.mean()) / gap), ".0%")
+        rows.append([task.name, *means, f"{gap / spread:.0f}", closed])
+    heading = "floor", "with memory", "ceiling", "gap, in standard errors of a seed", "gap closed"
+    return as_markdown([["task", *heading], *rows])
+
+
+def tuning(bench: Bench) -> str:
+    tasks, rows = {task.name: task for task in our_tasks()}, []
+    for name in REFERENCES:
+        by_rate: dict[float, list[float]] = {}
+        for run in references.stored_runs(TUNE):
+            if run.algorithm.startswith(f"{name},"):
+                rate = float(run.algorithm.partition("learning_rate=")[2])
+                by_rate.setdefault(rate, []).append(tasks[run.task].score(run.outcome))
+        means = {rate: np.mean(own) for rate, own in sorted(by_rate.items())}
+        tried = "; ".join(f"{rate:g}: {mean:.2f}" for rate, mean in means.items())
+        rows.append([name, tried, f"{max(means, key=means.get):g}"])
+    return as_markdown([["reference", "learning rate: mean score", "chosen"], *rows])
+
+
+def minutes(bench: Bench) -> str:
+    """By the clock, with the start of Ray, the scoring of all points, and the report."""
+    tiny = {"tasks": "Golf-v0", "steps": 1000}
+    asked = bench.size({"cpus": 2}, tiny=tiny)
+    start = time.perf_counter()
+    whole = run_suite("fast_ppo", bench.folder / "timed", seeds=1, retrain=True, **asked)
+    seconds = time.perf_counter() - start
+    own = [run for run in whole["runs"] if not run["stored"]]
+    if whole["failures"] or seconds < sum(run["seconds"] for run in own) / 2:
+        raise click.ClickException("a run has failed, or was not trained anew: use a new --out")
+    row = [str(len(own)), "2", f"{seconds / 60:.1f}"]
+    return with_hardware(markdown_table(["runs of `fast_ppo`", "cores", "minutes"], [row]))
+
+
+BLOCKS = {
+    "scores": scores,
+    "self-play": self_play,
+    "difficulty": difficulty,
+    "memory": memory,
+    "tuning": tuning,
+    "minutes": minutes,
+}
+main = benchmark(__file__, __doc__, BLOCKS, STORE)
 
 if __name__ == "__main__":
     main()

@@ -4,13 +4,13 @@ import importlib
 import json
 import os
 import re
+import shutil
 
 import click
 import pytest
 
 from card_agents.solvers import verdicts
 from card_agents.suite import references
-from card_agents.suite.tasks import STEPS, TASKS
 from shared.manual import BLOCK, ROOT, page_of
 from tests.docs.pages import PAGES, rows_of, text_of
 
@@ -20,8 +20,9 @@ WRITERS = [name for name in SCRIPTS if name != "tune_heuristic"]
 FROM_STORED_DATA = {
     ("shipped_networks", "networks"),
     ("staying", "staying"),
-    ("suite_references", "tasks"),
-    ("suite_references", "scores"),
+    ("suite_tasks", "tasks"),
+    *(("suite_references", name) for name in ("scores", "self-play", "difficulty", "memory")),
+    ("suite_references", "tuning"),
     ("winnable", "shares"),
 }
 NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?")
@@ -112,22 +113,15 @@ def test_solving_a_row_again_agrees_with_the_stored_verdicts(tmp_path):
     assert new["verdicts"] == stored["verdicts"][:10]
 
 
-@pytest.mark.slow
-def test_the_suites_anchors_are_measured_near_the_stored_ones(capsys):
-    run("suite_references", "tasks", "--anchors", "--tiny")
-    found = re.search(r"Golf-v0: random (.*)\nGolf-v0: heuristic (.*)", capsys.readouterr().out)
-    (golf,) = [task for task in TASKS if task.name == "Golf-v0"]
-    assert [golf.score(float(mean)) for mean in found.groups()] == pytest.approx([0, 1], abs=0.45)
-
-
-def test_only_a_complete_set_of_new_references_is_taken(tmp_path, capsys):
-    def store(runs):
-        whole = {"steps": STEPS, "runs": [each._asdict() | {"stored": False} for each in runs]}
-        (tmp_path / "results.json").write_text(json.dumps(whole))
-        run("suite_references", "scores", "--store", tmp_path, "--tiny")
-
-    runs = [each._replace(seconds=60) for each in references.stored_runs(STEPS)]
-    store(runs)
-    assert rows_of(capsys.readouterr().out)[-1][1:] == [str(len(TASKS))] * 3
-    with pytest.raises(click.ClickException, match="3 new seeds of each reference"):
-        store(runs[1:])
+def test_a_new_run_of_a_reference_takes_the_place_of_the_stored_one(tmp_path):
+    script = importlib.import_module("suite_references")
+    whole, stored = script.stored_figures(), references.stored_runs()
+    whole["runs"][0] |= {"seconds": 1234, "stored": False}
+    (tmp_path / "results.json").write_text(json.dumps(whole))
+    script.store([tmp_path], copy := shutil.copy(references.PATH, tmp_path / "copy.json"))
+    pairs = zip(references.stored_runs(path=copy), stored, strict=True)
+    ((new, old),) = [pair for pair in pairs if pair[0] != pair[1]]
+    assert new == old._replace(seconds=1234)
+    (tmp_path / "results.json").write_text(json.dumps(whole | {"steps": 5}))
+    with pytest.raises(click.ClickException, match="own tasks and budget"):
+        script.store([tmp_path], copy)

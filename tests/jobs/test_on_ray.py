@@ -140,7 +140,7 @@ def test_a_users_algorithm_travels_to_a_node_that_has_other_files(
 
     def without_the_files(jobs, out, run=cluster.run_on_ray):
         (tmp_path / "far.py").unlink()
-        (tmp_path / "far_helper.py").write_text("AGENT = 'heuristic'")
+        (tmp_path / "far_helper.py").write_text("AGENT = None")
         for ending in run(jobs, out):
             assert {"gcs_server", "raylet"} <= check_sockets(os.getpid())
             yield ending

@@ -1,57 +1,45 @@
+"""What a training function is given, and what it cannot do with that."""
+
 import copy
-import hashlib
-import importlib
-import json
 import pickle
 
 import numpy as np
 import pytest
 
-from card_agents.suite.references import REFERENCES, stored_runs
-from card_agents.suite.tasks import FIRST_DEAL, STEPS, TASKS, VERSION, Task, find_tasks
-from card_envs import InputError, make_batch
+import card_agents
+from card_agents.evaluation.protocol import TABLE_SEEDS
+from card_agents.games.golf.heuristic_agent import GolfHeuristic
+from card_agents.solvers.oracle import Oracle
+from card_agents.suite.curves import Schedule, area_under, points_of
+from card_agents.suite.limits import BudgetSpentError
+from card_agents.suite.methods import OURS, Method
+from card_agents.suite.scoring import admitted, against_opponents, measure
+from card_agents.suite.specs import FIRST_DEALS, TEST, TUNE, find_tasks
+from card_agents.suite.tasks import Task
+from card_envs import InputError
+
+TEST_DEAL, TUNING_DEAL = FIRST_DEALS[TEST], FIRST_DEALS[TUNE]
 
 
-def task_of(name, steps=1000):
-    return Task(*find_tasks([name]), steps, seed=0)
+def lowest(observations, masks):
+    return masks.argmax(axis=1)
 
 
-def test_the_tasks_of_a_version_never_change():
-    digest = hashlib.sha256(json.dumps([TASKS, STEPS, FIRST_DEAL]).encode()).hexdigest()
-    assert (VERSION, digest[:12]) == (1, "7581b2961f89")
+def spec_of(name, **changes):
+    return find_tasks([name])[0]._replace(**{"games": 20, "exploit_steps": 10} | changes)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
-def test_random_play_scores_0_and_the_reference_1(task):
-    assert make_batch(task.id).options.observation == {"play": "features"}.get(task.track, "raw")
-    for agent, score in (("random", 0), ("heuristic", 1)):
-        returns = task._replace(games=600).evaluation(agent, 0).run().returns.mean(axis=1)
-        scores = task.score(returns)
-        assert abs(scores.mean() - score) <= 4 * scores.std() / len(scores) ** 0.5 + 1e-6
+@pytest.fixture
+def task_of(tmp_path):
+    def make(name, steps=1000, split=TEST, **changes):
+        return Task(spec_of(name, **changes), steps, 0, split, tmp_path)
+
+    return make
 
 
-@pytest.mark.parametrize(
-    ("name", "total"), [("GoFish-v0", -8.33), ("FanTan-v0", -270.0), ("FiftyTwoBluff-v0", -114.0)]
-)
-def test_the_opponents_of_a_version_never_change(name, total):
-    """To improve an agent that is an opponent here, keep the old one for this version."""
-    task = find_tasks([name])[0]._replace(games=100)
-    result = task.evaluation(lambda observations, masks: masks.argmax(axis=1), 0).run()
-    assert result.returns.sum() == pytest.approx(total, abs=0.01)
-
-
-def test_every_reference_is_stored_whole_and_within_its_budget():
-    runs = stored_runs(STEPS)
-    expected = [(name, t.name, seed) for name in REFERENCES for t in TASKS for seed in range(3)]
-    assert [run[:3] for run in runs] == expected
-    assert all(0.99 * STEPS < run.steps_spent <= STEPS for run in runs)
-    assert stored_runs(STEPS + 1) == []
-
-
-@pytest.mark.parametrize("name", ["Golf-v0", "FiftyTwoBluff-v0"])
+@pytest.mark.parametrize("name", ["Golf-v0", "FanTan-v0"])
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
-def test_a_step_is_an_action_that_a_game_receives(name, mode):
+def test_a_step_is_an_action_that_a_game_receives(task_of, name, mode):
     task, ignored, waiting = task_of(name), 0, 0
     env = task.make_vec(8, autoreset_mode=mode)
     env.reset()
@@ -62,46 +50,197 @@ def test_a_step_is_an_action_that_a_game_receives(name, mode):
     assert ignored and task.steps_spent == 8 * 60 - ignored * (mode == "NextStep")
 
 
-def test_all_environments_and_their_copies_spend_from_one_budget():
+def test_all_environments_and_their_copies_spend_from_one_budget(task_of):
     pytest.importorskip("stable_baselines3")
-    task = task_of("FanTan-v0")
-    vector, sb3 = task.make_vec(2), task.make_sb3(3)
-    vector.reset(), sb3.reset()
+    task = task_of("GoFishSelfPlay")
+    vector, sb3, batch = task.make_vec(2), task.make_sb3(3), task.make_batch(4)
+    for env in (vector, sb3, batch):
+        env.reset()
     for env in (vector, sb3, copy.deepcopy(vector)):
         env.step(env.batch.sample_actions())
-    assert task.steps_spent == 2 + 3 + 2
+    batch.step(batch.sample_actions(), where=[True, True, True, False])
+    task.spend(10)
+    assert task.steps_spent == 2 + 3 + 2 + 3 + 10
     with pytest.raises(TypeError, match="would go uncounted"):
         pickle.dumps(vector)
 
 
-def test_a_tasks_games_follow_the_runs_seed_and_its_rules_are_fixed():
-    one, same = task_of("Golf-v0"), task_of("Golf-v0")
-    first, second = one.make_vec(2).reset()[0], one.make_vec(2).reset()[0]
-    assert np.array_equal(first, same.make_vec(2).reset()[0]) and not np.array_equal(first, second)
+@pytest.mark.parametrize("make", ["make_vec", "make_batch"])
+def test_the_step_that_would_pass_the_budget_moves_nothing_and_the_next_is_refused(task_of, make):
+    task = task_of("GoFishSelfPlay", steps=10)
+    env = getattr(task, make)(4)
+    batch = getattr(env, "batch", env)
+    env.reset()
+    for _ in range(2):
+        env.step(env.sample_actions())
+    before = batch.steps.tolist()
+    env.step(env.sample_actions())
+    assert task.steps_spent == 10 and batch.steps.tolist() == before
+    with pytest.raises(BudgetSpentError, match="would pass the budget of 10"):
+        env.step(env.sample_actions())
+
+
+def test_stable_baselines3_is_stopped_before_the_budget(task_of):
+    pytest.importorskip("stable_baselines3")
+    task = task_of("Golf-v0", steps=5)
+    env = task.make_sb3(4)
+    env.reset()
+    assert task.checkpoint(lowest)
+    env.step(env.batch.sample_actions())
+    assert not task.checkpoint(lowest)
+    with pytest.raises(BudgetSpentError):
+        env.step(env.batch.sample_actions())
+    assert task.steps_spent == 4 and env.batch.steps.tolist() == [1] * 4
+
+
+def test_a_tasks_games_follow_the_runs_seed_and_split_and_its_rules_are_fixed(task_of):
+    def dealt(task):
+        return task.make_vec(2).reset()[0].tolist()
+
+    one = task_of("Golf-v0")
+    assert dealt(one) == dealt(task_of("Golf-v0")) != dealt(one)
+    assert dealt(task_of("Golf-v0")) != dealt(task_of("Golf-v0", split=TUNE))
     with pytest.raises(InputError, match=r"rules are fixed.*not 'thoughtful'"):
         one.make_vec(2, thoughtful=True)
+    with pytest.raises(InputError, match="make_batch is for self-play"):
+        one.make_batch(2)
 
 
-def learner(name):
+def by_options(task, deal):
+    env = task.make_sb3(2)
+    env.set_options({"deal": deal})
+    env.reset()
+
+
+def by_seed(task, deal):
+    env = task.make_sb3(2)
+    env.seed(TABLE_SEEDS + deal)
+    env.reset()
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("Golf-v0", lambda task, deal: task.make_vec(2).reset(options={"deal": deal})),
+        ("Golf-v0", lambda task, deal: task.make_vec(2).reset(options={"deal": [7, deal]})),
+        ("Golf-v0", lambda task, deal: task.make_vec(2, starts=range(deal, deal + 1))),
+        ("Golf-v0", lambda task, deal: task.make_vec(2).set_starts(np.array([deal]))),
+        ("Golf-v0", lambda task, deal: task.make_sb3(2).env_method("set_starts", [deal])),
+        ("Golf-v0", by_options),
+        ("FanTan-v0", by_seed),
+        ("FanTan-v0", lambda task, deal: task.make_vec(2).reset(seed=[1, TABLE_SEEDS + deal])),
+        ("GoFishSelfPlay", lambda task, deal: task.make_batch(2).reset(TABLE_SEEDS + deal)),
+    ],
+)
+def test_the_deals_that_score_a_run_are_refused(task_of, name, start):
+    pytest.importorskip("stable_baselines3")
+    start(task_of(name), TEST_DEAL - 1)
+    for split, deal in ((TEST, TEST_DEAL), (TUNE, TEST_DEAL + 9999), (TUNE, TUNING_DEAL)):
+        with pytest.raises(InputError, match=f"deal {deal:,} is one of the"):
+            start(task_of(name, split=split), deal)
+
+
+def test_the_splits_and_the_opponents_have_deals_of_their_own_and_the_fifths_cover_them():
+    spec = spec_of("FiftyTwoSession", games=40)
+    test, tune = (against_opponents(lowest, spec, split, 0).deals for split in (TEST, TUNE))
+    assert test.tolist() == [*range(TEST_DEAL, TEST_DEAL + 20)] and tune[0] == TUNING_DEAL
+    fifths = [against_opponents(lowest, spec, TEST, 0, fifth).deals for fifth in range(5)]
+    assert sorted(np.concatenate(fifths)) == test.tolist()
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_a_hidden_part_is_zero_in_training_and_in_scoring(task_of, mode):
+    pytest.importorskip("stable_baselines3")
+    seen = []
+
+    def watcher(observations, masks):
+        seen.append(observations)
+        return lowest(observations, masks)
+
+    task = task_of("Golf-v0", hide=("in_stock",))
+    vector, sb3 = task.make_vec(2, autoreset_mode=mode), task.make_sb3(2)
+    seen += vector.reset()[0], sb3.reset()
+    for _ in range(60):
+        observations, *_, info = vector.step(vector.sample_actions())
+        floats, *_, infos = sb3.step(sb3.batch.sample_actions())
+        seen += observations, floats, *(each for each in info.get("final_obs", ()) if np.ndim(each))
+        seen += [each["terminal_observation"] for each in infos if "won" in each]
+    spec = spec_of("Golf-v0", hide=("in_stock",))
+    measure(admitted(watcher, spec, 0), spec, TEST, 0)
+    parts = vector.observation_layout.split(np.vstack(seen))
+    assert parts["stock_size"].any() and not parts["in_stock"].any()
+
+
+@pytest.mark.parametrize(
+    "agent",
+    [
+        "oracle",
+        "learned",
+        "search,nodes=5",
+        card_agents.load("heuristic", "golf"),
+        GolfHeuristic,
+        Oracle,
+        "card_agents.solvers.oracle:Oracle",
+    ],
+)
+def test_a_built_in_agent_is_no_result(agent):
+    with pytest.raises(InputError, match="is a built-in agent"):
+        admitted(agent, spec_of("Golf-v0"), 0)
+
+
+def test_in_self_play_the_opponent_is_the_latest_agent_and_never_one_of_ours(task_of):
+    task, asked = task_of("GoFishSelfPlay", steps=10**6), []
+    env = task.make_vec(8)
+    assert task.opponents is None
+    task.checkpoint(lambda observations, masks: asked.append(1) or lowest(observations, masks))
+    env.reset()
+    assert asked
+    for seat in (
+        lambda: task.make_vec(2, opponents=["heuristic"]),
+        lambda: env.set_opponents("search"),
+    ):
+        with pytest.raises(InputError, match="meets only its own agents"):
+            seat()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_point_of_a_curve_is_scored_twice_or_by_a_much_later_agent(seed):
+    points = points_of(spec_of("Golf-v0"), 100_000)
+    schedule, random = Schedule(points), np.random.default_rng(seed)
+    calls = np.cumsum(
+        random.integers(0, 10 ** (1 + seed % 5), 300 * 10 ** (4 - seed % 5) // 10 + 9)
+    )
+    scored = [(point, spent) for spent in calls.tolist() for point in schedule.due(spent)]
+    assert len(dict(scored)) == len(scored)
+    assert all(spent <= 1.1 * point for point, spent in scored)
+    if seed % 5 < 2:  # Frequent calls meet each point, and near it.
+        assert [point for point, spent in scored if spent > 0.9 * point] == points
+
+
+def test_the_area_is_the_curves_mean_height_and_needs_every_point():
+    assert area_under({10: 0.0, 20: 1.0, 50: 1.0}, [10, 20, 50]) == (5 + 30) / 40
+    assert area_under({20: 1.0, 50: 1.0}, [10, 20, 50]) is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["ppo", "dqn", "recurrent_ppo", "fast_ppo"])
+def test_a_reference_learns_within_its_budget_and_has_a_curve(tmp_path, name):
     pytest.importorskip("sb3_contrib")
-    return importlib.import_module(f"card_agents.suite.algorithms.{name}")
+    about = {"options": {"num_players": 2, "max_hands": 1}, "opponents": ("loose",), "games": 2000}
+    spec = spec_of("FiftyTwoSession", game="FiftyTwoBluff-v0", **about)
+    task = Task(spec._replace(games=4), 12_000, 0, TEST, tmp_path)
+    agent = Method(name).load()(task, 0)
+    mine, blind = (against_opponents(each, spec, TEST, 0).mean_return for each in (agent, "random"))
+    assert 0.8 * task.steps < task.steps_spent <= task.steps and mine > blind + 0.5
+    assert len(task._curve) >= 4
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", REFERENCES)
-def test_a_reference_learns_within_its_budget(name):
-    (spec,) = find_tasks(["FiftyTwoBluff-v0"])
-    # With few steps, whether `ppo` has learnt depends on the seed.
-    task = Task(spec, 100_000 if name == "ppo" else 30_000, seed=0)
-    result = spec._replace(games=2000).evaluation(learner(name).train(task, 0), 0).run()
-    assert task.steps_spent <= task.steps and spec.score(result.mean_return) > 0.5
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("steps", [1, 17, 40, 2100])
-@pytest.mark.parametrize("name", REFERENCES)
-def test_a_reference_keeps_to_any_budget(name, steps):
-    task = task_of("Golf-v0", steps)
-    agent = learner(name).train(task, 0)
-    result = find_tasks(["Golf-v0"])[0]._replace(games=2).evaluation(agent, 0).run()
-    assert task.steps_spent <= steps and result.mean_return > 0
+@pytest.mark.parametrize("steps", [1, 17, 300])
+@pytest.mark.parametrize("name", OURS)
+def test_a_reference_keeps_to_any_budget(task_of, name, steps):
+    pytest.importorskip("sb3_contrib")
+    task = task_of("Golf-v0", steps, games=2)
+    agent = Method(name).load()(task, 0)
+    assert task.steps_spent <= steps
+    assert against_opponents(agent, spec_of("Golf-v0", games=2), TEST, 0).mean_return > 0

@@ -31,4 +31,4 @@ class Proxy(Agent):
         with_probabilities: bool = False,
         member: int | None = None,
     ) -> tuple[Array, Array | None]:
-        return self.agent._reply(batch, step, rows, with_probabilities)
+        return self.agent._reply(batch, step, rows, with_probabilities, member)

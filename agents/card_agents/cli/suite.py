@@ -8,11 +8,13 @@ import click
 from card_agents.cli.common import json_flag, print_json, print_tables
 from card_agents.cli.places import out_flag, place_flags
 from card_agents.jobs.running import Place
-from card_agents.suite.references import REFERENCES
-from card_agents.suite.tasks import LONG_STEPS, STEPS, Request, find_tasks
+from card_agents.suite import tables
+from card_agents.suite.methods import OURS, read_grid
+from card_agents.suite.running import USUAL_SEEDS, run_at
+from card_agents.suite.specs import SPLITS, STEPS, TEST
 from card_envs.errors import InputError
 
-_MOST_SEEDS = 100
+_LONG_STEPS = 10 * STEPS
 
 
 @click.command("suite")
@@ -21,21 +23,34 @@ _MOST_SEEDS = 100
     "algorithms",
     multiple=True,
     metavar="NAME",
-    help=f"Your training function, as module:function, or one of {', '.join(REFERENCES)}.",
+    help=f"Your training function, as module:function, or one of {', '.join(OURS)}.",
 )
 @out_flag
 @click.option(
-    "--task", "tasks", multiple=True, metavar="ID", help="A task, or a track.  [default: all]"
+    "--split",
+    type=click.Choice(SPLITS),
+    default=TEST,
+    show_default=True,
+    help="Whose deals score the runs. Use tune for all but the final runs.",
 )
 @click.option(
-    "--seeds",
-    type=click.IntRange(1, _MOST_SEEDS),
-    default=3,
-    help="Runs of each task.  [default: 3]",
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=A,B",
+    help="A keyword argument of the training function, or several values to try.",
 )
 @click.option(
-    "--steps", type=click.IntRange(1, 10**12), help=f"A run's budget.  [default: {STEPS:,}]"
+    "--task", "names", multiple=True, metavar="NAME", help="A task, or a track.  [default: all]"
 )
+@click.option(
+    "--tasks",
+    "own_tasks",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A TOML file with tasks of your own.",
+)
+@click.option("--seeds", default=USUAL_SEEDS, show_default=True, help="Runs of each task.")
+@click.option("--steps", type=int, help=f"A run's budget.  [default: {STEPS:,}]")
 @click.option("--long", is_flag=True, help="Use the long budget, which is ten times as large.")
 @click.option("--retrain", is_flag=True, help="Train the named reference algorithms again.")
 @place_flags
@@ -43,7 +58,10 @@ _MOST_SEEDS = 100
 def command(
     algorithms: Sequence[str],
     out: Path,
-    tasks: Sequence[str],
+    split: str,
+    settings: Sequence[str],
+    names: Sequence[str],
+    own_tasks: Path | None,
     seeds: int,
     steps: int | None,
     long: bool,
@@ -52,17 +70,12 @@ def command(
     as_json: bool,
 ) -> None:
     """Compare learning algorithms with our reference algorithms, on fixed tasks."""
-    from card_agents.suite import running, tables
-
     if long and steps is not None:
         raise InputError("give --long or --steps, not both")
-    steps = steps or (LONG_STEPS if long else STEPS)
-    if retrain and not set(algorithms) & set(REFERENCES):
-        raise InputError("--retrain is for a reference algorithm: name one, as in --algorithm ppo")
-    if steps != STEPS and not algorithms:
-        raise InputError(f"results are stored for {STEPS:,} steps only, so name an --algorithm")
-    request = Request(list(dict.fromkeys(algorithms)), find_tasks(tasks), seeds, steps, retrain)
-    whole = running.run_suite(request, out, place)
+    if steps is None:
+        steps = _LONG_STEPS if long else STEPS
+    asked = names, own_tasks, seeds, steps, split, read_grid(settings), retrain
+    whole = run_at(place, algorithms, out, *asked)
     click.echo(f"The results are in {out}", err=True)
     if as_json:
         print_json(whole)

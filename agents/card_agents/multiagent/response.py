@@ -37,6 +37,22 @@ _POINTS = 10  # Of a learning curve.
 _NAMELESS = "nameless:agent"
 
 
+def sized_for(steps: int) -> dict[str, Any]:
+    """A short run gets small batches and few tables, so that it still makes many updates."""
+    return {
+        "batch_size": int(np.clip(steps // 1000, 64, 2048)),
+        "num_envs": int(np.clip(steps // 5000, 4, 2048)),
+    }
+
+
+def to_beat_fixed_opponents(game: Game, options: Options) -> dict[str, Any]:
+    """Settings of `fast_ppo`. Against such opponents, nothing is gained by mixing moves."""
+    settings: dict[str, Any] = {"greedy": True} | _TUNED.get(game.name, {})
+    if not can_run_away(options.as_dict()):  # A response often gains by letting the pot grow.
+        settings["most_growth"] = _MOST_GROWTH
+    return settings
+
+
 def response_config(
     steps: int,
     agent: AgentLike,
@@ -46,21 +62,15 @@ def response_config(
     team: int = 1,
     share_cards: bool = False,
 ) -> Config:
-    """A short run gets small batches and few tables, so that it still makes many updates."""
     is_named = any(parse_name(agent, game))
     settings: dict[str, Any] = {
         "opponents": [agent if is_named else import_name_of(agent) or _NAMELESS],
         "team": team,
         "share_cards": share_cards,
         "memory": game.is_raw(options),
-        "greedy": True,  # Against fixed opponents, nothing is gained by mixing moves.
-        "batch_size": int(np.clip(steps // 1000, 64, 2048)),
-        "num_envs": int(np.clip(steps // 5000, 4, 2048)),
         "checkpoint_steps": int(np.clip(steps // _POINTS, 1, 2**24)),
     }
-    settings |= _TUNED.get(game.name, {})
-    if not can_run_away(options.as_dict()):  # A response often gains by letting the pot grow.
-        settings["most_growth"] = _MOST_GROWTH
+    settings |= sized_for(steps) | to_beat_fixed_opponents(game, options)
     values = {"game": game.name, "method": "fast_ppo", "options": options.as_dict()}
     return Config.of(values | {"steps": steps, "seed": seed, "fast_ppo": settings})
 

@@ -64,6 +64,7 @@ class Trials:
     options: Options
     team: int
     seed: int
+    first_deal: int = 1  # Of the final.
 
     def play(
         self, challenger: Agent, moves: float, deals: int, first_deal: int, aivat: bool = False
@@ -123,9 +124,9 @@ class Trials:
         share, gains = moves / (len(challengers) + (not is_zero_sum)), []
         for each in challengers:
             own_deals = min(deals, _SLOW_FINAL) if each.slow else deals
-            result = self.play(each, share, own_deals, 1, aivat)
+            result = self.play(each, share, own_deals, self.first_deal, aivat)
             gains.append(result.returns if result.luck is None else result.returns - result.luck)
         if is_zero_sum:
             return gains, 0.0
-        own = self.play(self.player, math.inf, max(map(len, gains)), 1).returns
+        own = self.play(self.player, math.inf, max(map(len, gains)), self.first_deal).returns
         return [each - own[: len(each)] for each in gains], float(own.mean())

@@ -10,6 +10,7 @@ from typing import Any
 
 import tomli_w
 
+from card_agents.agent.hiding import places_of
 from card_agents.files.formats import CONFIG
 from card_agents.files.reading import read_toml
 from card_agents.runs.methods import DEFAULT_METHOD, METHODS, Method, find_method, read_method_name
@@ -94,6 +95,8 @@ class Config:
         config = cls(game=game, options=options, method=name, tables=tables, **scalars)
         if game.solitaire and set(config.opponents) - {SELF}:
             raise InputError(f"{game.title} has one player, so it takes no opponents")
+        if hidden := getattr(tables.get("fast_ppo"), "hide", ()):
+            places_of(hidden, game.observation_layout(options))
         if (team := getattr(tables.get("fast_ppo"), "team", 1)) >= max(options.players, 2):
             raise InputError(
                 f"a team of {team} leaves no seat for an opponent at a table of {options.players}"

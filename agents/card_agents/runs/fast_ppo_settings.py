@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from card_agents.agent.teams import TEAM_SIZE
-from card_agents.runs.settings import SELF, Opponents
+from card_agents.runs.settings import PARTS, SELF, Opponents
 from card_envs.errors import InputError
 from card_envs.games import Game
 from card_envs.options import Flag, Number, OneOf, Whole, option
@@ -16,6 +16,9 @@ class FastPPO(Opponents):
     memory: bool = option(False, Flag(), "The network remembers its seat's earlier observations.")
     more_inputs: bool = option(
         False, Flag(), "In Fifty-Two, the network gets further inputs that help it to exploit."
+    )
+    hide: tuple[str, ...] = option(
+        (), PARTS, "The network gets zeros in place of these parts of the observation."
     )
     critic: str = option(
         "seat",

@@ -41,15 +41,15 @@ class Name:
         return 0
 
 
-class _ForEachOpponent:
-    def __init__(self, kind: Kind, plural: str) -> None:
-        self.kind, self.plural = kind, plural
+class ListOf:
+    def __init__(self, kind: Kind, plural: str, most: int) -> None:
+        self.kind, self.plural, self.most = kind, plural, most
 
     def __str__(self) -> str:
-        return f"a list of up to {MOST_OPPONENTS} {self.plural}"
+        return f"a list of up to {self.most} {self.plural}"
 
     def check(self, name: str, value: Any) -> tuple[Any, ...]:
-        if not isinstance(value, list | tuple) or len(value) > MOST_OPPONENTS:
+        if not isinstance(value, list | tuple) or len(value) > self.most:
             raise InputTypeError(f"{name} must be {self}, not {value!r:.60}")
         values = (read_typed_value(self.kind, each) for each in value)
         return tuple(self.kind.check(f"each of {name}", each) for each in values)
@@ -61,18 +61,21 @@ class _ForEachOpponent:
         return len(value)
 
 
+AGENT = Name("an agent's name, a run's folder or 'module:name'")
+AGENTS = ListOf(AGENT, "agents' names", MOST_OPPONENTS)
+PARTS = ListOf(Name("the name of a part of the observation"), "parts of the observation", 256)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Opponents(Options):
     """The keys of a method's table that say who plays the other seats in training."""
 
     opponents: tuple[str, ...] = option(
-        (),
-        _ForEachOpponent(Name("an agent's name, a run's folder or 'module:name'"), "agents' names"),
-        "The agents that play the other seats. The name `self` stands for the learner.",
+        (), AGENTS, "The agents that play the other seats. The name `self` stands for the learner."
     )
     opponent_weights: tuple[float, ...] = option(
         (),
-        _ForEachOpponent(WEIGHT, "numbers"),
+        ListOf(WEIGHT, "numbers", MOST_OPPONENTS),
         "How often each of `opponents` plays, relative to the others. By default they are equal.",
     )
 

@@ -1,101 +1,141 @@
-"""One run of the suite: an algorithm on a task with a seed."""
+"""The suite's jobs: a method on a task with a seed, and the search for an end of a task's scale."""
 
-import copy
 import dataclasses
-import inspect
-import os
+import secrets
 import sys
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import chdir, nullcontext, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from shutil import rmtree
 from typing import Any
 
-from card_agents.agent.imports import imported, module_in
 from card_agents.evaluation.result import Result
 from card_agents.jobs.job import JobError, one_torch_thread
-from card_agents.jobs.storage import read_json, write_json, write_result
-from card_agents.jobs.user_code import UserCode
-from card_agents.registry import AgentLike, load
-from card_agents.suite.references import REFERENCES, SuiteRun
-from card_agents.suite.tasks import MEMORY, VERSION, Task, TaskSpec
-from card_envs.errors import InputError, needs_extra
-from card_envs.options import unknown
+from card_agents.jobs.packed_runs import PackedRuns
+from card_agents.jobs.storage import CODE_OF, read_json, write_json, write_result
+from card_agents.jobs.user_code import UserCode, digest_of_game
+from card_agents.registry import AgentLike
+from card_agents.suite import anchors
+from card_agents.suite.keeping import keep
+from card_agents.suite.limits import BudgetSpentError
+from card_agents.suite.methods import Method
+from card_agents.suite.references import SuiteRun
+from card_agents.suite.scoring import admitted, measure, outcome_of
+from card_agents.suite.specs import VERSION, TaskSpec
+from card_agents.suite.tasks import Task
 
-_TRAINING = "training.json"
+_FIGURES = "training.json"
 
 
-def checked_code_of(algorithm: str) -> UserCode:
-    """Import an algorithm, and refuse one that is no function of a task and a seed."""
-    is_reference = algorithm in REFERENCES
-    if not is_reference and not module_in(algorithm):
-        raise unknown("algorithm", algorithm, [*REFERENCES, "module:function"])
-    if (corrected := algorithm.replace(".py:", ":")) != algorithm:
-        raise InputError(f"a module's name has no .py, so write {corrected}")
-    with needs_extra("train") if is_reference else nullcontext(), redirect_stdout(sys.stderr):
-        code, function = UserCode.of([algorithm], what="algorithm"), _function_of(algorithm)
+def _about(task: TaskSpec, *agents: Any) -> dict[str, Any]:
+    """All of a task that decides a result. Its scale does not."""
+    own = {key: getattr(task, key) for key in ("track", "opponents", "hide", "games")}
+    own |= {"game": task.definition.name, "exploit_steps": task.exploit_steps}
+    own |= {f"options.{name}": value for name, value in task.settled.as_dict().items()}
+    own |= PackedRuns.pack([*task.opponents, *agents], task.definition).describe()
+    if digest := digest_of_game(task.definition):
+        own[f"{CODE_OF}{task.definition.name}"] = digest
+    return {"suite_version": VERSION} | own
+
+
+@contextmanager
+def _running(code: UserCode, folder: Path) -> Iterator[None]:
+    rmtree(folder, ignore_errors=True)  # What an unfinished try has left.
+    folder.mkdir(parents=True)
+    if str(code.folder) not in sys.path:  # A shared disk has the modules that were not sent.
+        sys.path.append(str(code.folder))
     try:
-        inspect.signature(function).bind("task", "seed")
-    except TypeError:
-        raise InputError(f"the algorithm {algorithm} must be a function of (task, seed)") from None
-    return code
-
-
-def _function_of(algorithm: str) -> Any:
-    ours = f"card_agents.suite.algorithms.{algorithm}:train"
-    return imported(ours if algorithm in REFERENCES else algorithm, "algorithm")
+        with code.watched(), chdir(Path.cwd()):  # To come back, if training moves away.
+            yield
+    except (Exception, SystemExit):
+        if not any(path.is_file() for path in folder.rglob("*")):
+            rmtree(folder)  # So that the run may be asked for anew, with other settings.
+        raise JobError(traceback.format_exc()) from None
 
 
 @dataclasses.dataclass(frozen=True)
 class SuiteJob:
-    algorithm: str
+    method: Method
     code: UserCode
     task: TaskSpec
     steps: int
+    split: str
     seed: int
     cpus: int = 1
 
     @property
     def name(self) -> str:
-        return f"runs/{self.algorithm.replace(':', '-')}/{self.task.name}/seed-{self.seed}"
+        return f"runs/{self.method.folder}/{self.task.name}/seed-{self.seed}"
 
     def describe(self) -> dict[str, Any]:
-        return {"algorithm": self.algorithm, "suite_version": VERSION, "steps": self.steps}
+        own = {"algorithm": self.method.algorithm, "settings": dict(self.method.settings)}
+        if self.method.function:  # Nothing tells whether its code has changed, so it may have.
+            unknown = f"{CODE_OF}{self.method.algorithm} is in no module, and perhaps it"
+            own[unknown] = secrets.token_hex()
+        return own | {"steps": self.steps} | _about(self.task)
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
-        task, folder = Task(self.task, self.steps, self.seed), folder.absolute()
-        if (
-            str(self.code.folder) not in sys.path
-        ):  # A shared disk has the modules that were not sent.
-            sys.path.append(str(self.code.folder))
+        folder = folder.absolute()
+        task = Task(self.task, self.steps, self.seed, self.split, folder / "files")
+        with _running(self.code, folder):
+            task.folder.mkdir()
+            train = self.method.load()
+            with one_torch_thread():
+                start = time.perf_counter()
+                agent = self._trained(train, task)
+                seconds = time.perf_counter() - start - task._scoring_seconds
+                player = admitted(agent, self.task, self.seed)
+                found = measure(player, self.task, self.split, self.seed)
+            sources = self.code.sources()
+        figures = {"steps_spent": task.steps_spent, "seconds": round(seconds, 1)}
+        curve = [*task._curve, (self.steps, found.outcome, task.steps_spent)]
+        more = {"curve": curve, "exploitability": found.exploitability}
+        write_json(folder / _FIGURES, figures | more | {"agent": keep(agent, self.task, folder)})
+        write_result(folder, dataclasses.replace(found.result, agent=self.method.label), sources)
+
+    def _trained(self, train: Callable[..., Any], task: Task) -> AgentLike:
         try:
-            with self.code.watched(), chdir(Path.cwd()):  # To come back, if training moves away.
-                train = _function_of(self.algorithm)
-                with one_torch_thread():
-                    start = time.perf_counter()
-                    agent = train(task, self.seed)
-                    seconds = round(time.perf_counter() - start, 1)
-                    result = self.task.evaluation(self._admitted(agent), self.seed).run()
-                sources = self.code.sources()
-        except (Exception, SystemExit):
-            raise JobError(traceback.format_exc()) from None
-        write_json(folder / _TRAINING, {"steps_spent": task.steps_spent, "seconds": seconds})
-        write_result(folder, dataclasses.replace(result, agent=self.algorithm), sources)
+            return train(task, self.seed, **self.method.settings)
+        except BudgetSpentError:
+            if task._latest is None:
+                raise
+            return task._latest
 
     def finished(self, folder: Path, result: Result) -> SuiteRun:
-        training = read_json(folder / _TRAINING, "steps_spent", "seconds")
-        figures = result.mean_return, result.win_rate, result.won.size
-        spent = training["steps_spent"], training["seconds"]
-        return SuiteRun(self.algorithm, self.task.name, self.seed, *figures, *spent)
+        keys = "steps_spent", "seconds", "curve", "exploitability"
+        stored = read_json(folder / _FIGURES, *keys, "agent")
+        figures = result.mean_return, result.win_rate, result.won.size, *map(stored.get, keys)
+        agent = stored["agent"] and f"{self.name}/{stored['agent']}"
+        return SuiteRun(self.method.label, self.task.name, self.seed, *figures, agent)
 
-    def _admitted(self, agent: AgentLike) -> AgentLike:
-        if agent is None:
-            raise InputError(f"{self.algorithm} returned None, and must return its agent")
-        if isinstance(agent, str | os.PathLike) and not module_in(agent):
-            return agent
-        player = copy.copy(load(agent, self.task.id, self.seed))
-        # A turn's worlds hold all that the seat has seen, so they would do the remembering.
-        if self.task.track == MEMORY and player._remake is None:
-            player._has_worlds = False
-        return player
+
+@dataclasses.dataclass(frozen=True)
+class AnchorJob:
+    """It measures the return that scores 0 or 1 in a task of the user's."""
+
+    end: str  # "zero" or "one".
+    code: UserCode
+    task: TaskSpec
+    split: str
+    cpus: int = 1
+
+    @property
+    def name(self) -> str:
+        return f"scales/{self.task.name}/{self.end}"
+
+    def describe(self) -> dict[str, Any]:
+        agent = getattr(self.task, self.end)
+        return {self.end: agent} | _about(self.task, agent)
+
+    def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
+        with _running(self.code, folder), anchors.candidates(self.task, self.end) as agents:
+            name, found = anchors.best_of(agents, self.task, self.split)
+            sources = self.code.sources()
+        write_json(folder / _FIGURES, {"exploitability": found.exploitability})
+        write_result(folder, dataclasses.replace(found.result, agent=name), sources)
+
+    def finished(self, folder: Path, result: Result) -> float:
+        stored = read_json(folder / _FIGURES, "exploitability")
+        return outcome_of(result.mean_return, stored["exploitability"])

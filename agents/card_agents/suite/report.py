@@ -7,24 +7,45 @@ from card_agents.files.tables import write_csv
 from card_agents.files.writing import replacing, write_text
 from card_agents.suite import plots, tables
 
-_PLOTS = {
-    "tasks.svg": ("runs", plots.tasks),
-    "interquartile_mean.svg": ("interquartile_means", plots.interquartile_means),
-    "profiles.svg": ("profiles", plots.profiles),
-    "improvement.svg": ("improvements", plots.improvements),
+_TEXTS = {
+    "results.json": lambda whole: json.dumps(whole) + "\n",
+    "results.md": tables.markdown,
+    "results.tex": tables.latex,
 }
+_SHEETS = {
+    "results.csv": tables.summary_rows,
+    "runs.csv": tables.run_rows,
+    "matrix.csv": tables.matrix_rows,
+    "curves.csv": tables.curve_rows,
+}
+_PLOTS = {
+    "tasks": plots.tasks,
+    "curves": plots.curves,
+    "interquartile_mean": plots.interquartile_means,
+    "profiles": plots.profiles,
+    "improvement": plots.improvements,
+}
+_NO_DATES = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # PDF is for LaTeX.
 
 
-def write(out: Path, whole: tables.Figures) -> None:
-    write_text(out / "results.json", json.dumps(whole) + "\n")
-    write_text(out / "results.md", tables.markdown(whole))
-    write_text(out / "results.tex", tables.latex(whole))
-    write_csv(out / "results.csv", tables.summary_rows(whole))
-    write_csv(out / "runs.csv", tables.run_rows(whole))
-    write_csv(out / "matrix.csv", tables.matrix_rows(whole))
-    for name, (rows, plot) in _PLOTS.items():
-        if not whole[rows]:
+def write(out: Path, whole: tables.Figures, keeps_files: bool = False) -> None:
+    """With `keeps_files`, only the missing files are written."""
+    kept = {path.name for path in out.iterdir()} if keeps_files else set()
+    for name in _TEXTS.keys() - kept:
+        write_text(out / name, _TEXTS[name](whole))
+    for name in _SHEETS.keys() - kept:
+        if rows := _SHEETS[name](whole):
+            write_csv(out / name, rows)
+        else:
             (out / name).unlink(missing_ok=True)  # It would be an earlier command's.
-            continue
-        with replacing(out / name) as draft:
-            plot(whole).savefig(draft, metadata={"Date": None})
+    with plots.style():
+        for stem, plot in _PLOTS.items():
+            figure = plot(whole)
+            for ending, metadata in _NO_DATES.items():
+                if (path := out / f"{stem}.{ending}").name in kept:
+                    continue
+                if figure is None:
+                    path.unlink(missing_ok=True)
+                    continue
+                with replacing(path) as draft:
+                    figure.savefig(draft, metadata=metadata)

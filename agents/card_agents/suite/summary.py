@@ -2,75 +2,109 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from card_agents.evaluation.result import versions
 from card_agents.files.formats import SUITE
 from card_agents.stats.intervals import Rows, interquartile_mean, over_seeds
-from card_agents.suite import aggregates
-from card_agents.suite.references import REFERENCES, SuiteRun
-from card_agents.suite.tasks import FIRST_DEAL, TRACKS, VERSION, Request, TaskSpec
+from card_agents.suite import aggregates, references
+from card_agents.suite.curves import area_under, point_at, points_of
+from card_agents.suite.references import SuiteRun
+from card_agents.suite.specs import FIRST_DEALS, TRACKS, VERSION, TaskSpec
 from card_envs.compiled import Array
 
 ALL = "all"
+MEASURES = "score", "score_at_a_tenth", "area"
 _THRESHOLDS = 101
+Matrices = Mapping[str, Mapping[str, Array]]  # [seeds, tasks], by group of tasks and algorithm.
 
 
-def figures(request: Request, runs: Sequence[SuiteRun], failures: Rows) -> dict[str, Any]:
-    present = {run.algorithm for run in runs} | set(request.algorithms)
-    names = [n for n in dict.fromkeys([*REFERENCES, *request.algorithms]) if n in present]
+class Protocol(NamedTuple):
+    """What the runs of one report were asked to do."""
+
+    algorithms: Sequence[str]
+    tasks: Sequence[TaskSpec]
+    steps: int
+    split: str
+    has_our_tasks: bool = True
+
+
+def figures(
+    protocol: Protocol, runs: Sequence[SuiteRun], failures: Rows, tried: Mapping[str, int]
+) -> dict[str, Any]:
+    names, tasks = protocol.algorithms, protocol.tasks
     scored = [
-        _scored(run, task, request.steps)
-        for name, task in itertools.product(names, request.tasks)
-        for run in sorted(run for run in runs if (run.algorithm, run.task) == (name, task.name))
+        _scored(run, task, protocol.steps)
+        for name, task in itertools.product(names, tasks)
+        for run in sorted(
+            (run for run in runs if run[:2] == (name, task.name)), key=lambda r: r.seed
+        )
     ]
-    matrices = {
-        group: _matrices(names, tasks, scored, failures)
-        for group, tasks in _groups(request.tasks).items()
-    }
+    matrices = {measure: _matrices(protocol, scored, failures, measure) for measure in MEASURES}
+    stored = {run.algorithm for run in runs if run.stored}
     return {
         **SUITE.label,
         "suite_version": VERSION,
-        "steps": request.steps,
-        "versions": versions("scipy"),
-        "algorithms": names,
-        "tasks": [_about(task) for task in request.tasks],
+        "steps": protocol.steps,
+        "split": protocol.split,
+        "own_tasks": not protocol.has_our_tasks,
+        "versions": versions(),
+        "algorithms": list(names),
+        "settings_tried": dict(tried),
+        "stored": {n: count for n, count in references.settings_tried().items() if n in stored},
+        "tasks": [_about(task, protocol.split) for task in tasks],
         "runs": scored,
         "failures": failures,
         "by_task": _by_task(scored),
         "interquartile_means": _interquartile_means(matrices),
-        "improvements": _improvements(matrices),
-        "profiles": _profiles(matrices, [run["score"] for run in scored]),
+        "improvements": _improvements(matrices["score"], stored if set(names) - stored else set()),
+        "profiles": _profiles(matrices["score"], [run["score"] for run in scored]),
     }
 
 
-def _about(task: TaskSpec) -> dict[str, Any]:
-    return {"id": task.id, **task._asdict(), "first_deal": FIRST_DEAL}
+def _about(task: TaskSpec, split: str) -> dict[str, Any]:
+    lists = {"opponents": list(task.opponents), "hide": list(task.hide)}
+    options = {k: list(v) if isinstance(v, tuple) else v for k, v in task.options.items()}
+    own = task._asdict() | lists | {"options": options}
+    return {"id": task.id, **own, "first_deal": FIRST_DEALS[split]}
 
 
-def _scored(run: SuiteRun, task: TaskSpec, steps: int) -> dict[str, Any]:
-    marks = {"score": task.score(run.mean_return), "overspent": run.steps_spent > steps}
-    return run._asdict() | marks
+def _scored(run: SuiteRun, task: TaskSpec, budget: int) -> dict[str, Any]:
+    curve = [
+        {"steps": point, "score": task.score(outcome), "steps_spent": spent}
+        for point, outcome, spent in run.curve
+    ]
+    scores = {int(each["steps"]): each["score"] for each in curve}
+    measures = {
+        "score": task.score(run.outcome),
+        "score_at_a_tenth": scores.get(point_at(10, budget)),
+        "area": area_under(scores, points_of(task, budget)),
+    }
+    return run._asdict() | measures | {"curve": curve}
 
 
 def _groups(tasks: Sequence[TaskSpec]) -> dict[str, list[str]]:
-    """All the tasks, and each track's if there are both."""
+    """All the tasks, and each track's if there are several."""
     tracks = {track: [task.name for task in tasks if task.track == track] for track in TRACKS}
-    return {ALL: [task.name for task in tasks]} | (tracks if all(tracks.values()) else {})
+    tracks = {track: names for track, names in tracks.items() if names}
+    return {ALL: [task.name for task in tasks]} | (tracks if len(tracks) > 1 else {})
 
 
-def _matrices(
-    names: Sequence[str], tasks: Sequence[str], runs: Rows, failures: Rows
-) -> dict[str, Array]:
-    """Of the algorithms that lack no run. To leave out a failed run would flatter the rest."""
-    failed = {each["algorithm"] for each in failures if each["task"] in tasks}
-
-    def scores(name: str, task: str) -> list[float]:
-        return [run["score"] for run in runs if (run["algorithm"], run["task"]) == (name, task)]
-
-    return {n: np.array([scores(n, task) for task in tasks]).T for n in names if n not in failed}
+def _matrices(protocol: Protocol, runs: Rows, failures: Rows, measure: str) -> Matrices:
+    """Of the algorithms that lack no figure. To leave out a failed run would flatter the rest."""
+    cells: dict[tuple[str, str], list[float | None]] = {}
+    for run in [*runs, *failures]:
+        cells.setdefault((run["algorithm"], run["task"]), []).append(run.get(measure))
+    found: dict[str, dict[str, Array]] = {}
+    for (group, tasks), name in itertools.product(
+        _groups(protocol.tasks).items(), protocol.algorithms
+    ):
+        columns = [cells.get((name, task), [None]) for task in tasks]
+        if len({*map(len, columns)}) == 1 and not any(None in column for column in columns):
+            found.setdefault(group, {})[name] = np.array(columns).T
+    return found
 
 
 def _by_task(runs: Rows) -> Rows:
@@ -78,37 +112,51 @@ def _by_task(runs: Rows) -> Rows:
     for (name, task), group in itertools.groupby(runs, lambda run: (run["algorithm"], run["task"])):
         own = list(group)
         row = {"algorithm": name, "task": task, "seeds": len(own)}
-        for figure in ("score", "mean_return", "win_rate"):
-            values = np.array([run[figure] for run in own])
-            row[figure], row[f"{figure}_interval"] = over_seeds(values, figure == "win_rate")
-        rows.append(row | {"overspent": any(run["overspent"] for run in own)})
+        for figure in (*MEASURES, "mean_return", "win_rate", "exploitability"):
+            row |= _over_seeds(figure, [run[figure] for run in own])
+        curves = [{point["steps"]: point["score"] for point in run["curve"]} for run in own]
+        shared = [steps for steps in curves[0] if all(steps in curve for curve in curves)]
+        points = [{"steps": at} | _over_seeds("score", [c[at] for c in curves]) for at in shared]
+        rows.append(row | {"curve": points})
     return rows
 
 
+def _over_seeds(label: str, values: Sequence[float | None]) -> dict[str, Any]:
+    if None in values:
+        return _named(label, (None, None))
+    return _named(label, over_seeds(np.array(values), label == "win_rate"))
+
+
 def _named(label: str, estimate: aggregates.Estimate) -> dict[str, Any]:
-    return {label: estimate[0], f"{label}_interval": estimate[1]}
+    figure, interval = estimate
+    return {label: figure, f"{label}_interval": interval and list(interval)}
 
 
-def _interquartile_means(matrices: Mapping[str, Mapping[str, Array]]) -> Rows:
-    return [
-        {"tasks": group, "algorithm": name} | _named("score", interquartile_mean(scores))
-        for group, by_name in matrices.items()
-        for name, scores in by_name.items()
-    ]
+def _interquartile_means(matrices: Mapping[str, Matrices]) -> Rows:
+    rows = []
+    for group, by_name in matrices["score"].items():
+        for name in by_name:
+            row = {"tasks": group, "algorithm": name}
+            for measure in MEASURES:
+                own = matrices[measure].get(group, {}).get(name)
+                row |= _named(measure, (None, None) if own is None else interquartile_mean(own))
+            rows.append(row)
+    return rows
 
 
-def _improvements(matrices: Mapping[str, Mapping[str, Array]]) -> Rows:
+def _improvements(matrices: Matrices, not_with_each_other: set[str]) -> Rows:
     """Each algorithm over those before it, so a user's over the references."""
     return [
         {"tasks": group, "algorithm": name, "over": other}
         | _named("probability", aggregates.probability_of_improvement(scores, others))
         for group, by_name in matrices.items()
         for (other, others), (name, scores) in itertools.combinations(by_name.items(), 2)
+        if not {name, other} <= not_with_each_other
     ]
 
 
-def _profiles(matrices: Mapping[str, Mapping[str, Array]], scores: Sequence[float]) -> Rows:
-    # One run far below random play must not squeeze the rest of the plot.
+def _profiles(matrices: Matrices, scores: Sequence[float]) -> Rows:
+    # One run far below a blind policy must not squeeze the rest of the plot.
     low, high = max(min([0, *scores]), -1), max([1, *scores])
     thresholds = np.linspace(low - 0.02, high + 0.02, _THRESHOLDS)
     return [

@@ -6,13 +6,21 @@ from typing import Any, NamedTuple
 
 from card_agents.files.formats import SUITE
 from card_agents.files.tables import TextTable, latex_table, markdown_table
-from card_agents.stats.figures import with_interval
+from card_agents.stats.figures import MISSING, with_interval
 from card_agents.stats.intervals import Rows
-from card_agents.suite.summary import ALL
+from card_agents.suite.specs import TEST
+from card_agents.suite.summary import MEASURES
 
 Figures = Mapping[str, Any]
-OVERSPENT, FAILED = "†", "failed"
+FAILED = "failed"
 _LABEL = f"{SUITE.key} {SUITE.version}"
+_INTERVALS = "with 95% intervals over seeds"
+_BY_TASK = {
+    "score": ("score", "Score at the end of training"),
+    "score_at_a_tenth": ("score at a tenth", "Score at a tenth of the budget"),
+    "area": ("area under the curve", "Area under the learning curve, as its mean score"),
+}
+_MOST_COLUMNS = 6  # With more algorithms, as in a grid, each gets a row.
 
 
 class CaptionedTable(NamedTuple):
@@ -23,43 +31,50 @@ class CaptionedTable(NamedTuple):
 def tables(whole: Figures) -> list[CaptionedTable]:
     found = [
         CaptionedTable(
-            "Mean score on each task, with Student's 95% interval over seeds.", _by_task(whole)
-        ),
-        CaptionedTable(
-            "Interquartile mean of the scores, with a 95% interval over seeds.",
-            _by_group(whole, whole["interquartile_means"], "interquartile mean", "score"),
-        ),
-        CaptionedTable(
-            "Probability of improvement, with a 95% interval over seeds.",
-            _by_group(whole, whole["improvements"], "probability of improvement", "probability"),
-        ),
+            f"{caption}: the mean on each task, and the interquartile mean (IQM), {_INTERVALS}.",
+            by_task(whole, measure),
+        )
+        for measure, (_, caption) in _BY_TASK.items()
+        if measure == "score" or any(row[measure] is not None for row in whole["by_task"])
+    ]
+    found += [
+        CaptionedTable(f"The two parts of a score in self-play, {_INTERVALS}.", self_play(whole)),
+        CaptionedTable(f"Probability of improvement, {_INTERVALS}.", _improvements(whole)),
     ]
     return [table for table in found if len(table.rows) > 1]
 
 
 def notes(whole: Figures) -> list[str]:
     """What a reader of the tables has to know."""
-    runs = whole["runs"]
-    seeds: dict[str, int] = {}
+    runs, seeds = whole["runs"], dict[str, int]()
     for row in whole["by_task"]:
         seeds[row["algorithm"]] = max(row["seeds"], seeds.get(row["algorithm"], 0))
+    deals = "test" if whole["split"] == TEST else "tuning"
+    scale = "The best blind policy scores 0, and the best built-in agent without search scores 1."
+    if whole["own_tasks"]:
+        scale = "The tasks are not the suite's own."
     found = [
-        f"Suite version {whole['suite_version']}, {whole['steps']:,} steps per run. "
-        "Random play scores 0, and the agent heuristic scores 1."
+        f"Suite version {whole['suite_version']}, {whole['steps']:,} steps per run, scored on the "
+        f"{deals} deals.",
+        *whole.get("notes", [scale]),
     ]
     if seeds:
-        found.append(f"Seeds: {', '.join(f'{name} {count}' for name, count in seeds.items())}.")
-    if stored := dict.fromkeys(run["algorithm"] for run in runs if run["stored"]):
-        found.append(f"Stored runs are used for {', '.join(stored)}.")
-    if overspent := [run["steps_spent"] for run in runs if run["overspent"]]:
-        found.append(
-            f"{OVERSPENT} Overspent: {len(overspent)} of the runs, with up to "
-            f"{max(overspent):,} steps."
-        )
+        found.append(f"Seeds: {_counts(seeds)}.")
+    if whole["settings_tried"]:
+        found.append(f"Settings tried in this folder: {_counts(whole['settings_tried'])}.")
+    if whole["stored"]:
+        found.append(f"Stored runs, and the settings tried for them: {_counts(whole['stored'])}.")
     if idle := dict.fromkeys(run["algorithm"] for run in runs if not run["steps_spent"]):
         found.append(
-            f"Runs of {', '.join(idle)} took no step on the task's own environments, "
+            f"Runs of {'; '.join(idle)} took no step on the task's own environments, "
             "so whatever they learned from is uncounted."
+        )
+    if gaps := dict.fromkeys(
+        run["algorithm"] for run in runs if run["curve"] and run["area"] is None
+    ):
+        found.append(
+            f"Curves of {'; '.join(gaps)} lack points, since task.checkpoint(agent) was not called "
+            "in time for each."
         )
     if whole["failures"]:
         found.append(
@@ -69,65 +84,89 @@ def notes(whole: Figures) -> list[str]:
     return found
 
 
-def label_of(whole: Figures, row: Figures) -> str:
-    """The algorithm or algorithms of a figure across tasks. One that overspent there is marked."""
-    tasks = {task["name"] for task in whole["tasks"] if row["tasks"] in (ALL, task["track"])}
-    marked = {
-        run["algorithm"] for run in whole["runs"] if run["overspent"] and run["task"] in tasks
-    }
-    names = [row[key] for key in ("algorithm", "over") if key in row]
-    return " over ".join(name + OVERSPENT * (name in marked) for name in names)
+def _counts(counts: Mapping[str, int]) -> str:
+    return "; ".join(f"{count} for {name}" for name, count in counts.items())
+
+
+def label_of(row: Figures) -> str:
+    """The algorithm or algorithms of a figure across tasks."""
+    return " over ".join(row[key] for key in ("algorithm", "over") if key in row)
 
 
 def in_order(whole: Figures, rows: Rows) -> Rows:
     return sorted(rows, key=lambda row: whole["algorithms"].index(row["algorithm"]))
 
 
-def _by_task(whole: Figures) -> TextTable:
+def by_task(whole: Figures, measure: str) -> TextTable:
     cells = {
-        (row["task"], row["algorithm"]): with_interval(row, "score", "z.2f")
-        + OVERSPENT * row["overspent"]
-        for row in whole["by_task"]
+        (r["task"], r["algorithm"]): with_interval(r, measure, "z.2f") for r in whole["by_task"]
     }
     cells |= {(each["task"], each["algorithm"]): FAILED for each in whole["failures"]}
+    labels = [task["name"] for task in whole["tasks"]]
+    for row in whole["interquartile_means"] if len(labels) > 1 else ():
+        cells[f"IQM, {row['tasks']} tasks", row["algorithm"]] = with_interval(row, measure, "z.2f")
+    labels += dict.fromkeys(label for label, _ in cells if label not in labels)
     names = whole["algorithms"]
-    return [["task", "track", *names]] + [
-        [task["name"], task["track"], *(cells[task["name"], name] for name in names)]
-        for task in whole["tasks"]
+    table = [[_BY_TASK[measure][0], *names]]
+    table += [[label, *(cells.get((label, name), MISSING) for name in names)] for label in labels]
+    return table if len(names) <= _MOST_COLUMNS else [list(row) for row in zip(*table, strict=True)]
+
+
+def self_play(whole: Figures) -> TextTable:
+    order = [task["name"] for task in whole["tasks"]]
+    rows = [row for row in whole["by_task"] if row["exploitability"] is not None]
+    figures = "mean_return", "exploitability"
+    return [
+        ["self-play", "algorithm", "return against unmet agents", "exploitability, at least"]
+    ] + [
+        [row["task"], row["algorithm"], *(with_interval(row, each, "z.3f") for each in figures)]
+        for row in sorted(rows, key=lambda row: order.index(row["task"]))
     ]
 
 
-def _by_group(whole: Figures, rows: Rows, heading: str, figure: str) -> TextTable:
-    groups = list(dict.fromkeys(row["tasks"] for row in rows))
+def _improvements(whole: Figures) -> TextTable:
+    groups = list(dict.fromkeys(row["tasks"] for row in whole["improvements"]))
     by_label: dict[str, dict[str, str]] = {}
-    for row in in_order(whole, rows):
-        label = label_of(whole, row)
-        cell = with_interval(row, figure, "z.2f") + OVERSPENT * (OVERSPENT in label)
-        by_label.setdefault(label.replace(OVERSPENT, ""), {})[row["tasks"]] = cell
-    return [[heading, *(f"{group} tasks" for group in groups)]] + [
-        [label, *(cells.get(group, FAILED) for group in groups)]
+    for row in in_order(whole, whole["improvements"]):
+        cell = with_interval(row, "probability", "z.2f")
+        by_label.setdefault(label_of(row), {})[row["tasks"]] = cell
+    return [["probability of improvement", *(f"{group} tasks" for group in groups)]] + [
+        [label, *(cells.get(group, MISSING) for group in groups)]
         for label, cells in by_label.items()
     ]
 
 
+def _as_markdown(text: str) -> str:
+    """A setting may hold any text. An underscore within a word is plain text already."""
+    return re.sub(r"[\\`*|<>\[\]$~&]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+
+
 def markdown(whole: Figures) -> str:
     blocks = []
-    for caption, (heading, *rows) in tables(whole):
+    for caption, table in tables(whole):
+        heading, *rows = ([_as_markdown(cell) for cell in row] for row in table)
         blocks += [caption, markdown_table(heading, rows)]
-    blocks += [*notes(whole), f"<!-- {_LABEL} -->"]
-    # A name is a Python name, and an underscore within a word is plain text already.
-    return re.sub(r"(?<![^\W_])_|_(?![^\W_])", r"\\_", "\n\n".join(blocks)) + "\n"
+    return "\n\n".join([*blocks, *map(_as_markdown, notes(whole)), f"<!-- {_LABEL} -->"]) + "\n"
 
 
 def latex(whole: Figures) -> str:
     blocks = [f"% {_LABEL}. Needs the packages adjustbox and booktabs."]
     for number, (caption, rows) in enumerate(tables(whole)):
         blocks.append(latex_table(" ".join([caption, *([] if number else notes(whole))]), rows))
-    return re.sub(r"-(?=\d)", "$-$", "\n".join(blocks)).replace(OVERSPENT, r"$^\dagger$")
+    return re.sub(r"(?<![\w-])-(?=\d)", "$-$", "\n".join(blocks))
 
 
 def run_rows(whole: Figures) -> Rows:
-    return [run | _about(whole) for run in whole["runs"]]
+    return [{k: v for k, v in run.items() if k != "curve"} | _about(whole) for run in whole["runs"]]
+
+
+def curve_rows(whole: Figures) -> Rows:
+    about = {key: value for key, value in _about(whole).items() if key != "steps"}
+    return [
+        {key: run[key] for key in ("algorithm", "task", "seed")} | point | about
+        for run in whole["runs"]
+        for point in run["curve"]
+    ]
 
 
 def matrix_rows(whole: Figures) -> Rows:
@@ -136,30 +175,35 @@ def matrix_rows(whole: Figures) -> Rows:
     rows: dict[tuple[str, int], dict[str, Any]] = {}
     for run in [*whole["runs"], *whole["failures"]]:
         name, seed = run["algorithm"], run["seed"]
-        blank = {"algorithm": name, "seed": seed, **blanks, "overspent": False, **_about(whole)}
-        row = rows.setdefault((name, seed), blank)
-        row[run["task"]] = run.get("score")
-        row["overspent"] |= run.get("overspent", False)
+        blank = {"algorithm": name, "seed": seed, **blanks, **_about(whole)}
+        rows.setdefault((name, seed), blank)[run["task"]] = run.get("score")
     return in_order(whole, [rows[key] for key in sorted(rows)])
 
 
 def summary_rows(whole: Figures) -> Rows:
     """A row for each figure of the tables."""
-    parts: Sequence[tuple[str, str, Rows]] = (
-        ("mean_score", "score", whole["by_task"]),
-        ("interquartile_mean", "score", whole["interquartile_means"]),
+    parts: Sequence[tuple[str, str, Rows]] = [
+        *((f"mean_{measure}", measure, whole["by_task"]) for measure in MEASURES),
+        ("mean_exploitability", "exploitability", whole["by_task"]),
+        *(
+            (
+                f"interquartile_mean_{each}".removesuffix("_score"),
+                each,
+                whole["interquartile_means"],
+            )
+            for each in MEASURES
+        ),
         ("probability_of_improvement", "probability", whole["improvements"]),
-    )
+    ]
     rows = []
     for figure, key, listed in parts:
-        for each in listed:
+        for each in (each for each in listed if each[key] is not None):
             low, high = each[f"{key}_interval"] or (None, None)
-            overspent = each["overspent"] if "task" in each else OVERSPENT in label_of(whole, each)
             row = {"figure": figure, "algorithm": each["algorithm"], "over": each.get("over")}
             row |= {"tasks": each.get("task") or each["tasks"], "value": each[key]}
-            rows.append(row | {"low": low, "high": high, "overspent": overspent} | _about(whole))
+            rows.append(row | {"low": low, "high": high} | _about(whole))
     return rows
 
 
 def _about(whole: Figures) -> dict[str, Any]:
-    return {"steps": whole["steps"], "suite_version": whole["suite_version"], **SUITE.label}
+    return {key: whole[key] for key in ("steps", "split", "suite_version")} | SUITE.label

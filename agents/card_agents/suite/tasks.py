@@ -1,128 +1,92 @@
-"""The suite's tasks. Any change to them, or to how a run is scored, is a new `VERSION`."""
+"""The `Task` that a training function is given."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import time
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.registry import AgentLike
-from card_agents.suite.counting import CountedSeats, CountedSolitaires, StepCounter
-from card_envs.games import find_preset
-from card_envs.options import unknown, unknown_keyword
+from card_agents.suite.curves import Schedule, points_of
+from card_agents.suite.environments import LimitedBatch, LimitedSeats, LimitedSolitaires
+from card_agents.suite.limits import Limits
+from card_agents.suite.scoring import FIFTHS, admitted, measure
+from card_agents.suite.specs import SELF_PLAY, SPLITS, TaskSpec
+from card_envs.errors import InputError
+from card_envs.options import Whole, unknown_keyword
 
-VERSION = 1
-TRACKS = PLAY, MEMORY = "play", "memory"
-STEPS, LONG_STEPS = 400_000, 4_000_000
-# Far from the numbers that a curriculum is likely to list, and from those of `find_deals`.
-FIRST_DEAL = 500_000_001
-
-
-class TaskSpec(NamedTuple):
-    name: str
-    track: str
-    opponents: str | None
-    games: int
-    # Mean returns of `random` and `heuristic`, which benchmarks/suite_references.py measures.
-    random_return: float
-    reference_return: float
-
-    @property
-    def id(self) -> str:
-        return f"card_envs/{self.name}"
-
-    def score(self, mean_return: float) -> float:
-        return (mean_return - self.random_return) / (self.reference_return - self.random_return)
-
-    def evaluation(self, agent: AgentLike, seed: int) -> Evaluation:
-        held_out: Any = {"opponents": self.opponents, "first_deal": FIRST_DEAL}
-        return plan(agent, self.id, self.games, seed=seed, **held_out)
-
-
-TASKS = (
-    TaskSpec("KlondikeNoRepeat-v0", PLAY, None, 2000, 0.0772, 0.1953),
-    TaskSpec("FreeCellSupermoveNoRepeat-v0", PLAY, None, 1000, 0.0559, 0.6579),
-    TaskSpec("Golf-v0", PLAY, None, 10_000, 0.7453, 0.8235),
-    TaskSpec("LaBelleLucie-v0", PLAY, None, 10_000, 0.3775, 0.6215),
-    TaskSpec("GoFish-v0", PLAY, "random", 20_000, -0.0002, 0.3851),
-    TaskSpec("FanTan-v0", PLAY, "heuristic", 20_000, -2.6262, 0.0),
-    TaskSpec("FiftyTwoBluff-v0", PLAY, "heuristic", 20_000, -2.5231, 0.0),
-    TaskSpec("KlondikeRawNoRepeat-v0", MEMORY, None, 2000, 0.0772, 0.1953),
-    TaskSpec("GolfRaw-v0", MEMORY, None, 10_000, 0.7453, 0.8235),
-    TaskSpec("GoFishRaw-v0", MEMORY, "random", 20_000, -0.0002, 0.3851),
-    TaskSpec("FanTanRaw-v0", MEMORY, "heuristic", 20_000, -2.6262, 0.0),
-)
-
-
-class Request(NamedTuple):
-    """What one command asks of the suite."""
-
-    algorithms: Sequence[str]
-    tasks: Sequence[TaskSpec]
-    seeds: int
-    steps: int
-    retrain: bool = False  # Whether the references among the algorithms do without stored runs.
-
-
-def find_tasks(names: Sequence[str]) -> list[TaskSpec]:
-    """The tasks that these ids and tracks stand for, in the suite's order. No names mean all."""
-    wanted = [name.removeprefix("card_envs/") for name in names]
-    known = [*(task.name for task in TASKS), *TRACKS]
-    for name in wanted:
-        if name not in known:
-            raise unknown("task", name, known)
-    return [task for task in TASKS if not wanted or {task.name, task.track} & set(wanted)]
+_SPENT = Whole(0, 10**12)
 
 
 class Task:
-    """One task of the suite. `card-envs suite` hands it to your function `train(task, seed)`.
+    """One task of the suite. Your function `train(task, seed)` is called with one.
 
-    Make your environments with `make_vec` or `make_sb3`, and train until the budget is used.
+    Make your environments with `make_vec`, `make_sb3` or `make_batch`, and train until the budget
+    is used. Call `checkpoint` as you go, to get a learning curve.
 
     Args:
         spec: The suite's definition of the task.
         steps: The budget.
         seed: The seed from which the environments get theirs.
+        split: Whose deals score the agent: `"test"` or `"tune"`.
+        folder: The run's folder.
 
     Attributes:
-        id: The environment id, such as `"card_envs/Golf-v0"`.
-        track: `"play"` or `"memory"`.
-        opponents: The name of the agent in the other seats, or None in a solitaire.
-        steps: The budget: how many steps all of the task's environments may take together. A run
-            that takes more is still scored, and is marked as overspent.
+        name: The task's name in the tables.
+        track: `"play"`, `"memory"` or `"self_play"`.
+        id: An environment id of the task's game, such as `"card_envs/Golf-v0"`.
+        options: All of the game's options in this task, as a dict.
+        hidden: The names of the observation's parts that are always 0 in this task.
+        opponents: The name of the agent in the other seats, or a list if each game draws its
+            opponents from several. It is None in a solitaire and in self-play.
+        steps: The budget: how many steps all of the task's environments may take together.
+        folder: An empty folder for this run's own files, such as logs. They are kept.
     """
 
-    def __init__(self, spec: TaskSpec, steps: int, seed: int) -> None:
-        self.id, self.track, self.opponents, self.steps = spec.id, spec.track, spec.opponents, steps
-        self._game = find_preset(spec.id)[0]
-        self._counter, self._random = StepCounter(), np.random.default_rng(seed)
+    def __init__(self, spec: TaskSpec, steps: int, seed: int, split: str, folder: Path) -> None:
+        self.name, self.track, self.id, self.hidden = spec.name, spec.track, spec.id, spec.hide
+        self.options, self.steps, self.folder = spec.settled.as_dict(), steps, folder
+        known = [] if spec.track == SELF_PLAY else list(spec.opponents)
+        self.opponents = known if len(known) > 1 else next(iter(known), None)
+        self._spec, self._seed, self._split = spec, seed, split
+        self._limits = Limits(spec, steps, split)
+        self._random = np.random.default_rng([seed, SPLITS.index(split)])
+        self._widest = 1  # The most games that one of its environments steps at once.
+        self._mirrors: list[Any] = []  # The environments in which the latest agent is the opponent.
+        self._latest: AgentLike = None
+        self._schedule = Schedule(points_of(spec, steps)[:-1])
+        self._curve: list[tuple[int, float, int]] = []
+        self._scoring_seconds = 0.0
 
     def __repr__(self) -> str:
-        return f"Task(id={self.id!r}, steps={self.steps})"
+        return f"Task(name={self.name!r}, steps={self.steps})"
 
     @property
     def steps_spent(self) -> int:
-        """How many steps the task's environments have taken so far."""
-        return self._counter.steps
+        """How many steps of the budget are used so far."""
+        return self._limits.spent
 
-    def make_vec(self, num_envs: int = 1, **arguments: Any) -> CountedSolitaires | CountedSeats:
+    def make_vec(self, num_envs: int = 1, **arguments: Any) -> LimitedSolitaires | LimitedSeats:
         """Make a Gymnasium vector environment whose steps count against the budget.
+
+        In self-play, the other seats are played by the latest agent that `checkpoint` was given,
+        and at random until there is one.
 
         Args:
             num_envs: How many games it plays at once.
             **arguments: `autoreset_mode`, as in Gymnasium; `starts`, a pool of starting positions;
-                and in a table game `opponents` and `opponent_weights`, to train against others
-                than the task's own.
+                and in a table game `opponents` and `opponent_weights`, to train against others.
 
         Returns:
             The environment. Its `info["action_mask"]` holds the masks.
 
         Raises:
-            InputError: Another argument is given. A task's rules cannot be changed.
+            InputError: Another argument is given, a start is a deal that scores the run, or an
+                opponent in self-play is a built-in agent.
         """
-        kind = CountedSolitaires if self._game.solitaire else CountedSeats
-        settled = self._settled(arguments, "autoreset_mode")
-        return kind(self._counter, self._new_seed(), self.id, num_envs, **settled)
+        if self._spec.definition.solitaire:
+            return self._made(LimitedSolitaires, num_envs, arguments, "autoreset_mode")  # type: ignore[no-any-return]
+        return self._seated(LimitedSeats, num_envs, arguments, "autoreset_mode")  # type: ignore[no-any-return]
 
     def make_sb3(self, num_envs: int = 1, **arguments: Any) -> Any:
         """Make a Stable-Baselines3 `VecEnv` whose steps count against the budget.
@@ -135,25 +99,93 @@ class Task:
             The environment. MaskablePPO finds its masks by itself.
 
         Raises:
-            InputError: Another argument is given. A task's rules cannot be changed.
+            InputError: As in `make_vec`.
             MissingExtraError: The extra `train` is not installed.
         """
-        from card_agents.suite.counting_sb3 import CountedVecEnv
+        from card_agents.suite.environments_sb3 import LimitedVecEnv
 
-        settled = self._settled(arguments)
-        return CountedVecEnv(self._counter, self._new_seed(), self.id, num_envs, **settled)
+        make = self._made if self._spec.definition.solitaire else self._seated
+        return make(LimitedVecEnv, num_envs, arguments)
 
-    def _new_seed(self) -> int:
-        return int(self._random.integers(2**32))
+    def make_batch(self, num_envs: int = 1, **arguments: Any) -> LimitedBatch:
+        """In self-play, make a batch in which you play every seat. Each move is a step.
 
-    def _settled(self, arguments: dict[str, Any], *more: str) -> dict[str, Any]:
-        opponents = {} if self._game.solitaire else {"opponents": self.opponents}
-        allowed = [*more, "starts", *(("opponents", "opponent_weights") if opponents else ())]
+        Args:
+            num_envs: How many games it plays at once.
+            **arguments: `autoreset`, `copy`, `final_observation`, `illegal` and `starts`, as in
+                `card_envs.make_batch`.
+
+        Returns:
+            The `Batch`.
+
+        Raises:
+            InputError: The task is of another track, or another argument is given.
+        """
+        if self.track != SELF_PLAY:
+            raise InputError(
+                f"make_batch is for self-play: in {self.name} use make_vec or make_sb3"
+            )
+        allowed = "autoreset", "copy", "final_observation", "illegal"
+        batch: LimitedBatch = self._made(LimitedBatch, num_envs, arguments, *allowed)
+        return batch
+
+    def checkpoint(self, agent: AgentLike) -> bool:
+        """Show the agent so far. It is scored if the next point of the learning curve is due.
+
+        Call it as often as you like. If a step past the budget ends your function with an error,
+        the latest agent from here is the run's result.
+
+        Args:
+            agent: Anything that your function may return.
+
+        Returns:
+            Whether the budget allows another step of all the games in an environment.
+
+        Raises:
+            InputError: The agent does not fit the task, or it is a built-in agent.
+        """
+        if agent is not self._latest:
+            for env in self._mirrors:
+                env.set_opponents(agent)
+        self._latest = agent
+        if due := self._schedule.due(self.steps_spent):
+            start, player = time.perf_counter(), admitted(agent, self._spec, self._seed)
+            # So five seeds cover all deals at each point, and the points of a run have other luck.
+            fifth = (self._seed + len(self._curve)) % FIFTHS
+            outcome = measure(player, self._spec, self._split, self._seed, fifth).outcome
+            self._curve += [(point, outcome, self.steps_spent) for point in due]
+            self._scoring_seconds += time.perf_counter() - start
+        return self.steps_spent + self._widest <= self.steps
+
+    def spend(self, steps: int) -> None:
+        """Count steps that were taken outside the task's environments, as in a compiled loop.
+
+        Args:
+            steps: How many there were.
+
+        Raises:
+            InputError: They would pass the budget. They are then not counted, and the agent must
+                not have learned from them.
+        """
+        self._limits.spend(_SPENT.check("steps", steps))
+
+    def _seated(self, kind: type, num_envs: int, arguments: dict[str, Any], *allowed: str) -> Any:
+        is_mirror = self.track == SELF_PLAY and "opponents" not in arguments
+        seated = {"opponents": self._latest if is_mirror else self.opponents} | arguments
+        env = self._made(kind, num_envs, seated, *allowed, "opponents", "opponent_weights")
+        self._mirrors += [env] * is_mirror
+        return env
+
+    def _made(self, kind: type, num_envs: int, arguments: dict[str, Any], *more: str) -> Any:
+        allowed = [*more, "starts"]
         for name in arguments:
             if name not in allowed:
                 raise unknown_keyword(
                     name,
-                    f"a task's rules are fixed, so this environment of {self.id} takes only "
+                    f"a task's rules are fixed, so this environment of {self.name} takes only "
                     f"{', '.join(allowed)}, and not {name!r:.40}",
                 )
-        return opponents | arguments
+        seed, game = int(self._random.integers(2**32)), self._spec.definition.name
+        env = kind(self._limits, game, num_envs, seed=seed, **self.options | arguments)
+        self._widest = max(self._widest, env.num_envs)
+        return env

@@ -1,15 +1,12 @@
 """From a config and lists of values to the runs of a sweep."""
 
-import csv
-import hashlib
 import itertools
-import json
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from card_agents.evaluation.protocol import plan
+from card_agents.jobs.grids import folder_name, label_of, read_values
 from card_agents.jobs.packed_runs import PackedRuns
 from card_agents.jobs.user_code import UserCode
 from card_agents.learning import Config
@@ -31,7 +28,7 @@ class GridPoint(NamedTuple):
 
     @property
     def label(self) -> str:
-        return _label(self.values)
+        return label_of(self.values)
 
 
 def read_grid(config: Config, typed: Sequence[str]) -> dict[str, list[str]]:
@@ -39,16 +36,11 @@ def read_grid(config: Config, typed: Sequence[str]) -> dict[str, list[str]]:
     keys = [key for key in {"steps": 0, "start_from": 0} | config.flat() if key not in _FIXED]
     grid: dict[str, list[str]] = {}
     for text in typed:
-        name, _, listed = (part.strip() for part in text.partition("="))
+        name = text.partition("=")[0].strip()
         found = [name] if name in keys else [key for key in keys if key.endswith(f".{name}")]
         if len(found) != 1:
             raise unknown("grid key", name, found or keys)
-        row = next(csv.reader([" ".join(listed.split())], skipinitialspace=True), [])
-        if not (values := [value.strip() for value in row]) or not all(values):
-            raise InputError(f"a grid is written --grid KEY=A,B,C, not --grid {text[:60]}")
-        if any(re.match(r"0\d", value) for value in values[1:]):
-            raise InputError(f"commas part the values of {text[:60]}: write 0.001 and 1000")
-        grid.setdefault(found[0], []).extend(values)
+        grid.setdefault(found[0], []).extend(read_values(text, "--grid"))
     return grid
 
 
@@ -70,8 +62,8 @@ def expand(
         with code.watched():
             _check(config, opponents, first_deal)
         values, jobs = {key: config.flat()[key] for key in grid}, []
-        if (folder := _folder_name(values)) in settings:
-            raise InputError(f"the grid holds {_label(values)} twice")
+        if (folder := folder_name(values)) in settings:
+            raise InputError(f"the grid holds {label_of(values)} twice")
         shared = tuple(opponents), first_deal, packed_runs, code, missing_copies(config)
         for seed in range(base.seed, base.seed + seeds):
             name, own = f"runs/{folder}/seed-{seed}", config.replace(seed=seed)
@@ -94,22 +86,3 @@ def _check(config: Config, opponents: Sequence[str], first_deal: int) -> None:
         )
     about: Any = {"opponents": list(opponents) or None, **config.options.as_dict()}
     plan("random", config.game.name, config.eval_games, first_deal=first_deal, **about)
-
-
-def shown(value: Any) -> str:
-    """A value as it is typed."""
-    if isinstance(value, list | tuple):
-        return "+".join(map(shown, value))
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def _label(values: Mapping[str, Any]) -> str:
-    named = (f"{key.rpartition('.')[2]}={shown(value)}" for key, value in values.items())
-    return ", ".join(named) or "default"
-
-
-def _folder_name(values: Mapping[str, Any]) -> str:
-    """The same whatever the order of the keys, and safe on any file system."""
-    label = _label(dict(sorted(values.items()))).replace(", ", "_")
-    safe = re.sub(r"[^\w.=+-]", "-", label)[:100]
-    return label if safe == label else f"{safe}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"

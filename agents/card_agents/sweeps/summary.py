@@ -12,12 +12,13 @@ from card_agents.evaluation.result import Result, versions
 from card_agents.files.formats import SWEEP
 from card_agents.files.tables import TextTable, with_column, write_csv
 from card_agents.files.writing import replacing
+from card_agents.jobs.grids import shown
 from card_agents.jobs.storage import write_json
 from card_agents.runs.run import Run
 from card_agents.stats.figures import with_interval
 from card_agents.stats.heavy_tails import can_run_away
 from card_agents.stats.intervals import over_seeds
-from card_agents.sweeps.grid import GridPoint, shown
+from card_agents.sweeps.grid import GridPoint
 from card_envs.compiled import Array
 from card_envs.errors import needs_extra
 

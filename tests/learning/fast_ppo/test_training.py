@@ -11,6 +11,7 @@ import pytest
 
 import card_agents
 import card_envs
+from card_agents.agent.turn import plain_turn
 from card_agents.learning import Run, load_config, train
 from card_agents.learning.fast_ppo.trainer import FastPpoTrainer
 from card_agents.networks.fast_policy.encoding import ACTION
@@ -135,6 +136,23 @@ def test_earlier_weights_play_and_start_another_run(run, tmp_path):
         batch.step(batch.sample_actions())
     last, earlier, started = (agent.probabilities(batch) for agent in agents)
     assert np.abs(started - earlier).max() < 0.1 * np.abs(last - earlier).max()
+
+
+def test_a_hidden_part_changes_neither_training_nor_play(tmp_path):
+    everything = list(card_envs.make_batch("golf").observation_layout)
+    blind = train(short("golf", {"hide": everything}), tmp_path)
+    agent, batch = agent_and_batch(blind, 8)
+    step = batch.reset(seed=0)
+    seen, blank = (
+        plain_turn(each, step.action_mask) for each in (step.observation, 0 * step.observation)
+    )
+    assert np.array_equal(agent.probabilities_in(seen), agent.probabilities_in(blank))
+    trainer = compiled(blind.config)
+    trainer.update(0, 0)
+    codes = trainer.trajectories.seen.codes
+    assert len(np.unique(codes[codes.any(axis=1)], axis=0)) == 1
+    with pytest.raises(InputError, match="unknown part of the observation 'stock'"):
+        short("golf", {"hide": ["stock"]})
 
 
 def test_opponents_get_seats_by_their_weights():

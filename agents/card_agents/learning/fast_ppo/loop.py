@@ -65,6 +65,7 @@ class Views(NamedTuple):
 
     constants: Any
     is_zero_sum: bool
+    hidden: Array  # The places in an observation that are set to 0.
     encoding: Encoding
     all_hands: Encoding
 
@@ -168,6 +169,8 @@ def loop_for(definition: Game, write: Callable[[Array, Array, Any], float]) -> C
             places = ((member + index) % team if index < team else index) - member
             seat, inputs = (to_act(game) + places) % len(work.rewards), work.inputs[index]
             sim.observe(game, seat, inputs[: encoding.observation_size])
+            for place in views.hidden:
+                inputs[place] = 0
             made.scale = write(inputs, inputs[encoding.declared_at :], views.constants)
         work.all_inputs[encoding.observation_size] = member
         encode(encoding, work.all_inputs, legal, kept.seen, row)

@@ -10,7 +10,7 @@ from card_agents.networks.fast_policy.layers import transpose, zeros
 from card_agents.networks.fast_policy.weights import ITEM_WIDTH, Architecture, Plan
 from card_agents.runs.checkpoint import Checkpoint
 from card_envs.compiled import Array, entry_point, kernel
-from card_envs.compiled.vectors import BLOCK, filled, load, load_line, square_root, store
+from card_envs.compiled.vectors import BLOCK, at_least, filled, load, load_line, square_root, store
 from card_envs.engine.threads import NO_GATE, open_gate, share
 
 _EPSILON = 0.01  # The gradient is a sum over the decisions, not a mean.
@@ -51,7 +51,8 @@ def _follow_moments(arrays: _Arrays, at: int, decisions: float, rate: float) -> 
         store(sums, at, zeros())
         store(sums, at + ITEM_WIDTH, zeros())
     offset, scale = offset / decisions, load_line(arrays.weights, at + ITEM_WIDTH)
-    variance = squares / decisions - offset * offset + scale * scale * _LEAST_VARIANCE
+    # Where the inputs never change, rounding can make the difference negative.
+    variance = at_least(squares / decisions - offset * offset, 0) + scale * scale * _LEAST_VARIANCE
     store(arrays.weights, at, load_line(arrays.weights, at) + offset / scale * rate)
     store(arrays.weights, at + ITEM_WIDTH, scale / square_root(1 - rate + variance * rate))
 

@@ -18,7 +18,7 @@ from card_agents.learning.fast_ppo.optimizer import Optimizer
 from card_agents.learning.fast_ppo.room import check_size, new_tallies, new_thread, new_trajectories
 from card_agents.learning.fast_ppo.tables import TrainingTables
 from card_agents.learning.trainer import Update, UpdateLength
-from card_agents.networks.fast_policy.agent import architecture_of
+from card_agents.networks.fast_policy.agent import architecture_of, hidden_places
 from card_agents.runs.checkpoint import Checkpoint
 from card_agents.runs.config import Config
 from card_agents.runs.fast_ppo_settings import FastPPO
@@ -34,6 +34,7 @@ _SMALL_ERROR = 0.2  # Of a logit, where the advantages have the size 1.
 
 class FastPpoTrainer:
     if_diverged = "lower learning_rate, and see that the game's score is a number"
+    longest_update = 2**19  # In steps.
 
     def __init__(self, config: Config, opponents: Sequence[Agent] | None = None) -> None:
         """`opponents` play in place of those that the config names."""
@@ -61,7 +62,7 @@ class FastPpoTrainer:
         self._batches, self._unit, self._mean_square = 0, 0.0, 1.0
 
         encodings = actor.architecture.encoding, critic.architecture.encoding
-        views = Views(inputs.constants, inputs.is_zero_sum, *encodings)
+        views = Views(inputs.constants, inputs.is_zero_sum, hidden_places(config), *encodings)
         self.trajectories = new_trajectories(actor.architecture, critic.architecture, seats, room)
         self._shared = self.tables.arrays, views, self.trajectories
         self._tallies = new_tallies(shards)
@@ -96,7 +97,7 @@ class FastPpoTrainer:
 
     def update(self, steps: int, share_done: float) -> Update:
         self.tables.clear(np.random.SeedSequence([self.config.seed, steps]))
-        length = UpdateLength(self.config, steps, longest=2**19)
+        length = UpdateLength(self.config, steps, self.longest_update)
         self._tallies[:] = 0
         totals = before = self._tallies.sum(axis=0)
         may_deal, rounds = True, 0

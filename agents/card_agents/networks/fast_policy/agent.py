@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_agents.agent.base import Agent, Policy
+from card_agents.agent.hiding import places_of
 from card_agents.agent.turn import Turn
 from card_agents.networks.fast_policy.encoding import (
     ACTION,
@@ -38,6 +39,11 @@ def architecture_of(config: Config, inputs: Inputs, is_critic: bool = False) -> 
     seats = options.players if is_critic else settings.seats_seen
     encoding = encoding_of(*layouts, inputs, seats, settings.team, has_moves=not is_critic)
     return Architecture(encoding, settings.width, settings.memory and not is_critic)
+
+
+def hidden_places(config: Config) -> Array:
+    layout = config.game.observation_layout(config.options)
+    return places_of(config.tables["fast_ppo"].hide, layout)
 
 
 @functools.cache
@@ -90,6 +96,7 @@ class FastPolicyAgent(Agent):
         # The inputs keep the meaning that they had in training.
         self._make_inputs = functools.partial(inputs_for, config.options)
         self._settings = settings = config.tables["fast_ppo"]
+        self._hidden = hidden_places(config)
         self._architecture = architecture_of(config, self._inputs)
         self._weights = self._architecture.read(checkpoint, "policy")
         self.team_size, self.shares_cards = settings.team, settings.share_cards
@@ -133,6 +140,7 @@ class FastPolicyAgent(Agent):
         if self.shares_cards:
             by_seat[:, 1:, :size] = turn.partners
         views = by_seat.reshape(-1, by_seat.shape[2])
+        views[:, self._hidden] = 0
         self._inputs.prepare(views)
         _writer_for(self._inputs.write)(views, encoding.declared_at, self._inputs.constants)
         policy = np.zeros(masks.shape)

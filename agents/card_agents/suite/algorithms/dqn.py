@@ -12,24 +12,23 @@ import torch
 from gymnasium.wrappers.vector import NormalizeReward
 from torch import Tensor, nn
 
-NUM_ENVS, BATCH, MOST_ROWS = 128, 256, 2048  # An update follows each step of all the games.
-WIDTH, LEARNING_RATE = 128, 1e-3
+MEMORY = 2**18  # The steps that the replay holds.
 SHORTCUT_SCALE = 0.1  # It learns more slowly than the layers, which tuning favoured.
 GAMMA, RETURN_STEPS, TARGET_PERIOD = 0.99, 3, 50
 LEAST_EPSILON, EXPLORING_SHARE, FIRST_UPDATE = 0.02, 0.3, 16
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int, actions: int) -> None:
+    def __init__(self, inputs: int, actions: int, width: int) -> None:
         super().__init__()
         # The large epsilon keeps a rare input from being blown up.
         self.standardise = nn.BatchNorm1d(inputs, eps=0.05, affine=False).eval()
         self.layers = nn.Sequential(
-            nn.Linear(inputs, WIDTH),
+            nn.Linear(inputs, width),
             nn.ReLU(),
-            nn.Linear(WIDTH, WIDTH),
+            nn.Linear(width, width),
             nn.ReLU(),
-            nn.Linear(WIDTH, 1 + actions),
+            nn.Linear(width, 1 + actions),
         )
         # Many an action has an input that is about it alone, which this finds at once.
         self.shortcut = nn.Linear(inputs, 1 + actions, bias=False)
@@ -72,11 +71,11 @@ class Replay:
             getattr(self, name)[self.added % len(self.actions)] = values
         self.added += 1
 
-    def sample(self, random: np.random.Generator) -> list[Tensor]:
+    def sample(self, random: np.random.Generator, size: int) -> list[Tensor]:
         """Positions and actions, their returns, and the later positions with their discounts."""
         rows, games = self.actions.shape
-        row = random.integers(max(self.added - rows, 0), self.added - RETURN_STEPS, BATCH) % rows
-        game = random.integers(games, size=BATCH)
+        row = random.integers(max(self.added - rows, 0), self.added - RETURN_STEPS, size) % rows
+        game = random.integers(games, size=size)
         played = ~self.ignored[row, game]
         now = later = row[played], game[played]
         returns, discounts = np.zeros(played.sum(), np.float32), np.ones(played.sum(), np.float32)
@@ -99,32 +98,39 @@ def loss_of(network: Network, target: Network, sample: list[Tensor]) -> Tensor:
     return nn.functional.smooth_l1_loss(values, wanted)
 
 
-def train(task: Any, seed: int) -> Any:
+def train(
+    task: Any,
+    seed: int,
+    learning_rate: float = 4e-3,
+    width: int = 64,
+    num_envs: int = 1024,
+    batch_size: int = 512,  # An update follows each step of all the games.
+) -> Any:
     torch.manual_seed(seed)
-    random, games = np.random.default_rng(seed), min(NUM_ENVS, task.steps)
+    random, games = np.random.default_rng(seed), min(num_envs, max(task.steps // 1000, 1))
     env = NormalizeReward(task.make_vec(games), GAMMA)
     spaces: Any = env.single_observation_space, env.single_action_space
-    network = Network(spaces[0].shape[0], spaces[1].n)
-    target = copy.deepcopy(network)
+    network = Network(spaces[0].shape[0], spaces[1].n, width)
+    target, agent = copy.deepcopy(network), network.best
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
-    replay = Replay(MOST_ROWS, games, spaces[0].shape[0], spaces[1].n)
-    observations, info = env.reset(seed=seed)
+    replay = Replay(max(MEMORY // games, FIRST_UPDATE), games, spaces[0].shape[0], spaces[1].n)
+    observations, info = env.reset()
     ignored = np.zeros(games, bool)
-    while task.steps_spent + games <= task.steps:
+    while task.checkpoint(agent):
         share, masks = task.steps_spent / task.steps, info["action_mask"]
         explores = random.random(games) < max(1 - share / EXPLORING_SHARE, LEAST_EPSILON)
         at_random = env.unwrapped.sample_actions()  # type: ignore[attr-defined]
-        actions = np.where(explores, at_random, network.best(observations, masks))
+        actions = np.where(explores, at_random, agent(observations, masks))
         before = {"observations": observations, "masks": masks, "ignored": ignored}
         observations, rewards, terminated, truncated, info = env.step(actions)
         replay.add(**before, actions=actions, rewards=rewards, terminated=terminated)
         ignored = terminated | truncated
         if replay.added >= FIRST_UPDATE:
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - share)
+            optimizer.param_groups[0]["lr"] = learning_rate * (1 - share)
             optimizer.zero_grad()
-            loss_of(network, target, replay.sample(random)).backward()  # type: ignore[no-untyped-call]
+            loss_of(network, target, replay.sample(random, batch_size)).backward()  # type: ignore[no-untyped-call]
             optimizer.step()
         if replay.added % TARGET_PERIOD == 0:
-            network.track(replay.sample(random)[0])
+            network.track(replay.sample(random, batch_size)[0])
             target.load_state_dict(network.state_dict())
-    return network.best
+    return agent

@@ -9,9 +9,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
-NUM_ENVS, ROLLOUT, MINIBATCHES, EPOCHS = 128, 16, 4, 1
-WIDTH, LEARNING_RATE, ENTROPY = 128, 3e-3, 0.01
-GAMMA, GAE_LAMBDA = 0.99, 0.5
+GAMMA, ENTROPY = 0.99, 0.01
 
 
 class WithShortcut(BaseFeaturesExtractor):
@@ -20,13 +18,13 @@ class WithShortcut(BaseFeaturesExtractor):
     Many an action has an input that is about it alone, which the heads thus find at once.
     """
 
-    def __init__(self, space: spaces.Box) -> None:
+    def __init__(self, space: spaces.Box, width: int) -> None:
         inputs = space.shape[0]
-        super().__init__(space, inputs + WIDTH)
+        super().__init__(space, inputs + width)
         # The large epsilon keeps a rare input from being blown up.
         self.standardise = nn.BatchNorm1d(inputs, eps=0.05, affine=False, momentum=0.025)
         self.layers = nn.Sequential(
-            nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
+            nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
         )
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
@@ -36,26 +34,52 @@ class WithShortcut(BaseFeaturesExtractor):
         return torch.cat([inputs, self.layers(inputs)], dim=1)
 
 
-def train(task: Any, seed: int) -> MaskablePPO:
-    num_envs = min(NUM_ENVS, max(task.steps // ROLLOUT, 1))
+class Sampling:
+    """An agent that gives the policy's probabilities."""
+
+    def __init__(self, policy: Any) -> None:
+        self.policy = policy
+
+    @torch.no_grad()
+    def __call__(self, observations: Any, masks: Any) -> Any:
+        self.policy.set_training_mode(False)
+        found = self.policy.get_distribution(torch.tensor(observations), masks.astype(bool))
+        return found.distribution.probs.numpy()
+
+
+def train(
+    task: Any,
+    seed: int,
+    learning_rate: float = 6e-3,
+    gae_lambda: float = 0.7,
+    width: int = 64,
+    num_envs: int = 512,
+    rollout: int = 8,
+    minibatches: int = 4,
+) -> Any:
+    torch.distributions.Distribution.set_default_validate_args(False)  # The checks are slow.
+    num_envs = min(num_envs, max(task.steps // (100 * rollout), 1), task.steps)
     env = VecNormalize(task.make_sb3(num_envs), norm_obs=False, gamma=GAMMA)
     model = MaskablePPO(
         "MlpPolicy",
         env,
-        learning_rate=lambda share_left: LEARNING_RATE * share_left,
-        n_steps=ROLLOUT,
-        batch_size=num_envs * ROLLOUT // MINIBATCHES,
-        n_epochs=EPOCHS,
+        learning_rate=lambda share_left: learning_rate * share_left,
+        n_steps=rollout,
+        batch_size=max(num_envs * rollout // minibatches, 2),
+        n_epochs=1,
         gamma=GAMMA,
-        gae_lambda=GAE_LAMBDA,
+        gae_lambda=gae_lambda,
         ent_coef=ENTROPY,
         policy_kwargs={
             "features_extractor_class": WithShortcut,
-            "net_arch": {"pi": [], "vf": [WIDTH]},
+            "features_extractor_kwargs": {"width": width},
+            "net_arch": {"pi": [], "vf": []},
             "activation_fn": nn.ReLU,
         },
         seed=seed,
         device="cpu",
     )
-    # It always finishes a rollout, so the budget is rounded down to whole ones.
-    return model.learn(task.steps - task.steps % (num_envs * ROLLOUT))
+    # A model is scored by its likeliest move, but an agent that never mixes is easy to exploit.
+    agent = Sampling(model.policy) if task.track == "self_play" else model
+    model.learn(task.steps, callback=lambda *_: task.checkpoint(agent))
+    return agent

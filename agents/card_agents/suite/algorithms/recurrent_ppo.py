@@ -6,7 +6,8 @@ Copy it and change it. `learn` takes any vector environment that has flat observ
 PPO is from Schulman et al. (2017), and masking the logits from Huang and Ontañón (2022).
 """
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -165,8 +166,10 @@ def loss_of(
     return losses[played].mean()
 
 
-def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
-    """Train for at most so many steps."""
+def learn(
+    env: Any, steps: int, seed: int, settings: Settings, show: Callable[[Network], Any] = id
+) -> Network:
+    """Train for at most so many steps. `show` gets the network after each update."""
     if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) != AutoresetMode.NEXT_STEP:
         raise ValueError("the environment must reset in the next step, as is Gymnasium's default")
     torch.manual_seed(seed)
@@ -189,6 +192,7 @@ def learn(env: Any, steps: int, seed: int, settings: Settings) -> Network:
                 nn.utils.clip_grad_norm_(network.parameters(), settings.max_gradient_norm)
                 optimizer.step()
         network.track(rollout.inputs)
+        show(network)
     return network
 
 
@@ -216,4 +220,6 @@ class RecurrentAgent:
 def train(task: Any, seed: int, **changes: Any) -> RecurrentAgent:
     settings = Settings(**changes)
     env = task.make_vec(min(settings.num_envs, max(task.steps // settings.rollout, 1)))
-    return RecurrentAgent(learn(env, task.steps, seed, settings))
+    agent_of = functools.cache(RecurrentAgent)  # In self-play a new one would lose its memory.
+    network = learn(env, task.steps, seed, settings, lambda each: task.checkpoint(agent_of(each)))
+    return RecurrentAgent(network)

@@ -1,0 +1,34 @@
+"""Saving a run's final agent in the run's folder."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from card_agents.files.writing import write_bytes
+from card_agents.registry import parse_name
+from card_agents.runs.run import files_to_play
+from card_agents.suite.specs import TaskSpec
+
+
+def keep(agent: Any, spec: TaskSpec, folder: Path) -> str | None:
+    """Gives the name of the agent's file or folder, or None if it has none."""
+    name = parse_name(agent, spec.definition)
+    if name.module or name.built_in:
+        return None
+    try:
+        if name.folder:
+            for path, contents in files_to_play(name.folder).items():
+                write_bytes(folder / "agent" / path, contents)
+            return "agent"
+        if hasattr(agent, "get_vec_normalize_env"):  # A model of Stable-Baselines3.
+            agent.save(folder / "agent.zip")
+            if scaling := agent.get_vec_normalize_env():
+                scaling.save(folder / "vec_normalize.pkl")
+            return "agent.zip"
+        write_bytes(folder / "agent.pkl", cloudpickle.dumps(agent))
+    except Exception as error:  # Whatever a user's object raises, the run's scores still hold.
+        warnings.warn(f"the run is scored, but its agent could not be saved: {error}", stacklevel=1)
+        return None
+    return "agent.pkl"
