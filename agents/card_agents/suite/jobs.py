@@ -106,9 +106,10 @@ class SuiteJob:
     def finished(self, folder: Path, result: Result) -> SuiteRun:
         keys = "steps_spent", "seconds", "curve", "exploitability"
         stored = read_json(folder / _FIGURES, *keys, "agent")
-        figures = result.mean_return, result.win_rate, result.won.size, *map(stored.get, keys)
-        agent = stored["agent"] and f"{self.name}/{stored['agent']}"
-        return SuiteRun(self.method.label, self.task.name, self.seed, *figures, agent)
+        figures = result.mean_return, result.win_rate, result.won.size
+        own = {key: stored[key] for key in keys}
+        own["agent"] = stored["agent"] and f"{self.name}/{stored['agent']}"
+        return SuiteRun(self.method.label, self.task.name, self.seed, *figures, **own)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -46,7 +46,7 @@ def profiles(whole: Figures) -> Figure | None:
     figure = Figure(layout="constrained")
     for panel, rows in _panels(figure, whole["profiles"], margin=1.2, height=3.2):
         for row in rows:
-            line = _line(whole, row["algorithm"]) | {"marker": ""}
+            line: Any = _line(whole, row["algorithm"]) | {"marker": ""}
             panel.step(row["thresholds"], row["share"], where="mid", **line)
             if band := row["share_interval"]:
                 _shade(panel, row["thresholds"], band, line["color"], step="mid")

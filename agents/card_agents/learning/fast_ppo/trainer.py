@@ -6,6 +6,7 @@ a checkpoint needs neither a position nor a generator's state.
 
 import math
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -33,7 +34,7 @@ _SMALL_ERROR = 0.2  # Of a logit, where the advantages have the size 1.
 
 
 class FastPpoTrainer:
-    if_diverged = "lower learning_rate, and see that the game's score is a number"
+    if_diverged: ClassVar[str] = "lower learning_rate, and see that the game's score is a number"
     longest_update = 2**19  # In steps.
 
     def __init__(self, config: Config, opponents: Sequence[Agent] | None = None) -> None:
