@@ -18,7 +18,7 @@ from card_agents.stats.figures import with_interval
 from card_agents.stats.intervals import over_seeds
 from card_agents.suite import plots, references, summary, tables
 from card_agents.suite.references import REFERENCES, SuiteRun
-from card_agents.suite.specs import STEPS, TEST, TUNE, VERSION, our_tasks
+from card_agents.suite.specs import STEPS, TEST, TUNE, VERSION, find_tasks, our_tasks
 from shared.cells import estimate
 from shared.manual import Bench, benchmark, with_hardware
 from shared.plotting import save
@@ -37,6 +37,10 @@ def runs_in(folder: Path) -> tuple[str, list[SuiteRun]]:
     whole = json.loads((folder / "results.json").read_bytes())
     if (whole["suite_version"], whole["steps"], whole["own_tasks"]) != (VERSION, STEPS, False):
         raise click.ClickException(f"{folder} must be of the suite's own tasks and budget")
+    names = [task["name"] for task in whole["tasks"]]
+    for task, ours in zip(whole["tasks"], find_tasks(names), strict=True):
+        if (task["options"], task["games"]) != (ours.options, ours.games):
+            raise click.ClickException(f"{folder} has another {ours.name} than the suite")
     ends = {task["name"]: (task["zero"], task["one"] - task["zero"]) for task in whole["tasks"]}
     runs = []
     for run in whole["runs"]:
@@ -102,7 +106,8 @@ def difficulty(bench: Bench) -> str:
     rows, by_task = [], stored_figures()["by_task"]
     for task in our_tasks():
         best = max((row for row in by_task if row["task"] == task.name), key=lambda r: r["score"])
-        cells = (with_interval(each, "score", "z.2f") for each in (best["curve"][0], best))
+        (early,) = [point for point in best["curve"] if point["steps"] == STEPS // 100]
+        cells = (with_interval(each, "score", "z.2f") for each in (early, best))
         rows.append([task.name, best["algorithm"], *cells])
     return as_markdown([["task", "best reference", "at a hundredth", "at the budget"], *rows])
 

@@ -40,7 +40,7 @@ class BlindTask(Task):
         return OnlyMasks(super().make_sb3(num_envs, **arguments))
 
     def checkpoint(self, agent: Any) -> bool:
-        return self.steps_spent + self._widest <= self.steps
+        return self.steps_spent + self._limits.width <= self.steps
 
 
 def reading_masks(spec: TaskSpec, steps: int) -> dict[str, Any]:

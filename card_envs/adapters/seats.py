@@ -85,6 +85,7 @@ class OneSeat:
     """
 
     _probabilities: Array | None = None  # Of the opponents, if they have weights.
+    tells_who_plays = True  # If not, a seating has 0 for every opponent.
     _own_agents: Sequence[Any] = ()  # Those that were loaded here, and so follow our seed.
     _transcript: Transcript | None = None  # Kept only for a batch of one.
 
@@ -128,7 +129,7 @@ class OneSeat:
 
     def seatings(self) -> Array:
         """[games, seats]: `LEARNER`, or the index of the seat's opponent. The array is new."""
-        seatings = self._playing.copy()
+        seatings = self._playing * self.tells_who_plays
         seatings[self._games, self.seats] = LEARNER
         return seatings
 

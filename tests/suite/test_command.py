@@ -132,6 +132,12 @@ def test_a_grid_gives_tables_curves_plots_and_agents(suite, tmp_path):
         assert (out / f"{name}.pdf").read_bytes().startswith(b"%PDF")
     assert pickle.loads((out / whole["runs"][0]["agent"]).read_bytes()).__name__ == "in_golf"
 
+    (tmp_path / "mine.py").write_text(MINE + "broken = None\ntrain = lambda *_, **__: broken")
+    del sys.modules["mine"]
+    plots = {path.name for path in out.glob("*.[sp][vd][gf]")}
+    assert suite(*asked, "--split", "tune", "--seeds", 2)[0] == 2
+    assert len(plots) == 10 and plots < {path.name for path in (out / "stale" / "1").iterdir()}
+
 
 def test_the_tables_count_every_setting_that_the_folder_has_seen(suite, no_plots):
     asked = "--algorithm", "mine:train", "--task", "GoFishTwo", "--steps", 1, "--seeds", 1
@@ -295,6 +301,7 @@ def test_the_runs_of_a_function_in_no_module_are_not_reused(suite, tmp_path, no_
         (["--algorithm", "mine:train,turn=1,2"], "give a grid with --set"),
         (["--algorithm", "mine:train,turn=1", "--set", "turn=2"], "has its own turn"),
         (["--algorithm", "ppo", *["--set", "a=1,2,3,4,5,6", "--set", "b=1,2"] * 3], "not 108"),
+        (["--algorithm", "fast_ppo", "--set", "widht=3"], "did you mean 'width'"),
         (["--set", "turn=1"], "settings are for an algorithm"),
         (["--task", "Golf-v1"], "did you mean 'Golf-v0'"),
         (["--steps", 5], "name an --algorithm"),

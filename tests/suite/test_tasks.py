@@ -9,7 +9,10 @@ import pytest
 import card_agents
 from card_agents.evaluation.protocol import TABLE_SEEDS
 from card_agents.games.golf.heuristic_agent import GolfHeuristic
+from card_agents.learning.fast_ppo.trainer import FastPpoTrainer
+from card_agents.runs.run import add_checkpoint, write_config
 from card_agents.solvers.oracle import Oracle
+from card_agents.suite.algorithms.fast_ppo import config_for
 from card_agents.suite.curves import Schedule, area_under, points_of
 from card_agents.suite.limits import BudgetSpentError
 from card_agents.suite.methods import OURS, Method
@@ -203,18 +206,59 @@ def test_in_self_play_the_opponent_is_the_latest_agent_and_never_one_of_ours(tas
             seat()
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_no_point_of_a_curve_is_scored_twice_or_by_a_much_later_agent(seed):
-    points = points_of(spec_of("Golf-v0"), 100_000)
-    schedule, random = Schedule(points), np.random.default_rng(seed)
-    calls = np.cumsum(
-        random.integers(0, 10 ** (1 + seed % 5), 300 * 10 ** (4 - seed % 5) // 10 + 9)
-    )
-    scored = [(point, spent) for spent in calls.tolist() for point in schedule.due(spent)]
-    assert len(dict(scored)) == len(scored)
-    assert all(spent <= 1.1 * point for point, spent in scored)
-    if seed % 5 < 2:  # Frequent calls meet each point, and near it.
-        assert [point for point, spent in scored if spent > 0.9 * point] == points
+def test_a_run_as_the_latest_agent_is_loaded_again_and_a_users_pool_is_left_alone(
+    task_of, tmp_path
+):
+    task = task_of("FiftyTwoSelfPlay", steps=10**6)
+    config = config_for(task, 0, {})
+    write_config(folder := tmp_path / "run", config)
+    mirror, pool, seated = task.make_vec(2), task.make_vec(2), []
+    pool.set_opponents([lowest, "random"])
+    for steps in (1, 1, 2):
+        add_checkpoint(folder, FastPpoTrainer(config).arrays(), steps, 0)
+        task.checkpoint(str(folder))
+        seated += mirror._table._opponents
+    assert seated[0] is seated[1] is not seated[2] and len(pool._table._opponents) == 2
+
+
+def test_no_info_tells_which_of_the_tasks_opponents_plays(task_of):
+    pytest.importorskip("stable_baselines3")
+    task = task_of("FiftyTwoSessionMemory")
+    sb3, own = task.make_sb3(16), task.make_vec(16, opponents=["random", "tight"])
+    sb3.reset()
+    assert {info["seating"].max() for info in sb3.reset_infos} == {0}
+    assert task.make_vec(16).reset()[1]["seating"].max() == 0
+    assert own.reset()[1]["seating"].max() == 1
+
+
+def test_no_setting_of_fast_ppo_lifts_a_tasks_guards(task_of):
+    task = task_of("FiftyTwoSessionMemory")
+    assert config_for(task, 0, {"hide": "pot"}).tables["fast_ppo"].hide == (*task.hidden, "pot")
+    with pytest.raises(InputError, match="meets only its own agents"):
+        config_for(task_of("FiftyTwoSelfPlay"), 0, {"opponents": ["self", "heuristic"]})
+
+
+@pytest.mark.parametrize("stride", [3, 40, 700, 9000, 60_000])
+@pytest.mark.parametrize("warm_up", [0, 600, 6000])
+def test_a_point_gets_the_nearest_agent_that_is_not_much_later(stride, warm_up):
+    points = points_of(spec_of("Golf-v0"), 100_000)[:-1]
+    strides = np.random.default_rng(stride).integers(stride // 2, stride, 200_000 // stride)
+    calls, schedule = (warm_up + np.cumsum(strides)).tolist(), Schedule(points)
+    scored = {point: spent for spent in calls for point in schedule.due(spent)}
+    assert all(spent <= 1.1 * point for point, spent in scored.items())
+    for point in (point for point in points if stride < 0.05 * point and warm_up < point):
+        assert scored[point] == next(spent for spent in calls if spent >= point)
+
+
+def test_a_call_that_would_be_late_is_not_waited_for():
+    schedule = Schedule([100, 300, 1000])
+    assert [schedule.due(spent) for spent in (0, 260, 520, 780, 1040)] == [
+        [],
+        [300],
+        [],
+        [],
+        [1000],
+    ]
 
 
 def test_the_area_is_the_curves_mean_height_and_needs_every_point():

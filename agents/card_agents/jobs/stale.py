@@ -21,7 +21,7 @@ from card_envs.games import OUR_GAMES
 from card_envs.scene import counted
 
 STALE = "stale"
-_SUMMARIES = ("results.*", "runs.csv", "matrix.csv", "curves.*", "*.svg")
+_SUMMARIES = ("results.*", "runs.csv", "matrix.csv", "curves.csv", "curves.png", "*.svg", "*.pdf")
 
 
 def set_aside(out: Path, jobs: Sequence[Job], started: Mapping[str, Mapping[str, Any]]) -> None:

@@ -23,18 +23,27 @@ def points_of(spec: TaskSpec, budget: int) -> list[int]:
 
 
 class Schedule:
-    """Tells which points an agent stands for: those for which the next call may come too late."""
+    """Tells which points an agent stands for: those for which the next call may come too late.
+
+    If that call comes in time after all, the point is due again.
+    """
 
     def __init__(self, points: Sequence[int]) -> None:
-        self._ahead, self._last_call, self._stride = list(points), 0, 0
+        self._ahead, self._scored = list(points), set[int]()
+        self._last_call = 0
 
     def due(self, spent: int) -> list[int]:
-        self._stride = spent - self._last_call or self._stride
-        self._last_call = spent
-        next_call = spent + self._stride
-        reached = [each for each in self._ahead if each <= spent or _AWAITED * each < next_call]
-        del self._ahead[: len(reached)]
-        return [point for point in reached if spent <= _LATEST * point]
+        stride, self._last_call = spent - self._last_call, spent
+        due = []
+        for point in self._ahead:
+            if spent < point:
+                is_due = spent + stride > _AWAITED * point
+            else:
+                is_due = spent <= (_AWAITED if point in self._scored else _LATEST) * point
+            due += [point] * is_due
+        self._ahead = [point for point in self._ahead if point > spent]
+        self._scored.update(due)
+        return due
 
 
 def area_under(scores: dict[int, float], points: Sequence[int]) -> float | None:

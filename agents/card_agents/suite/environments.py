@@ -13,11 +13,15 @@ from card_agents.suite.limits import Limits
 from card_envs import Batch, Step
 from card_envs.adapters.gymnasium_vector import SolitaireVectorEnv
 from card_envs.adapters.one_seat_vector import OneSeatVectorEnv
+from card_envs.adapters.seats import OneSeat
 from card_envs.compiled import Array
 
 
 class Limited:
     """Comes first among the bases of every kind of environment."""
+
+    _table: OneSeat  # If there are opponents.
+    has_tasks_opponents = False
 
     def __init__(self, limits: Limits, *arguments: Any, **options: Any) -> None:
         self._limits = limits
@@ -32,6 +36,11 @@ class Limited:
     def set_opponents(self, opponents: Any, opponent_weights: Any = None) -> None:
         self._limits.refuse_opponents(opponents)
         super().set_opponents(opponents, opponent_weights)  # type: ignore[misc]
+        self.has_tasks_opponents, self._table.tells_who_plays = False, True
+
+    def keep_tasks_opponents(self) -> None:
+        """Which of these plays is for the learner to find out, so no `info` tells it."""
+        self.has_tasks_opponents, self._table.tells_who_plays = True, False
 
 
 class _LimitedVector(Limited):
@@ -51,7 +60,7 @@ class _LimitedVector(Limited):
 
     def step(self, actions: Array) -> Any:
         self.batch._require_deal()
-        games = self.batch.num_envs
+        games = self._limits.width = self.batch.num_envs
         if self._limits.allows(games - int(self._ignored().sum())):
             observations, *outcome, info = super().step(actions)  # type: ignore[misc]
         else:
@@ -90,6 +99,7 @@ class LimitedBatch(Limited, Batch):
 
     def step(self, actions: Any, where: Any = None) -> Step:
         self._require_deal()
+        self._limits.width = self.num_envs
         live = self._chosen(where) & ~self.finished
         if self._limits.allows(int(live.sum())):
             return super().step(actions, where)

@@ -16,6 +16,7 @@ class LimitedVecEnv(Limited, BatchVecEnv):
         return super().reset()
 
     def step_wait(self) -> Any:
+        self._limits.width = self.num_envs
         self._limits.spend(self.num_envs)
         return super().step_wait()
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from card_agents.evaluation.result import Result
 from card_agents.jobs.job import JobError, one_torch_thread
+from card_agents.jobs.module_files import digest
 from card_agents.jobs.packed_runs import PackedRuns
 from card_agents.jobs.storage import CODE_OF, read_json, write_json, write_result
 from card_agents.jobs.user_code import UserCode, digest_of_game
@@ -20,7 +21,7 @@ from card_agents.registry import AgentLike
 from card_agents.suite import anchors
 from card_agents.suite.keeping import keep
 from card_agents.suite.limits import BudgetSpentError
-from card_agents.suite.methods import Method
+from card_agents.suite.methods import OURS, Method
 from card_agents.suite.references import SuiteRun
 from card_agents.suite.scoring import admitted, measure, outcome_of
 from card_agents.suite.specs import VERSION, TaskSpec
@@ -35,8 +36,8 @@ def _about(task: TaskSpec, *agents: Any) -> dict[str, Any]:
     own |= {"game": task.definition.name, "exploit_steps": task.exploit_steps}
     own |= {f"options.{name}": value for name, value in task.settled.as_dict().items()}
     own |= PackedRuns.pack([*task.opponents, *agents], task.definition).describe()
-    if digest := digest_of_game(task.definition):
-        own[f"{CODE_OF}{task.definition.name}"] = digest
+    if of_game := digest_of_game(task.definition):
+        own[f"{CODE_OF}{task.definition.name}"] = of_game
     return {"suite_version": VERSION} | own
 
 
@@ -74,6 +75,8 @@ class SuiteJob:
         if self.method.function:  # Nothing tells whether its code has changed, so it may have.
             unknown = f"{CODE_OF}{self.method.algorithm} is in no module, and perhaps it"
             own[unknown] = secrets.token_hex()
+        elif self.method.algorithm in OURS:  # Its file holds its default settings.
+            own[f"{CODE_OF}{self.method.algorithm}"] = digest(self.method.file)
         return own | {"steps": self.steps} | _about(self.task)
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
@@ -90,7 +93,8 @@ class SuiteJob:
                 found = measure(player, self.task, self.split, self.seed)
             sources = self.code.sources()
         figures = {"steps_spent": task.steps_spent, "seconds": round(seconds, 1)}
-        curve = [*task._curve, (self.steps, found.outcome, task.steps_spent)]
+        points = task._curve | {self.steps: (found.outcome, task.steps_spent)}
+        curve = [(point, *points[point]) for point in sorted(points)]
         more = {"curve": curve, "exploitability": found.exploitability}
         write_json(folder / _FIGURES, figures | more | {"agent": keep(agent, self.task, folder)})
         write_result(folder, dataclasses.replace(found.result, agent=self.method.label), sources)

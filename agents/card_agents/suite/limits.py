@@ -25,6 +25,7 @@ class Limits:
 
     def __init__(self, spec: TaskSpec, budget: int, split: str) -> None:
         self.spec, self.budget, self.spent = spec, budget, 0
+        self.width = 1  # The games of the environment that was last made or stepped.
         self.hidden_places = spec.hidden_places
         self._splits, self._lock = dict.fromkeys((TEST, split)), threading.Lock()
 

@@ -8,11 +8,13 @@ import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, redirect_stdout
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from card_agents.agent.imports import import_name_of, imported, module_in
 from card_agents.jobs.grids import folder_name, read_values, shown
 from card_agents.jobs.user_code import UserCode
+from card_agents.runs.fast_ppo_settings import FastPPO
 from card_envs.errors import InputError, InputTypeError, needs_extra
 from card_envs.options import unknown
 
@@ -44,6 +46,11 @@ class Method(NamedTuple):
         name = re.sub(r"[^\w.]", "-", self.algorithm)
         return f"{name}+{folder_name(self.settings)}" if self.settings else name
 
+    @property
+    def file(self) -> Path:
+        """Of one of our own algorithms."""
+        return Path(__file__).with_name("algorithms") / f"{OURS[self.algorithm].split(':')[0]}.py"
+
     def load(self) -> Any:
         if self.function:
             return self.function
@@ -64,6 +71,8 @@ class Method(NamedTuple):
             raise InputError(
                 f"the algorithm {self.algorithm} must be a function of ({takes}): {error}"
             ) from None
+        if self.algorithm in ("fast_ppo", "fast_ppo_memory"):
+            FastPPO.read(self.settings)
         return code
 
 

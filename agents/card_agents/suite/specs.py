@@ -30,6 +30,8 @@ MOST_TASKS = 100
 
 _OURS = Path(__file__).with_name("tasks.toml")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}")  # It names a folder too.
+# The groups of tasks, and the columns that stand beside the tasks' in matrix.csv.
+_TAKEN = *TRACKS, "all", "algorithm", "seed", "steps", "split", "suite_version"
 _RETURN = Number(-(10**12), 10**12)
 _KINDS: dict[str, Kind] = {
     "game": Name("a game's name or an environment id"),
@@ -117,8 +119,10 @@ def read_tasks(source: Path | Mapping[str, Any]) -> list[TaskSpec]:
 def _read_task(name: Any, table: Any) -> TaskSpec:
     if not isinstance(table, Mapping):
         raise InputTypeError("a task is a table, which starts with its name in square brackets")
-    if not isinstance(name, str) or not _NAME.fullmatch(name) or name in (*TRACKS, "all"):
-        raise InputError("a name has up to 60 of A-Z, a-z, 0-9, - and _, and is no track's name")
+    if not isinstance(name, str) or not _NAME.fullmatch(name) or name in _TAKEN:
+        raise InputError(
+            f"a name has up to 60 of A-Z, a-z, 0-9, - and _, and is none of {', '.join(_TAKEN)}"
+        )
     for key in table:
         if key not in TaskSpec._fields[1:]:
             raise unknown("key", key, TaskSpec._fields[1:])

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.registry import AgentLike
+from card_agents.registry import AgentLike, parse_name
+from card_agents.runs.run import find_checkpoint
 from card_agents.suite.curves import Schedule, points_of
 from card_agents.suite.environments import LimitedBatch, LimitedSeats, LimitedSolitaires
 from card_agents.suite.limits import Limits
@@ -51,11 +52,12 @@ class Task:
         self._spec, self._seed, self._split = spec, seed, split
         self._limits = Limits(spec, steps, split)
         self._random = np.random.default_rng([seed, SPLITS.index(split)])
-        self._widest = 1  # The most games that one of its environments steps at once.
-        self._mirrors: list[Any] = []  # The environments in which the latest agent is the opponent.
+        self._seated_envs: list[Any] = []
         self._latest: AgentLike = None
-        self._schedule = Schedule(points_of(spec, steps)[:-1])
-        self._curve: list[tuple[int, float, int]] = []
+        self._latest_file: Path | None = None  # Its checkpoint, if it is a run.
+        self._points = points_of(spec, steps)[:-1]
+        self._schedule = Schedule(self._points)
+        self._curve: dict[int, tuple[float, int]] = {}  # Each point's outcome and steps spent.
         self._scoring_seconds = 0.0
 
     def __repr__(self) -> str:
@@ -139,23 +141,25 @@ class Task:
             agent: Anything that your function may return.
 
         Returns:
-            Whether the budget allows another step of all the games in an environment.
+            Whether the budget allows another step of all the games in your environment.
 
         Raises:
             InputError: The agent does not fit the task, or it is a built-in agent.
         """
-        if agent is not self._latest:
-            for env in self._mirrors:
-                env.set_opponents(agent)
+        if self.track == SELF_PLAY and self._is_new(agent):
+            for env in self._seated_envs:
+                if env.has_tasks_opponents:
+                    env.set_opponents(agent)
+                    env.keep_tasks_opponents()
         self._latest = agent
         if due := self._schedule.due(self.steps_spent):
             start, player = time.perf_counter(), admitted(agent, self._spec, self._seed)
             # So five seeds cover all deals at each point, and the points of a run have other luck.
-            fifth = (self._seed + len(self._curve)) % FIFTHS
+            fifth = (self._seed + self._points.index(due[0])) % FIFTHS
             outcome = measure(player, self._spec, self._split, self._seed, fifth).outcome
-            self._curve += [(point, outcome, self.steps_spent) for point in due]
+            self._curve |= dict.fromkeys(due, (outcome, self.steps_spent))
             self._scoring_seconds += time.perf_counter() - start
-        return self.steps_spent + self._widest <= self.steps
+        return self.steps_spent + self._limits.width <= self.steps
 
     def spend(self, steps: int) -> None:
         """Count steps that were taken outside the task's environments, as in a compiled loop.
@@ -169,11 +173,19 @@ class Task:
         """
         self._limits.spend(_SPENT.check("steps", steps))
 
+    def _is_new(self, agent: AgentLike) -> bool:
+        """A model or a function changes in place, but a run's folder has to be loaded again."""
+        run, earlier = parse_name(agent, self._spec.definition).folder, self._latest_file
+        self._latest_file = run and find_checkpoint(run)[1]
+        return self._latest_file != earlier if run else agent is not self._latest
+
     def _seated(self, kind: type, num_envs: int, arguments: dict[str, Any], *allowed: str) -> Any:
-        is_mirror = self.track == SELF_PLAY and "opponents" not in arguments
-        seated = {"opponents": self._latest if is_mirror else self.opponents} | arguments
+        own = self._latest if self.track == SELF_PLAY else self.opponents
+        seated = {"opponents": own} | arguments
         env = self._made(kind, num_envs, seated, *allowed, "opponents", "opponent_weights")
-        self._mirrors += [env] * is_mirror
+        if not arguments.keys() & {"opponents", "opponent_weights"}:
+            env.keep_tasks_opponents()
+            self._seated_envs.append(env)
         return env
 
     def _made(self, kind: type, num_envs: int, arguments: dict[str, Any], *more: str) -> Any:
@@ -187,5 +199,5 @@ class Task:
                 )
         seed, game = int(self._random.integers(2**32)), self._spec.definition.name
         env = kind(self._limits, game, num_envs, seed=seed, **self.options | arguments)
-        self._widest = max(self._widest, env.num_envs)
+        self._limits.width = env.num_envs
         return env

@@ -10,6 +10,7 @@ from card_agents.learning.training import train_with, trainer_for
 from card_agents.multiagent.response import sized_for, to_beat_fixed_opponents
 from card_agents.runs.config import Config
 from card_agents.runs.run import add_checkpoint
+from card_agents.runs.settings import SELF
 from card_agents.suite.limits import BudgetSpentError
 from card_agents.suite.specs import SELF_PLAY
 from card_agents.suite.tasks import Task
@@ -47,11 +48,13 @@ def with_memory(task: Task, seed: int, learning_rate: float = 0.008, **settings:
 
 def config_for(task: Task, seed: int, settings: dict[str, Any]) -> Config:
     game = find_preset(task.id)[0]
-    table = sized_for(task.steps) | {"hide": task.hidden, "checkpoint_steps": 1}
+    table = sized_for(task.steps) | {"checkpoint_steps": 1}
     if task.track == SELF_PLAY:
         table["greedy"] = False  # An agent that never mixes its moves is easy to exploit.
     elif task.opponents:
         table |= to_beat_fixed_opponents(game, game.options(**task.options))
         table["opponents"] = [task.opponents] if isinstance(task.opponents, str) else task.opponents
     values = {"game": game.name, "options": task.options, "method": "fast_ppo", "seed": seed}
-    return Config.of(values | {"steps": task.steps, "fast_ppo": table | settings})
+    config = Config.of(values | {"steps": task.steps, "fast_ppo": table | settings})
+    task._limits.refuse_opponents([name for name in config.opponents if name != SELF])
+    return config.replace(fast_ppo={"hide": [*task.hidden, *config.tables["fast_ppo"].hide]})
