@@ -9,7 +9,7 @@ from card_agents.files.old_pickles import OldModuleFinder
 from card_agents.multiagent.exploiting import exploit
 from card_agents.multiagent.ranking import rank
 from card_agents.registry import load
-from card_agents.suite.running import run_suite
+from card_agents.suite.api import run_suite
 
 __all__ = ["Agent", "Setting", "Turn", "evaluate", "exploit", "load", "rank", "run_suite"]
 

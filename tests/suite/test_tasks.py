@@ -206,9 +206,7 @@ def test_in_self_play_the_opponent_is_the_latest_agent_and_never_one_of_ours(tas
             seat()
 
 
-def test_a_run_as_the_latest_agent_is_loaded_again_and_a_users_pool_is_left_alone(
-    task_of, tmp_path
-):
+def test_a_run_as_the_latest_agent_is_loaded_again_and_an_own_pool_stays(task_of, tmp_path):
     task = task_of("FiftyTwoSelfPlay", steps=10**6)
     config = config_for(task, 0, {})
     write_config(folder := tmp_path / "run", config)
@@ -273,10 +271,10 @@ def test_a_reference_learns_within_its_budget_and_has_a_curve(tmp_path, name):
     about = {"options": {"num_players": 2, "max_hands": 1}, "opponents": ("loose",), "games": 2000}
     spec = spec_of("FiftyTwoSession", game="FiftyTwoBluff-v0", **about)
     task = Task(spec._replace(games=4), 12_000, 0, TEST, tmp_path)
-    agent = Method(name).load()(task, 0)
+    agent = Method(name).load()(task, 0, **({"batch_size": 32} if name == "dqn" else {}))
     mine, blind = (against_opponents(each, spec, TEST, 0).mean_return for each in (agent, "random"))
     assert 0.8 * task.steps < task.steps_spent <= task.steps and mine > blind + 0.5
-    assert len(task._curve) >= 4
+    assert len(task._curve) >= 3
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ import numpy as np
 
 from card_agents.agent.base import Agent
 from card_agents.agent.proxy import Proxy
-from card_envs import Batch, Step
+from card_envs import Step
 from card_envs.compiled import Array
 from card_envs.layout import Layout
 from card_envs.options import unknown
@@ -29,15 +29,7 @@ class Hiding(Proxy):
         super().__init__(agent)
         self._places = places
 
-    def _reply(
-        self,
-        batch: Batch,
-        step: Step,
-        rows: Array,
-        with_probabilities: bool = False,
-        member: int | None = None,
-    ) -> tuple[Array, Array | None]:
+    def _before_turn(self, step: Step, rows: Array) -> Step:
         shown = step.observation.copy()
         shown[:, self._places] = 0
-        step = step._replace(observation=shown)
-        return super()._reply(batch, step, rows, with_probabilities, member)
+        return step._replace(observation=shown)

@@ -6,7 +6,7 @@ from card_envs.compiled import Array
 
 
 class Proxy(Agent):
-    """It plays as `agent` does alone. A subclass does more around `_reply`."""
+    """It plays as `agent` does alone. A subclass does more before a turn, or around `_reply`."""
 
     def __init__(self, agent: Agent) -> None:
         super().__init__(agent.game, agent.options, agent.seed)
@@ -31,4 +31,9 @@ class Proxy(Agent):
         with_probabilities: bool = False,
         member: int | None = None,
     ) -> tuple[Array, Array | None]:
-        return self.agent._reply(batch, step, rows, with_probabilities, member)
+        shown = self._before_turn(step, rows)
+        return self.agent._reply(batch, shown, rows, with_probabilities, member)
+
+    def _before_turn(self, step: Step, rows: Array) -> Step:
+        """Gives the step that the agent is shown."""
+        return step

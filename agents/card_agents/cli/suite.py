@@ -10,7 +10,7 @@ from card_agents.cli.places import out_flag, place_flags
 from card_agents.jobs.running import Place
 from card_agents.suite import tables
 from card_agents.suite.methods import OURS, read_grid
-from card_agents.suite.running import USUAL_SEEDS, run_at
+from card_agents.suite.running import USUAL_SEEDS, Request, run_request
 from card_agents.suite.specs import SPLITS, STEPS, TEST
 from card_envs.errors import InputError
 
@@ -74,8 +74,8 @@ def command(
         raise InputError("give --long or --steps, not both")
     if steps is None:
         steps = _LONG_STEPS if long else STEPS
-    asked = names, own_tasks, seeds, steps, split, read_grid(settings), retrain
-    whole = run_at(place, algorithms, out, *asked)
+    named = algorithms, read_grid(settings), names, own_tasks
+    whole = run_request(Request(*named, seeds, steps, split, retrain), out, place)
     click.echo(f"The results are in {out}", err=True)
     if as_json:
         print_json(whole)

@@ -13,7 +13,7 @@ from card_agents.multiagent.response import USUAL_STEPS
 from card_agents.multiagent.slow_agents import announce
 from card_agents.multiagent.trials import MOST_FINALISTS, Trials
 from card_agents.stats.intervals import FEWEST_VALUES
-from card_envs import Batch, Step
+from card_envs import Step
 from card_envs.compiled import Array
 
 _SCREENING_MOVES, _FINAL_MOVES, _FINAL_MOVES_BY_AIVAT = 2_000_000, 4_000_000, 500_000
@@ -87,13 +87,6 @@ class Metered(Proxy):
     def next_stage(self) -> None:
         self._allowance.left += self._held_back.pop(0)
 
-    def _reply(
-        self,
-        batch: Batch,
-        step: Step,
-        rows: Array,
-        with_probabilities: bool = False,
-        member: int | None = None,
-    ) -> tuple[Array, Array | None]:
+    def _before_turn(self, step: Step, rows: Array) -> Step:
         self._allowance.spend(len(rows))
-        return super()._reply(batch, step, rows, with_probabilities)
+        return step

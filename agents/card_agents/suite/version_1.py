@@ -32,7 +32,12 @@ def _task(name: str) -> TaskSpec:
     return TaskSpec(name, name, track=track, opponents=opponents, games=games, zero=zero, one=one)
 
 
-def figures_of_version_1(out: Path) -> dict[str, Any]:
+def is_in(out: Path) -> bool:
+    manifest = out / MANIFEST
+    return manifest.exists() and read_json(manifest, "kind")["kind"] == "the suite's runs"
+
+
+def figures_in(out: Path) -> dict[str, Any]:
     """Of the runs in its latest report, or of all its finished runs if it has no report."""
     runs, failures, steps = _reported(out) if (out / "results.json").exists() else _finished(out)
     warnings.warn(
