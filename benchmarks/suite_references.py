@@ -139,7 +139,7 @@ def tuning(bench: Bench) -> str:
                 rate = float(run.algorithm.partition("learning_rate=")[2])
                 by_rate.setdefault(rate, []).append(tasks[run.task].score(run.outcome))
         means = {rate: np.mean(own) for rate, own in sorted(by_rate.items())}
-        tried = "; ".join(f"{rate:g}: {mean:.2f}" for rate, mean in means.items())
+        tried = "; ".join(f"{rate:g}: {mean:.3f}" for rate, mean in means.items())
         rows.append([name, tried, f"{max(means, key=means.get):g}"])
     return as_markdown([["reference", "learning rate: mean score", "chosen"], *rows])
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
+import numpy as np
+
 from card_agents.stats.intervals import Rows
 from card_agents.suite.tables import Figures, in_order, label_of
 from card_envs.errors import needs_extra
@@ -19,8 +21,7 @@ with needs_extra("analysis"):
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
 _DASHES, _MARKERS = ("-", "--", "-.", ":"), "osD^v"
 _GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "zorder": 0}
-_LOWEST = -1  # One run far below a blind policy must not squeeze the rest of a plot.
-_CURVES_A_ROW = 4
+_CURVES_A_ROW = 5
 
 
 def style() -> AbstractContextManager[None]:
@@ -63,7 +64,7 @@ def curves(whole: Figures) -> Figure | None:
     names = [task["name"] for task in whole["tasks"]]
     lines = math.ceil(len(names) / _CURVES_A_ROW)
     columns = math.ceil(len(names) / lines)
-    figure = Figure(figsize=(max(2.7 * columns, 5), 0.8 + 2.2 * lines), layout="constrained")
+    figure = Figure(figsize=(max(2.5 * columns, 5), 0.8 + 2.2 * lines), layout="constrained")
     for place, name in enumerate(names, 1):
         panel = figure.add_subplot(lines, columns, place)
         for row in (row for row in whole["by_task"] if row["task"] == name):
@@ -76,7 +77,11 @@ def curves(whole: Figures) -> Figure | None:
         for score in (0, 1):
             panel.axhline(score, **_GUIDE)
         panel.set_title(name, fontsize="medium")
-        panel.set(xscale="log", xlim=(0.85, 118), ylim=(max(panel.get_ylim()[0], _LOWEST), None))
+        # The wide band of a few seeds must not squeeze the means.
+        heights = np.concatenate([drawn.get_ydata() for drawn in panel.lines])
+        margin = 0.1 * (max(heights) - min(heights))
+        panel.set(xscale="log", xlim=(0.85, 118))
+        panel.set_ylim(min(heights) - margin, max(heights) + margin)
         panel.set_xticks([1, 10, 100], ["1%", "10%", "100%"])
         if place > len(names) - columns:
             panel.set_xlabel(f"of {whole['steps']:,} steps")
