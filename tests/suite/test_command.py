@@ -127,6 +127,7 @@ def test_a_grid_gives_tables_curves_plots_and_agents(suite, tmp_path):
     markdown, latex = (out / "results.md").read_text(), (out / "results.tex").read_text()
     assert r"| mine:train,note=\$a\_\|b,turn=0 |" in markdown and "tuning deals" in markdown
     assert r"mine:train,note=\$a\_|b,turn=0 " in latex and latex.isascii()
+    assert r"\label{tab:suite_area}" in latex
     for name in ("tasks", "curves", "interquartile_mean", "profiles", "improvement"):
         assert ElementTree.parse(out / f"{name}.svg").getroot().tag.endswith("svg")
         assert (out / f"{name}.pdf").read_bytes().startswith(b"%PDF")
@@ -144,7 +145,8 @@ def test_the_tables_count_every_setting_that_the_folder_has_seen(suite, no_plots
     suite(*asked, "--set", "turn=1,2", "--set", "note=a,true")
     with pytest.warns(UserWarning, match="leave out 4 of the finished runs"):
         output = suite(*asked, "--set", "turn=3")[1]
-    assert "Settings tried in this folder: 5 for mine:train." in output
+    assert "Settings tried in this folder, on the test deals: 5 for mine:train." in output
+    assert "of 1 of the suite's 13 tasks" in output
 
 
 @pytest.mark.slow

@@ -34,13 +34,16 @@ def with_column(table: TextTable, heading: str, cells: Sequence[str]) -> TextTab
     return [[*row, cell] for row, cell in zip(table, [heading, *cells], strict=True)]
 
 
-def latex_table(caption: str, rows: TextTable) -> str:
+def latex_table(caption: str, label: str, rows: TextTable) -> str:
     """The caption and cells are plain text. It needs the packages adjustbox and booktabs."""
-    body = tabulate(rows, "firstrow", tablefmt="latex_booktabs", disable_numparse=True)
+    sides = ["left", *["right"] * (len(rows[0]) - 1)]
+    body = tabulate(rows, "firstrow", "latex_booktabs", disable_numparse=True, colalign=sides)
     lines = [
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{caption.translate(str.maketrans(LATEX_ESCAPE_RULES))}}}",
+        rf"\label{{{label}}}",
+        r"\medskip",
         r"\begin{adjustbox}{max width=\linewidth}",
         body,
         r"\end{adjustbox}",

@@ -1,6 +1,7 @@
 """The suite's jobs: a method on a task with a seed, and the search for an end of a task's scale."""
 
 import dataclasses
+import importlib
 import secrets
 import sys
 import time
@@ -49,6 +50,8 @@ def _running(code: UserCode, folder: Path) -> Iterator[None]:
         sys.path.append(str(code.folder))
     try:
         with code.watched(), chdir(Path.cwd()):  # To come back, if training moves away.
+            for module in code.modules:  # On a worker too, this registers a game of the user's.
+                importlib.import_module(module)
             yield
     except (Exception, SystemExit):
         if not any(path.is_file() for path in folder.rglob("*")):
@@ -81,8 +84,8 @@ class SuiteJob:
 
     def run(self, folder: Path, on_checkpoint: Callable[[], object] | None) -> None:
         folder = folder.absolute()
-        task = Task(self.task, self.steps, self.seed, self.split, folder / "files")
         with _running(self.code, folder):
+            task = Task(self.task, self.steps, self.seed, self.split, folder / "files")
             task.folder.mkdir()
             train = self.method.load()
             with one_torch_thread():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.stats.intervals import Rows
+from card_agents.suite.summary import ALL
 from card_agents.suite.tables import Figures, in_order, label_of
 from card_envs.errors import needs_extra
 
@@ -45,7 +46,7 @@ def profiles(whole: Figures) -> Figure | None:
     if not whole["profiles"]:
         return None
     figure = Figure(layout="constrained")
-    for panel, rows in _panels(figure, whole["profiles"], margin=1.2, height=3.2):
+    for panel, rows in _panels(figure, whole, whole["profiles"], margin=1.2, height=3.2):
         for row in rows:
             line: Any = _line(whole, row["algorithm"]) | {"marker": ""}
             panel.step(row["thresholds"], row["share"], where="mid", **line)
@@ -116,15 +117,17 @@ def _intervals(whole: Figures, rows: Rows, key: str, title: str) -> Figure | Non
     if not rows:
         return None
     labels = list(dict.fromkeys(map(label_of, in_order(whole, rows))))
+    texts = [label.replace(" over ", "\nover ") for label in labels]
+    widest = max(len(line) for text in texts for line in text.splitlines())
     figure = Figure(layout="constrained")
-    margin, height = 0.8 + 0.085 * max(map(len, labels)), 1.1 + 0.3 * len(labels)
-    for panel, own in _panels(figure, rows, margin, height):
+    margin, height = 0.8 + 0.085 * widest, 1.1 + 0.42 * len(labels)
+    for panel, own in _panels(figure, whole, rows, margin, height):
         for row in own:
             place, colour = labels.index(label_of(row)), _line(whole, row["algorithm"])["color"]
             if interval := row[f"{key}_interval"]:
                 panel.plot(interval, [place] * 2, color=colour, linewidth=7, solid_capstyle="butt")
             panel.plot(row[key], place, "|", color="black", markersize=11)
-        panel.set_yticks(range(len(labels)), labels)
+        panel.set_yticks(range(len(labels)), texts)
         panel.set_ylim(len(labels) - 0.5, -0.5)
     has_intervals = any(row[f"{key}_interval"] for row in rows)
     figure.supxlabel(title + ", with its 95% interval" * has_intervals, fontsize="medium")
@@ -132,21 +135,22 @@ def _intervals(whole: Figures, rows: Rows, key: str, title: str) -> Figure | Non
 
 
 def _panels(
-    figure: Figure, rows: Rows, margin: float, height: float
+    figure: Figure, whole: Figures, rows: Rows, margin: float, height: float
 ) -> Iterator[tuple[Axes, Rows]]:
     """One for each group of tasks, with its rows."""
     groups = list(dict.fromkeys(row["tasks"] for row in rows))
     figure.set_size_inches(margin + max(2.3 * len(groups), 4.5), height)
     panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
     for panel, group in zip(panels, groups, strict=True):
-        panel.set_title(f"{group} tasks", fontsize="medium")
+        count = sum(group in (ALL, task["track"]) for task in whole["tasks"])
+        panel.set_title(f"{group} tasks ({count})", fontsize="medium")
         panel.grid(alpha=0.3)
         yield panel, [row for row in rows if row["tasks"] == group]
 
 
 def _shade(panel: Axes, places: Sequence[float], band: Any, colour: str, **more: Any) -> None:
     low, high = band
-    panel.fill_between(places, low, high, color=colour, alpha=0.2, linewidth=0, **more)
+    panel.fill_between(places, low, high, color=colour, alpha=0.12, linewidth=0, **more)
 
 
 def _add_legend(figure: Figure, whole: Figures, **changes: Any) -> None:

@@ -54,6 +54,8 @@ def run_request(request: Request, out: Path, place: Place) -> dict[str, Any]:
     checked = {key: kind.check(key, getattr(request, key)) for key, kind in _KINDS.items()}
     request, are_ours = request._replace(**checked), request.own_tasks is None
     methods = methods_of(request.algorithms, request.grid)
+    for method in () if are_ours else methods:
+        method.checked_code()  # Its module may register the game of a task.
     tasks = find_tasks(request.tasks, None if are_ours else read_own(request.own_tasks))
     runs = _stored(request, methods, tasks)
     jobs = _missing_jobs(request, methods, tasks, runs)

@@ -8,13 +8,13 @@ from card_agents.files.formats import SUITE
 from card_agents.files.tables import TextTable, latex_table, markdown_table
 from card_agents.stats.figures import MISSING, with_interval
 from card_agents.stats.intervals import Rows
-from card_agents.suite.specs import TEST
+from card_agents.suite.specs import TEST, our_tasks
 from card_agents.suite.summary import MEASURES
 
 Figures = Mapping[str, Any]
 FAILED = "failed"
 _LABEL = f"{SUITE.key} {SUITE.version}"
-_INTERVALS = "with 95% intervals over seeds"
+_IQM = "the interquartile mean (IQM)"
 _BY_TASK = {
     "score": ("score", "Score at the end of training"),
     "score_at_a_tenth": ("score at a tenth", "Score at a tenth of the budget"),
@@ -24,24 +24,24 @@ _MOST_COLUMNS = 6  # With more algorithms, as in a grid, each gets a row.
 
 
 class CaptionedTable(NamedTuple):
+    name: str
     caption: str
     rows: TextTable
 
 
 def tables(whole: Figures) -> list[CaptionedTable]:
+    has_intervals = any(row["seeds"] > 1 for row in whole["by_task"])
+    ending = ", with 95% intervals over seeds." if has_intervals else "."
     found = [
-        CaptionedTable(
-            f"{caption}: the mean on each task, and the interquartile mean (IQM), {_INTERVALS}.",
-            by_task(whole, measure),
-        )
+        (measure, f"{caption}: the mean on each task, and {_IQM}", by_task(whole, measure))
         for measure, (_, caption) in _BY_TASK.items()
         if measure == "score" or any(row[measure] is not None for row in whole["by_task"])
     ]
     found += [
-        CaptionedTable(f"The two parts of a score in self-play, {_INTERVALS}.", self_play(whole)),
-        CaptionedTable(f"Probability of improvement, {_INTERVALS}.", _improvements(whole)),
+        ("self_play", "The two parts of a score in self-play", self_play(whole)),
+        ("improvement", "Probability of improvement", _improvements(whole)),
     ]
-    return [table for table in found if len(table.rows) > 1]
+    return [CaptionedTable(name, text + ending, rows) for name, text, rows in found if rows[1:]]
 
 
 def notes(whole: Figures) -> list[str]:
@@ -50,18 +50,16 @@ def notes(whole: Figures) -> list[str]:
     for row in whole["by_task"]:
         seeds[row["algorithm"]] = max(row["seeds"], seeds.get(row["algorithm"], 0))
     deals = "test" if whole["split"] == TEST else "tuning"
-    scale = "The best blind policy scores 0, and the best built-in agent without search scores 1."
-    if whole["own_tasks"]:
-        scale = "The tasks are not the suite's own."
     found = [
         f"Suite version {whole['suite_version']}, {whole['steps']:,} steps per run, scored on the "
         f"{deals} deals.",
-        *whole.get("notes", [scale]),
+        *(whole.get("notes") or _about_the_tasks(whole)),
     ]
     if seeds:
         found.append(f"Seeds: {_counts(seeds)}.")
     if whole["settings_tried"]:
-        found.append(f"Settings tried in this folder: {_counts(whole['settings_tried'])}.")
+        tried = _counts(whole["settings_tried"])
+        found.append(f"Settings tried in this folder, on the {deals} deals: {tried}.")
     if whole["stored"]:
         found.append(f"Stored runs, and the settings tried for them: {_counts(whole['stored'])}.")
     if idle := dict.fromkeys(run["algorithm"] for run in runs if not run["steps_spent"]):
@@ -82,6 +80,16 @@ def notes(whole: Figures) -> list[str]:
             "tasks where it lacks a run."
         )
     return found
+
+
+def _about_the_tasks(whole: Figures) -> list[str]:
+    tasks, ours = whole["tasks"], len(our_tasks())
+    if whole["own_tasks"]:
+        ends = (f"{task['zero']:.4g} and {task['one']:.4g} in {task['name']}" for task in tasks)
+        return [f"The tasks are not the suite's. Scores 0 and 1 are the returns {'; '.join(ends)}."]
+    scale = "The best blind policy scores 0, and the best built-in agent without search scores 1."
+    some = f"The figures are of {len(tasks)} of the suite's {ours} tasks."
+    return [some, scale] if len(tasks) < ours else [scale]
 
 
 def _counts(counts: Mapping[str, int]) -> str:
@@ -143,7 +151,7 @@ def _as_markdown(text: str) -> str:
 
 def markdown(whole: Figures) -> str:
     blocks = []
-    for caption, table in tables(whole):
+    for _, caption, table in tables(whole):
         heading, *rows = ([_as_markdown(cell) for cell in row] for row in table)
         blocks += [caption, markdown_table(heading, rows)]
     return "\n\n".join([*blocks, *map(_as_markdown, notes(whole)), f"<!-- {_LABEL} -->"]) + "\n"
@@ -151,8 +159,10 @@ def markdown(whole: Figures) -> str:
 
 def latex(whole: Figures) -> str:
     blocks = [f"% {_LABEL}. Needs the packages adjustbox and booktabs."]
-    for number, (caption, rows) in enumerate(tables(whole)):
-        blocks.append(latex_table(" ".join([caption, *([] if number else notes(whole))]), rows))
+    for number, (name, caption, rows) in enumerate(tables(whole)):
+        caption = " ".join([caption, *([] if number else notes(whole))])
+        table = latex_table(caption, f"tab:suite_{name}", rows)
+        blocks.append(table.replace("\n IQM, all", "\n\\midrule\n IQM, all"))
     return re.sub(r"(?<![\w-])-(?=\d)", "$-$", "\n".join(blocks))
 
 

@@ -2,14 +2,14 @@
 
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from card_agents.registry import AgentLike, parse_name
 from card_agents.runs.run import find_checkpoint
 from card_agents.suite.curves import Schedule, points_of
-from card_agents.suite.environments import LimitedBatch, LimitedSeats, LimitedSolitaires
+from card_agents.suite.environments import Limited, LimitedBatch, LimitedSeats, LimitedSolitaires
 from card_agents.suite.limits import Limits
 from card_agents.suite.scoring import FIFTHS, admitted, measure
 from card_agents.suite.specs import SELF_PLAY, SPLITS, TaskSpec
@@ -17,6 +17,7 @@ from card_envs.errors import InputError
 from card_envs.options import Whole, unknown_keyword
 
 _SPENT = Whole(0, 10**12)
+Env = TypeVar("Env", bound=Limited)
 
 
 class Task:
@@ -52,7 +53,7 @@ class Task:
         self._spec, self._seed, self._split = spec, seed, split
         self._limits = Limits(spec, steps, split)
         self._random = np.random.default_rng([seed, SPLITS.index(split)])
-        self._seated_envs: list[Any] = []
+        self._seated_envs: list[Limited] = []
         self._latest: AgentLike = None
         self._latest_file: Path | None = None  # Its checkpoint, if it is a run.
         self._points = points_of(spec, steps)[:-1]
@@ -87,8 +88,8 @@ class Task:
                 opponent in self-play is a built-in agent.
         """
         if self._spec.definition.solitaire:
-            return self._made(LimitedSolitaires, num_envs, arguments, "autoreset_mode")  # type: ignore[no-any-return]
-        return self._seated(LimitedSeats, num_envs, arguments, "autoreset_mode")  # type: ignore[no-any-return]
+            return self._made(LimitedSolitaires, num_envs, arguments, "autoreset_mode")
+        return self._seated(LimitedSeats, num_envs, arguments, "autoreset_mode")
 
     def make_sb3(self, num_envs: int = 1, **arguments: Any) -> Any:
         """Make a Stable-Baselines3 `VecEnv` whose steps count against the budget.
@@ -128,8 +129,7 @@ class Task:
                 f"make_batch is for self-play: in {self.name} use make_vec or make_sb3"
             )
         allowed = "autoreset", "copy", "final_observation", "illegal"
-        batch: LimitedBatch = self._made(LimitedBatch, num_envs, arguments, *allowed)
-        return batch
+        return self._made(LimitedBatch, num_envs, arguments, *allowed)
 
     def checkpoint(self, agent: AgentLike) -> bool:
         """Show the agent so far. It is scored if the next point of the learning curve is due.
@@ -179,16 +179,16 @@ class Task:
         self._latest_file = run and find_checkpoint(run)[1]
         return self._latest_file != earlier if run else agent is not self._latest
 
-    def _seated(self, kind: type, num_envs: int, arguments: dict[str, Any], *allowed: str) -> Any:
+    def _seated(self, kind: type[Env], num_envs: int, arguments: dict[str, Any], *more: str) -> Env:
         own = self._latest if self.track == SELF_PLAY else self.opponents
         seated = {"opponents": own} | arguments
-        env = self._made(kind, num_envs, seated, *allowed, "opponents", "opponent_weights")
+        env = self._made(kind, num_envs, seated, *more, "opponents", "opponent_weights")
         if not arguments.keys() & {"opponents", "opponent_weights"}:
             env.keep_tasks_opponents()
             self._seated_envs.append(env)
         return env
 
-    def _made(self, kind: type, num_envs: int, arguments: dict[str, Any], *more: str) -> Any:
+    def _made(self, kind: type[Env], num_envs: int, arguments: dict[str, Any], *more: str) -> Env:
         allowed = [*more, "starts"]
         for name in arguments:
             if name not in allowed:
@@ -199,5 +199,5 @@ class Task:
                 )
         seed, game = int(self._random.integers(2**32)), self._spec.definition.name
         env = kind(self._limits, game, num_envs, seed=seed, **self.options | arguments)
-        self._limits.width = env.num_envs
+        self._limits.width = int(num_envs)
         return env
