@@ -224,7 +224,7 @@ def test_an_agent_that_cannot_be_saved_is_still_scored(suite, no_plots):
 
 @pytest.mark.slow
 def test_the_stored_references_stand_beside_a_user_and_are_not_run(suite, tmp_path, no_plots):
-    output = suite("--algorithm", "fast_ppo", "--algorithm", "mine:idle", *BOTH, "--json")[1]
+    output = suite("--algorithm", "fast_ppo_memory", "--algorithm", "mine:idle", *BOTH, "--json")[1]
     whole = json.loads(output)
     assert whole["algorithms"] == [*REFERENCES, "mine:idle"]
     assert [path.name for path in (tmp_path / "out" / "runs").iterdir()] == ["mine-idle"]
