@@ -274,7 +274,7 @@ def test_a_reference_learns_within_its_budget_and_has_a_curve(tmp_path, name):
     agent = Method(name).load()(task, 0, **({"batch_size": 32} if name == "dqn" else {}))
     mine, blind = (against_opponents(each, spec, TEST, 0).mean_return for each in (agent, "random"))
     assert 0.8 * task.steps < task.steps_spent <= task.steps and mine > blind + 0.5
-    assert len(task._curve) >= 3
+    assert len(task._checkpoints.curve) >= 3
 
 
 @pytest.mark.slow

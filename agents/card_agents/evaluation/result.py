@@ -19,7 +19,7 @@ from card_envs.errors import InputError
 from card_envs.games import find_game
 from card_envs.options import Options
 
-BY_DEAL = ("deals", "won", "returns", "steps", "truncated")
+_BY_DEAL = ("deals", "won", "returns", "steps", "truncated")
 
 
 def versions(*more: str) -> dict[str, str]:
@@ -83,7 +83,7 @@ class Result:
     @classmethod
     def join(cls, parts: Sequence["Result"]) -> "Result":
         """One result from those of an evaluation's parts."""
-        arrays: Any = {n: np.concatenate([getattr(part, n) for part in parts]) for n in BY_DEAL}
+        arrays: Any = {n: np.concatenate([getattr(part, n) for part in parts]) for n in _BY_DEAL}
         lucks = [part.luck for part in parts if part.luck is not None]
         arrays["luck"] = np.concatenate(lucks) if len(lucks) == len(parts) else None
         if any(part.loop_guard != parts[0].loop_guard for part in parts):
@@ -208,7 +208,7 @@ class Result:
 
     def _is_copy_of(self, other: "Result") -> bool:
         """Two agents that differ may have played alike so far, so the names count too."""
-        same_games = all(np.array_equal(getattr(self, n), getattr(other, n)) for n in BY_DEAL)
+        same_games = all(np.array_equal(getattr(self, n), getattr(other, n)) for n in _BY_DEAL)
         return same_games and self.agent == other.agent
 
     def share_of_winnable(self, verdicts: Array) -> dict[str, Any]:

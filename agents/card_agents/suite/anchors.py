@@ -3,7 +3,9 @@
 A *blind* policy sees only the mask. The best is chosen on the tuning deals.
 """
 
+import functools
 import itertools
+import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
@@ -16,6 +18,7 @@ import numpy as np
 from card_agents.learning import train
 from card_agents.multiagent.trials import shipped_agents
 from card_agents.registry import AgentLike, agent_names
+from card_agents.runs.run import write_config
 from card_agents.suite.algorithms.fast_ppo import config_for
 from card_agents.suite.limits import loaded
 from card_agents.suite.scoring import Measured, against_opponents, measure
@@ -58,6 +61,7 @@ def candidates(spec: TaskSpec, end: str) -> Iterator[dict[str, AgentLike]]:
 
 
 def best_of(agents: Mapping[str, AgentLike], spec: TaskSpec, split: str) -> tuple[str, Measured]:
+    @functools.cache
     def measured(name: str, split: str) -> Measured:
         with warnings.catch_warnings(action="ignore"):  # Such as of a network's other options.
             return measure(loaded(agents[name], spec), spec, split, 0)
@@ -115,8 +119,8 @@ def _learned_blind(spec: TaskSpec, folder: Path) -> dict[str, AgentLike]:
     everything = tuple(spec.definition.observation_layout(spec.settled))
     blind = spec._replace(hide=everything, track="play")
     task = Task(blind, min(_STEPS_FOR_EACH_GAME * spec.games, _MOST_STEPS), 0, TUNE, folder)
-    settings = {"checkpoint_steps": task.steps}
-    return {
-        name: train(config_for(task, 0, settings | {"greedy": greedy}), folder / name).folder
-        for name, greedy in {"fast_ppo": True, "fast_ppo, sampling": False}.items()
-    }
+    config = config_for(task, 0, {"checkpoint_steps": task.steps, "greedy": True})
+    greedy = train(config, folder / "greedy").folder
+    sampling = shutil.copytree(greedy, folder / "sampling")
+    write_config(sampling, config.replace(fast_ppo={"greedy": False}))
+    return {"fast_ppo": greedy, "fast_ppo, sampling": sampling}

@@ -18,7 +18,6 @@ from card_agents.jobs.module_files import digest
 from card_agents.jobs.packed_runs import PackedRuns
 from card_agents.jobs.storage import CODE_OF, read_json, write_json, write_result
 from card_agents.jobs.user_code import UserCode, digest_of_game
-from card_agents.registry import AgentLike
 from card_agents.suite import anchors
 from card_agents.suite.keeping import keep
 from card_agents.suite.limits import BudgetSpentError
@@ -87,28 +86,24 @@ class SuiteJob:
         with _running(self.code, folder):
             task = Task(self.task, self.steps, self.seed, self.split, folder / "files")
             task.folder.mkdir()
-            train = self.method.load()
+            train, shown = self.method.load(), task._checkpoints
             with one_torch_thread():
                 start = time.perf_counter()
-                agent = self._trained(train, task)
-                seconds = time.perf_counter() - start - task._scoring_seconds
+                try:
+                    agent = train(task, self.seed, **self.method.settings)
+                except BudgetSpentError:
+                    if (agent := shown.latest) is None:
+                        raise
+                seconds = time.perf_counter() - start - shown.scoring_seconds
                 player = admitted(agent, self.task, self.seed)
                 found = measure(player, self.task, self.split, self.seed)
             sources = self.code.sources()
         figures = {"steps_spent": task.steps_spent, "seconds": round(seconds, 1)}
-        points = task._curve | {self.steps: (found.outcome, task.steps_spent)}
+        points = shown.curve | {self.steps: (found.outcome, task.steps_spent)}
         curve = [(point, *points[point]) for point in sorted(points)]
         more = {"curve": curve, "exploitability": found.exploitability}
         write_json(folder / _FIGURES, figures | more | {"agent": keep(agent, self.task, folder)})
         write_result(folder, dataclasses.replace(found.result, agent=self.method.label), sources)
-
-    def _trained(self, train: Callable[..., Any], task: Task) -> AgentLike:
-        try:
-            return train(task, self.seed, **self.method.settings)
-        except BudgetSpentError:
-            if task._latest is None:
-                raise
-            return task._latest
 
     def finished(self, folder: Path, result: Result) -> SuiteRun:
         keys = "steps_spent", "seconds", "curve", "exploitability"

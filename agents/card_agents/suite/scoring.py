@@ -5,13 +5,11 @@ import dataclasses
 import warnings
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from card_agents.agent.base import Agent
 from card_agents.agent.hiding import Hiding
 from card_agents.agent.teams import refuse_team
 from card_agents.evaluation.protocol import evaluate
-from card_agents.evaluation.result import BY_DEAL, Result
+from card_agents.evaluation.result import Result
 from card_agents.multiagent.exploiting import exploit
 from card_agents.registry import AgentLike
 from card_agents.suite.limits import is_ours, loaded
@@ -80,5 +78,4 @@ def against_opponents(
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "learned was trained with")  # The task's own choice.
             results.append(evaluate(player, spec.definition.name, size * options.players, **about))
-    by_deal: Any = {n: np.concatenate([getattr(each, n) for each in results]) for n in BY_DEAL}
-    return dataclasses.replace(results[0], opponents=[*spec.opponents], **by_deal)
+    return dataclasses.replace(Result.join(results), opponents=[*spec.opponents])

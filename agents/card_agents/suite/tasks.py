@@ -1,17 +1,14 @@
 """The `Task` that a training function is given."""
 
-import time
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from card_agents.registry import AgentLike, parse_name
-from card_agents.runs.run import find_checkpoint
-from card_agents.suite.curves import Schedule, points_of
+from card_agents.registry import AgentLike
+from card_agents.suite.checkpoints import Checkpoints
 from card_agents.suite.environments import Limited, LimitedBatch, LimitedSeats, LimitedSolitaires
 from card_agents.suite.limits import Limits
-from card_agents.suite.scoring import FIFTHS, admitted, measure
 from card_agents.suite.specs import SELF_PLAY, SPLITS, TaskSpec
 from card_envs.errors import InputError
 from card_envs.options import Whole, unknown_keyword
@@ -50,16 +47,10 @@ class Task:
         self.options, self.steps, self.folder = spec.settled.as_dict(), steps, folder
         known = [] if spec.track == SELF_PLAY else list(spec.opponents)
         self.opponents = known if len(known) > 1 else next(iter(known), None)
-        self._spec, self._seed, self._split = spec, seed, split
-        self._limits = Limits(spec, steps, split)
+        self._spec, self._limits = spec, Limits(spec, steps, split)
+        self._checkpoints = Checkpoints(spec, steps, seed, split)
         self._random = np.random.default_rng([seed, SPLITS.index(split)])
         self._seated_envs: list[Limited] = []
-        self._latest: AgentLike = None
-        self._latest_file: Path | None = None  # Its checkpoint, if it is a run.
-        self._points = points_of(spec, steps)[:-1]
-        self._schedule = Schedule(self._points)
-        self._curve: dict[int, tuple[float, int]] = {}  # Each point's outcome and steps spent.
-        self._scoring_seconds = 0.0
 
     def __repr__(self) -> str:
         return f"Task(name={self.name!r}, steps={self.steps})"
@@ -146,19 +137,12 @@ class Task:
         Raises:
             InputError: The agent does not fit the task, or it is a built-in agent.
         """
-        if self.track == SELF_PLAY and self._is_new(agent):
+        if self.track == SELF_PLAY and self._checkpoints.is_new(agent):
             for env in self._seated_envs:
                 if env.has_tasks_opponents:
                     env.set_opponents(agent)
                     env.keep_tasks_opponents()
-        self._latest = agent
-        if due := self._schedule.due(self.steps_spent):
-            start, player = time.perf_counter(), admitted(agent, self._spec, self._seed)
-            # So five seeds cover all deals at each point, and the points of a run have other luck.
-            fifth = (self._seed + self._points.index(due[0])) % FIFTHS
-            outcome = measure(player, self._spec, self._split, self._seed, fifth).outcome
-            self._curve |= dict.fromkeys(due, (outcome, self.steps_spent))
-            self._scoring_seconds += time.perf_counter() - start
+        self._checkpoints.add(agent, self.steps_spent)
         return self.steps_spent + self._limits.width <= self.steps
 
     def spend(self, steps: int) -> None:
@@ -173,14 +157,8 @@ class Task:
         """
         self._limits.spend(_SPENT.check("steps", steps))
 
-    def _is_new(self, agent: AgentLike) -> bool:
-        """A model or a function changes in place, but a run's folder has to be loaded again."""
-        run, earlier = parse_name(agent, self._spec.definition).folder, self._latest_file
-        self._latest_file = run and find_checkpoint(run)[1]
-        return self._latest_file != earlier if run else agent is not self._latest
-
     def _seated(self, kind: type[Env], num_envs: int, arguments: dict[str, Any], *more: str) -> Env:
-        own = self._latest if self.track == SELF_PLAY else self.opponents
+        own = self._checkpoints.latest if self.track == SELF_PLAY else self.opponents
         seated = {"opponents": own} | arguments
         env = self._made(kind, num_envs, seated, *more, "opponents", "opponent_weights")
         if not arguments.keys() & {"opponents", "opponent_weights"}:
