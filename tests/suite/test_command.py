@@ -234,6 +234,26 @@ def test_the_stored_references_stand_beside_a_user_and_are_not_run(suite, tmp_pa
 
 
 @pytest.mark.slow
+def test_a_name_changes_the_whole_report_and_no_run(suite, tmp_path, no_plots):
+    rest = "--set", "note=a,b", "--set", "turn=1", "--task", "GoFishTwo", "--steps", 1, "--json"
+    plain = json.loads(suite("--algorithm", "mine:train", *rest, "--seeds", 2)[1])
+    (tmp_path / "calls.txt").unlink()
+    named = json.loads(suite("--algorithm", "Ours (k=2) = mine:train", *rest, "--seeds", 2)[1])
+    assert not (tmp_path / "calls.txt").exists()
+    names = {f"Ours (k=2),note={note}": f"mine:train,note={note},turn=1" for note in "ab"}
+    expected = json.dumps(plain)
+    for name, label in names.items():
+        expected = expected.replace(f'"{label}"', f'"{name}"')
+    assert named == json.loads(expected) | {"names": names}
+
+
+def test_a_reference_keeps_its_stored_runs_under_another_name(suite, tmp_path, no_plots):
+    whole = json.loads(suite("--algorithm", "DQN=dqn", *GOLF, "--seeds", 1, "--json")[1])
+    assert whole["algorithms"] == [*whole["stored"]] == [*REFERENCES[:-1], "DQN"]
+    assert not (tmp_path / "out" / "runs").exists()
+
+
+@pytest.mark.slow
 def test_a_kept_run_of_fast_ppo_plays_as_it_was_scored(suite, tmp_path, no_plots):
     asked = "--algorithm", "fast_ppo", *GOLF, "--steps", 2000, "--seeds", 1, "--json"
     (run,) = json.loads(suite(*asked)[1])["runs"]
@@ -304,6 +324,13 @@ def test_the_runs_of_a_function_in_no_module_are_not_reused(suite, tmp_path, no_
         (["--algorithm", "mine:train,turn=1", "--set", "turn=2"], "has its own turn"),
         (["--algorithm", "ppo", *["--set", "a=1,2,3,4,5,6", "--set", "b=1,2"] * 3], "not 108"),
         (["--algorithm", "fast_ppo", "--set", "widht=3"], "did you mean 'width'"),
+        (["--algorithm", "fast_ppo width=3"], "unknown algorithm 'fast_ppo width=3'"),
+        (["--algorithm", "=mine:train"], "starts with a letter or a digit"),
+        (["--algorithm", "[1]=mine:train"], "starts with a letter or a digit"),
+        (["--algorithm", f"{'a' * 41}=mine:train"], "up to 40 characters"),
+        (["--algorithm", "ppo=mine:train"], "the name of one of our algorithms"),
+        (["--algorithm", "A=mine:train", "--algorithm", "A=mine:idle"], "have the name A"),
+        (["--algorithm", "A=mine:train", "--algorithm", "B=mine:train"], "with different names"),
         (["--set", "turn=1"], "settings are for an algorithm"),
         (["--task", "Golf-v1"], "did you mean 'Golf-v0'"),
         (["--steps", 5], "name an --algorithm"),

@@ -25,7 +25,7 @@ OURS = {
     "dqn": "dqn:train",
     "recurrent_ppo": "recurrent_ppo:train",
 }
-MOST_METHODS = 100
+MOST_METHODS, _LONGEST_NAME = 100, 40
 _WORDS = {"true": True, "false": False, "none": None}
 Algorithm = str | Callable[..., Any]
 
@@ -34,12 +34,12 @@ class Method(NamedTuple):
     algorithm: str
     settings: Mapping[str, Any] = {}
     function: Callable[..., Any] | None = None  # One that has no name to be imported by.
+    name: str = ""  # The user's, which a report shows in place of the label.
 
     @property
     def label(self) -> str:
         """It can be given as an algorithm again."""
-        named = (f"{key}={shown(value)}" for key, value in sorted(self.settings.items()))
-        return ",".join([self.algorithm, *named])
+        return _with_settings(self.algorithm, self.settings)
 
     @property
     def folder(self) -> str:
@@ -74,6 +74,10 @@ class Method(NamedTuple):
         if self.algorithm in ("fast_ppo", "fast_ppo_memory"):
             FastPPO.read(self.settings)
         return code
+
+
+def _with_settings(name: str, settings: Mapping[str, Any]) -> str:
+    return ",".join([name, *(f"{key}={shown(value)}" for key, value in sorted(settings.items()))])
 
 
 def read_grid(typed: Sequence[str]) -> dict[str, list[Any]]:
@@ -111,9 +115,17 @@ def methods_of(algorithms: Sequence[Algorithm], grid: Mapping[str, Any]) -> list
             raise InputError(f"{plain.label} has its own {min(twice)}, so the grid cannot set it")
         for values in itertools.product(*lists.values()):
             settings = dict(zip(lists, values, strict=True)) | dict(plain.settings)
-            method = plain._replace(settings=_checked(settings))
-            if methods.setdefault(method.label, method).function is not method.function:
+            varied = {key: settings[key] for key in lists if len(lists[key]) > 1}
+            name = plain.name and _with_settings(plain.name, varied)
+            method = plain._replace(settings=_checked(settings), name=name)
+            first = methods.setdefault(method.label, method)
+            if first.function is not method.function:
                 raise InputError(f"two functions have the name {method.algorithm}")
+            if first.name != method.name:
+                raise InputError(f"{method.label} is given twice, with different names")
+    names = [method.name or method.label for method in methods.values()]
+    if shared := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two algorithms have the name {shared[0]}")
     return list(methods.values())
 
 
@@ -125,18 +137,32 @@ def _read(algorithm: Algorithm) -> Method:
         return Method(f"my_{own}" if own in OURS else own, function=algorithm)
     if not isinstance(algorithm, str):
         raise InputTypeError(f"an algorithm is a function or its name, not {algorithm!r:.60}")
-    name, *typed = (part.strip() for part in algorithm.split(","))
-    if name not in OURS and not module_in(name):
-        raise unknown("algorithm", name, [*OURS, "module:function"])
-    if (corrected := name.replace(".py:", ":")) != name:
+    head, *typed = (part.strip() for part in algorithm.split(","))
+    name, is_named, function = (part.strip() for part in head.rpartition("="))
+    if function not in OURS and not module_in(function):
+        raise unknown("algorithm", head, [*OURS, "module:function"])
+    if (corrected := function.replace(".py:", ":")) != function:
         raise InputError(f"a module's name has no .py, so write {corrected}")
+    if is_named:
+        _check_name(name)
     pairs = [[part.strip() for part in each.split("=", 1)] for each in typed]
     if not all(len(pair) == 2 and all(pair) for pair in pairs) or len(dict(pairs)) < len(pairs):
         raise InputError(
-            f"an algorithm's own settings have one value each, as in {name},rate=0.01, and not "
-            f"{algorithm[:80]}: give a grid with --set"
+            f"an algorithm's own settings have one value each, as in {function},rate=0.01, and "
+            f"not {algorithm[:80]}: give a grid with --set"
         )
-    return Method(name, {key: _read_value(text) for key, text in pairs})
+    return Method(function, {key: _read_value(text) for key, text in pairs}, name=name)
+
+
+def _check_name(name: str) -> None:
+    # LaTeX would take a row's first [ or * for a command.
+    if not (name[:1].isalnum() and name.isprintable() and len(name) <= _LONGEST_NAME):
+        raise InputError(
+            f"an algorithm's name starts with a letter or a digit, and has up to {_LONGEST_NAME} "
+            f"characters, unlike {name!r:.60}"
+        )
+    if name in OURS:
+        raise InputError(f"{name} is the name of one of our algorithms, so choose another")
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from card_agents.suite.methods import Algorithm, Method, methods_of
 from card_agents.suite.own_tasks import code_of, read_own, with_scales
 from card_agents.suite.references import REFERENCES, SuiteRun
 from card_agents.suite.specs import SPLITS, STEPS, TEST, TaskSpec, find_tasks
-from card_agents.suite.summary import Protocol, figures
+from card_agents.suite.summary import Protocol, figures, renamed
 from card_envs.errors import InputError
 from card_envs.options import Flag, OneOf, Whole
 
@@ -75,7 +75,9 @@ def run_request(request: Request, out: Path, place: Place) -> dict[str, Any]:
                 about = {"algorithm": job.method.label, "task": job.task.name, "seed": job.seed}
                 failures.append(about | {"traceback": traceback_of(errors[job.name])})
         protocol = Protocol(labels, tasks, request.steps, request.split, are_ours)
-        report.write(out, whole := figures(protocol, runs, failures, _settings_tried(out)))
+        names = {method.label: method.name for method in methods if method.name}
+        whole = renamed(figures(protocol, runs, failures, _settings_tried(out)), names)
+        report.write(out, whole)
     return whole
 
 

@@ -64,6 +64,25 @@ def figures(
     }
 
 
+def renamed(whole: dict[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """The figures under the names that the user has given to some labels."""
+
+    def name_of(label: str) -> str:
+        return names.get(label, label)
+
+    def named(row: dict[str, Any]) -> dict[str, Any]:
+        return row | {key: name_of(row[key]) for key in ("algorithm", "over") if key in row}
+
+    lists = "runs", "failures", "by_task", "interquartile_means", "improvements", "profiles"
+    return {
+        **whole,
+        **{key: [named(row) for row in whole[key]] for key in lists},
+        "algorithms": [name_of(label) for label in whole["algorithms"]],
+        "stored": {name_of(label): count for label, count in whole["stored"].items()},
+        "names": {name: label for label, name in names.items()},
+    }
+
+
 def _about(task: TaskSpec, split: str) -> dict[str, Any]:
     lists = {"opponents": list(task.opponents), "hide": list(task.hide)}
     options = {k: list(v) if isinstance(v, tuple) else v for k, v in task.options.items()}
