@@ -44,7 +44,8 @@ def runs_in(folder: Path) -> tuple[str, list[SuiteRun]]:
     ends = {task["name"]: (task["zero"], task["one"] - task["zero"]) for task in whole["tasks"]}
     runs = []
     for run in whole["runs"]:
-        name = run["algorithm"].split(",")[0] if whole["split"] == TUNE else run["algorithm"]
+        label = whole["names"].get(run["algorithm"], run["algorithm"])
+        name = label.split(",")[0] if whole["split"] == TUNE else label
         if name in REFERENCES and not run["stored"]:
             zero, span = ends[run["task"]]
             curve = [
@@ -52,7 +53,7 @@ def runs_in(folder: Path) -> tuple[str, list[SuiteRun]]:
                 for each in (run["curve"] if whole["split"] == TEST else ())
             ]
             values = {k: round(v, 5) if isinstance(v := run[k], float) else v for k in _COLUMNS}
-            runs.append(SuiteRun(**values | {"curve": curve}))
+            runs.append(SuiteRun(**values | {"algorithm": label, "curve": curve}))
     return whole["split"], runs
 
 

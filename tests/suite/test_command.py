@@ -108,11 +108,11 @@ def rows_of(path):
 
 @pytest.mark.slow
 def test_a_grid_gives_tables_curves_plots_and_agents(suite, tmp_path):
-    asked = "--algorithm", "mine:train,note=$a_|b", "--set", "turn=0,0.5", *GOLF, "--steps", 100
+    asked = "--algorithm", "mine:train,note=$a_|--b", "--set", "turn=0,0.5", *GOLF, "--steps", 100
     status, output, _ = suite(*asked, "--split", "tune", "--seeds", 2, "--json")
     whole, out = json.loads(output), tmp_path / "out"
     assert status == 0 and whole == json.loads((out / "results.json").read_text())
-    assert whole["algorithms"] == [f"mine:train,note=$a_|b,turn={turn}" for turn in (0, 0.5)]
+    assert whole["algorithms"] == [f"mine:train,note=$a_|--b,turn={turn}" for turn in (0, 0.5)]
     assert whole["tasks"][0]["first_deal"] == 10**9
 
     early, late = whole["by_task"]
@@ -125,8 +125,8 @@ def test_a_grid_gives_tables_curves_plots_and_agents(suite, tmp_path):
     assert len(rows_of(out / "results.csv")) == 2 * 3 + 2 * 3 + 1
 
     markdown, latex = (out / "results.md").read_text(), (out / "results.tex").read_text()
-    assert r"| mine:train,note=\$a\_\|b,turn=0 |" in markdown and "tuning deals" in markdown
-    assert r"mine:train,note=\$a\_|b,turn=0 " in latex and latex.isascii()
+    assert r"| mine:train,note=\$a\_\|--b,turn=0 |" in markdown and "tuning deals" in markdown
+    assert r"mine:train,note=\$a\_\textbar{}-{}-b,turn=0 " in latex and latex.isascii()
     assert r"\label{tab:suite_area}" in latex
     for name in ("tasks", "curves", "interquartile_mean", "profiles", "improvement"):
         assert ElementTree.parse(out / f"{name}.svg").getroot().tag.endswith("svg")
@@ -245,6 +245,7 @@ def test_a_name_changes_the_whole_report_and_no_run(suite, tmp_path, no_plots):
     for name, label in names.items():
         expected = expected.replace(f'"{label}"', f'"{name}"')
     assert named == json.loads(expected) | {"names": names}
+    assert "2 for mine:train (shown as Ours (k=2))." in (tmp_path / "out/results.md").read_text()
 
 
 def test_a_reference_keeps_its_stored_runs_under_another_name(suite, tmp_path, no_plots):
@@ -258,6 +259,19 @@ def test_a_kept_run_of_fast_ppo_plays_as_it_was_scored(suite, tmp_path, no_plots
     asked = "--algorithm", "fast_ppo", *GOLF, "--steps", 2000, "--seeds", 1, "--json"
     (run,) = json.loads(suite(*asked)[1])["runs"]
     again = card_agents.evaluate(f"out/{run['agent']}", "golf", 1000, first_deal=500_000_001)
+    assert again.mean_return == run["mean_return"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["fast_ppo", "ppo", "dqn,batch_size=16", "recurrent_ppo"])
+def test_a_kept_agent_still_gets_zeros_in_the_hidden_parts(tmp_path, no_plots, name):
+    pytest.importorskip("sb3_contrib")
+    task = {"game": "golf", "hide": ["in_stock"], "games": 50, "zero": 0, "one": 1}
+    whole = card_agents.run_suite(name, tmp_path, own_tasks={"A": task}, seeds=1, steps=2000)
+    (run,) = whole["runs"]
+    path = tmp_path / run["agent"]
+    kept = path if path.is_dir() else pickle.loads(path.read_bytes())
+    again = card_agents.evaluate(kept, "golf", 50, first_deal=500_000_001)
     assert again.mean_return == run["mean_return"]
 
 
@@ -328,6 +342,7 @@ def test_the_runs_of_a_function_in_no_module_are_not_reused(suite, tmp_path, no_
         (["--algorithm", "=mine:train"], "starts with a letter or a digit"),
         (["--algorithm", "[1]=mine:train"], "starts with a letter or a digit"),
         (["--algorithm", f"{'a' * 41}=mine:train"], "up to 40 characters"),
+        (["--algorithm", "A (b=1, c=2)=mine:train"], "name has no comma"),
         (["--algorithm", "ppo=mine:train"], "the name of one of our algorithms"),
         (["--algorithm", "A=mine:train", "--algorithm", "A=mine:idle"], "have the name A"),
         (["--algorithm", "A=mine:train", "--algorithm", "B=mine:train"], "with different names"),

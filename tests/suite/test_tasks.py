@@ -13,6 +13,7 @@ from card_agents.learning.fast_ppo.trainer import FastPpoTrainer
 from card_agents.runs.run import add_checkpoint, write_config
 from card_agents.solvers.oracle import Oracle
 from card_agents.suite.algorithms.fast_ppo import config_for
+from card_agents.suite.anchors import _learned_blind
 from card_agents.suite.curves import Schedule, area_under, points_of
 from card_agents.suite.limits import BudgetSpentError
 from card_agents.suite.methods import OURS, Method
@@ -204,6 +205,36 @@ def test_in_self_play_the_opponent_is_the_latest_agent_and_never_one_of_ours(tas
     ):
         with pytest.raises(InputError, match="meets only its own agents"):
             seat()
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_the_opponent_with_memory_is_scored_without_a_warning(task_of):
+    class Player:
+        def start(self, setting):
+            pass
+
+        def play(self, turn):
+            return lowest(turn.observations, turn.masks)
+
+    task, player = task_of("FiftyTwoSelfPlay", steps=800), Player()
+    env = task.make_vec(8, autoreset_mode="SameStep")
+    task.checkpoint(player)
+    env.reset()
+    for _ in range(3):
+        env.step(env.sample_actions())
+        task.checkpoint(player)
+    assert [*task._checkpoints.curve] == [8]
+
+
+@pytest.mark.slow
+def test_the_blind_learner_is_tried_with_its_likeliest_move_and_by_sampling(tmp_path):
+    spec = spec_of("Golf-v0")
+    greedy, sampling = (
+        {against_opponents(agent, spec, TUNE, seed).mean_return for seed in range(3)}
+        for agent in _learned_blind(spec, tmp_path).values()
+    )
+    assert len(greedy) == 1 < len(sampling)
 
 
 def test_a_run_as_the_latest_agent_is_loaded_again_and_an_own_pool_stays(task_of, tmp_path):

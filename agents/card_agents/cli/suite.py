@@ -22,8 +22,9 @@ _LONG_STEPS = 10 * STEPS
     "--algorithm",
     "algorithms",
     multiple=True,
-    metavar="NAME",
-    help=f"Your training function, as module:function, or one of {', '.join(OURS)}.",
+    metavar="[NAME=]FUNCTION[,KEY=VALUE]",
+    help=f"Your training function, as module:function, or one of {', '.join(OURS)}. "
+    "It may have a name for the report, and settings of its own.",
 )
 @out_flag
 @click.option(

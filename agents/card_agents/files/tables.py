@@ -1,6 +1,7 @@
 """Tables as CSV, text, Markdown and LaTeX."""
 
 import csv
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,8 @@ def latex_table(caption: str, label: str, rows: TextTable) -> str:
         r"\end{adjustbox}",
         r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    # LaTeX would print each of these as a dash.
+    return re.sub("-(?=-)", "-{}", "\n".join(lines)).replace("|", r"\textbar{}") + "\n"
 
 
 def as_cell(value: Any) -> Any:

@@ -37,7 +37,7 @@ def run_suite(
         algorithms: One or a list. Each is a function `train(task, seed, **settings)`, its name as
             `"module:function"`, or a reference algorithm's name. A name may hold settings, as in
             `"fast_ppo,width=64"`, and start with a name for the report, as in `"Ours=mine:train"`.
-            The runs of a function that is in no module are never reused.
+            A function that is defined in your script or notebook is trained again each time.
         out: The folder for the results. Give the same folder again to go on after a stop.
         tasks: The names of tasks or tracks. By default all tasks are run.
         own_tasks: Your own tasks in place of ours: a TOML file, or a dict with the same tables.

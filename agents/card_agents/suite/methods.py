@@ -38,7 +38,6 @@ class Method(NamedTuple):
 
     @property
     def label(self) -> str:
-        """It can be given as an algorithm again."""
         return _with_settings(self.algorithm, self.settings)
 
     @property
@@ -139,7 +138,9 @@ def _read(algorithm: Algorithm) -> Method:
         raise InputTypeError(f"an algorithm is a function or its name, not {algorithm!r:.60}")
     head, *typed = (part.strip() for part in algorithm.split(","))
     name, is_named, function = (part.strip() for part in head.rpartition("="))
-    if function not in OURS and not module_in(function):
+    if not _is_algorithm(function):
+        if any(_is_algorithm(part.rpartition("=")[2].strip()) for part in typed if "=" in part):
+            raise InputError(f"an algorithm's name has no comma, unlike that in {algorithm[:80]}")
         raise unknown("algorithm", head, [*OURS, "module:function"])
     if (corrected := function.replace(".py:", ":")) != function:
         raise InputError(f"a module's name has no .py, so write {corrected}")
@@ -152,6 +153,10 @@ def _read(algorithm: Algorithm) -> Method:
             f"not {algorithm[:80]}: give a grid with --set"
         )
     return Method(function, {key: _read_value(text) for key, text in pairs}, name=name)
+
+
+def _is_algorithm(text: str) -> bool:
+    return text in OURS or bool(module_in(text))
 
 
 def _check_name(name: str) -> None:

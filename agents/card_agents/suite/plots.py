@@ -116,18 +116,18 @@ def tasks(whole: Figures) -> Figure | None:
 def _intervals(whole: Figures, rows: Rows, key: str, title: str) -> Figure | None:
     if not rows:
         return None
-    labels = list(dict.fromkeys(map(label_of, in_order(whole, rows))))
-    texts = [label.replace(" over ", "\nover ") for label in labels]
-    widest = max(len(line) for text in texts for line in text.splitlines())
+    labels = list(dict.fromkeys(label_of(row, "\n") for row in in_order(whole, rows)))
+    widest = max(len(line) for label in labels for line in label.splitlines())
     figure = Figure(layout="constrained")
     margin, height = 0.8 + 0.085 * widest, 1.1 + 0.42 * len(labels)
     for panel, own in _panels(figure, whole, rows, margin, height):
         for row in own:
-            place, colour = labels.index(label_of(row)), _line(whole, row["algorithm"])["color"]
+            place = labels.index(label_of(row, "\n"))
+            colour = _line(whole, row["algorithm"])["color"]
             if interval := row[f"{key}_interval"]:
                 panel.plot(interval, [place] * 2, color=colour, linewidth=7, solid_capstyle="butt")
             panel.plot(row[key], place, "|", color="black", markersize=11)
-        panel.set_yticks(range(len(labels)), texts)
+        panel.set_yticks(range(len(labels)), labels)
         panel.set_ylim(len(labels) - 0.5, -0.5)
     has_intervals = any(row[f"{key}_interval"] for row in rows)
     figure.supxlabel(title + ", with its 95% interval" * has_intervals, fontsize="medium")

@@ -55,12 +55,15 @@ def measure(
     player: Agent, spec: TaskSpec, split: str, seed: int, fifth: int | None = None
 ) -> Measured:
     """On all deals of the split, or on one fifth of them."""
-    result = against_opponents(player, spec, split, seed, fifth)
-    if spec.track != SELF_PLAY:
-        return Measured(result, None)
-    about: Any = {"steps": spec.exploit_steps, "games": spec.games, "with_search": False}
-    about |= {"first_deal": FIRST_DEALS[split], "seed": seed, **spec.settled.as_dict()}
-    found = exploit(player, player.game.name, **about)
+    with warnings.catch_warnings():
+        # In self-play it also sits in the run's games, where it loses its memory at each point.
+        warnings.filterwarnings("ignore", ".* starts anew")
+        result = against_opponents(player, spec, split, seed, fifth)
+        if spec.track != SELF_PLAY:
+            return Measured(result, None)
+        about: Any = {"steps": spec.exploit_steps, "games": spec.games, "with_search": False}
+        about |= {"first_deal": FIRST_DEALS[split], "seed": seed, **spec.settled.as_dict()}
+        found = exploit(player, player.game.name, **about)
     return Measured(result, found["lower_bound"])
 
 

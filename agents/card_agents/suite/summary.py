@@ -52,6 +52,7 @@ def figures(
         "own_tasks": not protocol.has_our_tasks,
         "versions": versions(),
         "algorithms": list(names),
+        "names": {},
         "settings_tried": dict(tried),
         "stored": {n: count for n, count in references.settings_tried().items() if n in stored},
         "tasks": [_about(task, protocol.split) for task in tasks],

@@ -8,6 +8,7 @@ from card_agents.files.formats import SUITE
 from card_agents.files.tables import TextTable, latex_table, markdown_table
 from card_agents.stats.figures import MISSING, with_interval
 from card_agents.stats.intervals import Rows
+from card_agents.suite.curves import point_at
 from card_agents.suite.specs import TEST, our_tasks
 from card_agents.suite.summary import MEASURES
 
@@ -58,7 +59,7 @@ def notes(whole: Figures) -> list[str]:
     if seeds:
         found.append(f"Seeds: {_counts(seeds)}.")
     if whole["settings_tried"]:
-        tried = _counts(whole["settings_tried"])
+        tried = _counts({_with_names(whole, k): n for k, n in whole["settings_tried"].items()})
         found.append(f"Settings tried in this folder, on the {deals} deals: {tried}.")
     if whole["stored"]:
         found.append(f"Stored runs, and the settings tried for them: {_counts(whole['stored'])}.")
@@ -72,7 +73,7 @@ def notes(whole: Figures) -> list[str]:
     ):
         found.append(
             f"Curves of {'; '.join(gaps)} lack points, since task.checkpoint(agent) was not called "
-            "in time for each."
+            f"in time for each. Call it at least every {point_at(1, whole['steps']):,} steps."
         )
     if whole["failures"]:
         found.append(
@@ -96,9 +97,16 @@ def _counts(counts: Mapping[str, int]) -> str:
     return "; ".join(f"{count} for {name}" for name, count in counts.items())
 
 
-def label_of(row: Figures) -> str:
+def _with_names(whole: Figures, algorithm: str) -> str:
+    """An algorithm, and the user's names under which the tables show it."""
+    own = (name for name, label in whole["names"].items() if label.split(",")[0] == algorithm)
+    names = dict.fromkeys(name.split(",")[0] for name in own)
+    return f"{algorithm} (shown as {' and '.join(names)})" if names else algorithm
+
+
+def label_of(row: Figures, between: str = " ") -> str:
     """The algorithm or algorithms of a figure across tasks."""
-    return " over ".join(row[key] for key in ("algorithm", "over") if key in row)
+    return f"{between}over ".join(row[key] for key in ("algorithm", "over") if key in row)
 
 
 def in_order(whole: Figures, rows: Rows) -> Rows:

@@ -125,8 +125,10 @@ class Task:
     def checkpoint(self, agent: AgentLike) -> bool:
         """Show the agent so far. It is scored if the next point of the learning curve is due.
 
-        Call it as often as you like. If a step past the budget ends your function with an error,
-        the latest agent from here is the run's result.
+        Call it as often as you like, and at least once in each 1% of the budget. If a step past the
+        budget ends your function with an error, the latest agent from here is the run's result.
+        In self-play, give an agent with memory as the same object each time: a new one knows
+        nothing of the games under way.
 
         Args:
             agent: Anything that your function may return.
@@ -137,12 +139,12 @@ class Task:
         Raises:
             InputError: The agent does not fit the task, or it is a built-in agent.
         """
-        if self.track == SELF_PLAY and self._checkpoints.is_new(agent):
+        if self._checkpoints.set_latest(agent):
             for env in self._seated_envs:
                 if env.has_tasks_opponents:
                     env.set_opponents(agent)
                     env.keep_tasks_opponents()
-        self._checkpoints.add(agent, self.steps_spent)
+        self._checkpoints.score_if_due(self.steps_spent)
         return self.steps_spent + self._limits.width <= self.steps
 
     def spend(self, steps: int) -> None:
