@@ -26,7 +26,7 @@ from card_envs import InputError, make_batch
 from card_envs.games import OUR_GAMES
 from tests.docs.pages import ROOT, rows_of, text_of
 
-SEEDS = dict(zip(REFERENCES, (3, 8, 3, 2), strict=True))
+SEEDS = dict(zip(REFERENCES, (10, 10, 5, 5), strict=True))
 MEMORY_TASKS = find_tasks([MEMORY])
 
 
