@@ -21,7 +21,7 @@ from card_agents.stats import intervals
 from card_agents.stats.figures import Figures
 from card_agents.suite import aggregates
 from card_agents.suite.references import stored_runs
-from card_agents.suite.specs import MEMORY, find_tasks
+from card_agents.suite.specs import MEMORY, PLAY, find_tasks
 from card_envs.compiled import Array
 from shared.manual import Bench, benchmark
 
@@ -170,6 +170,7 @@ class _Learner:
 def _of_seeds(truth_samples: int) -> Iterator[Case]:
     ppo, dqn = _Learner("ppo"), _Learner("dqn")
     few, one = _Learner("dqn", MEMORY), _Learner("dqn", "Golf-v0")
+    steady = _Learner("fast_ppo", MEMORY)
     thresholds = np.linspace(0, 1, 11)
 
     def mean(seeds: int, random: Random) -> Any:
@@ -194,6 +195,8 @@ def _of_seeds(truth_samples: int) -> Iterator[Case]:
         ("interquartile mean", "`dqn`, one task", middle(one)),
         ("interquartile mean", "`dqn`, the memory tasks", middle(few)),
         ("interquartile mean", "`dqn`, all tasks", middle(dqn)),
+        ("interquartile mean", "`ppo`, the play tasks", middle(_Learner("ppo", PLAY))),
+        ("interquartile mean", "`fast_ppo`, the memory tasks", middle(steady)),
         ("probability of improvement", "`dqn` over itself", better(dqn)),
         ("probability of improvement", "`ppo` over `dqn`", better(ppo)),
         ("performance profile", "`dqn`, at its worst score", profile),

@@ -21,6 +21,19 @@ def test_the_bootstrap_resamples_runs_within_a_task_and_never_the_tasks():
     assert low < 0.3 and high > 0.7
 
 
+def test_the_interval_holds_the_mean_of_exactly_the_middle_half():
+    # Five runs of three tasks lose three scores at each end, and a quarter would be 3.75.
+    value, (low, high) = interquartile_mean(np.tile([0, 0, 9], (5, 1)))
+    assert value == high == 2 and low == pytest.approx(9 * 1.25 / 7.5)
+
+
+def test_a_task_that_varies_widely_counts_although_no_run_is_in_the_middle_half():
+    scores = np.tile(np.arange(8.0), (5, 1))
+    scores[:, 0] = [-0.1, -0.2, -0.3, -0.4, -12]
+    value, (low, high) = interquartile_mean(scores)
+    assert value == 3.5 and low < 3.3 and high > 3.7
+
+
 def test_one_seed_gives_no_interval():
     assert interquartile_mean(SCORES[:1]) == (pytest.approx(0.4), None)
 

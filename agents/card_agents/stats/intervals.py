@@ -133,10 +133,20 @@ def interquartile_mean(scores: Array) -> tuple[float, Interval | None]:
     mean = float(_middle_means(scores[None])[0])
     if runs < 2:
         return mean, None
-    drawn = np.random.default_rng(0).integers(runs, size=(_RESAMPLES, runs, tasks))
-    error = float(_middle_means(scores[drawn, np.arange(tasks)]).std()) * runs / (runs - 1)
+    random, shape = np.random.default_rng(0), (_RESAMPLES, runs, tasks)
+    resampled = scores[random.integers(runs, size=shape), np.arange(tasks)]
+    error = float(_middle_means(resampled).std()) * runs / (runs - 1)
+    centres = [mean]
+    if tasks > 1:
+        # All runs of a task may lie outside the middle half by luck, and then so do its resamples.
+        of_a_new_run = scores.std(axis=0, ddof=1) * math.sqrt(1 + 1 / runs)
+        smooth = random.normal(scores.mean(axis=0), of_a_new_run, shape)
+        error = max(error, float(_middle_means(smooth).std()))
+        # The quarter is rounded down, as in rliable, which may move the mean more than luck does.
+        # Four copies of the scores need no rounding.
+        centres.append(float(_middle_means(np.tile(scores, (1, 4, 1)))[0]))
     spread = student(max(runs // 2, min(runs - 1, 2))) * error
-    return mean, (mean - spread, mean + spread)
+    return mean, (min(centres) - spread, max(centres) + spread)
 
 
 def _middle_means(samples: Array) -> Array:
