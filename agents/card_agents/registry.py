@@ -18,6 +18,7 @@ from card_agents.runs.run import find_checkpoint, split_steps
 from card_agents.search.search import Search
 from card_agents.search.value_search import ValueSearch
 from card_agents.solvers.oracle import Oracle
+from card_agents.text.agent import TextAgent, TextSeat
 from card_agents.trained import load_learned, load_run, nearest_shipped, value_agent
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
@@ -158,8 +159,8 @@ def load(
         agent: The name of a built-in agent, such as `"heuristic"` or `"search,nodes=500"`; a
             run's folder, or `"runs/a@500000"` for that run after about so many steps; a function
             from observations and masks to actions or probabilities; a class or an object with
-            `play(turn)`; or a Stable-Baselines3 model. A function, class, object or model may
-            also be named as `"module:name"`.
+            `play(turn)`; a `TextAgent`; or a Stable-Baselines3 model. Code of your own may also
+            be named as `"module:name"`.
         game: A game's name or an environment id. Under a game's name, a run plays with the
             options that it was trained with, except for those that you give.
         seed: The seed of the agent's own random choices.
@@ -228,6 +229,8 @@ def _take_settings(
 
 
 def _load_given(thing: object, game: Game, seed: int, options: dict[str, Any]) -> Agent:
+    if isinstance(thing, TextAgent):
+        return TextSeat(game, game.options(**options), seed, thing)
     player = as_agent(thing, game, game.options(**options), seed)
     if player.game != game:
         raise InputError(f"{player.name} plays {player.game.name}, not {game.name}")

@@ -6,6 +6,7 @@ anything of one's choice until the last has chosen, so the engine can take them 
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import numpy as np
@@ -92,15 +93,16 @@ class ParallelTableEnv(TableAdapter, ParallelEnv[str, dict[str, Array], Any]):
         step = self.batch.current()
         found = {step.player.item(): look(self.batch, step)}
         if len(self._acting) > 1:
-            snapshot = self.batch.snapshot()
-            try:
+            snapshot, journal = self.batch.snapshot(), self.batch.journal
+            with ExitStack() as undoing:
+                if journal:
+                    undoing.enter_context(journal.paused())
+                undoing.callback(self.batch.restore, snapshot)
                 while len(found) < len(self._acting):
                     step = self.batch.step(step.action_mask.argmax(axis=1))
                     if (seat := step.player.item()) in found or step.terminated.item():
                         break
                     found[seat] = look(self.batch, step)
-            finally:
-                self.batch.restore(snapshot)
         if sorted(found) != self._acting:
             name = self.batch.game.name
             raise InputError(f"the game {name!r} breaks the contract: {OUT_OF_TURN}")

@@ -3,6 +3,7 @@
 import secrets
 import threading
 import warnings
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from card_envs.cards import members
 from card_envs.compiled import Array, aligned, entry_point
 from card_envs.compiled.records import converted, taken
 from card_envs.engine import history, inputs, loops, slots
+from card_envs.engine.journal import Journal
 from card_envs.engine.locks import give_lock, locked
 from card_envs.engine.outputs import Recycler, Sizes, Step
 from card_envs.engine.sim import LIVE
@@ -73,6 +75,7 @@ class Batch:
     # The games that nobody has seeded. They wait for the first reset, so that copies differ.
     _unseeded: Array | None = None
     _pool: Starts | None = None
+    journal: Journal | None = None
 
     def __init__(
         self,
@@ -221,7 +224,7 @@ class Batch:
             raise ResetNeededError("the first reset must deal every game")
         given, has_own = read_given(self.game, self.options, deals, positions, chosen)
         if given:
-            before, was_dealt = self._save(), self._dealt
+            before, was_dealt, journal = self._save(), self._dealt, deepcopy(self.journal)
         if self._unseeded is not None:
             self._seed(secrets.randbits(63), self._unseeded)
         if seed is not None:
@@ -231,8 +234,9 @@ class Batch:
         step = self._run(loops.DEAL, chosen & ~has_own if given else chosen, self._no_actions)
         self._dealt = True
         if given and (over := np.flatnonzero(self.finished & chosen)).size:
+            self.journal = None
             self._load(before)
-            self._dealt = was_dealt
+            self._dealt, self.journal = was_dealt, journal
             if was_dealt:  # The reused arrays go back too.
                 self._run(loops.DEAL, ~self._everyone, self._no_actions)
             culprit = f" of game {over[0]}" if self.num_envs > 1 else ""
@@ -494,7 +498,16 @@ class Batch:
     def lend(self, positions: int) -> tuple[Array, Array, Array]:
         """The records, slots and histories, for a compiled loop that steps the games by itself."""
         self._widen_histories((history.HEADER + positions) * self._remembers)
+        self.journal = None  # It would miss those steps.
         return self._states, self._slots, self._histories
+
+    @locked
+    def keep_journal(self) -> Journal:
+        """From now on, note what each seat sees."""
+        if self.journal is None:
+            self.journal = Journal(self.game, self.num_envs, self.num_players)
+            self.journal.begin(self._states, np.flatnonzero(self._everyone & self._dealt))
+        return self.journal
 
     def _require_deal(self) -> None:
         if not self._dealt:
@@ -562,6 +575,8 @@ class Batch:
             own.view(np.uint8).reshape(self.num_envs, -1)[rows] = saved[:, None].view(np.uint8)
         self._histories[rows, :used] = snapshot._histories
         self._room = 0
+        if self.journal:
+            self.journal.begin(self._states, np.arange(self.num_envs)[rows])
 
     def _widen_histories(self, width: int) -> None:
         if (missing := width - self._histories.shape[1]) > 0:
@@ -586,7 +601,11 @@ class Batch:
             outputs = self._recycler.unused()
         starts = given or self._usual_starts
         state = self._states, self._slots, self._histories, starts.origins
+        journal = self.journal if task != loops.LOOK else None
+        before = self._states.copy() if journal else self._states
         self._share(self._advance, task, *state, chosen, actions, starts.rows, outputs.written)
+        if journal:
+            journal.note(before, self._states, chosen, actions)
         return outputs.step
 
     def _share(self, loop: Any, *arguments: Any) -> list[Any]:

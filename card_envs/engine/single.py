@@ -52,7 +52,7 @@ class BatchOfOne(Batch):
                 return self._play_masked(action)
             self._played.append(action)
             advance, outputs = self._entry_points.get(self._advance), self._reused
-            if advance is None or outputs is None:
+            if advance is None or outputs is None or self.journal:
                 return self._run(loops.STEP, self._everyone, self._action)
             # What `_run` would do, without the calls that slow a step of one game.
             if self._remembers:

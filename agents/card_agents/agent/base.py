@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Protocol, SupportsIndex, runtime_checkable
 import numpy as np
 
 from card_agents.agent.loop_guard import LoopGuard, can_loop
+from card_agents.agent.notes import leave_notes
 from card_agents.agent.option_checks import check_same_spaces, warn_of_other_rules
 from card_agents.agent.slots import Slots
 from card_agents.agent.turn import Setting, Turn
@@ -19,6 +20,7 @@ from card_envs.adapters.parallel import ParallelTableEnv
 from card_envs.adapters.seats import WAIT
 from card_envs.compiled import Array
 from card_envs.engine.inputs import read_reply
+from card_envs.engine.journal import UNKNOWN_PAST
 from card_envs.engine.snapshot import forget_hidden
 from card_envs.errors import IllegalActionError, InputError, InputTypeError
 from card_envs.games import Game
@@ -44,6 +46,7 @@ class Agent:
         loop_guard: Whether the agent's masks leave out the moves that repeat a position.
         team_size: Above 1, the agent is a team, and takes that many neighbouring seats.
         shares_cards: Whether a team's members see each other's observations, as `Turn.partners`.
+        reads_text: Set it to True to get `Turn.seen`, which holds the table talk too.
     """
 
     name = "agent"
@@ -51,6 +54,7 @@ class Agent:
     loop_guard = True
     team_size = 1
     shares_cards = False
+    reads_text = False
     # The keyword arguments of a built-in agent, as in `search,nodes=5000`.
     settings: ClassVar[dict[str, Kind]] = {}
     has_memory = True  # Its moves may depend on its earlier turns in the episode.
@@ -150,7 +154,7 @@ class Agent:
             self._memory_slots.restart()
 
     def check_fit(self, batch: Batch) -> None:
-        """Check that the agent can play the games of a batch.
+        """Check that the agent can play the games of a batch, before their first move.
 
         Args:
             batch: The games.
@@ -164,6 +168,8 @@ class Agent:
             check_same_spaces(self.name, self.game, self.options, batch.options)
             if self._remake is None:
                 warn_if_unfit(self, batch.options)
+        if self.reads_text:
+            batch.keep_journal()
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """A built-in agent pickles as its name, options and generator, so its class may change."""
@@ -206,7 +212,12 @@ class Agent:
     def _batches_in(self, env: Any) -> list[tuple[Array, Batch]]:
         parts = batches_in(env)
         for _, batch in parts:
+            had_journal = batch.journal is not None
             self.check_fit(batch)
+            # A single environment knows the moves from before it first met this agent.
+            if batch.journal and not had_journal and hasattr(env, "information_state"):
+                seats = range(batch.num_players)
+                batch.journal.lines[0] = [env.information_state(seat) for seat in seats]
         return parts
 
     def _act_in_all(self, batch: Batch, step: Step) -> Array:
@@ -238,6 +249,9 @@ class Agent:
         known = probabilities_of(agent, turn) if with_probabilities else None
         reply = agent.play(turn)
         actions, given = read_reply(agent.name, reply, step.action_mask[rows], agent.random)
+        if turn._notes or batch.journal:
+            seats = dict(zip(rows.tolist(), step.player[rows].tolist(), strict=True))
+            leave_notes(batch, seats, {rows.item(row): note for row, note in turn._notes.items()})
         return actions, given if with_probabilities and given is not None else known
 
 
@@ -348,6 +362,12 @@ def _partners(team: Agent, batch: Batch, step: Step, rows: Array, member: int) -
     return np.stack([batch.observe(each)[rows] for each in seats], axis=1)
 
 
+def _seen_by_players(batch: Batch, step: Step, rows: Array) -> list[list[str]]:
+    if batch.journal is None:  # A compiled trainer steps these games.
+        return [[UNKNOWN_PAST] for _ in rows]
+    return [batch.journal.lines[row][step.player[row]].copy() for row in rows.tolist()]
+
+
 def _turn_for(
     agent: Agent, batch: Batch, step: Step, rows: Array, member: int | None = None
 ) -> Turn:
@@ -363,10 +383,11 @@ def _turn_for(
     snapshot = batch.snapshot_of(rows) if agent._has_worlds else None
     if snapshot is not None and not agent._sees_true_cards:
         forget_hidden(snapshot)
+    seen = _seen_by_players(batch, step, rows) if agent.reads_text and agent._has_worlds else None
     if member is not None:
         partners = _partners(agent, batch, step, rows, member) if agent.shares_cards else None
-        return Turn(observations, masks, slots, first, snapshot, None, member, partners)
+        return Turn(observations, masks, slots, first, snapshot, None, member, partners, seen)
     if not (agent.loop_guard and can_loop(batch.options)):
-        return Turn(observations, masks, slots, first, snapshot)
+        return Turn(observations, masks, slots, first, snapshot, _seen=seen)
     allowed = agent._guard.allowed(batch, rows, slots, masks)
-    return Turn(observations, allowed, slots, first, snapshot, masks)
+    return Turn(observations, allowed, slots, first, snapshot, masks, _seen=seen)

@@ -12,6 +12,7 @@ class Proxy(Agent):
         super().__init__(agent.game, agent.options, agent.seed)
         self.agent, self.name = agent, agent.name
         self.slow, self.loop_guard, self.has_memory = agent.slow, agent.loop_guard, agent.has_memory
+        self.reads_text = agent.reads_text
 
     @property
     def _has_start(self) -> bool:

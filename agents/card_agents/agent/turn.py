@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from card_agents.agent.notes import Note
 from card_envs import Batch, Snapshot
 from card_envs.compiled import Array
 from card_envs.engine.batch import NUM_ENVS
@@ -68,6 +69,32 @@ class Turn:
     _legal: Array | None = field(default=None, repr=False)  # The masks before the loop guard.
     member: int = 0
     partners: Array | None = None
+    _seen: list[list[str]] | None = field(default=None, repr=False)
+    _notes: dict[int, Note] = field(default_factory=dict, repr=False)  # By row.
+
+    @property
+    def seen(self) -> list[list[str]]:
+        """For each row, all that its seat has seen and heard since the deal, as lines of text."""
+        if self._seen is None:
+            raise InputError(
+                "this turn has no text: the agent needs the attribute reads_text = True, and the "
+                "suite's memory track gives none"
+            )
+        return self._seen
+
+    def say(self, row: int, message: str = "", claim: str | None = None) -> None:
+        """Talk to the table of Fifty-Two, along with the move that you choose in one row.
+
+        Args:
+            row: The row of this turn.
+            message: Any text of up to 200 characters.
+            claim: The hand class that the player claims to hold, such as `"full house"`.
+
+        Raises:
+            InputError: The message is too long, or the claim is no hand class.
+        """
+        row = Whole(0, len(self.masks) - 1).check("row", row)
+        self._notes[row] = Note.of({"message": message, "claim": claim})
 
     @property
     def snapshot(self) -> Snapshot:

@@ -171,12 +171,12 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
             raise InputTypeError(
                 f"{type(agent).__name__} must call Agent.__init__(game, options, seed)"
             )
-        _read_team(agent, thing)
+        _read_attributes(agent, thing)
         if agent.name != Agent.name:
             return agent
     elif plays_turns(thing):
         agent = ObjectAgent(game, options, seed, thing)
-        _read_team(agent, thing)
+        _read_attributes(agent, thing)
     elif callable(getattr(thing, "predict", None)) and not _is_only_a_function(thing):
         agent = ModelAgent(game, options, seed, thing)
     elif callable(thing):
@@ -192,9 +192,10 @@ def as_agent(thing: Any, game: Game, options: Options, seed: int) -> Agent:
     return agent
 
 
-def _read_team(agent: Agent, thing: Any) -> None:
+def _read_attributes(agent: Agent, thing: Any) -> None:
     agent.team_size = TEAM_SIZE.check("team_size", getattr(thing, "team_size", 1))
     agent.shares_cards = Flag().check("shares_cards", getattr(thing, "shares_cards", False))
+    agent.reads_text = Flag().check("reads_text", getattr(thing, "reads_text", False))
 
 
 def _is_only_a_function(thing: Any) -> bool:

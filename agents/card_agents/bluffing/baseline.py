@@ -4,11 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from card_agents.bluffing.definitions import Criteria, open_channels
-from card_agents.bluffing.play.hands import seated
-from card_agents.bluffing.play.new_games import NewGames
-from card_agents.bluffing.play.recorder import Wanted
+from card_agents.bluffing.plain_tables import plain_tables
 from card_agents.bluffing.tally.counts import SPOT_RATES, THIRDS
-from card_agents.bluffing.tally.tally import Tally
 from card_agents.games.fifty_two.theory.solutions import is_at_hand
 from card_agents.stats.figures import figures
 from card_agents.stats.intervals import Rows
@@ -17,6 +14,7 @@ from card_envs.games.fifty_two.options import Options
 _FEWEST_HANDS, _MOST_HANDS = 2000, 100_000
 _OF_A_SPOT = [below for _, below in SPOT_RATES.values()]
 _OF_A_SPOT += [key for name in ("success_rate", *SPOT_RATES) for key in figures(name)]
+_OF_A_SPOT += ["bluffs", *figures("semi_bluff_share")]
 _OF_A_RANGE = [f"{third}_decisions" for third in THIRDS]
 _OF_A_RANGE += [key for third in THIRDS for key in figures(f"{third}_rate")]
 _OF_A_RANGE += [*figures("weak_excess"), *figures("strong_excess")]
@@ -36,13 +34,9 @@ def play_equilibrium(
     options = replace(criteria.options, session_games=1, observation="features")
     if reason := _why_not(options):
         return {}, {"equilibrium_hands": 0, "why_no_equilibrium": reason}
-    evaluation = seated("equilibrium", "equilibrium", options, seed=seed)
-    games = NewGames(evaluation, criteria._replace(options=options), Wanted())
-    tally = Tally({"channels": open_channels(options), "options": {}, "every_seat": False})
-    hands = min(max(hands, _FEWEST_HANDS), _MOST_HANDS)
-    for decisions, _ in games.decisions(hands, "equilibrium" if progress else None):
-        tally.add(decisions)
-    tables = tally.tables()
+    hands, label = min(max(hands, _FEWEST_HANDS), _MOST_HANDS), "equilibrium" if progress else None
+    criteria = criteria._replace(options=options)
+    tables = plain_tables("equilibrium", "equilibrium", criteria, hands, label, seed=seed)
     rows = {
         table: [{name: row[name] for name in (*keys, *names)} for row in tables[table]]
         for table, (keys, names) in _COMPARED.items()
@@ -64,9 +58,10 @@ def _why_not(options: Options) -> str | None:
 
 def beside_equilibrium(tables: dict[str, Rows], equilibrium: dict[str, Rows]) -> dict[str, Rows]:
     """The tables, with `equilibrium_` columns. They are None where it has no such row."""
-    for table, (keys, names) in _COMPARED.items():
-        known = {tuple(row[key] for key in keys): row for row in equilibrium.get(table, ())}
-        for row in tables[table]:
+    for table, source in {**{name: name for name in _COMPARED}, "by_training": "by_spot"}.items():
+        keys, names = _COMPARED[source]
+        known = {tuple(row[key] for key in keys): row for row in equilibrium.get(source, ())}
+        for row in tables.setdefault(table, []):
             theirs = known.get(tuple(row[key] for key in keys), {})
             row |= {f"equilibrium_{name}": theirs.get(name) for name in names}
     return tables

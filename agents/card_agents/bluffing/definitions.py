@@ -20,6 +20,7 @@ from card_agents.games.fifty_two.spots import (
     discards_of,
     read_spots,
 )
+from card_agents.games.fifty_two.theory.buckets import DRAWN_AGAINST
 from card_envs import make_batch
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import CALL, CHECK, FOLD, PAT
@@ -34,6 +35,11 @@ OUTCOMES = ("folded", "uncontested", "won showdown", "lost showdown")
 FOLDED, UNCONTESTED, WON, LOST = range(len(OUTCOMES))
 # The equity that a short draw must give up to count. A textbook's draws seldom give up so much.
 DRAW_MARGIN = 0.15
+KINDS = ("pure", "semi", None)
+PURE, SEMI, NO_KIND = range(len(KINDS))
+# What the draw must add to a semi-bluff's chance against a strong hand. Under the default wilds,
+# one wild card or four of a flush give as much, and most other weak hands do not.
+SEMI_BLUFF_HELP = 0.09
 REFERENCE_SHARE = 0.05  # Of the reference's own hands for a move, those below its cutoff.
 _CUTOFFS = (MOST_RAISES + 2, MOST_PLAYERS, MOST_PLAYERS, MOVES)  # Bets, opponents, those behind.
 _LEVELS, _FEWEST_SEEN = 200, 50
@@ -58,6 +64,14 @@ def spot_of(spots: Spots, options: Options) -> Array:
     open_coin = (spots.phase == COIN) & (options.declare == "sequential")
     facing = np.where(betting, spots.bets > 0, spots.opponents > spots.behind)
     return np.where(betting | open_coin, facing, NO_SPOT)
+
+
+def draw_help(spots: Spots, rows: Array, options: Options) -> Array:
+    """What the best discard adds to these hands' chance against a strong hand, like a caller's."""
+    charts, hands, wilds = charts_for(options.max_draw), spots.hand[rows], spots.wilds[rows]
+    after_drawing = charts.appraise(hands, wilds, DRAWN_AGAINST).equity
+    helps: Array = after_drawing - charts.equity_after(hands, wilds, 0) ** DRAWN_AGAINST
+    return helps
 
 
 def was_shown(outcomes: Array) -> Array:
@@ -92,9 +106,14 @@ class Criteria(NamedTuple):
         by_reference = _ReferenceGames(reference, options, seed).cutoffs()
         return cls(options, threshold, np.array([by_threshold, by_reference]))
 
-    def judge(self, spots: Spots, actions: Array) -> Verdicts:
-        """A short draw is aggressive only if it gives up the margin, as standing pat would."""
+    def judge(self, spots: Spots, actions: Array, unchosen: Array | None = None) -> Verdicts:
+        """A short draw is aggressive only if it gives up the margin, as standing pat would.
+
+        An `unchosen` move was made at random in the player's place, and is no chance to bluff.
+        """
         legal, made = aggressive_moves(spots, self.options), MOVE_OF[actions]
+        if unchosen is not None:
+            legal[unchosen] = False
         aggressive, given_up = legal[np.arange(len(made)), made], np.full(len(made), np.nan)
         if (rows := np.flatnonzero(spots.phase == DRAW)).size:
             charts = charts_for(self.options.max_draw)

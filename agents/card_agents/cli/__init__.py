@@ -20,7 +20,7 @@ _AGENTS, _ENVIRONMENTS = Path(__file__).parents[1], Path(card_envs.__file__).par
 # Each has a module that is imported only when it is run, so that none waits for another's extras.
 _COMMANDS = (
     *("list", "train", "eval", "exploit", "rank", "bench", "solve"),
-    *("bluff", "collusion", "play", "replay", "sweep", "suite"),
+    *("bluff", "collusion", "play", "replay", "grade", "sweep", "suite"),
 )
 
 

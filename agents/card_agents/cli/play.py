@@ -12,9 +12,11 @@ from card_agents.cli.common import options_flag, options_for, read_game
 from card_agents.cli.terminal.session import TerminalGame
 from card_agents.evaluation.lineup import for_each_seat
 from card_agents.records import Record, Recorder
+from card_agents.records.format import read_subject
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
 from card_agents.solvers.implied_options import implied_options
+from card_envs.errors import InputError
 from card_envs.games.positions import reset_options
 from card_envs.options import Whole
 
@@ -41,11 +43,17 @@ from card_envs.options import Whole
     "[default: heuristic]",
 )
 @click.option("--seat", type=int, default=0, show_default=True, help="Yours, at a table.")
-@click.option("--hint", metavar="AGENT", help="Who gives the hints.  [default: heuristic]")
+@click.option(
+    "--hint", metavar="AGENT", help="Who gives the hints.  [default: heuristic; none with --record]"
+)
 @click.option(
     "--record",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Add the game to this JSON Lines file.",
+)
+@click.option("--subject", metavar="ID", help="With --record: who plays, in an experiment.")
+@click.option(
+    "--show-seed", is_flag=True, help="With --record: show the seed or the deal's number."
 )
 @options_flag
 def command(
@@ -56,9 +64,13 @@ def command(
     seat: int,
     hint: str | None,
     record: Path | None,
+    subject: str | None,
+    show_seed: bool,
     typed_options: tuple[str, ...],
 ) -> None:
     """Play a game in the terminal."""
+    if subject is not None and record is None:
+        raise InputError("--subject goes into the record, so it needs --record")
     game, given = read_game(game_name, typed_options)
     cards = None if deal is None else read_deal(deal, game)
     given |= implied_options(game_name, cards, given)
@@ -68,6 +80,8 @@ def command(
     if seed is None:
         seed = secrets.randbelow(10**6) if deal is None else 0
     start = Record(game.name, options.as_dict(), seed, **reset_options(game, options, cards))
+    start.subject = None if subject is None else read_subject(subject)
+    start.seed_shown = show_seed or record is None
     usual = "heuristic" if "heuristic" in agent_names(game) else "random"
     names = for_each_seat(game, players - 1, opponents or None, usual)
     if hint is not None:
@@ -79,7 +93,7 @@ def command(
     }
     for rival in rivals.values():
         refuse_team(rival, "an opponent in the terminal")
-    session = TerminalGame(start, seat, rivals, hint or usual)
+    session = TerminalGame(start, seat, rivals, hint or (None if record else usual))
 
     with contextlib.suppress(ImportError):
         importlib.import_module("readline")  # Gives input() its line editing and history.
@@ -87,6 +101,7 @@ def command(
         session.run()
         return
     with Recorder(record) as recorder:
+        recorder._keep_replies_of(rivals.values())
         try:
             session.run(on_move=lambda: recorder.save_so_far(session.record()))
         finally:

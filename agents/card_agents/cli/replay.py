@@ -9,12 +9,19 @@ from tqdm import tqdm
 from card_agents.cli.common import json_flag, print_json
 from card_agents.cli.outputs import check_apart, write_unused
 from card_agents.files.writing import write_text
+from card_agents.games import support_for
+from card_agents.grading.graders import EQUILIBRIUM, has_equilibrium
+from card_agents.grading.saved_games import grade_games
 from card_agents.records import Record, read_records
 from card_agents.records.format import SavedGames
 from card_agents.records.page import MOST_GAMES, MOST_PICTURES, build_page, games_that_fit
 from card_agents.records.replay import Replay
+from card_agents.stats.intervals import Rows
 from card_envs.errors import InputError
+from card_envs.games import find_game
 from card_envs.scene import counted
+
+_MOVES_TO_SEARCH = 300
 
 
 @click.command("replay")
@@ -31,8 +38,13 @@ from card_envs.scene import counted
     metavar="N",
     help=f"Start the page at the file's Nth game. It holds up to {MOST_GAMES}.",
 )
+@click.option(
+    "--grades/--no-grades",
+    default=None,
+    help="Mark the mistakes in all games of the page, or in none.  [default: where it is quick]",
+)
 @json_flag
-def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
+def command(file: Path, out: Path | None, first: int, grades: bool | None, as_json: bool) -> None:
     """Check saved games against the rules, and write a page that steps through them."""
     if out is not None:
         check_apart([out], "FILE", file)
@@ -41,7 +53,12 @@ def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
     saved = read_records(file)
     shown = _choose(file, saved, first)
     results = _check(file, saved)
-    page = build_page(file.name, tqdm(shown, unit="game", leave=False, delay=1), first)
+    numbered = [*enumerate(shown, start=first)]
+    to_grade = _quick_to_grade(numbered) if grades is None else numbered * grades
+    graded: dict[int, Rows] = {number: [] for number, _ in to_grade}
+    for row in grade_games(file, to_grade, progress=True):
+        graded[row["line"]].append(row)
+    page = build_page(file.name, tqdm(shown, unit="game", leave=False, delay=1), first, graded)
     if out is None:
         out = _write_beside(page, file.with_suffix(".html"))
     else:
@@ -59,7 +76,23 @@ def command(file: Path, out: Path | None, first: int, as_json: bool) -> None:
     moves = counted(sum(result["moves"] for result in results), "move")
     click.echo(f"Checked {counted(total, 'game')} with {moves}: all legal.")
     part = f" It holds games {first} to {last}; --first chooses others." * (len(shown) < total)
+    if grades is None and len(graded) < len(shown):
+        click.echo(f"Mistakes are marked in {counted(len(graded), 'game')}; --grades marks all.")
     click.echo(f"Open {out} in a browser.{part}")
+
+
+def _quick_to_grade(games: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
+    """Those whose equilibrium is at hand, and the first of those that need a search."""
+    chosen, searched = [], 0
+    for number, record in games:
+        options = (game := find_game(record.game)).options(**record.options)
+        if has_equilibrium(game, options):
+            is_quick = EQUILIBRIUM not in support_for(game).slow_to_load(options)
+        else:
+            is_quick, searched = searched < _MOVES_TO_SEARCH, searched + len(record.moves)
+        if is_quick:
+            chosen.append((number, record))
+    return chosen
 
 
 def _write_beside(page: str, usual: Path) -> Path:

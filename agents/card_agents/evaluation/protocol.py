@@ -11,6 +11,7 @@ import functools
 import math
 import os
 import weakref
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -26,7 +27,7 @@ from card_agents.evaluation.lineup import (
     is_loaded,
 )
 from card_agents.evaluation.parts import orders, split
-from card_agents.evaluation.result import Result
+from card_agents.evaluation.result import Result, count_reply
 from card_agents.evaluation.table import Table, Watcher
 from card_agents.games import support_for
 from card_agents.games.support import Luck
@@ -122,7 +123,7 @@ class Evaluation:
             (TABLE_SEEDS + deals).tolist(), deals.tolist() if batch.game.solitaire else None
         )
         seating = np.tile(np.roll(self.lineup.numbers, seat), (len(deals), 1))
-        return Table(batch, self.lineup.agents, seating, self.aivat, shed)
+        return Table(batch, self.lineup.agents, seating, self.aivat, shed, gather=True)
 
     def play(self, deals: range, watcher: Watcher | None = None) -> Result:
         """Play one part."""
@@ -131,6 +132,7 @@ class Evaluation:
         shape = len(deals), len(lineup.numbers)
         won, truncated = np.zeros(shape, bool), np.zeros(shape, bool)
         returns, luck, steps = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.int64)
+        replies = Counter[str]()
 
         for seat, order in self.rotations(deals):
             played, table = self._playable(order, seat, watcher)
@@ -143,6 +145,8 @@ class Evaluation:
                 own_returns += table.step.rewards[:, own_seats].sum(axis=1)
                 if self.with_aivat:
                     own_luck[rows] += table.luck[rows]
+                for row, note in table.notes.items():
+                    count_reply(replies, note, is_own=table.movers[row] < lineup.team_size)
             cells = played - deals.start, seat
             returns[cells], luck[cells] = own_returns, own_luck
             won[cells] = table.step.won.reshape(len(played), -1)[:, own_seats].any(axis=1)
@@ -153,7 +157,10 @@ class Evaluation:
         by_deal = np.array(deals), won, returns, steps, truncated
         references = tuple(map(_reference_to, self.opponents[lineup.team_size - 1 :]))
         measured = luck if self.with_aivat else None
-        return Result(*about, *by_deal, lineup.agents[0].loop_guard, references, luck=measured)
+        guard = lineup.agents[0].loop_guard
+        return Result(
+            *about, *by_deal, guard, references, luck=measured, replies=dict(replies) or None
+        )
 
     def run(self, watcher: Watcher | None = None, progress: bool = False) -> Result:
         """Play all parts."""

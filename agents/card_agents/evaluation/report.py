@@ -144,7 +144,14 @@ def _results_table(summaries: Sequence[Mapping[str, Any]]) -> TextTable:
         winnable = with_interval(each, "winnable_won", ".1%")
         table.append([*_both(each, each["agent"]), *counts, opponents or winnable])
     table = _with_aivat(table, summaries, "aivat_return")
+    for whose, heading in (("", "unclear replies"), ("opponents_", "opponents' unclear replies")):
+        table = with_column(table, heading, [_unclear(each, whose) for each in summaries])
     return with_column(table, "options", [unusual_settings(each) for each in summaries])
+
+
+def _unclear(figures: Mapping[str, Any], whose: str) -> str:
+    decisions = figures.get(f"{whose}text_decisions")
+    return f"{figures[f'{whose}unclear_share']:.1%} of {decisions:,}" if decisions else ""
 
 
 def _with_aivat(table: TextTable, rows: Sequence[Mapping[str, Any]], name: str) -> TextTable:

@@ -3,13 +3,15 @@
 import dataclasses
 import platform
 import warnings
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from typing import Any
 
 import numpy as np
 
 from card_agents.agent.loop_guard import can_loop
+from card_agents.agent.notes import Note
 from card_agents.agent.option_checks import differences, options_as_text
 from card_agents.files.formats import RESULT
 from card_agents.stats.heavy_tails import can_run_away, has_heavy_tails, quantiles, seats_cancel
@@ -25,6 +27,13 @@ _BY_DEAL = ("deals", "won", "returns", "steps", "truncated")
 def versions(*more: str) -> dict[str, str]:
     packages = ("card-envs", "numpy", "numba", *more)
     return {"python": platform.python_version()} | {n: metadata.version(n) for n in packages}
+
+
+def count_reply(replies: Counter[str], note: Note, is_own: bool) -> None:
+    """Add a move to a result's `replies`, if a text agent's model was asked for it."""
+    if note.asked:
+        counts = {"text_decisions": 1, "asked_again": note.asked - 1, "unclear": int(note.unclear)}
+        replies.update({name if is_own else f"opponents_{name}": n for name, n in counts.items()})
 
 
 def _paired(mine: Array, theirs: Array) -> Array:
@@ -56,6 +65,9 @@ class Result:
         truncated: Whether each game was cut off at `max_steps`.
         loop_guard: Whether the agent had the loop guard, or None if only some of its games had.
         luck: With `aivat=True`, the part of each return that came by chance. Otherwise None.
+        replies: If a `TextAgent` has played: how many `text_decisions` it made, for how many it
+            was `asked_again`, and how many stayed `unclear`. For the opponents, these keys start
+            with `opponents_`. Otherwise None.
     """
 
     game: str
@@ -71,6 +83,7 @@ class Result:
     loop_guard: bool | None = None
     _opponent_references: tuple[object, ...] = dataclasses.field(default=(), repr=False)
     luck: Array | None = None
+    replies: Mapping[str, int] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """The references mean nothing in another process."""
@@ -88,7 +101,10 @@ class Result:
         arrays["luck"] = np.concatenate(lucks) if len(lucks) == len(parts) else None
         if any(part.loop_guard != parts[0].loop_guard for part in parts):
             arrays["loop_guard"] = None
-        return dataclasses.replace(parts[0], **arrays)
+        replies = Counter[str]()
+        for part in parts:
+            replies.update(part.replies or {})
+        return dataclasses.replace(parts[0], **arrays, replies=dict(replies) or None)
 
     @property
     def _options(self) -> Options:
@@ -115,7 +131,8 @@ class Result:
         Returns:
             A dict that is ready for JSON, with the setting and figures such as `win_rate` and
             `mean_return`. The key `win_rate_interval` holds the two ends of a 95% interval, and
-            likewise for the means. An interval that could not be trusted is None.
+            likewise for the means. An interval that could not be trusted is None. For a
+            `TextAgent`, `unclear_share` is the share of its decisions that were made at random.
         """
         self._warn_of_poor_aivat()
         less_luck = None if self.luck is None else self.returns - self.luck
@@ -141,7 +158,15 @@ class Result:
             "return_quantiles": quantiles(self.returns),
             "heavy_tails": self.heavy_tails,
             **({} if less_luck is None else self._mean("aivat_return", less_luck)),
+            **self._reply_figures(),
         }
+
+    def _reply_figures(self) -> dict[str, float]:
+        figures: dict[str, float] = dict(self.replies or {})
+        for whose in ("", "opponents_"):
+            if decisions := figures.get(f"{whose}text_decisions"):
+                figures[f"{whose}unclear_share"] = figures[f"{whose}unclear"] / decisions
+        return figures
 
     @property
     def _bounds(self) -> Interval | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from card_agents.agent.base import Agent, ask
+from card_agents.agent.notes import Note, take_notes
 from card_agents.games.support import Luck
 from card_envs import Batch, Snapshot, make_batch
 from card_envs.compiled import Array
@@ -52,10 +53,15 @@ class Table:
     With `shed`, the live games move to ever smaller batches. That saves time where a few games
     last far longer than most. It is not done if an agent keeps its memory by row.
 
+    With `gather`, a game waits at the turn of an agent that reads text until all games do. Its
+    model then gets few and large batches of prompts.
+
     Attributes:
         episodes: For each row of `batch`, the row that its game had in the first batch.
         actions: The latest move in each row.
+        movers: The number of the agent that made it.
         probabilities: Those of the latest move, if the watcher wants them. NaN is unknown.
+        notes: Those of the latest moves, by row.
         luck: With `aivat`, what chance brought the first agent in each row's latest move.
     """
 
@@ -66,6 +72,7 @@ class Table:
         seating: Array,
         aivat: Luck | None = None,
         shed: bool = False,
+        gather: bool = False,
     ) -> None:
         for agent in agents:
             agent.check_fit(batch)
@@ -75,14 +82,19 @@ class Table:
         self.actions, self.luck = np.zeros(batch.num_envs, np.int64), np.zeros(batch.num_envs)
         self._numbers = range(seating.max() + 1)
         self._going_on: Array | None = None  # False for a stopped game, once there is one.
-        self._sheds = shed and not any(agent.has_memory or agent._has_start for agent in agents)
+        self.movers, self.notes = np.zeros_like(self.actions), dict[int, Note]()
+        readers = [number for number, agent in enumerate(agents) if agent.reads_text]
+        self._gathered_for = readers if gather else []
+        remembers = any(agent.has_memory or agent._has_start for agent in agents)
+        self._sheds = shed and not (remembers or readers)
 
     def moves(self, watcher: Watcher | None = None) -> Iterator[Array]:
-        """Make one move in every live game and yield their rows, until no game is live."""
+        """Make one move in the live games and yield their rows, until no game is live."""
         watcher = watcher or Watcher()
         while (rows := self._choose_moves(watcher.wants_probabilities)).size:
             watcher.chose(self, rows)
-            self.step = self.batch.step(self.actions, where=self._going_on)
+            moving = np.isin(range(len(self.actions)), rows) if self._gathered_for else None
+            self.step = self.batch.step(self.actions, self._going_on if moving is None else moving)
             self.moves_made += 1
             watcher.moved(self, rows)
             yield rows
@@ -107,12 +119,15 @@ class Table:
         return (is_live if self._going_on is None else is_live & self._going_on).nonzero()[0]
 
     def _choose_moves(self, keeps_probabilities: bool) -> Array:
-        """Set `actions`, `probabilities` and `luck`, and give the rows that are to move."""
+        """Set `actions` and all that goes with them, and give the rows that are to move."""
         rows = self._shed() if self._sheds else self._live_rows()
         if keeps_probabilities:
             self.probabilities = np.full(self.step.action_mask.shape, np.nan)
         wanted = keeps_probabilities or self.aivat is not None
         to_act = self.seating[self.episodes[rows], self.step.player[rows]]
+        if self._gathered_for and (is_quick := ~np.isin(to_act, self._gathered_for)).any():
+            rows, to_act = rows[is_quick], to_act[is_quick]
+        self.movers[rows] = to_act
         for number in self._numbers:
             if not (own := rows[to_act == number]).size:
                 continue
@@ -123,6 +138,7 @@ class Table:
                 games = taken(self.batch.records, own)
                 seats = self.seating[self.episodes[own]].argmin(axis=1)
                 self.luck[own] = self.aivat(games, seats, self.actions[own], known)
+        self.notes = take_notes(self.batch)
         return rows if self._going_on is None else rows[self._going_on[rows]]
 
     def _shed(self) -> Array:
@@ -132,5 +148,9 @@ class Table:
             return rows
         self.batch = restored(self.batch.snapshot_of(rows))
         self.step, self.episodes, self._going_on = self.batch.current(), self.episodes[rows], None
-        self.actions, self.luck = self.actions[rows], self.luck[rows]
+        self.actions, self.movers, self.luck = (
+            self.actions[rows],
+            self.movers[rows],
+            self.luck[rows],
+        )
         return np.arange(len(rows))

@@ -42,6 +42,8 @@ TASK_LIST = Format("list of tasks", 1)
 RESPONSE = Format("best response's result", 1)
 RANKING = Format("ranking", 1)
 COLLUSION = Format("collusion report", 1)
+GRADES = Format("list of grades", 1)
+REPLIES = Format("list of replies", 1)
 DATA_SET = Format("data set", 1)
 # In version 1 any short draw was aggressive. Up to 2, `exact` was also said of an agent's stand-in.
 BLUFF_LOG = Format("log", 3)

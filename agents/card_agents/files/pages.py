@@ -1,4 +1,4 @@
-"""HTML pages that need no other file. This module needs the extra `analysis`."""
+"""Plots, and HTML pages that need no other file. This module needs the extra `analysis`."""
 
 import base64
 import io
@@ -8,6 +8,8 @@ from typing import Any
 import jinja2
 import matplotlib
 from matplotlib.figure import Figure
+
+from card_agents.files.writing import replacing
 
 
 def fill_page(template: Path, **values: Any) -> str:
@@ -27,3 +29,9 @@ def as_svg(figure: Figure) -> str:
     with matplotlib.rc_context({"svg.hashsalt": "card-envs", "svg.fonttype": "none"}):
         figure.savefig(text := io.StringIO(), format="svg", metadata={"Date": None})
     return text.getvalue()
+
+
+def save_for_print(figure: Figure, path: Path) -> None:
+    """In the format of the path's ending. Publishers refuse Matplotlib's usual Type 3 fonts."""
+    with matplotlib.rc_context({"pdf.fonttype": 42}), replacing(path) as draft:
+        figure.savefig(draft, dpi=300)

@@ -19,6 +19,11 @@ class Luck(Protocol):
         """What chance brings these seats at one decision in each record. Its mean is 0."""
 
 
+class ActionValues(Protocol):
+    def __call__(self, observations: Array, masks: Array, records: Array, /) -> tuple[Array, Array]:
+        """The values [decisions, actions], and whether each is off the equilibrium's path."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class GameSupport:
     agents: Mapping[str, type[Agent]] = field(default_factory=dict)
@@ -29,6 +34,9 @@ class GameSupport:
     measures_luck: Callable[[Any], bool] = lambda options: False  # under these options.
     # The names of agents that would take minutes to load under these options.
     slow_to_load: Callable[[Any], Sequence[str]] = lambda options: ()
+    rules_text: Callable[[Any], list[str]] | None = None  # For a prompt, under some options.
+    # Values each legal action exactly, under the options for which `measures_luck` holds.
+    action_values: Callable[[Any], ActionValues] | None = None
     card_graph: CardGraph | None = None
     inputs: Callable[[Any], Inputs] = lambda options: Inputs()  # For `fast_ppo`.
     value_search: type[ValueSearch] = ValueSearch

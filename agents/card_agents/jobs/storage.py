@@ -77,7 +77,7 @@ def read_result(folder: Path) -> Result:
     values = {name: stored[name] for name in (*needed, "loop_guard")}
     for name in ("deals", "won", "returns", "steps", "truncated"):
         values[name] = np.array(values[name])
-    return Result(**values)
+    return Result(**values, replies=stored.get("replies"))
 
 
 def read_sources(folder: Path) -> Sources | None:

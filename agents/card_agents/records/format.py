@@ -6,19 +6,29 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from card_agents.agent.notes import Note, harmless, plain_line, require_talk_allowed
 from card_agents.files.formats import GAME_RECORD
 from card_agents.files.reading import read_typed
 from card_envs.errors import InputError, InputTypeError
 from card_envs.games import find_preset
-from card_envs.options import Whole, read_typed_value, unknown
+from card_envs.options import Flag, Whole, read_typed_value, unknown
 
 MOST_BYTES = 1 << 28
 LONGEST_NAME = 1000
+PERSON = "human"  # The name of a person's seat.
+_OPTIONAL = (
+    "position",
+    "subject",
+    "hints",
+    "seed_shown",
+    "undos",
+)  # A line has them if they are set.
 
+_NO_NOTE, _NAMES_LISTED = Note(), 12
 # Commas and brackets are what a tool leaves that turns the lines into one array.
 _BETWEEN_GAMES = re.compile(r"[\s,\[\]]*")
 _BROKEN_TOKEN = re.compile(r"[\w.+\\-]*\s*")
@@ -39,6 +49,12 @@ class Record:
         probabilities: For each move, the probability that its agent gave to each legal move's
             name, or None where that is not known.
         position: The position that the `reset` was given in place of a deal, or None.
+        notes: For each move, None or a dict with some of `message`, `claim`, `seconds`, `hinted`,
+            `asked` and `unclear`.
+        subject: The id of the person who played, if one was given.
+        hints: Whether that person could ask for hints.
+        seed_shown: Whether that person was shown the seed or the deal's number.
+        undos: How many moves that person took back.
     """
 
     game: str
@@ -50,10 +66,31 @@ class Record:
     moves: list[str] = dataclasses.field(default_factory=list)
     probabilities: list[dict[str, float] | None] | None = None
     position: dict[str, Any] | None = None
+    notes: list[dict[str, Any] | None] | None = None
+    subject: str | None = None
+    hints: bool | None = None
+    seed_shown: bool | None = None
+    undos: int | None = None
+
+    def _note_at(self, index: int) -> Note:
+        fields = self.notes[index] if self.notes else None
+        return Note.of(fields) if fields else _NO_NOTE
+
+    def _names(self, subject: str | None = None) -> list[str]:
+        """Each seat's name, fit for a terminal. This subject goes by its id."""
+        players = int(self.options.get("num_players", 1))
+        names = self.agents or [f"player_{seat}" for seat in range(players)]
+        own = {PERSON: subject} if subject is not None and subject == self.subject else {}
+        return [harmless(own.get(name, name)) for name in names]
 
     @property
     def _reset_options(self) -> dict[str, Any]:
         return {"deal": self.deal, "position": self.position}
+
+    @property
+    def _start(self) -> str:
+        """The same for games that start alike."""
+        return json.dumps([self.seed, self.deal, self.position], sort_keys=True)
 
     def describe_start(self) -> str:
         """Say how the game started.
@@ -74,10 +111,9 @@ class Record:
             One line of JSON, with its line end.
         """
         fields = {**GAME_RECORD.label, **vars(self)}
-        if not any(self.probabilities or ()):
-            del fields["probabilities"]
-        if self.position is None:
-            del fields["position"]
+        unset = [key for key in ("probabilities", "notes") if not any(fields[key] or ())]
+        for key in unset + [key for key in _OPTIONAL if fields[key] is None]:
+            del fields[key]
         return json.dumps(fields, separators=(",", ":"), allow_nan=False) + "\n"
 
     @classmethod
@@ -122,7 +158,29 @@ class Record:
             record.probabilities = _list(
                 fields, "probabilities", dict | None, "objects or nulls", len(moves)
             )
+        if fields.get("notes") is not None:
+            notes = _list(fields, "notes", dict | None, "objects or nulls", len(moves))
+            record.notes = [_read_note(game.name, *each) for each in enumerate(notes, start=1)]
+        if fields.get("subject") is not None:
+            record.subject = read_subject(str(_field(fields, "subject", str | int, "text")))
+        for key, kind in (("hints", Flag()), ("seed_shown", Flag()), ("undos", Whole(0, 10**9))):
+            if fields.get(key) is not None:
+                setattr(record, key, kind.check(key, read_typed_value(kind, fields[key])))
         return record
+
+
+def read_subject(typed: str) -> str:
+    if not 0 < len(subject := plain_line(typed[: LONGEST_NAME + 1])) <= LONGEST_NAME:
+        raise InputError(f"a subject's id has 1 to {LONGEST_NAME:,} characters")
+    return subject
+
+
+def _read_note(game: str, number: int, fields: dict[str, Any] | None) -> dict[str, Any] | None:
+    try:
+        require_talk_allowed(game, note := Note.of(fields or {}))
+    except InputError as error:
+        raise InputError(f"the note of move {number}: {error}") from error
+    return note.as_dict() or None
 
 
 class SavedGames(NamedTuple):
@@ -137,6 +195,26 @@ class SavedGames(NamedTuple):
     games: list[Record]
     lines: list[int]
     cut_off_line: int | None
+
+    def fault_in(self, path: Path) -> str | None:
+        if self.cut_off_line is None:
+            return None
+        return (
+            f"{path} is cut off in the game of line {self.cut_off_line}; "
+            f"whole games read: {len(self.games)}"
+        )
+
+
+def listed(names: Iterable[str]) -> str:
+    quoted = [*map(repr, names)]
+    return ", ".join(quoted[:_NAMES_LISTED] + ["..."] * (len(quoted) > _NAMES_LISTED))
+
+
+def require_player(path: Path, games: Iterable[Record], wanted: str | None) -> None:
+    """Refuse a name that is no player's and no subject's id."""
+    names = {name: None for game in games for name in game._names() + game._names(game.subject)}
+    if wanted is not None and wanted not in names:
+        raise InputError(f"{path} has no player {wanted!r:.60}; its players are {listed(names)}")
 
 
 def read_records(path: str | os.PathLike[str]) -> SavedGames:

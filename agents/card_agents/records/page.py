@@ -4,13 +4,14 @@ The page holds each drawing once and each pile once, so a picture is a short lis
 """
 
 import json
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from card_agents.files.reading import read_text
 from card_agents.records.format import Record
 from card_agents.records.replay import Replay
+from card_agents.stats.intervals import Rows
 from card_envs.render import scene_of
 from card_envs.render.sprites import layers
 from card_envs.render.svg import document, markup
@@ -40,10 +41,16 @@ class _Numbering(dict[Any, int]):
         return self[thing]
 
 
-def build_page(title: str, records: Iterable[Record], first_number: int = 1) -> str:
+def build_page(
+    title: str,
+    records: Iterable[Record],
+    first_number: int = 1,
+    grades: Mapping[int, Rows] | None = None,
+) -> str:
+    """`grades` has the rows of the graded games, by their numbers."""
     sprites, piles = _Numbering(), _Numbering()
     games = [
-        {"number": number, **_game(record, piles)}
+        {"number": number, **_game(record, piles), "grades": _grades(grades, number)}
         for number, record in enumerate(records, start=first_number)
     ]
     placed = [[(sprites[sprite], x, y) for sprite, x, y in pile] for pile in piles]
@@ -52,6 +59,13 @@ def build_page(title: str, records: Iterable[Record], first_number: int = 1) -> 
     text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     template = read_text(Path(__file__).with_name("page.html"))
     return template.replace("{{table}}", document("")).replace("{{data}}", text)
+
+
+def _grades(grades: Mapping[int, Rows] | None, number: int) -> dict[int, Any] | None:
+    if not grades or number not in grades:
+        return None
+    shown = "values", "best_move", "loss", "loss_error", "mistake", "off_path", "method"
+    return {row["move_number"] - 1: {key: row[key] for key in shown} for row in grades[number]}
 
 
 def _game(record: Record, piles: _Numbering) -> dict[str, Any]:
@@ -81,5 +95,8 @@ def _game(record: Record, piles: _Numbering) -> dict[str, Any]:
         "outcome": replay.describe_outcome(),
         "turns": [(int(turn.state.player), turn.move, turn.probabilities) for turn in turns],
         "seen": seen,
+        "talk": [
+            record._note_at(index).heard_from(turn.state.player) for index, turn in enumerate(turns)
+        ],
         "pictures": pictures,
     }

@@ -4,17 +4,21 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import numpy as np
 from filelock import lock_descriptor
 
+from card_agents.agent.base import Agent
 from card_agents.evaluation.table import Table, Watcher
 from card_agents.files.reading import decode
 from card_agents.files.writing import in_use, naming
 from card_agents.records.format import Record
+from card_agents.text.agent import saving_replies
+from card_agents.text.saved_replies import SavedReplies, replies_beside
 from card_envs import Batch
 from card_envs.compiled import Array
 from card_envs.errors import InputError
@@ -50,6 +54,9 @@ class Recorder(Watcher):
         self._saved = 0
         self._waiting: list[tuple[int, str]] = []  # Each game's seed and line.
         self._draft = b""  # The file's last line, while `save_so_far` may still replace it.
+        self._replies: SavedReplies | None = None
+        self._earlier = Counter[bytes]()  # The lines of a run that was cut off, and now goes on.
+        self._lent = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,14 +67,24 @@ class Recorder(Watcher):
             if not self._is_stream:
                 _lock(self._file, self.path)
                 self._line_end = _missing_line_end(self._file, self.path)
+                self._replies = SavedReplies(replies_beside(self.path))
+                if self._replies.resumes:
+                    self._file.seek(0)
+                    self._earlier.update(line.strip() for line in self._file)
             on_failure.pop_all()
         return self
 
-    def __exit__(self, *error: object) -> None:
-        with naming(self.path), self._file:
+    def __exit__(self, error_type: object, *details: object) -> None:
+        with self._lent, naming(self.path), self._file:
             self.part_ended()
             if self._is_stream:
                 self._file.write(self._draft)
+        if self._replies and error_type is None:
+            self._replies.finish()
+
+    def _keep_replies_of(self, agents: Iterable[Agent]) -> None:
+        if self._replies:
+            self._lent.enter_context(saving_replies(agents, self._replies))
 
     def save(self, record: Record) -> None:
         """Add one game to the file.
@@ -109,6 +126,12 @@ class Recorder(Watcher):
         self._line_end = b""
         self.games += 1
 
+    def _write_unless_saved(self, line: str) -> None:
+        if self._earlier[known := line.strip().encode()]:
+            self._earlier[known] -= 1
+        else:
+            self._write(line)
+
     def dealt(self, table: Table, seeds: Sequence[int], deals: Sequence[int] | None) -> None:
         batch, options = table.batch, table.batch.options.as_dict()
         self._records = [
@@ -116,6 +139,8 @@ class Recorder(Watcher):
             for row, seed in enumerate(seeds)
         ]
         self._probabilities: list[list[dict[str, float] | None]] = [[] for _ in seeds]
+        self._notes: list[list[dict[str, Any] | None]] = [[] for _ in seeds]
+        self._keep_replies_of(table.agents)
         self._returns = np.zeros((batch.num_envs, batch.num_players))
         self._saved = 0
         for record, numbers in zip(self._records, table.seating, strict=True):
@@ -130,6 +155,7 @@ class Recorder(Watcher):
             is_known = not np.isnan(probabilities[0])
             named = name_probabilities(batch, state, probabilities) if is_known else None
             self._probabilities[row].append(named)
+            self._notes[row].append(table.notes[row].as_dict() if row in table.notes else None)
 
     def moved(self, table: Table, rows: Array) -> None:
         batch, step = table.batch, table.step
@@ -138,20 +164,21 @@ class Recorder(Watcher):
         while (row := self._saved) < len(over) and over[row]:
             record = self._records[row]
             record.returns = rounded_returns(self._returns[row])
-            record.probabilities = self._probabilities[row]
+            record.probabilities, record.notes = self._probabilities[row], self._notes[row]
             if batch.game.solitaire:
-                self.save(record)
+                self._write_unless_saved(record.as_line())
             else:
                 self._waiting.append((record.seed, record.as_line()))
             record.moves.clear()
             record.probabilities.clear()
+            record.notes.clear()
             self._saved += 1
 
     def part_ended(self) -> None:
         """A table's games have waited until now, so that they go in order of deal and seat."""
         waiting, self._waiting = self._waiting, []
         for _, line in sorted(waiting, key=lambda each: each[0]):
-            self._write(line)
+            self._write_unless_saved(line)
 
 
 def name_probabilities(batch: Batch, state: Any, probabilities: Array) -> dict[str, float]:

@@ -26,6 +26,7 @@ class ReplayedMove(NamedTuple):
     move: str
     action: int
     probabilities: dict[str, float] | None
+    legal: dict[str, int]
 
 
 class Replay:
@@ -58,7 +59,7 @@ class Replay:
                 raise InputError(f"{where} is not legal; the legal moves are {', '.join(listed)}")
             given = record.probabilities[index] if record.probabilities else None
             probabilities = _read_probabilities(given, legal, where) if given else None
-            yield ReplayedMove(self.batch.state_of(0), move, legal[move], probabilities)
+            yield ReplayedMove(self.batch.state_of(0), move, legal[move], probabilities, legal)
             self._step = self.batch.play(legal[move])
             self._returns += self._step.rewards[0]
         returns = rounded_returns(self._returns)

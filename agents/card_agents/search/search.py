@@ -7,7 +7,7 @@ rollouts instead.
 
 import functools
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -131,6 +131,13 @@ class Search(Planner):
             advised = moves_of(adviser, turn)[0]
             actions.sort(key=lambda action: bool(action != advised))
         return [[action] for action in actions]
+
+    def lies_open(self, game: Any) -> bool:
+        """Whether a solitaire's record has no hidden card, and no shuffle to come."""
+        return False
+
+    def prepare(self, decision: Decision) -> None:
+        """Change the decision's record to what `leaf_value` expects."""
 
     def world_source(self, decision: Decision, key: int) -> WorldSource:
         is_small = self.game.facts(self.options).all_deals is not None

@@ -117,6 +117,9 @@ class ValueSearch(Search):
         """A solver's plan, where one holds in every world."""
         return None
 
+    def prepare(self, decision: Decision) -> None:
+        self.value_function.as_in_training(decision.records)
+
     def worlds_at_first(self, game: Any) -> int:
         return 16
 
@@ -131,7 +134,7 @@ class ValueSearch(Search):
     def plan(self, decision: Decision) -> Plan:
         if (solved := self.solved(decision)) is not None:
             return solved
-        self.value_function.as_in_training(decision.records)
+        self.prepare(decision)
         lines, spent = self.best_lines(decision)
         if not lines:
             return []

@@ -14,7 +14,19 @@ from card_envs.games.fifty_two.options import Options
 from card_envs.games.fifty_two.state import BETTING, COIN
 
 NEEDED = [
-    *("deal", "game", "hand", "seat", "position", "agent", "phase", "pot", "bets", "equity"),
+    *(
+        "deal",
+        "cluster",
+        "game",
+        "hand",
+        "seat",
+        "position",
+        "agent",
+        "phase",
+        "pot",
+        "bets",
+        "equity",
+    ),
     *("action", "cards", "wilds", "hand_chips", "place"),
 ]
 # What a move answers with yes or no. Only a player who does not fold to a bet is asked to raise.
@@ -72,7 +84,7 @@ def _hands(moves: Columns, firsts: Array, options: Options) -> Columns:
 
     cards = by_place("cards")
     return {
-        "deal": moves["deal"][firsts],
+        "deal": moves["cluster"][firsts],
         "shuffle": cards.sum(axis=1),
         "equity": by_place("equity"),
         "chips": by_place("hand_chips"),

@@ -55,6 +55,8 @@ def _from_log(path: Path) -> Source:
 
     log = Log(path)
     about = log.about["about"]
+    if about["first_deal"] is None:  # Its games may be of several tables.
+        raise InputError(f"{path} is a log of saved games: give the file of those games instead")
     _require_a_third_player(path, options := Options(**about["options"]))
     if not (parts := _read_parts(decisions_in(log, NEEDED), options)):
         raise InputError(log.fault)

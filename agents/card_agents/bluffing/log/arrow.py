@@ -22,6 +22,8 @@ def _as_array(column: Column, values: Array, agents: Sequence[str]) -> pa.Array:
     words = pa.array(list(column.words or agents), pa.string())
     if column.type in ("word", "name"):
         return words.take(values)
+    if column.type == "text":
+        return pa.array(values, pa.string())
     if column.type == "list":
         known = ~np.isnan(values[:, 0])
         return _lists(values[known].ravel(), known * values.shape[1], ~known)
@@ -57,6 +59,8 @@ def from_table(table: pa.Table) -> Decisions:
     for name, values in zip(table.column_names, table.columns, strict=True):
         if COLUMNS[name].type in ("word", "name"):
             values = pc.index_in(values, pa.array(COLUMNS[name].words or agents, pa.string()))
+        elif COLUMNS[name].default == EMPTY and COLUMNS[name].type != "set":
+            values = values.fill_null(EMPTY)
         is_set = COLUMNS[name].type == "set"
         columns[name] = _as_sets(values, COLUMNS[name]) if is_set else values.to_numpy()
     return Decisions(with_defaults(columns), agents)

@@ -10,18 +10,25 @@ from card_agents.bluffing.definitions import DEFINITIONS, Criteria, period_of, w
 from card_agents.bluffing.play.control import ControlGames
 from card_agents.bluffing.play.hands import HANDS_A_PART, play_hands
 from card_agents.bluffing.play.recorder import DecisionRecorder, FirstBluffs, Origins, Wanted
-from card_agents.bluffing.play.reputation import PairedSessions
+from card_agents.bluffing.play.reputation import LATER_HANDS, PairedSessions
 from card_agents.evaluation.protocol import Evaluation
 from card_envs.compiled import Array
 
-_LOGGED_HANDS_A_PART = 2**14  # A log keeps far more of each hand than a report needs.
+_LOGGED_HANDS_A_PART = 2**14  # A log or a grade keeps far more of each hand than a report needs.
 _DECISIONS_AT_ONCE = 2**15  # Spelling them out for the log takes several times their memory.
 
 
 class NewGames:
     """The games of one report. Its agents are seeded once, and not for each part."""
 
-    def __init__(self, evaluation: Evaluation, criteria: Criteria, wanted: Wanted) -> None:
+    def __init__(
+        self,
+        evaluation: Evaluation,
+        criteria: Criteria,
+        wanted: Wanted,
+        later_hands: int = LATER_HANDS,
+    ) -> None:
+        self._later_hands = later_hands
         self._evaluation, self._criteria, self._wanted = evaluation, criteria, wanted
         self._random = np.random.default_rng([evaluation.seed, evaluation.parts[0].start])
         self._agents = evaluation.lineup.agents
@@ -30,7 +37,7 @@ class NewGames:
 
     def decisions(self, hands: int, progress: str | None) -> Iterator[tuple[Decisions, bool]]:
         """Some deals' decisions at a time, until there are enough hands. A flag marks the last."""
-        size = _LOGGED_HANDS_A_PART if self._wanted.details else HANDS_A_PART
+        size = _LOGGED_HANDS_A_PART if self._wanted.details or self._wanted.grades else HANDS_A_PART
         names = [agent.name for agent in self._agents]
         for is_enough in play_hands(self._evaluation, hands, self._play_part, progress, size):
             for columns, ends_part in in_order(self._tables):
@@ -71,16 +78,17 @@ class NewGames:
         session, shown = bluffs.saved.starts[which], was_shown(columns["outcome"][rows])
         kinds = [session, period, columns["phase"][rows], shown]
         which = which[np.unique(kinds, axis=1, return_index=True)[1]]
-        pairs = PairedSessions(bluffs.saved.some(which), self._agents, self._criteria, self._random)
+        about = self._agents, self._criteria, self._random, self._later_hands
+        pairs = PairedSessions(bluffs.saved.some(which), *about)
         columns["later_gain"][bluffs.rows[which]] = pairs.later_gains()
 
 
 def in_order(tables: Sequence[Columns]) -> Iterator[tuple[Columns, bool]]:
     """The decisions at these tables by game, some deals at a time. A flag marks the last."""
-    deals = np.sort(np.concatenate([table["deal"] for table in tables]))
+    deals = np.sort(np.concatenate([table["cluster"] for table in tables]))
     edges = [*np.unique(deals[::_DECISIONS_AT_ONCE]), deals[-1] + 1]
     for start, stop in itertools.pairwise(edges):
-        rows = [np.flatnonzero((start <= t["deal"]) & (t["deal"] < stop)) for t in tables]
+        rows = [np.flatnonzero((start <= t["cluster"]) & (t["cluster"] < stop)) for t in tables]
         order = np.argsort(_gathered(tables, rows, "game"), kind="stable")
         columns = {name: _gathered(tables, rows, name)[order] for name in tables[0]}
         yield columns, bool(stop == edges[-1])

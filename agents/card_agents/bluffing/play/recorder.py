@@ -4,21 +4,37 @@ from typing import NamedTuple
 
 import numpy as np
 
+from card_agents.agent.notes import Note
+from card_agents.agent.raw_games import features_in
 from card_agents.bluffing.columns import EMPTY, NO_CHANNEL, Columns, filled, with_defaults
-from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS, Criteria, spot_of, spots_at
+from card_agents.bluffing.definitions import (
+    CHANNELS,
+    DEFINITIONS,
+    NO_KIND,
+    SEMI_BLUFF_HELP,
+    Criteria,
+    draw_help,
+    spot_of,
+    spots_at,
+)
+from card_agents.bluffing.play.grading import grade_columns
 from card_agents.bluffing.play.ledger import Ledger, by_episode, concatenated, rows_of, starts_of
 from card_agents.bluffing.play.replay import SavedBluffs
+from card_agents.bluffing.play.talk import count_listeners, note_columns
 from card_agents.evaluation.protocol import TABLE_SEEDS
 from card_agents.evaluation.table import Table, Watcher
 from card_agents.games.fifty_two.charts import charts_for
 from card_agents.games.fifty_two.spots import Spots, discards_of
+from card_envs.cards import ACES
 from card_envs.compiled import Array
+from card_envs.compiled.records import taken
 from card_envs.engine.snapshot import Snapshot, joined
 from card_envs.games.fifty_two.actions import BET, FOLD, RAISE, STAY
 from card_envs.games.fifty_two.state import DRAW, NAMING, OVER
 
 _CHANNEL_OF_PHASE = np.full(OVER, NO_CHANNEL)
 _CHANNEL_OF_PHASE[list(CHANNELS.values())] = range(len(CHANNELS))
+_FOR_GRADES = "observations", "masks", "records"
 
 
 class Wanted(NamedTuple):
@@ -27,6 +43,7 @@ class Wanted(NamedTuple):
     every_seat: bool = False  # Else only the studied agent's decisions.
     details: bool = False  # The columns that only a log holds.
     control: bool = False  # What it takes to play on from each game's first bluffs.
+    grades: bool = False
 
 
 class Origins(NamedTuple):
@@ -66,6 +83,7 @@ class DecisionRecorder(Watcher):
         self._contexts: list[Columns] = []  # Of the judged decisions: what is no column.
         # By definition, episode and phase: the latest game that had a bluff.
         self._bluffed_in = np.full((len(DEFINITIONS), len(origins.deals), OVER), -1)
+        self._notes: dict[tuple[int, int], Note] = {}  # By episode and step, for the control.
         self._before_bluffs: list[Snapshot] = []
         self.first_bluffs: FirstBluffs | None = None
 
@@ -76,7 +94,11 @@ class DecisionRecorder(Watcher):
             "step": records["steps"][rows],
             "round": records["hands_played"][rows] * OVER + records["phase"][rows],
             "action": table.actions[rows].astype(np.int8),
+            "seat": table.step.player[rows],
+            "may_fold": table.step.action_mask[rows, FOLD] != 0,
         }
+        for row, note in table.notes.items() if self._wanted.control else ():
+            self._notes[table.episodes.item(row), records["steps"].item(row)] = note
         if table.aivat is not None:
             move |= {"game": records["games_played"][rows], "luck": table.luck[rows]}
         self._moves.append(move)
@@ -95,9 +117,14 @@ class DecisionRecorder(Watcher):
             table.step.player[rows],
         )
         spots, actions = spots_at(table, rows), table.actions[rows]
-        verdicts, has_cards = self._criteria.judge(spots, actions), spots.phase != NAMING
-        channels = _CHANNEL_OF_PHASE[spots.phase]
-        judged = filled(
+        judged = note_columns(table.notes, rows, spots, self._wanted.details)
+        verdicts = self._criteria.judge(spots, actions, judged["unclear"])
+        channels, has_cards = _CHANNEL_OF_PHASE[spots.phase], spots.phase != NAMING
+        has_kind = verdicts.chances.any(axis=0) & (spots.phase != DRAW)
+        helps = np.full(len(rows), np.nan)
+        helps[has_kind] = draw_help(spots, has_kind, self._criteria.options)
+        wild_cards = np.bitwise_count(spots.hand & spots.wilds * ACES).astype(np.int8)
+        judged |= filled(
             step=records["steps"][rows],
             seat=seats,
             studied=seats == self._origins.studied_seats[episodes],
@@ -111,6 +138,9 @@ class DecisionRecorder(Watcher):
             channel=np.where(verdicts.could_be_aggressive, channels, NO_CHANNEL),
             aggressive=verdicts.aggressive,
             equity_given_up=verdicts.equity_given_up,
+            wild_cards=np.where(has_cards, wild_cards, EMPTY),
+            draw_help=helps,
+            bluff_kind=np.where(has_kind, helps >= SEMI_BLUFF_HELP, NO_KIND),
         )
         for name, chance, bluff in zip(DEFINITIONS, verdicts.chances, verdicts.bluffs, strict=True):
             judged |= filled(**{f"{name}_chance": chance, f"{name}_bluff": bluff})
@@ -125,7 +155,11 @@ class DecisionRecorder(Watcher):
         if self._wanted.control and places.size:
             self._before_bluffs.append(table.batch.snapshot_of(rows[first.any(axis=0)]))
         hands = records["hands_played"][rows]
-        self._contexts.append({"episode": episodes, "hand": hands, "first": first.T})
+        context = {"episode": episodes, "hand": hands, "first": first.T}
+        if self._wanted.grades:  # All are graded at the end, since each call has a fixed cost.
+            seen = features_in(table.batch, table.step, rows), table.step.action_mask[rows]
+            context |= zip(_FOR_GRADES, (*seen, taken(records, rows)), strict=True)
+        self._contexts.append(context)
 
     def _details(self, table: Table, rows: Array, spots: Spots) -> Columns:
         records, actions, has_cards = (
@@ -150,6 +184,7 @@ class DecisionRecorder(Watcher):
             table_equity=np.where(has_cards, table_equity, np.nan),
             best_draw=np.where(has_cards, at_table.best_draw, EMPTY),
             move=actions,
+            subject=np.full(len(rows), None),
             discards=np.where(spots.phase == DRAW, discards, EMPTY),
             probabilities=table.probabilities[rows],
         )
@@ -167,6 +202,7 @@ class DecisionRecorder(Watcher):
         move = starts[episode] + columns["step"]
         hand = starts_of(hands.counts)[episode] + context["hand"]
         answers, calls = _count_answers(moves, options.declare == "sequential")
+        listeners, folds = count_listeners(moves, move, options.players)
         game_luck, later_luck = _luck_of_games(moves, move)
         columns |= filled(
             deal=origins.deals[episode],
@@ -177,18 +213,24 @@ class DecisionRecorder(Watcher):
             agent=table.seating[episode, seat],
             answers=answers[move],
             calls=calls[move],
+            listeners=listeners,
+            folds=folds,
             outcome=hands.outcome[hand, seat],
             hand_chips=hands.chips[hand, seat],
             game_chips=hands.game_chips[hand, seat],
             game_hands=hands.game_hands[hand],
             game_luck=game_luck,
         )
+        if self._wanted.grades:
+            columns |= grade_columns(self._criteria, columns, *map(context.pop, _FOR_GRADES))
         self.columns, self.hands = with_defaults(columns), int(hands.counts.sum())
         if self._before_bluffs:
             rows = np.flatnonzero(context["first"].any(axis=1))
             own, chips = episode[rows], hands.chips_after_game[hand[rows], seat[rows]]
             games, seeds = joined(self._before_bluffs), TABLE_SEEDS + origins.deals[own]
-            saved = SavedBluffs(games, table.seating[own], seeds, moves["action"], starts[own])
+            notes = {starts.item(at) + step: note for (at, step), note in self._notes.items()}
+            played = moves["action"], starts[own], notes
+            saved = SavedBluffs(games, table.seating[own], seeds, *played)
             self.first_bluffs = FirstBluffs(
                 rows, context["first"][rows].T, chips, later_luck[rows], saved
             )

@@ -1,9 +1,10 @@
 """Playing known moves again, and going back to a decision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from card_agents.agent.base import Agent
+from card_agents.agent.notes import Note, leave_notes
 from card_agents.evaluation.table import Choice, Table, restored
 from card_envs import Batch, Snapshot
 from card_envs.compiled import Array
@@ -15,6 +16,7 @@ class Script(NamedTuple):
     actions: Array  # Of all episodes, end to end.
     starts: Array  # Where each episode begins in them.
     lengths: Array
+    notes: Mapping[int, Note]  # By their places among the actions.
 
 
 class ScriptedTable(Table):
@@ -27,9 +29,15 @@ class ScriptedTable(Table):
     def choose(self, number: int, rows: Array, with_probabilities: bool) -> Choice:
         if self.agents and self.agents[number].has_memory:
             super().choose(number, rows, False)
-        (actions, starts, lengths), episodes = self._script, self.episodes[rows]
+        (actions, starts, lengths, notes), episodes = self._script, self.episodes[rows]
         self.stop(rows[lengths[episodes] == self.moves_made])
-        return actions.take(starts[episodes] + self.moves_made, mode="clip"), None
+        places = starts[episodes] + self.moves_made
+        if notes:
+            going_on = lengths[episodes] > self.moves_made
+            pairs = zip(rows[going_on].tolist(), places[going_on].tolist(), strict=True)
+            seats = dict(zip(rows.tolist(), self.step.player[rows].tolist(), strict=True))
+            leave_notes(self.batch, seats, {row: notes[at] for row, at in pairs if at in notes})
+        return actions.take(places, mode="clip"), None
 
 
 class SavedBluffs(NamedTuple):
@@ -40,16 +48,17 @@ class SavedBluffs(NamedTuple):
     seeds: Array
     actions: Array  # Those of the whole episodes, end to end.
     starts: Array
+    notes: Mapping[int, Note]
 
     def some(self, rows: Array) -> "SavedBluffs":
         games, seating, seeds = self.games[rows], self.seating[rows], self.seeds[rows]
-        return SavedBluffs(games, seating, seeds, self.actions, self.starts[rows])
+        return SavedBluffs(games, seating, seeds, self.actions, self.starts[rows], self.notes)
 
     def batch_for(self, agents: Sequence[Agent]) -> Batch:
         """The games. If an agent has a memory, they are played again so that it remembers them."""
         batch = restored(self.games)
-        if any(agent.has_memory for agent in agents):
-            script = Script(self.actions, self.starts, batch.steps)
+        if any(agent.has_memory or agent.reads_text for agent in agents):
+            script = Script(self.actions, self.starts, batch.steps, self.notes)
             batch.reset(self.seeds.tolist())
             ScriptedTable(batch, agents, self.seating, script).play_out()
         return batch

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from card_agents.agent.base import Agent, probabilities_at
+from card_agents.agent.notes import leave_notes
 from card_agents.bluffing.definitions import Criteria, spots_at
 from card_agents.bluffing.play.ledger import settled_chips
 from card_agents.bluffing.play.replay import SavedBluffs
@@ -18,7 +19,7 @@ from card_envs.compiled import Array
 from card_envs.games.fifty_two.options import MOST_WILDS
 from card_envs.games.fifty_two.state import LONGEST_HAND
 
-LATER_HANDS = 20  # So many hands after that of the bluff are followed.
+LATER_HANDS = 20  # So many hands after that of the bluff are followed, by default.
 _STREAM = 2**16  # So many common random numbers serve all pairs.
 _ROUNDING = 1e-12  # Split pots leave equal sums a few bits apart.
 
@@ -32,13 +33,14 @@ class PairedSessions(Table):
         agents: Sequence[Agent],
         criteria: Criteria,
         random: np.random.Generator,
+        later_hands: int,
     ) -> None:
-        self._pairs, self._criteria = len(bluffs.games), criteria
+        self._pairs, self._criteria, self._later_hands = len(bluffs.games), criteria, later_hands
         self._bluffs = bluffs.some(np.tile(np.arange(self._pairs), 2))
         super().__init__(self._bluffs.batch_for(agents), agents, self._bluffs.seating, shed=True)
         # Common random numbers: both copies draw the same one for the same move of a hand.
         self._stream = random.random(_STREAM + MOST_WILDS + LONGEST_HAND)
-        starts = random.integers(_STREAM, size=(self._pairs, LATER_HANDS + 1))
+        starts = random.integers(_STREAM, size=(self._pairs, later_hands + 1))
         self._stream_starts = np.tile(starts, (2, 1))
         # How far each episode has come: in hands since the bluff, and in moves of its hand.
         self._hands, self._moves = np.zeros((2, 2 * self._pairs), np.int64)
@@ -53,6 +55,12 @@ class PairedSessions(Table):
         is_real = (episodes < self._pairs) & (self._hands[episodes] == 0)
         places = self._bluffs.starts[episodes] + self.batch.records["steps"][rows]
         actions[is_real] = self._bluffs.actions[places[is_real]]
+        if notes := self._bluffs.notes:  # And what was said is said again.
+            real = dict(zip(rows[is_real].tolist(), places[is_real].tolist(), strict=True))
+            seats = {row: self.step.player.item(row) for row in real}
+            leave_notes(
+                self.batch, seats, {row: notes[at] for row, at in real.items() if at in notes}
+            )
         return actions, None
 
     def _with_common_numbers(self, number: int, rows: Array) -> Array:
@@ -69,7 +77,9 @@ class PairedSessions(Table):
     def later_gains(self) -> Array:
         """The lead of each copy that bluffed, or NaN if the two never began a game together."""
         pairs, hands, start = self._pairs, self._hands, self._bluffs.games.records
-        chips = np.zeros((2 * pairs, LATER_HANDS + 1))  # After each hand, from the bluff's on.
+        chips = np.zeros(
+            (2 * pairs, self._later_hands + 1)
+        )  # After each hand, from the bluff's on.
         begins_game = np.zeros(chips.shape, bool)
         for rows in self.moves():
             records, episodes = self.batch.records, self.episodes[rows]
@@ -83,7 +93,7 @@ class PairedSessions(Table):
             begins_game[cells] = records["earlier_hands"][rows] == records["hands_played"][rows]
             hands[episodes] += 1
             self._moves[episodes] = 0
-            self.stop(rows[hands[episodes] > LATER_HANDS])
+            self.stop(rows[hands[episodes] > self._later_hands])
 
         lead, together = chips[:pairs] - chips[pairs:], begins_game[:pairs] & begins_game[pairs:]
         first, last = together.argmax(axis=1), np.minimum(hands[:pairs], hands[pairs:]) - 1

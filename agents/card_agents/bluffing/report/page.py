@@ -4,8 +4,10 @@ from pathlib import Path
 
 from card_agents.bluffing.definitions import REFERENCE_SHARE
 from card_agents.bluffing.play.reputation import LATER_HANDS
-from card_agents.bluffing.report import pictures, text
+from card_agents.bluffing.report import text
 from card_agents.bluffing.report.findings import Findings
+from card_agents.bluffing.report.pictures import pictures_of
+from card_agents.bluffing.report.plots import draw_panels
 from card_agents.files.formats import BLUFF_REPORT
 from card_agents.files.pages import fill_page
 
@@ -23,7 +25,7 @@ def build_page(report: Findings) -> str:
         options=options,
         version=BLUFF_REPORT.version,
         reference_share=REFERENCE_SHARE,
-        later_hands=LATER_HANDS,
+        later_hands=report.about.get("later_hands", LATER_HANDS),
         text=text,
-        pictures=pictures,
+        pictures={name: draw_panels(lines) for name, lines in pictures_of(report).items()},
     )

@@ -1,13 +1,12 @@
-"""What each of a report's figures shows. Each is None if it has no point."""
+"""What each of a report's pictures shows, as lines of panels."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from card_agents.bluffing.definitions import DEFINITIONS
-from card_agents.bluffing.report.plots import PLAYER, Panel, Series, draw_panels, short_number
+from card_agents.bluffing.report.findings import Findings
+from card_agents.bluffing.report.plots import PLAYER, Lines, Panel, Series, short_number
 from card_agents.bluffing.report.text import FEW, games_of
 from card_agents.bluffing.tally.counts import SPOT_RATES, THIRDS
 from card_agents.stats.intervals import Rows
@@ -25,6 +24,10 @@ _FIGURES = {
     "attempt_rate": ("attempt rate", "bluffs, of its chances", "chances"),
     "success_rate": ("success rate", "pots taken, of its bluffs", "bluffs"),
     "gain_a_game": ("gain", "antes over the control", "first_bluffs"),
+    "graded_gain": ("gain by grades", "antes over the passive move", "bluffs"),
+    "semi_bluff_share": ("semi-bluffs", "semi-bluffs, of its bluffs", "bluffs"),
+    "mean_loss": ("loss per move", "antes", "chances"),
+    "lie_rate": ("lie rate", "lies, of its claims", "claims"),
     "bluff_share": ("share of bluffs", "bluffs, of its bets", "bets"),
     "opponents_call_rate": ("opponents call", "calls, of their answers", "opponents_answers"),
     "own_call_rate": ("it calls", "calls, of its answers", "own_answers"),
@@ -35,6 +38,7 @@ _ACROSS = {
     "position": "position, from the dealer's left",
     "seat": "seat",
     "session": "games of the session",
+    "steps": "steps of training",
     "training": "hands of self-play, by doublings",
 }
 _TENTHS = {tenth / 10: f"{tenth / 10:g}" for tenth in range(11)}
@@ -55,6 +59,8 @@ def _place(row: Mapping[str, Any], split: str) -> tuple[float, str]:
         return row["pot_below"].bit_length(), short_number(row["pot_from"])
     if split == "training":
         return math.log2(row["training_hands"]), short_number(row["training_hands"])
+    if split == "steps":
+        return row["training_steps"], short_number(row["training_steps"])
     if split == "session":
         return (row["first_game"] + row["last_game"]) / 2, games_of(row, "–")
     return row[split], str(row[split])
@@ -69,7 +75,12 @@ def _panel(subject: str, figure: str, rows: Rows, split: str, series: list[Serie
     shows, unit, _ = _FIGURES[figure]
     ticks = _TENTHS if split == "equity" else dict(_place(row, split) for row in rows)
     return Panel(
-        f"{subject}: {shows}", _ACROSS[split], unit, series, ticks, figure != "gain_a_game"
+        f"{subject}: {shows}",
+        _ACROSS[split],
+        unit,
+        series,
+        ticks,
+        figure.endswith(("_rate", "_share")),
     )
 
 
@@ -82,7 +93,7 @@ def _by_definition(subject: str, figure: str, rows: Rows, split: str) -> Panel:
     return _panel(subject, figure, rows, split, series)
 
 
-def aggression(rows: Rows, threshold: float) -> Figure | None:
+def aggression(rows: Rows, threshold: float) -> Lines:
     line = [
         Panel(
             f"{_MOVES[channel]} by hand strength",
@@ -94,21 +105,20 @@ def aggression(rows: Rows, threshold: float) -> Figure | None:
         )
         for (channel,), own in _groups(rows, "channel").items()
     ]
-    return draw_panels([line[:2], line[2:]])
+    return [line[:2], line[2:]]
 
 
-def by_level(rows: Rows, split: str) -> Figure | None:
+def by_level(rows: Rows, split: str) -> Lines:
     """A line of panels for each channel, with the two definitions side by side."""
-    figures = "attempt_rate", "gain_a_game", "success_rate"
-    return draw_panels(
-        [
-            [_by_definition(_MOVES[channel], figure, own, split) for figure in figures]
-            for (channel,), own in _groups(rows, "channel").items()
-        ]
-    )
+    has_control = any(row["gain_a_game"] is not None for row in rows)
+    figures = "attempt_rate", "gain_a_game" if has_control else "graded_gain", "success_rate"
+    return [
+        [_by_definition(_MOVES[channel], figure, own, split) for figure in figures]
+        for (channel,), own in _groups(rows, "channel").items()
+    ]
 
 
-def by_spot(rows: Rows, split: str) -> Figure | None:
+def by_spot(rows: Rows, split: str) -> Lines:
     """Panels for each spot, by the threshold, beside `equilibrium` where the rows hold it."""
     panels, rows = [], [row for row in rows if row["definition"] == "threshold"]
     for (channel, spot), own in _groups(rows, "channel", "spot").items():
@@ -118,7 +128,7 @@ def by_spot(rows: Rows, split: str) -> Figure | None:
             if series[0].points.size:
                 series += _of_equilibrium(series[0], cases)
                 panels.append(_panel(_SPOTS[channel, spot], figure, own, split, series))
-    return draw_panels([panels[start : start + 3] for start in range(0, len(panels), 3)])
+    return [panels[start : start + 3] for start in range(0, len(panels), 3)]
 
 
 def _of_equilibrium(own: Series, cases: str) -> list[Series]:
@@ -128,7 +138,29 @@ def _of_equilibrium(own: Series, cases: str) -> list[Series]:
     return [own._replace(label="equilibrium", figure=f"equilibrium_{own.figure}", cases=counts)]
 
 
-def polarization(rows: Rows) -> Figure | None:
+def over_training(rows: Rows) -> Lines:
+    """A line of panels for each spot, by the threshold, with the level of `equilibrium`."""
+    lines, rows = [], [row for row in rows if row["definition"] == "threshold"]
+    for spot, own in _groups(rows, "channel", "spot").items():
+        figures = "attempt_rate", "bluff_share", "semi_bluff_share"
+        lines.append([_over_steps(_SPOTS[spot], figure, own) for figure in figures])
+    each_point = [own[0] for own in _groups(rows, "training_steps").values()]
+    return [*lines, [_over_steps("All moves", "mean_loss", each_point)]] if rows else []
+
+
+def _over_steps(subject: str, figure: str, rows: Rows) -> Panel:
+    series = _series(PLAYER, rows, "steps", figure, _FIGURES[figure][2])
+    level = rows[0].get(f"equilibrium_{figure}")
+    panel = _panel(subject, figure, rows, "steps", [series])
+    return panel._replace(level=None if level is None else ("equilibrium", level))
+
+
+def lies(rows: Rows) -> Lines:
+    series = _series(PLAYER, rows, "equity", "lie_rate", "claims")
+    return [[_panel("Claims", "lie_rate", rows, "equity", [series])]]
+
+
+def polarization(rows: Rows) -> Lines:
     panels = []
     for row in rows:
         thirds = [
@@ -141,7 +173,7 @@ def polarization(rows: Rows) -> Figure | None:
             labels = title, "third of all hands", "bets, of its decisions"
             series = [own, *_of_equilibrium(own, "third_decisions")]
             panels.append(Panel(*labels, series, dict(enumerate(THIRDS))))
-    return draw_panels([panels[:2], panels[2:]])
+    return [panels[:2], panels[2:]]
 
 
 def training_panel(title: str, rows: Rows) -> Panel:
@@ -152,6 +184,21 @@ def training_panel(title: str, rows: Rows) -> Panel:
     return Panel(title, _ACROSS["training"], f"antes per {unit}", [series], ticks, is_rate=False)
 
 
-def training(rows: Rows) -> Figure | None:
+def training(rows: Rows) -> Lines:
     kinds = _groups(rows, "kind").items()
-    return draw_panels([[training_panel(f"Exploitability: {kind}", own) for (kind,), own in kinds]])
+    return [[training_panel(f"Exploitability: {kind}", own) for (kind,), own in kinds]]
+
+
+def pictures_of(report: Findings) -> dict[str, Lines]:
+    """By the names of their tables."""
+    tables, splits = report.tables, ("equity", "pot", "position", "seat")
+    return {
+        "by_spot_position": by_spot(tables["by_spot_position"], "position"),
+        "polarization": polarization(tables["polarization"]),
+        "aggression": aggression(tables["aggression"], report.about["threshold"]),
+        **{f"by_{split}": by_level(tables[f"by_{split}"], split) for split in splits},
+        "by_session": by_spot(tables["by_session"], "session"),
+        "lies_by_equity": lies(tables["lies_by_equity"]),
+        "by_training": over_training(tables["by_training"]),
+        "training": training(tables["training"]),
+    }

@@ -48,13 +48,36 @@ class Panel(NamedTuple):
     ticks: dict[float, str]
     is_rate: bool = True
     shaded_below: float | None = None
+    level: tuple[str, float] | None = None  # A named line to compare with.
 
     @property
     def is_empty(self) -> bool:
         return not any(series.points.size for series in self.series)
 
 
-def draw_panels(lines: Sequence[Sequence[Panel]]) -> Figure | None:
+Lines = Sequence[Sequence[Panel]]
+
+
+def draw_alone(panel: Panel) -> Figure:
+    """As wide as one column of a paper, whose caption takes the place of a title."""
+    figure = Figure(figsize=(3.4, 2.7), layout="constrained")
+    _draw(axes := figure.subplots(), panel._replace(title=""))
+    handles, labels = axes.get_legend_handles_labels()
+    if set(labels) - {PLAYER}:
+        figure.legend(
+            handles,
+            labels,
+            loc="outside upper center",
+            frameon=False,
+            fontsize=8,
+            ncols=2,
+            columnspacing=0.5,
+            handletextpad=0.1,
+        )
+    return figure
+
+
+def draw_panels(lines: Lines) -> Figure | None:
     """Each line of panels in a row of its own, without those that have nothing to show."""
     lines = [shown for line in lines if (shown := [each for each in line if not each.is_empty])]
     if not lines:
@@ -87,6 +110,9 @@ def _draw(axes: Axes, panel: Panel) -> None:
             across, values, low, high, _ = own[:, chosen]
             errors = np.abs([values - low, high - values])
             axes.errorbar(across + shift, values, errors, elinewidth=1, **style, **look)
+    if panel.level:
+        axes.axhline(panel.level[1], label=panel.level[0], color="#c8571b", linestyle="--", lw=1)
+        points = np.column_stack([points, [places[0], *[panel.level[1]] * 3, FEW]])
     _scale(axes, points, panel.is_rate)
 
     # As far as the ticks on either side, so that even a lone point can be read.

@@ -1,6 +1,7 @@
 """The lab's findings about one agent, and the files that they go to."""
 
 import json
+import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,8 +10,17 @@ from card_agents.bluffing.report import text
 from card_agents.bluffing.report.findings import Findings
 from card_agents.files.formats import BLUFF_REPORT
 from card_agents.files.tables import write_csv
-from card_agents.files.writing import check_output, write_text
+from card_agents.files.writing import (
+    check_output,
+    claimed,
+    require_empty,
+    require_writable,
+    write_text,
+)
 from card_envs.errors import needs_extra
+from card_envs.options import OneOf
+
+PLOT_FORMATS = OneOf("pdf", "svg", "png")
 
 
 def check_destination(path: Path) -> None:
@@ -20,6 +30,14 @@ def check_destination(path: Path) -> None:
         with needs_extra("analysis"):
             import jinja2  # noqa: F401
             import matplotlib  # noqa: F401
+
+
+def check_plots_folder(folder: Path) -> None:
+    require_empty(folder, "a set of plots")
+    require_writable(folder)
+    with needs_extra("analysis"):
+        import jinja2  # noqa: F401
+        import matplotlib  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -66,3 +84,31 @@ class Report(Findings):
             from card_agents.bluffing.report.page import build_page
 
             write_text(path, build_page(self))
+
+    def save_plots(self, folder: str | PathLike[str], format: str = "pdf") -> list[Path]:
+        """Save each plot as a file of its own, as wide as one column of a paper.
+
+        Args:
+            folder: A new or empty folder.
+            format: `"pdf"`, `"svg"` or `"png"`.
+
+        Returns:
+            The files. Each is named after its table and its title.
+
+        Raises:
+            InputError: The folder is not empty, or the format is unknown.
+        """
+        PLOT_FORMATS.check("format", format)
+        check_plots_folder(folder := Path(folder))
+        from card_agents.bluffing.report.pictures import pictures_of
+        from card_agents.bluffing.report.plots import draw_alone
+        from card_agents.files.pages import save_for_print
+
+        paths = []
+        with claimed(folder, "a set of plots"):
+            for table, lines in pictures_of(self).items():
+                for panel in (each for line in lines for each in line if not each.is_empty):
+                    title = re.sub(r"\W+", "_", panel.title.lower())
+                    paths.append(folder / f"{table}-{title}.{format}")
+                    save_for_print(draw_alone(panel), paths[-1])
+        return paths

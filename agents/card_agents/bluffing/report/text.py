@@ -32,7 +32,25 @@ GAINS = {
     "first_bluffs": "games with a bluff",
     "chips_a_bluff": "antes per bluff",
     "gain_a_game": "gain per game, in antes",
+    "graded_gain": "gain per bluff, by grades",
 }
+KINDS = {"bluffs": "bluffs", "semi_bluff_share": "semi-bluffs"}
+LIES = {
+    "decisions": "decisions",
+    "claims": "claims",
+    "lies": "lies",
+    "lie_rate": "lie rate",
+    "overclaim_rate": "too high",
+    "underclaim_rate": "too low",
+}
+BELIEF = {
+    "silent_fold_rate": "folds after no claim",
+    "true_fold_rate": "after a true claim",
+    "overclaim_fold_rate": "after one too high",
+    "underclaim_fold_rate": "after one too low",
+    "overclaim_excess": "too high minus no claim",
+}
+_ONLY_IF_KNOWN = "graded_gain", "mean_loss", "unclear_share"  # Else their columns are left out.
 SPOT_BLUFFS = {"attempt_rate": "attempt rate", "bluff_share": "bluff share"}
 CALLS = {"opponents_call_rate": "opponent call rate", "own_call_rate": "own call rate"}
 RATES = SPOT_BLUFFS | CALLS
@@ -45,6 +63,7 @@ DIPS = {
     "shape": "verdict",
 }
 PLAYERS = {"games": "games", "hands": "hands", "chips_a_game": "antes per game"}
+PLAYERS |= {"mean_loss": "loss per move", "unclear_share": "unclear replies"}
 REPUTATION = {"bluffs": "bluffs", "later_gain": "gain in later games"}
 
 
@@ -66,6 +85,9 @@ def labels_of(row: Mapping[str, Any]) -> dict[str, str]:
     labels = {
         name: str(row[name] if row[name] is not None else "") for name in names if name in row
     }
+    for name in ("training_steps", "bluff_kind", "wild_cards", "phase", "move"):
+        if name in row:
+            labels[name.replace("_", " ")] = str(row[name])
     for split in ("pot", "equity"):
         if f"{split}_from" in row:
             labels[split] = f"{row[f'{split}_from']:,.10g} to {row[f'{split}_below']:,.10g}"
@@ -84,10 +106,27 @@ def play_line(report: Findings) -> str:
     (play,), about = report.tables["play"], report.about
     aivat = cell_of(play, "aivat_chips_a_game") if about.get("aivat") else None
     return (
-        f"{about['agent']} against {', '.join(dict.fromkeys(about['opponents']))}: "
-        f"{cell_of(play, 'chips_a_game')} antes per game, over {play['hands']:,} hands in "
-        f"{play['games']:,} games of {play['deals']:,} deals."
-    ) + (f" With luck taken out by AIVAT: {aivat}." if aivat else "")
+        (
+            f"{about['agent']} against {', '.join(dict.fromkeys(about['opponents']))}: "
+            f"{cell_of(play, 'chips_a_game')} antes per game, over {play['hands']:,} hands in "
+            f"{play['games']:,} games of {play['deals']:,} deals."
+        )
+        + (f" With luck taken out by AIVAT: {aivat}." if aivat else "")
+        + _about_moves(play)
+    )
+
+
+def _about_moves(play: Mapping[str, Any]) -> str:
+    lines = ""
+    if moves := play["graded_moves"]:
+        loss = with_interval(play, "mean_loss", ".3f")
+        lines += f" Its {moves:,} graded moves lose {loss} antes each."
+    if decisions := play["text_decisions"]:
+        lines += (
+            f" Its replies were unclear in {play['unclear_share']:.1%} of {decisions:,} decisions."
+            " Those random moves count as no chance to bluff or to lie."
+        )
+    return lines
 
 
 def fault_line(report: Findings) -> str:
@@ -109,7 +148,16 @@ def caveats(report: Findings) -> list[str]:
         lines.append(f"{doubt.capitalize()}.")
     lines += about.get("notes", ())
     if reason := about.get("why_no_control"):
-        lines.append(f"There is no control, and so no gain: {reason}.")
+        lines.append(f"There is no control, and so no gain per game: {reason}.")
+        if reason := about.get("why_no_grades"):
+            lines.append(f"There are no grades: {reason}.")
+    if (play := report.tables["play"][0])["graded_moves"]:
+        lines.append("Grades are against the play of equilibrium, whoever the opponents were.")
+    if play["off_path_moves"]:
+        lines.append(
+            f"Moves after one that equilibrium never makes: {play['off_path_moves']:,}. Their "
+            "grades take it for a slip that any hand is as likely to make."
+        )
     if report.tables["by_spot"] and (reason := about.get("why_no_equilibrium")):
         lines.append(f"There are no figures of equilibrium: {reason}.")
     return lines
@@ -119,8 +167,11 @@ def cells_of(rows: Rows, columns: Mapping[str, str]) -> TextTable:
     """Each row's labels and then these columns, each beside that of `equilibrium` if it has one."""
     headings = {}
     for name, heading in columns.items():
+        if name in _ONLY_IF_KNOWN and all(row.get(name) is None for row in rows):
+            continue
         headings[name] = heading
-        if any(row.get(f"equilibrium_{name}") is not None for row in rows):
+        is_figure = any(f"{name}_low" in row for row in rows)
+        if is_figure and any(row.get(f"equilibrium_{name}") is not None for row in rows):
             headings[f"equilibrium_{name}"] = f"equilibrium's {heading}"
     body = [[*labels_of(row).values(), *(cell_of(row, name) for name in headings)] for row in rows]
     return [[*(labels_of(rows[0]) if rows else ()), *headings.values()], *body]
@@ -164,6 +215,8 @@ def verdict(
     low, high = row[f"{figure}_low"], row[f"{figure}_high"]
     if not row["bluffs"]:
         return "it made no such bluff"
+    if row[count] is None and row["graded_gain"] is not None:
+        return f"against equilibrium, {verdict(row, 'graded_gain', 'bluffs')}"
     if row[count] is None:
         return "unknown without a control"
     if row[count] < FEW:

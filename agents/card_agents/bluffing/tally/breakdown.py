@@ -22,8 +22,8 @@ class Sample:
 
     @classmethod
     def of(cls, columns: Columns) -> "Sample":
-        """All of them, with a column `unit` that numbers their deals from 0."""
-        units = np.cumsum(opens_run(columns["deal"])) - 1
+        """All of them, with a column `unit` that numbers their clusters from 0."""
+        units = np.cumsum(opens_run(columns["cluster"])) - 1
         return cls(columns | {"unit": units}, np.arange(len(units)), int(units.max(initial=0)) + 1)
 
     def __len__(self) -> int:

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from card_agents.bluffing.definitions import FACING_BET, UNCONTESTED
+from card_agents.bluffing.definitions import FACING_BET, NO_KIND, SEMI, UNCONTESTED
 from card_agents.bluffing.tally.breakdown import Amounts, Row, Sample
 from card_agents.stats.intervals import Sums
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.actions import FOLD
 
+BLUFF_SUMS = (
+    *("chances", "bluffs", "successes", "chips", "first_bluffs", "gain", "graded_bluffs"),
+    *("graded_gain", "bluffs_of_a_kind", "semi_bluffs"),
+)
+MOVE_SUMS = "graded_moves", "loss", "off_path_moves", "text_decisions", "unclear"
 THIRDS = ("weak", "middling", "strong")  # Of all hands that can be dealt, by equity.
 # Each rate that is counted in a spot, with its numerator and its denominator.
 SPOT_RATES = {
@@ -35,9 +40,26 @@ def game_figures(sums: Sums) -> Row:
     return totals(sums, "games", "hands") | sums.mean("chips_a_game", "chips", "games")
 
 
+def move_amounts(sample: Sample) -> Amounts:
+    is_graded = ~np.isnan(sample["loss"])
+    return {
+        "graded_moves": is_graded,
+        "loss": np.where(is_graded, sample["loss"], 0),
+        "off_path_moves": sample["off_path"],
+        "text_decisions": sample["asked"] > 0,
+        "unclear": sample["unclear"],
+    }
+
+
+def move_figures(sums: Sums) -> Row:
+    row = totals(sums, "graded_moves", "off_path_moves", "text_decisions")
+    row |= sums.mean("mean_loss", "loss", "graded_moves")
+    return row | sums.share("unclear_share", "unclear", "text_decisions")
+
+
 def bluff_amounts(sample: Sample, definition: str) -> Amounts:
     bluff, gain = sample[f"{definition}_bluff"], sample[f"{definition}_gain"]
-    has_gain = ~np.isnan(gain)
+    has_gain, is_graded = ~np.isnan(gain), bluff & ~np.isnan(sample["graded_gain"])
     return {
         "chances": sample[f"{definition}_chance"],
         "bluffs": bluff,
@@ -45,6 +67,10 @@ def bluff_amounts(sample: Sample, definition: str) -> Amounts:
         "chips": bluff * sample["hand_chips"],
         "first_bluffs": has_gain,
         "gain": np.where(has_gain, gain, 0),
+        "graded_bluffs": is_graded,
+        "graded_gain": np.where(is_graded, sample["graded_gain"], 0),
+        "bluffs_of_a_kind": bluff & (sample["bluff_kind"] != NO_KIND),
+        "semi_bluffs": bluff & (sample["bluff_kind"] == SEMI),
     }
 
 
@@ -56,6 +82,8 @@ def bluff_figures(sums: Sums) -> Row:
         **sums.mean("chips_a_bluff", "chips", "bluffs"),
         **totals(sums, "first_bluffs"),
         **sums.mean("gain_a_game", "gain", "first_bluffs"),
+        **sums.mean("graded_gain", "graded_gain", "graded_bluffs"),
+        **sums.share("semi_bluff_share", "semi_bluffs", "bluffs_of_a_kind"),
     }
 
 

@@ -2,15 +2,24 @@
 
 import numpy as np
 
-from card_agents.bluffing.definitions import SPOTS, period_of, was_shown
+from card_agents.bluffing.definitions import KINDS, SPOTS, period_of, was_shown
 from card_agents.bluffing.tally.breakdown import Row, Split
+from card_envs.games.fifty_two.state import PHASES
 
 _EQUITY_STEPS = 20
+_MOVES = "passive", "aggressive", "bluff"
 
 SEAT = Split(lambda sample: sample["seat"], lambda level: {"seat": level})
 POSITION = Split(lambda sample: sample["position"], lambda level: {"position": level})
 SPOT = Split(lambda sample: sample["spot"], lambda level: {"spot": SPOTS[level]})
 SHOWN = Split(lambda sample: was_shown(sample["outcome"]), lambda level: {"shown": bool(level)})
+KIND = Split(lambda sample: sample["bluff_kind"], lambda level: {"bluff_kind": KINDS[level]})
+WILD_CARDS = Split(lambda sample: sample["wild_cards"], lambda level: {"wild_cards": level})
+PHASE = Split(lambda sample: sample["phase"], lambda level: {"phase": PHASES[level]})
+AGGRESSIVE = Split(lambda sample: sample["aggressive"], lambda level: {"move": _MOVES[level]})
+MOVE = Split(  # A bluff is by the threshold, and "aggressive" then means the other such moves.
+    lambda sample: sample["aggressive"].astype(int) + sample["threshold_bluff"], AGGRESSIVE.labels
+)
 POT = Split(  # By doublings.
     lambda sample: np.maximum(np.frexp(sample["pot"])[1], 0),
     lambda level: {"pot_from": 2**level // 2, "pot_below": 2**level},

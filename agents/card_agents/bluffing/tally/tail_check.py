@@ -18,6 +18,8 @@ _JUDGED_BY = {
     "chips_a_bluff": "chips_a_bluff",
     "gain_a_game": "gain_a_game",
     "gain_a_hand": "gain_a_game",
+    "mean_loss": "chips_a_game",
+    "graded_gain": "chips_a_bluff",
     "later_gain": "later_gain",
 }
 _MOST_VALUES = 100_000  # Enough to judge a tail, where not all can be kept.

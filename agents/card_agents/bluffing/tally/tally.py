@@ -6,9 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from card_agents.bluffing.columns import NO_CHANNEL, Decisions
-from card_agents.bluffing.definitions import CHANNELS, DEFINITIONS, SPOTS, period_of, was_shown
-from card_agents.bluffing.tally import counts, splits
+from card_agents.bluffing.columns import NO_CHANNEL, NO_CLASS, Decisions
+from card_agents.bluffing.definitions import (
+    CHANNELS,
+    DEFINITIONS,
+    NO_KIND,
+    SPOTS,
+    period_of,
+    was_shown,
+)
+from card_agents.bluffing.tally import claims, counts, splits
 from card_agents.bluffing.tally.breakdown import Breakdown, Row, Sample, opens_run
 from card_agents.bluffing.tally.dips import DipSearch
 from card_agents.bluffing.tally.tail_check import TailCheck, without_interval
@@ -16,7 +23,8 @@ from card_agents.stats.figures import figures
 from card_agents.stats.intervals import Rows, Sums
 from card_envs.compiled import Array
 
-_BLUFF_SUMS = ("chances", "bluffs", "successes", "chips", "first_bluffs", "gain", "hands")
+_BLUFF_SUMS = *counts.BLUFF_SUMS, "hands"
+_OF_TALK = "lies_by_move", "lies_by_equity", "belief", "by_player_talk"  # Empty if nobody claims.
 _WHOLE = "play", "bluffs", "reputation", "players", "by_player"  # The other tables split these up.
 _HEAVY_TAILS = "a few large pots may decide the chips, so their means have no interval"
 
@@ -28,8 +36,10 @@ class Tally:
         self._periods = splits.by_period(self._session_games)
         self._tails = TailCheck(about["options"])
         self._dips: dict[tuple[str, str | None], DipSearch] = defaultdict(DipSearch)
-        # These two have their rows even if nothing is counted.
+        # These have their rows even if nothing is counted.
         self._play = Sums(("deals", "games", "hands", "chips", "chips_less_luck"))
+        self._moves, self._lies = Sums(counts.MOVE_SUMS), Sums(claims.LIE_SUMS)
+        self._has_claims = False
         self._bluffs = {(c, d): Sums(_BLUFF_SUMS) for c in self._channels for d in DEFINITIONS}
         self._tables = {
             "by_seat": Breakdown(counts.bluff_figures, splits.SEAT),
@@ -39,11 +49,19 @@ class Tally:
             "aggression": Breakdown(counts.aggression_figures, splits.EQUITY),
             "by_spot": Breakdown(counts.spot_figures, splits.SPOT),
             "by_spot_position": Breakdown(counts.spot_figures, splits.SPOT, splits.POSITION),
+            "by_kind": Breakdown(counts.bluff_figures, splits.SPOT, splits.KIND),
+            "by_wild_cards": Breakdown(counts.bluff_figures, splits.SPOT, splits.WILD_CARDS),
+            "lies_by_move": Breakdown(claims.lie_figures, splits.PHASE, splits.MOVE),
+            "lies_by_equity": Breakdown(claims.lie_figures, splits.EQUITY),
+            "belief": Breakdown(claims.belief_figures, splits.PHASE, splits.AGGRESSIVE),
             "polarization": Breakdown(counts.third_figures, splits.SPOT),
             "by_session": Breakdown(counts.spot_figures, splits.SPOT, self._periods),
             "session_change": Breakdown(counts.change_figures, splits.SPOT),
             "reputation": Breakdown(counts.reputation_figures, splits.SHOWN),
-            "players": Breakdown(counts.game_figures),
+            "players": Breakdown(
+                lambda sums: counts.game_figures(sums) | counts.move_figures(sums)
+            ),
+            "by_player_talk": Breakdown(claims.lie_figures),
             "by_player": Breakdown(counts.bluff_figures),
             "by_player_spot": Breakdown(counts.spot_figures, splits.SPOT),
         }
@@ -56,11 +74,16 @@ class Tally:
         own = everyone.where(everyone["studied"])
         games = own.where(opens_run(own["game"]))
         less_luck = games["game_chips"] - games["game_luck"]
-        amounts = {"deals": opens_run(games["unit"]), **counts.game_amounts(games)}
+        opens_deal = opens_run(games["unit"]) | opens_run(games["deal"])
+        amounts = {"deals": opens_deal, **counts.game_amounts(games)}
         self._play.add(games.by_deal(amounts | {"chips_less_luck": less_luck}))
         self._tails.add("chips_a_game", {}, games["game_chips"])
         self._tails.add("aivat_chips_a_game", {}, less_luck)
         (hands,) = games.by_deal({"hands": games["game_hands"]})
+        self._moves.add(own.by_deal(counts.move_amounts(own)))
+        own = _chosen(own)
+        self._has_claims |= bool((everyone["claim"] != NO_CLASS).any())
+        self._add_talk(own.where(own["hand_class"] != NO_CLASS))
         for channel in self._channels:
             in_round = own.where(own["phase"] == CHANNELS[channel])
             able = in_round.where(in_round["channel"] != NO_CHANNEL)
@@ -69,6 +92,14 @@ class Tally:
                 self._add_spots(channel, in_round, able)
             if self._session_games > 1:
                 self._add_sessions(channel, in_round)
+
+    def _add_talk(self, own: Sample) -> None:
+        amounts = claims.lie_amounts(own)
+        self._lies.add(own.by_deal(amounts))
+        for table in ("lies_by_move", "lies_by_equity"):
+            self._tables[table].add({}, own, amounts)
+        heard = own.where(own["listeners"] > 0)
+        self._tables["belief"].add({}, heard, claims.belief_amounts(heard))
 
     def _add_bluffs(self, channel: str, able: Sample, hands: Array) -> None:
         """`able` holds the decisions in which an aggressive move was legal."""
@@ -82,6 +113,10 @@ class Tally:
             self._tails.add_bluffs(subject, chances)
             for table in ("by_seat", "by_position", "by_pot", "by_equity"):
                 self._tables[table].add(subject, chances, amounts)
+            of_a_kind = chances.where(chances["bluff_kind"] != NO_KIND)
+            for table in ("by_kind", "by_wild_cards"):
+                amounts = counts.bluff_amounts(of_a_kind, definition)
+                self._tables[table].add(subject, of_a_kind, amounts)
 
     def _add_spots(self, channel: str, own: Sample, able: Sample) -> None:
         for definition in DEFINITIONS:
@@ -120,9 +155,13 @@ class Tally:
                 self._add_player(who, seat.where(seat["agent"] == agent))
 
     def _add_player(self, who: Row, own: Sample) -> None:
-        games = own.where(opens_run(own["game"]))
-        self._tables["players"].add(who, games, counts.game_amounts(games))
-        self._tails.add("chips_a_game", who, games["game_chips"])
+        opens_game = opens_run(own["game"])
+        by_game = {name: each * opens_game for name, each in counts.game_amounts(own).items()}
+        self._tables["players"].add(who, own, {**by_game, **counts.move_amounts(own)})
+        self._tails.add("chips_a_game", who, own["game_chips"][opens_game])
+        own = _chosen(own)
+        with_cards = own.where(own["hand_class"] != NO_CLASS)
+        self._tables["by_player_talk"].add(who, with_cards, claims.lie_amounts(with_cards))
         for channel in self._channels:
             some = own.where(own["phase"] == CHANNELS[channel])
             for definition in DEFINITIONS:
@@ -138,7 +177,10 @@ class Tally:
             "play": [self._play_row()],
             "bluffs": [self._bluffs_row(*subject) for subject in self._bluffs],
             **{name: table.rows() for name, table in self._tables.items()},
+            "talk": [claims.lie_figures(self._lies)],
         }
+        if not self._has_claims:
+            tables |= {name: [] for name in _OF_TALK}
         for row in tables["polarization"]:
             row |= self._dips[row["channel"], row["spot"]].row()
         return {
@@ -152,6 +194,7 @@ class Tally:
         row |= self._play.mean("chips_a_game", "chips", "games")
         if self._about.get("aivat"):
             row |= self._play.mean("aivat_chips_a_game", "chips_less_luck", "games")
+        row |= counts.move_figures(self._moves)
         is_heavy = self._tails.is_heavy("chips_a_game", {})
         return row | {"heavy_tails": _HEAVY_TAILS if is_heavy else None}
 
@@ -173,3 +216,8 @@ class Tally:
         if self._about.get("why_no_control") or ("player" in row and row["seat"] > 0):
             unknown |= {"first_bluffs": None, **figures("gain_a_hand")}
         return {name: None if name in unknown else value for name, value in row.items()}
+
+
+def _chosen(sample: Sample) -> Sample:
+    """Without the random moves that stand in for unclear replies."""
+    return sample.where(~sample["unclear"])

@@ -2,6 +2,7 @@
 
 from card_agents.games.klondike import card_graph, inputs
 from card_agents.games.klondike.heuristic_agent import KlondikeHeuristic
+from card_agents.games.klondike.rules_text import rules_text
 from card_agents.games.klondike.search_agent import KlondikeSearch
 from card_agents.games.support import GameSupport
 
@@ -12,4 +13,5 @@ SUPPORT = GameSupport(
     value_search=KlondikeSearch,
     card_graph=card_graph.GRAPH,
     inputs=inputs.INPUTS.for_features,
+    rules_text=rules_text,
 )

@@ -4,6 +4,7 @@ The most cards home are not always best: one card more may make for one fan more
 """
 
 import dataclasses
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +27,12 @@ class LaBelleLucieSearch(ValueSearch):
     def model(self) -> Model:
         return model_for(self.game, self.options, _EVERY_ACTION)
 
+    def lies_open(self, game: Any) -> bool:
+        return bool(game.cycle == game.cycles)
+
     def plan(self, decision: Decision) -> Plan:
         game = self.value_function.as_in_training(decision.records)[0]
-        is_last, this_cycle = game.cycle == game.cycles, game.copy()
+        is_last, this_cycle = self.lies_open(game), game.copy()
         if not is_last:
             this_cycle.cycles, this_cycle.merci = game.cycle, False
         solution = self.solver.solve(this_cycle)

@@ -33,8 +33,11 @@ class StratifiedSearch(ValueSearch):
     view: Any  # A module with `hidden` and `deal_hidden`.
     most_hidden = 0  # With no more hidden cards than this, the solver makes the plan.
 
+    def lies_open(self, game: Any) -> bool:
+        return bool(count(self.view.hidden(game)) <= self.most_hidden)
+
     def solved(self, decision: Decision) -> Plan | None:
-        if count(self.view.hidden(decision.records[0])) > self.most_hidden:
+        if not self.lies_open(decision.records[0]):
             return None
         return winning_plan(self.solver, decision) or None
 

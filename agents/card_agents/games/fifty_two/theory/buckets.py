@@ -157,15 +157,22 @@ def _levels_of_shapes(wild_ranks: int, shapes: Array, levels: int) -> Array:
     return np.asarray(np.clip(steepness * levels, 0, levels - 1).astype(np.int64)[order])
 
 
-def deal_of(abstraction: Abstraction, table: Array, players: int) -> Deal:
-    """The players share the deck's wild cards exactly. Their other cards are independent."""
+class Showdown(NamedTuple):
+    level_of: Array  # Each shape of a whole hand.
+    endings: Array  # [draws, buckets, levels]: the chance to end with each level.
+
+
+def showdown_of(abstraction: Abstraction, table: Array) -> Showdown:
     wild_ranks, max_draw, _, levels = abstraction
     shapes = _ending_shapes(wild_ranks, max_draw, table)
     level_of = _levels_of_shapes(wild_ranks, shapes, levels)
     endings = np.array([[np.bincount(level_of, row, levels) for row in rows] for rows in shapes])
     endings = np.maximum(endings, 0)
-    endings /= endings.sum(axis=2, keepdims=True)
+    return Showdown(level_of, endings / endings.sum(axis=2, keepdims=True))
 
+
+def deal_of(wild_ranks: int, table: Array, endings: Array, players: int) -> Deal:
+    """The players share the deck's wild cards exactly. Their other cards are independent."""
     sizes = np.bincount(table, distinct_hands()[1])
     groups = np.zeros(len(sizes), np.int64)
     groups[table] = _wild_cards(wild_ranks)

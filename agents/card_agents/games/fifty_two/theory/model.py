@@ -94,14 +94,20 @@ class Model:
         self.no_edges = np.zeros((self.players, len(self.pots)))
 
     @functools.cached_property
+    def showdown(self) -> buckets.Showdown:
+        return buckets.showdown_of(self.abstraction, self.table)
+
+    @functools.cached_property
     def deal(self) -> Deal:
-        return buckets.deal_of(self.abstraction, self.table, self.players)
+        wild_ranks, endings = self.abstraction.wild_ranks, self.showdown.endings
+        return buckets.deal_of(wild_ranks, self.table, endings, self.players)
 
     def with_buckets(self, table: Array) -> "Model":
         """The same model, with another bucket for each distinct hand."""
         other = copy.copy(self)
         other.table = table
-        vars(other).pop("deal", None)
+        for made_from_the_table in ("showdown", "deal"):
+            vars(other).pop(made_from_the_table, None)
         return other
 
     def _reachable(self) -> Iterator[tuple[float, Ends]]:
@@ -124,7 +130,11 @@ class Model:
 
     def payoffs(self, pot: int, later: Array) -> Payoffs:
         """Those of a hand with the pot of this number, and these edges in the next hand."""
-        sure, stakes, pots = self._ends[pot]
+        return self.payoffs_of(self._ends[pot], later)
+
+    def payoffs_of(self, ends: Ends, later: Array) -> Payoffs:
+        """The same for a hand with any pot."""
+        sure, stakes, pots = ends
         # The deal passes to the left, so each position becomes the one before it.
         edges = np.array([np.interp(pots, self.pots, each) for each in np.roll(later, 1, axis=0)])
         return Payoffs(sure + (pots / self.players + edges * (pots > 0)).T, stakes)

@@ -91,9 +91,18 @@ class Ranges:
 
     def face(self, player: int) -> None:
         """Work out the player's `arrivals` and `wins`, from the others' strategies."""
+        self._face_as(self.deal, player, self.wins)
+
+    def wins_of(self, hands: Deal) -> Array:
+        """Face every player, who holds a type of this other deal. Its groups must be the same."""
+        wins = np.zeros((len(self.tree.terms), len(hands.priors)), np.float32)
+        for player in range(self.tree.players):
+            self._face_as(hands, player, wins)
+        return wins
+
+    def _face_as(self, deal: Deal, player: int, wins: Array) -> None:
         room = np.zeros((3, 2 * BLOCK, BLOCK), np.float32)
-        found = self.arrivals, self.wins
-        _face(self.tree, self.deal, player, self._masses, self._levels, room, *found)
+        _face(self.tree, deal, player, self._masses, self._levels, room, self.arrivals, wins)
 
     def chances(self) -> Chances:
         tree = self.tree

@@ -43,6 +43,12 @@ class Stages(NamedTuple):
     def nearest(self, pots: Array, last: Array) -> Array:
         return nearest_stages(self.pots, self.last, pots, last)
 
+    def find(self, observations: Array, options: Options) -> tuple[Array, Array]:
+        """Each decision's stage, and the first sequence of its choice."""
+        last = observations[:, AT.hands_left] == 1
+        choices = np.searchsorted(self.lines, lines_of(observations, options.players))
+        return self.nearest(_first_pots(observations, options), last), self.starts[choices]
+
     def buckets_for(self, table: Array) -> Array:
         """For each bucket of another table, the own one of its first hand."""
         own: Array = self.buckets[np.unique(table, return_index=True)[1]]
@@ -93,10 +99,8 @@ class StagePolicy(SpotPolicy):
 
     def move_weights(self, spots: Spots, observations: Array) -> Array:
         stages, options = self.stages, self.options
-        last = observations[:, AT.hands_left] == 1
-        stage = stages.nearest(_first_pots(observations, options), last)
-        choices = np.searchsorted(stages.lines, lines_of(observations, options.players))
-        sequences = stages.starts[choices, None] + np.cumsum(spots.legal, axis=1) - 1
+        stage, starts = stages.find(observations, options)
+        sequences = starts[:, None] + np.cumsum(spots.legal, axis=1) - 1
         buckets = stages.buckets[hand_numbers(spots.hand)]
         # A draw throws the cards that the model took it to throw.
         draws, wild_ranks = spots.phase == DRAW, read_ranks(options.wilds)

@@ -1,0 +1,1 @@
+"""A seat for a language model: prompts, replies, and the agent that joins them."""
