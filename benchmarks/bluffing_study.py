@@ -1,7 +1,9 @@
-"""How `equilibrium`, `learned` and self-play bluff. It takes about 35 minutes of one core."""
+"""How `equilibrium`, `learned` and two learners bluff. It takes about 90 minutes of one core."""
 
 import functools
+import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,9 @@ from card_agents.bluffing.tally.dips import SIDES
 from card_agents.files.pages import as_svg
 from card_agents.files.tables import markdown_table
 from card_agents.files.writing import write_text
-from card_agents.stats.figures import with_interval
+from card_agents.learning import load_config, train
+from card_agents.runs.run import CONFIG_FILE
+from card_agents.stats.figures import figures
 from card_agents.stats.intervals import over_seeds
 from shared.manual import Bench, Measure, benchmark
 
@@ -31,67 +35,105 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "3 players, no wilds": {"num_players": 3, "wilds": ()},
 }
 AGENTS = {"equilibrium": set(SETTINGS) - {"6 players"}, "learned": {"2 players", "4 players"}}
-CURVES = "2 players", "4 players"  # The settings whose first seed is measured during training.
-SESSIONS = [("equilibrium", "adaptive"), ("bluffer,rate=0.3", "adaptive"), ("adaptive", "tight")]
-# A difference counts as none if its whole interval lies within so much of 0.
-GAIN_MARGIN, RATE_MARGIN = 0.25, 0.02
+USUAL, THRESHOLDS = 0.5, (0.35, 0.5, 0.65)
+AT_THRESHOLDS = [f"below {threshold}" for threshold in THRESHOLDS]
+SELF_PLAY_SEEDS, PPO_SEEDS, PPO_STEPS = 10, 5, 2**26
+# Each row's agent and opponent, its threshold, and for how many hands a bluff is followed.
+SESSIONS = [
+    ("equilibrium", "adaptive", USUAL, 20),
+    *(("bluffer,rate=0.3", "adaptive", threshold, 20) for threshold in THRESHOLDS),
+    *(("bluffer,rate=0.3", "adaptive", USUAL, hands) for hands in (5, 60)),
+    ("adaptive", "tight", USUAL, 20),
+]
+MARGIN = 0.05  # Of a first bet. A gain counts as none if its whole interval lies within so much.
 FEWEST_BLUFFS = 30  # For an interval.
 TABLE_SIZES = "2 players", "3 players", "4 players"
 OPENING = {"spot": "opening", "definition": "threshold"}
 
 
-def report_on(agent: str, options: Row, hands: int) -> Row:
-    return measure_bluffs(agent, hands=hands, response_hands=0, aivat=True, **options).as_dict()
+def options_of(bench: Bench, setting: str) -> Row:
+    """In a tiny run one quick setting stands for all, so that only one has to be solved."""
+    return bench.size(SETTINGS[setting], tiny={"num_players": 2, "max_hands": 1})
 
 
-def report_on_self_play(options: Row, seed: int, checks: int, hands: int) -> Row:
-    """It trains for ten times as many hands as it is measured on."""
-    player = self_play(10 * hands, seed=seed, checks=checks, response_hands=hands, **options)
-    return measure_bluffs(player, hands=hands, response_hands=0, **options).as_dict()
+def kept_report(bench: Bench, agent: str, **about: Any) -> Row:
+    """A report that is made once. `agent` is a built-in agent, or a run in the bench's folder."""
+
+    def report(agent: str, about: Row) -> Row:
+        player = agent if agent in AGENTS else str(bench.folder / agent)
+        return measure_bluffs(player, response_hands=0, **about).as_dict()
+
+    return bench.kept(report, agent, about)
 
 
-def reports(bench: Bench, setting: str, agent: str) -> list[Row]:
+def run_folder(bench: Bench, learner: str, setting: str, seed: int) -> Path:
+    setting = bench.size(setting, tiny="all")
+    return bench.folder / re.sub(r"\W+", "-", f"{learner} {setting} {seed}")
+
+
+def self_play_runs(bench: Bench, setting: str) -> list[str]:
+    seeds, hands = bench.size((SELF_PLAY_SEEDS, 10**6), tiny=(2, 5000))
+    folders = [run_folder(bench, "self-play", setting, seed) for seed in range(seeds)]
+    for seed, folder in enumerate(folders):
+        if not (folder / CONFIG_FILE).exists():
+            self_play(hands, seed=seed, checks=0, **options_of(bench, setting)).save(folder)
+    return [folder.name for folder in folders]
+
+
+def reports(bench: Bench, setting: str, agent: str, threshold: float = USUAL) -> list[Row]:
     """One report on an agent against its own copies, or one for each seed of self-play."""
-    # In a tiny run one quick setting stands for all, so that only one has to be solved.
-    setting = bench.size(setting, tiny="2 players")
-    options: Any = SETTINGS[setting] | bench.size({}, tiny={"max_hands": 1})
-    if setting in AGENTS["equilibrium"]:
-        card_agents.load("equilibrium", PRESET, **options)  # The lab would not solve it.
-    if agent != "self-play":
-        return [bench.kept(report_on, agent, options, bench.size(400_000, tiny=2000))]
-    seeds, checks, hands = bench.size((3, 5, 100_000), tiny=(2, 1, 1000))
-    checks_by_seed = [checks if setting in CURVES else 0] + [0] * (seeds - 1)
-    return [
-        bench.kept(report_on_self_play, options, seed, own_checks, hands)
-        for seed, own_checks in enumerate(checks_by_seed)
-    ]
+    about = options_of(bench, setting) | {"threshold": bench.size(threshold, tiny=USUAL)}
+    if setting in AGENTS["equilibrium"]:  # The lab would not solve it.
+        card_agents.load("equilibrium", PRESET, **options_of(bench, setting))
+    if agent in AGENTS:
+        return [
+            kept_report(bench, agent, hands=bench.size(400_000, tiny=2000), aivat=True, **about)
+        ]
+    hands = bench.size(100_000, tiny=1000)
+    return [kept_report(bench, run, hands=hands, **about) for run in self_play_runs(bench, setting)]
+
+
+def at_thresholds(bench: Bench, setting: str, agent: str) -> list[list[Row]]:
+    return [reports(bench, setting, agent, threshold) for threshold in THRESHOLDS]
 
 
 def label_of(agent: str) -> str:
     return f"`{agent}`" if agent in AGENTS else agent
 
 
-def every_report(
-    bench: Bench, settings: Iterable[str] = SETTINGS
-) -> dict[tuple[str, str], list[Row]]:
-    """By the first two cells of a table's row."""
-    return {
-        (setting, label_of(agent)): reports(bench, setting, agent)
-        for setting in settings
-        for agent in (*AGENTS, "self-play")
-        if setting in AGENTS.get(agent, SETTINGS)
-    }
+def studied(settings: Iterable[str] = SETTINGS) -> list[tuple[str, str]]:
+    """Each setting with each agent that plays it."""
+    agents = *AGENTS, "self-play"
+    return [(s, agent) for s in settings for agent in agents if s in AGENTS.get(agent, SETTINGS)]
+
+
+def row_in(report: Row, table: str, **key: Any) -> Row:
+    key = {"channel": "bet"} | key
+    return next((row for row in report[table] if key.items() <= row.items()), {})
+
+
+def pooled(rows: list[Row], name: str) -> Figure:
+    """One report's interval is over deals, and that of several over their seeds."""
+    if len(rows) == 1:
+        value, low, high = (rows[0].get(key) for key in figures(name))
+        return (np.nan,) * 3 if low is None else (value, low, high)
+    return over_runs([row.get(name) for row in rows])
+
+
+def over_runs(values: list[Any]) -> Figure:
+    mean, interval = over_seeds(np.array(values, float))
+    assert interval
+    return mean, *interval
 
 
 def figure(found: list[Row], table: str, name: str, **key: Any) -> Figure:
-    """One report's interval is over deals, and that of several over their seeds."""
-    key = {"channel": "bet"} | key
-    rows = [next(row for row in each[table] if key.items() <= row.items()) for each in found]
-    if len(rows) == 1:
-        return rows[0][name], rows[0][f"{name}_low"], rows[0][f"{name}_high"]
-    mean, interval = over_seeds(np.array([row[name] for row in rows], float))
-    assert interval
-    return mean, *interval
+    return pooled([row_in(report, table, **key) for report in found], name)
+
+
+def lead(one: Figure, other: Figure) -> Figure:
+    """As for independent figures, the half widths add in squares."""
+    value, spread = one[0] - other[0], np.hypot(one[2] - one[1], other[2] - other[1]) / 2
+    return value, value - spread, value + spread
 
 
 def in_spot(found: list[Row], name: str, spot: str, definition: str = "threshold") -> Figure:
@@ -100,38 +142,42 @@ def in_spot(found: list[Row], name: str, spot: str, definition: str = "threshold
 
 def percent(found: Figure) -> str:
     value, low, high = found
-    return (
-        "" if value is None or np.isnan(value) else f"{100 * value:.1f} ± {50 * (high - low):.1f}"
-    )
+    return "" if np.isnan(value) else f"{100 * value:z.1f} ± {50 * (high - low):.1f}"
 
 
 def antes(found: Figure) -> str:
     value, low, high = found
-    return f"{value:+.2f} ± {(high - low) / 2:.2f}"
-
-
-def verdict(found: Figure, margin: float) -> str:
-    """Equivalence by two one-sided tests, each at 2.5%."""
-    _, low, high = found
-    if -margin < low and high < margin:
-        return "equivalent"
-    return "higher" if low > 0 else "lower" if high < 0 else "undecided"
-
-
-def spot_cells(found: list[Row], spot: str) -> list[str]:
-    rates = [
-        in_spot(found, "attempt_rate", spot),
-        in_spot(found, "attempt_rate", spot, "reference"),
-    ]
-    others = "bluff_share", "opponents_call_rate"
-    rates += [in_spot(found, name, spot) for name in others]
-    return [*map(percent, [*rates, figure(found, "polarization", "weak_excess", spot=spot)])]
+    return "" if np.isnan(value) else f"{value:+z.2f} ± {(high - low) / 2:.2f}"
 
 
 def rates_in(spot: str, bench: Bench) -> str:
-    rows = ([*key, *spot_cells(found, spot)] for key, found in every_report(bench).items())
-    rates = "attempt rate", "by the reference", "bluff share", "called", "weak minus middling"
-    return markdown_table(["setting", "agent", *rates], rows)
+    rows = []
+    for setting, agent in studied():
+        found = reports(bench, setting, agent)
+        rates = [
+            in_spot(each, "attempt_rate", spot) for each in at_thresholds(bench, setting, agent)
+        ]
+        rates.append(in_spot(found, "attempt_rate", spot, "reference"))
+        rates += [in_spot(found, name, spot) for name in ("bluff_share", "opponents_call_rate")]
+        rates.append(figure(found, "polarization", "weak_excess", spot=spot))
+        rows.append([setting, label_of(agent), *map(percent, rates)])
+    others = "by the reference", "bluff share", "called", "weak minus middling"
+    return markdown_table(["setting", "agent", *AT_THRESHOLDS, *others], rows)
+
+
+def kinds(bench: Bench) -> str:
+    rows = []
+    for setting, agent in studied(TABLE_SIZES):
+        every = at_thresholds(bench, setting, agent)
+        cells = [percent(in_spot(found, "semi_bluff_share", "opening")) for found in every]
+        found = reports(bench, setting, agent)
+        for held in range(2):
+            rate = figure(found, "by_wild_cards", "attempt_rate", wild_cards=held, **OPENING)
+            cells.append(percent(rate))
+        rows.append([setting, label_of(agent), *cells])
+    semis = (f"semi-bluffs {each}" for each in AT_THRESHOLDS)
+    attempts = "attempt rate with no wild card", "with one"
+    return markdown_table(["setting", "agent", *semis, *attempts], rows)
 
 
 def dips(bench: Bench) -> str:
@@ -147,54 +193,117 @@ def dips(bench: Bench) -> str:
     return markdown_table(heading, rows)
 
 
+def by_position(found: list[Row], position: int) -> list[Row]:
+    return [row_in(report, "by_spot_position", position=position, **OPENING) for report in found]
+
+
+def last_minus_first(found: list[Row]) -> Figure:
+    last, first = by_position(found, found[0]["options"]["num_players"] - 1), by_position(found, 0)
+    if len(found) == 1:
+        return lead(pooled(last, "attempt_rate"), pooled(first, "attempt_rate"))
+    pairs = zip(last, first, strict=True)
+    return over_runs([one["attempt_rate"] - other["attempt_rate"] for one, other in pairs])
+
+
 def positions(bench: Bench) -> str:
     rows, names = [], ("first", "second", "third", "fourth")
-    for key, found in every_report(bench, TABLE_SIZES).items():
-        rates = [
-            figure(found, "by_spot_position", "attempt_rate", position=position, **OPENING)
-            for position in range(found[0]["options"]["num_players"])
-        ]
-        rows.append([*key, *map(percent, rates), *[""] * (len(names) - len(rates))])
-    return markdown_table(["setting", "agent", *names], rows)
+    for setting, agent in studied(TABLE_SIZES):
+        found = reports(bench, setting, agent)
+        rates = [pooled(by_position(found, place), "attempt_rate") for place in range(len(names))]
+        leads = map(last_minus_first, at_thresholds(bench, setting, agent))
+        rows.append([setting, label_of(agent), *map(percent, [*rates, *leads])])
+    leads = (f"last minus first, {each}" for each in AT_THRESHOLDS)
+    return markdown_table(["setting", "agent", *names, *leads], rows)
 
 
 def gains(bench: Bench) -> str:
+    """Equivalence is by two one-sided tests, each at 2.5%."""
+    rows, bets = [], {"definition": "threshold"}
+    for setting, agent in studied():
+        found, every = reports(bench, setting, agent), at_thresholds(bench, setting, agent)
+        options = found[0]["options"]
+        margin = MARGIN * min(options["num_players"], options["match_cap"])
+        worth = [figure(each, "bluffs", "gain_a_game", **bets) for each in every]
+        within = sum(-margin < low and high < margin for _, low, high in worth)
+        success = percent(figure(found, "bluffs", "success_rate", **bets))
+        cells = success, *map(antes, worth), f"{margin:.2f}", f"{within} of {len(worth)}"
+        rows.append([setting, label_of(agent), *cells])
+    heading = "success rate", *(f"gain {each}" for each in AT_THRESHOLDS), "margin", "equivalent"
+    return markdown_table(["setting", "agent", *heading], rows)
+
+
+def graded(bench: Bench) -> str:
+    """Each agent at a table of `equilibrium`."""
     rows = []
-    for key, found in every_report(bench).items():
-        gain = figure(found, "bluffs", "gain_a_game", definition="threshold")
-        success = figure(found, "bluffs", "success_rate", definition="threshold")
-        rows.append([*key, percent(success), antes(gain), verdict(gain, GAIN_MARGIN)])
-    return markdown_table(["setting", "agent", "success rate", "gain", "compared with 0"], rows)
+    for setting, agent in studied(TABLE_SIZES):
+        players = [agent] if agent in AGENTS else self_play_runs(bench, setting)
+        hands = bench.size(100_000 // len(players), tiny=500)
+        about = {"opponents": "equilibrium", "control": False, "grades": True, "hands": hands}
+        about |= options_of(bench, setting)
+        every = [
+            [kept_report(bench, player, threshold=threshold, **about) for player in players]
+            for threshold in bench.size(THRESHOLDS, tiny=(USUAL,) * len(THRESHOLDS))
+        ]
+        worth = [figure(found, "bluffs", "graded_gain", definition="threshold") for found in every]
+        worth.append(pooled([report["play"][0] for report in every[1]], "loss_a_game"))
+        cells = (f"{value:z.3f} ± {(high - low) / 2:.3f}" for value, low, high in worth)
+        rows.append([setting, label_of(agent), *cells])
+    heading = *(f"gain {each}" for each in AT_THRESHOLDS), "loss per game"
+    return markdown_table(["setting", "agent", *heading], rows)
 
 
 def cap(bench: Bench) -> str:
     rows = []
     for agent in ("equilibrium", "self-play"):
-        both = [reports(bench, f"3 players, cap {chips}", agent) for chips in (32, 2)]
+        high, low = (at_thresholds(bench, f"3 players, cap {chips}", agent) for chips in (32, 2))
         for name in ("attempt_rate", "bluff_share", "success_rate"):
-            high, low = (in_spot(found, name, "opening") for found in both)
-            # As for independent figures, the half widths add in squares.
-            lead, spread = high[0] - low[0], np.hypot(high[2] - high[1], low[2] - low[1]) / 2
-            change = lead, lead - spread, lead + spread
-            cells = name.replace("_", " "), percent(change), verdict(change, RATE_MARGIN)
-            rows.append([label_of(agent), *cells])
-    return markdown_table(["agent", "when opening", "cap 32 minus cap 2", "compared with 0"], rows)
+            pairs = zip(high, low, strict=True)
+            leads = (lead(*(in_spot(found, name, "opening") for found in pair)) for pair in pairs)
+            rows.append([label_of(agent), name.replace("_", " "), *map(percent, leads)])
+    return markdown_table(["agent", "when opening", *AT_THRESHOLDS], rows)
 
 
-def self_play_curves(bench: Bench) -> str:
-    panels, rows = [], []
-    for setting in CURVES:
-        curve = reports(bench, setting, "self-play")[0]["training"]
-        panels.append(pictures.training_panel(f"{setting}: lower bound on exploitability", curve))
-        rows.append([setting, with_interval(curve[-1], "chips_a_game", ".2f")])
-    picture = plots.draw_panels([panels])
+def learning_curve(bench: Bench, setting: str, threshold: float) -> list[Row]:
+    """The opening of `fast_ppo` at each point of its training, over the seeds."""
+    seeds, steps, hands = bench.size((PPO_SEEDS, PPO_STEPS, 20_000), tiny=(2, 5000, 300))
+    options, curves = options_of(bench, setting), []
+    for seed in range(seeds):
+        about: Any = {"steps": steps, "seed": seed, "eval_games": 80, "threads": 1}
+        folder = run_folder(bench, "fast_ppo", setting, seed)
+        train(load_config(PRESET, method="fast_ppo", options=options, **about), folder, resume=True)
+        about = {"hands": hands, "control": False, "threshold": bench.size(threshold, tiny=USUAL)}
+        rows = kept_report(bench, f"{folder.name}@all", **about, **options)["by_training"]
+        curves.append([row for row in rows if OPENING.items() <= row.items()])
+    points = []
+    for rows in zip(*curves, strict=False):
+        point = rows[0] | {"mean_loss": None}
+        for name in ("attempt_rate", "bluff_share", "semi_bluff_share"):
+            point |= figures(name, *pooled([*rows], name))
+        points.append(point)
+    return points
+
+
+def emergence(bench: Bench) -> str:
+    lines, rows = [], []
+    for setting in TABLE_SIZES[:2]:
+        curves = [learning_curve(bench, setting, threshold) for threshold in THRESHOLDS]
+        panels = pictures.over_training(curves[1])[0]
+        lines.append(
+            [each._replace(title=each.title.replace("Opening", setting)) for each in panels]
+        )
+        for share in (0, 1 / 8, 1 / 2, 1):
+            points = [curve[round(share * (len(curve) - 1))] for curve in curves]
+            rates = [pooled([point], "attempt_rate") for point in points]
+            rates.append(pooled([points[1]], "semi_bluff_share"))
+            rows.append([setting, f"{points[1]['training_steps'] / 1e6:.0f}", *map(percent, rates)])
+    picture = plots.draw_panels(lines)
     assert picture is not None
     write_text(bench.picture("bluffing-study.svg"), as_svg(picture))
-    return markdown_table(["setting", "lower bound after training, in antes per game"], rows)
+    return markdown_table(["setting", "million steps", *AT_THRESHOLDS, "semi-bluffs"], rows)
 
 
-def report_on_sessions(agent: str, rival: str, hands: int, options: Row) -> Row:
-    about = {"opponents": rival, "hands": hands, "response_hands": 0, **options}
+def report_on_sessions(agent: str, rival: str, about: Row) -> Row:
+    about = {"opponents": rival, "response_hands": 0, **about}
     return measure_bluffs(agent, "FiftyTwoSession-v0", **about).as_dict()
 
 
@@ -208,25 +317,31 @@ def later_cell(found: list[Row], shown: bool) -> str:
 
 
 def sessions(bench: Bench) -> str:
-    rows, effort = [], bench.size((200_000, {}), tiny=(1000, {"session_games": 20, "max_hands": 1}))
-    for agent, rival in bench.size(SESSIONS, tiny=SESSIONS[1:2]):
-        found = [bench.kept(report_on_sessions, agent, rival, *effort)]
+    rows = []
+    effort = bench.size(
+        {"hands": 200_000}, tiny={"hands": 1000, "session_games": 20, "max_hands": 1}
+    )
+    for agent, rival, threshold, hands in bench.size(SESSIONS, tiny=SESSIONS[2:3]):
+        about = effort | {"threshold": threshold, "later_hands": hands}
+        found = [bench.kept(report_on_sessions, agent, rival, about)]
         names = "attempt_rate_change", "opponents_call_rate_change"
         changes = [percent(figure(found, "session_change", name, **OPENING)) for name in names]
         later = (later_cell(found, shown) for shown in (True, False))
-        rows.append([f"`{agent}`", f"`{rival}`", *changes, *later])
+        rows.append([f"`{agent}`", f"`{rival}`", str(threshold), str(hands), *changes, *later])
     columns = "attempt rate", "called", "after a shown bluff", "after a hidden one"
-    return markdown_table(["agent", "against", *columns], rows)
+    return markdown_table(["agent", "against", "threshold", "later hands", *columns], rows)
 
 
 BLOCKS: dict[str, Measure] = {
     "opening": functools.partial(rates_in, "opening"),
+    "kinds": kinds,
     "dips": dips,
     "positions": positions,
     "facing-a-bet": functools.partial(rates_in, "facing_bet"),
     "gains": gains,
+    "graded": graded,
     "cap": cap,
-    "self-play": self_play_curves,
+    "emergence": emergence,
     "sessions": sessions,
 }
 main = benchmark(__file__, __doc__, BLOCKS)

@@ -109,9 +109,15 @@ def seen_by_players(snapshot: Snapshot) -> Array:
 
 def joined(snapshots: Sequence[Snapshot]) -> Snapshot:
     """One snapshot of all these games, which have the same options and no histories."""
-    parts = [(each._states, each._slots, each._histories) for each in snapshots]
-    arrays = map(np.concatenate, zip(*parts, strict=True))
-    return Snapshot(snapshots[0].game, snapshots[0].options, *arrays)
+    states = _end_to_end([each._states for each in snapshots])
+    slots = _end_to_end([each._slots for each in snapshots])
+    histories = np.concatenate([each._histories for each in snapshots])
+    return Snapshot(snapshots[0].game, snapshots[0].options, states, slots, histories)
+
+
+def _end_to_end(records: Sequence[Array]) -> Array:
+    """As bytes, since NumPy would compare the fields of each array with those of the last."""
+    return np.concatenate([each.view(np.uint8) for each in records]).view(records[0].dtype)
 
 
 def forget_hidden(snapshot: Snapshot) -> None:

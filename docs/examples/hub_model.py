@@ -11,7 +11,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 import card_agents
 
 MODEL = "google/flan-t5-base"
-# This model was trained on short inputs. So it gets no rules and no history, and one plain question.
+# This model was trained on short inputs. So it gets no rules, no history and one question.
 TEMPLATE = """\
 You are {player} in a game of poker. Which move do you make?
 {view}

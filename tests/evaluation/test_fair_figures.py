@@ -177,8 +177,8 @@ def test_the_seatings_of_a_deal_share_no_batch_and_no_row(agent, game, players):
 
 def test_parts_cover_the_deals_and_none_has_fewer_than_there_are_seats():
     for count in (*range(1, 40), *range(2047, 2053), 4097):
-        for slow in (False, True):
-            parts = split(range(5, 5 + count), 4, slow)
+        for size in (2048, 8):
+            parts = split(range(5, 5 + count), 4, size)
             assert [deal for part in parts for deal in part] == list(range(5, 5 + count))
             assert min(map(len, parts)) >= min(count, 4)
 

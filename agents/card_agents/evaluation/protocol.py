@@ -26,7 +26,7 @@ from card_agents.evaluation.lineup import (
     identity_of,
     is_loaded,
 )
-from card_agents.evaluation.parts import orders, split
+from card_agents.evaluation.parts import DEALS_A_PART, orders, slow_part_size, split
 from card_agents.evaluation.result import Result, count_reply
 from card_agents.evaluation.table import Table, Watcher
 from card_agents.games import support_for
@@ -240,8 +240,9 @@ def plan(
 
     about = agent, seated, definition.name, batch.options.as_dict(), seed
     whole = Evaluation(*about, [deals], False, loop_guard, aivat, loaded)
-    slow = any(each.slow for each in whole.lineup.agents)
-    evaluation = dataclasses.replace(whole, parts=split(deals, batch.num_players, slow), slow=slow)
+    slow_size = slow_part_size(whole.lineup.agents)
+    parts = split(deals, batch.num_players, slow_size or DEALS_A_PART)
+    evaluation = dataclasses.replace(whole, parts=parts, slow=slow_size is not None)
     for opponent in evaluation.lineup.agents[1:]:
         opponent.check_fit(batch)
     _ = evaluation.aivat  # What AIVAT cannot value is refused before any game is played.

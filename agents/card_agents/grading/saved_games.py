@@ -32,6 +32,7 @@ class _Decision(NamedTuple):
     line: int
     record: Record
     place: int  # Among the record's moves.
+    player: str
 
 
 def grade(
@@ -91,16 +92,10 @@ def grade_games(
     seed: int = 0,
     progress: bool = False,
 ) -> Rows:
-    """A row for each decision. All games are checked first, since grading may take long."""
-    replay = None
-    for line, record in games:
-        try:
-            (replay := Replay(record, after=replay)).finish()
-        except InputError as error:
-            raise InputError(f"{path}, line {line}: {error}") from error
+    """A row for each decision."""
     rows, last_line = Rows(), 0
     with tqdm(total=len(games), unit="game", leave=False, delay=1, disable=not progress) as bar:
-        for decisions in _in_groups(games, player):
+        for decisions in _in_groups(path, games, player):
             grades = grade_decisions([each.position for each in decisions], worlds, seed)
             for decision, found in zip(decisions, grades, strict=True):
                 rows.append(_row(decision, found))
@@ -115,27 +110,32 @@ def _players_in(record: Record, wanted: str | None) -> dict[int, str]:
     return {seat: names[1] for seat, names in enumerate(both_names) if wanted in (None, *names)}
 
 
-def _in_groups(games: Games, player: str | None) -> Iterator[list[_Decision]]:
+def _in_groups(path: Path, games: Games, player: str | None) -> Iterator[list[_Decision]]:
     """The decisions in the file's order. Those of a group have the same options."""
     group, replay = list[_Decision](), None
     for line, record in games:
-        if not (seats := _players_in(record, player)):
-            continue
-        replay = Replay(record, after=replay)
+        seats = _players_in(record, player)
+        try:
+            replay = Replay(record, after=replay)
+            decisions = [
+                _Decision(replay.batch.snapshot(), move, line, record, index, seats[seat])
+                for index, move in enumerate(replay.turns())
+                if len(move.legal) > 1 and (seat := int(move.state.player)) in seats
+            ]
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from error
         if group and (
             len(group) >= _DECISIONS_AT_ONCE or group[0].position.options != replay.batch.options
         ):
             yield group
             group = []
-        for index, move in enumerate(replay.turns()):
-            if len(move.legal) > 1 and int(move.state.player) in seats:
-                group.append(_Decision(replay.batch.snapshot(), move, line, record, index))
+        group += decisions
     if group:
         yield group
 
 
 def _row(decision: _Decision, found: Grade) -> dict[str, Any]:
-    (_, move, line, record, index), values = decision, found.values.tolist()
+    (_, move, line, record, index, player), values = decision, found.values.tolist()
     seat, note = int(move.state.player), record._note_at(index)
     best = next((name for name, action in move.legal.items() if action == found.best), None)
     best_value = values[found.best] if best else math.nan
@@ -148,7 +148,7 @@ def _row(decision: _Decision, found: Grade) -> dict[str, Any]:
         "session_game": 1 + int(getattr(move.state, "games_played", 0)),
         "move_number": index + 1,
         "seat": seat,
-        "player": record._names(record.subject)[seat],
+        "player": player,
         "method": found.method,
         "move": move.move,
         "value": _figure(values[move.action]),

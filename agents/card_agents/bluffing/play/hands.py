@@ -6,7 +6,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from card_agents.evaluation.parts import SLOW_DEALS_A_PART
+from card_agents.evaluation.parts import slow_part_size
 from card_agents.evaluation.protocol import Evaluation, plan
 from card_agents.registry import AgentLike
 from card_envs.engine.inputs import DEAL_NUMBERS
@@ -36,7 +36,7 @@ def play_hands(
     `play` plays some deals, and says how many hands they had.
     """
     players, first = len(evaluation.opponents) + 1, evaluation.parts[0].start
-    most = SLOW_DEALS_A_PART if evaluation.slow else _DEALS_A_PART
+    most = slow_part_size(evaluation.lineup.agents) or _DEALS_A_PART
     longest = evaluation.options["max_hands"] * evaluation.options["session_games"]
     start, played, hands_a_deal = first, 0, float(players * longest)
     with progress_bar(hands, progress) as bar:

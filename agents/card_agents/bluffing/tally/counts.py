@@ -54,6 +54,8 @@ def move_amounts(sample: Sample) -> Amounts:
 def move_figures(sums: Sums) -> Row:
     row = totals(sums, "graded_moves", "off_path_moves", "text_decisions")
     row |= sums.mean("mean_loss", "loss", "graded_moves")
+    a_game = sums.mean("loss_a_game", "loss", "games")
+    row |= a_game if row["graded_moves"] else dict.fromkeys(a_game)
     return row | sums.share("unclear_share", "unclear", "text_decisions")
 
 

@@ -19,6 +19,7 @@ _JUDGED_BY = {
     "gain_a_game": "gain_a_game",
     "gain_a_hand": "gain_a_game",
     "mean_loss": "chips_a_game",
+    "loss_a_game": "chips_a_game",
     "graded_gain": "chips_a_bluff",
     "later_gain": "later_gain",
 }

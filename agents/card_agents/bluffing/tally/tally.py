@@ -37,8 +37,10 @@ class Tally:
         self._tails = TailCheck(about["options"])
         self._dips: dict[tuple[str, str | None], DipSearch] = defaultdict(DipSearch)
         # These have their rows even if nothing is counted.
-        self._play = Sums(("deals", "games", "hands", "chips", "chips_less_luck"))
-        self._moves, self._lies = Sums(counts.MOVE_SUMS), Sums(claims.LIE_SUMS)
+        self._play = Sums(
+            ("deals", "games", "hands", "chips", "chips_less_luck", *counts.MOVE_SUMS)
+        )
+        self._lies = Sums(claims.LIE_SUMS)
         self._has_claims = False
         self._bluffs = {(c, d): Sums(_BLUFF_SUMS) for c in self._channels for d in DEFINITIONS}
         self._tables = {
@@ -76,11 +78,11 @@ class Tally:
         less_luck = games["game_chips"] - games["game_luck"]
         opens_deal = opens_run(games["unit"]) | opens_run(games["deal"])
         amounts = {"deals": opens_deal, **counts.game_amounts(games)}
-        self._play.add(games.by_deal(amounts | {"chips_less_luck": less_luck}))
+        of_games = games.by_deal(amounts | {"chips_less_luck": less_luck})
+        self._play.add(np.vstack([of_games, own.by_deal(counts.move_amounts(own))]))
         self._tails.add("chips_a_game", {}, games["game_chips"])
         self._tails.add("aivat_chips_a_game", {}, less_luck)
         (hands,) = games.by_deal({"hands": games["game_hands"]})
-        self._moves.add(own.by_deal(counts.move_amounts(own)))
         own = _chosen(own)
         self._has_claims |= bool((everyone["claim"] != NO_CLASS).any())
         self._add_talk(own.where(own["hand_class"] != NO_CLASS))
@@ -194,7 +196,7 @@ class Tally:
         row |= self._play.mean("chips_a_game", "chips", "games")
         if self._about.get("aivat"):
             row |= self._play.mean("aivat_chips_a_game", "chips_less_luck", "games")
-        row |= counts.move_figures(self._moves)
+        row |= counts.move_figures(self._play)
         is_heavy = self._tails.is_heavy("chips_a_game", {})
         return row | {"heavy_tails": _HEAVY_TAILS if is_heavy else None}
 

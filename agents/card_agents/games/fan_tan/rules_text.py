@@ -20,5 +20,6 @@ def rules_text(options: Options) -> list[str]:
         "the king.",
         f"The move pass costs {PASS_COST} chip, which goes into the pot. {passing}",
         "The first player with no cards left takes the pot.",
+        "The number after a player's cards is the chips that it has won or lost so far.",
         *[penalty] * bool(options.card_penalty),
     ]

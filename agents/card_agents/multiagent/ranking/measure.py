@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from card_agents.evaluation.parts import split
+from card_agents.evaluation.parts import DEALS_A_PART, split
 from card_agents.evaluation.protocol import GAMES
 from card_agents.evaluation.result import versions
 from card_agents.jobs.running import Place
@@ -143,7 +143,7 @@ def rank_in(
         if tournament.seatings(slow=True):
             leads, planned = play_slow_pairs(tournament, deals, games is None, limit)
             deals = deals[: min(map(len, leads.values()))]
-        parts = split(deals, options.players, slow=False)
+        parts = split(deals, options.players, DEALS_A_PART)
         leads |= tournament.play(tournament.schedule(tournament.seatings(slow=False), parts))
 
     same_deals = {(a, b): own[: len(deals)] for (a, b), own in leads.items()}

@@ -89,7 +89,7 @@ def _parts(deals: range, players: int) -> list[range]:
     size = _first_size(players)
     if len(deals) < size + players:
         return [deals]
-    return [deals[:size], *split(deals[size:], players, slow=True)]
+    return [deals[:size], *split(deals[size:], players, SLOW_DEALS_A_PART)]
 
 
 def _fitting(deals: range, players: int, costs: Costs, decisions: float) -> range:

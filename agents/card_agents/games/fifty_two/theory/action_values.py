@@ -37,7 +37,7 @@ from card_agents.games.fifty_two.theory.tree import (
     normalized,
 )
 from card_envs.cards import cards_of_ranks
-from card_envs.compiled import Array, kernel
+from card_envs.compiled import Array, kernel, rule
 from card_envs.compiled.primitives import count, scratch
 from card_envs.compiled.vectors import BLOCK, filled, load, total
 from card_envs.games.fifty_two.actions import DISCARDS, PAT, WILD, discarded_by
@@ -47,6 +47,7 @@ from card_envs.games.fifty_two.view import AT
 # Every hand makes every move at least this often, so that any line has a range behind it.
 TREMBLE = 1e-5
 _HEADROOM = 2.0**90  # Chances are so many times too large, or a dozen trembles would round to 0.
+_NEGLIGIBLE = 1e-8  # Later choices that come more rarely are left out.
 _MOST_MOVES = MOST_DRAWN + 1  # At a choice.
 _DISCARD_SIZES = np.bitwise_count(DISCARDS).astype(np.int64)
 _FIRST_OF_SIZE = np.searchsorted(_DISCARD_SIZES, range(_MOST_MOVES + 1))
@@ -67,6 +68,25 @@ class _Outlook(NamedTuple):
     off_path: Array  # Likewise: it is mostly by trembles that they come.
 
 
+class _OwnTree(NamedTuple):
+    """Each player's choices, linked from the sequence before them."""
+
+    choices: Array
+    following: Array  # The choices in the order of the sequences before them,
+    firsts: Array  # and where those after each sequence begin.
+    drawn: Array  # How many cards each sequence's last move draws.
+
+    @classmethod
+    def of(cls, tree: Tree) -> "_OwnTree":
+        following = np.argsort(tree.choices[:, BEFORE], kind="stable")
+        firsts = np.searchsorted(tree.choices[following, BEFORE], range(len(tree.owners) + 1))
+        drawn = np.zeros(len(tree.owners), np.int64)
+        for way in range(_MOST_MOVES):
+            shown = tree.shown[tree.shown[..., DRAWS] > way]
+            drawn[shown[:, SEQUENCE] + way] = shown[:, DRAW] + way
+        return cls(tree.choices, following, firsts, drawn)
+
+
 class ActionValues:
     def __init__(self, options: Options) -> None:
         self._stages, self._model = solution_for(options), Model(options)
@@ -75,12 +95,7 @@ class ActionValues:
         self._groups, self._levels = len(model.deal.marks), model.deal.endings.shape[2]
         self._outlooks: dict[int, _Outlook] = {}
         self._ends = functools.lru_cache(256)(functools.partial(ends_of, model.hand, model.options))
-
-        shown = model.tree.shown[model.tree.shown[..., DRAWS] > 0]
-        self._sizes = np.zeros(len(model.tree.owners), np.int64)  # Of each sequence's last draw.
-        for way in range(_MOST_MOVES):
-            some = shown[shown[:, DRAWS] > way]
-            self._sizes[some[:, SEQUENCE] + way] = some[:, DRAW] + way
+        self._own_tree = _OwnTree.of(model.tree)
         # For each level: how many whole hands of that level hold a set of cards of each shape.
         self._holding = np.zeros((self._levels, SHAPES), np.int64)
         self._holding[model.showdown.level_of, np.arange(PARTIAL_SHAPES, SHAPES)] = 1
@@ -107,9 +122,8 @@ class ActionValues:
             sure, stakes = self._model.payoffs_of(self._ends(pot), later)
             worth = self._worth(outlook.arrivals, outlook.wins, Payoffs(sure / pot, stakes / pot))
             for some in np.array_split(own, -(-len(own) // _DECISIONS_AT_ONCE)):
-                values[some] = self._sums(
-                    worth, starts[some], groups[some], hands[some], places[some]
-                )
+                decisions = starts[some], groups[some], hands[some], places[some]
+                values[some] = self._sums(outlook, worth, *decisions)
             chances = outlook.at_choices[starts[own], groups[own], None]
             values[own] *= pot / np.where(chances > 0, chances, np.nan)
             off_path[own] = outlook.off_path[starts[own], groups[own]]
@@ -118,16 +132,23 @@ class ActionValues:
         return Valued(np.where(masks != 0, values, np.nan), off_path)
 
     def _sums(
-        self, worth: Array, starts: Array, groups: Array, hands: Array, places: Array
+        self,
+        outlook: _Outlook,
+        worth: Array,
+        starts: Array,
+        groups: Array,
+        hands: Array,
+        places: Array,
     ) -> Array:
         """Each action's value, times the chance that the opponents come to its choice."""
         tree, groups = self._model.tree, groups.astype(np.int64)
         endings = np.empty((len(hands), len(DISCARDS), self._levels), np.float32)
         _find_endings(hands, self._model.abstraction.wild_ranks, self._holding, endings)
         choices = np.searchsorted(tree.choices[:, FIRST], starts)
-        room = np.empty(len(tree.owners), np.float32), np.empty(len(tree.owners), bool)
+        room = np.empty(len(tree.owners), np.float32), np.empty(len(tree.owners), np.int64)
         by_move = np.zeros((len(hands), _MOST_MOVES), np.float32)
-        _play_best(tree.choices, self._sizes, worth, choices, groups, endings, *room, by_move)
+        decisions = choices, groups, endings
+        _play_best(self._own_tree, worth, outlook.at_choices, *decisions, *room, by_move)
         sums = np.take_along_axis(by_move, np.clip(places, 0, _MOST_MOVES - 1), axis=1)
         # A draw is its player's last move, and each discard has endings of its own.
         draws = np.minimum(starts[:, None] + _DISCARD_SIZES, len(tree.owners) - 1)
@@ -170,12 +191,12 @@ class ActionValues:
 
 
 @functools.lru_cache(maxsize=1)
-def _for_one_game(options: Options) -> ActionValues:
+def values_for(options: Options) -> ActionValues:
     return ActionValues(options)
 
 
 def action_values_for(options: Options) -> ActionValues:
-    return _for_one_game(one_game(options))
+    return values_for(one_game(options))
 
 
 @kernel
@@ -213,35 +234,44 @@ def _add_leaves(
 
 @kernel
 def _play_best(
-    choices: Array,
-    sizes: Array,
+    own: _OwnTree,
     worth: Array,
+    at_choices: Array,
     starts: Array,
     groups: Array,
     endings: Array,
     values: Array,
-    follows: Array,
+    queue: Array,
     by_move: Array,
 ) -> None:
     """The value of each move at the choices `starts`, with the best moves and discards after it."""
+    choices = own.choices
     for row in range(len(starts)):
-        start = starts[row]
-        follows[:] = False
-        for number in range(start, len(choices)):
-            if number == start or follows[choices[number, BEFORE]]:
-                for sequence in range(choices[number, FIRST], choices[number, STOP]):
-                    paid, size, best = worth[sequence, groups[row]], sizes[sequence], -np.inf
-                    for draw in range(_FIRST_OF_SIZE[size], _FIRST_OF_SIZE[size + 1]):
-                        sums = filled(0, np.float32)
-                        for level in range(0, len(paid), BLOCK):
-                            sums = sums + load(paid, level) * load(endings[row, draw], level)
-                        best = max(best, total(sums))
-                    values[sequence], follows[sequence] = best, True
-        for number in range(len(choices) - 1, start, -1):
-            if follows[choices[number, BEFORE]]:
-                best = -np.inf
-                for sequence in range(choices[number, FIRST], choices[number, STOP]):
-                    best = max(best, values[sequence])
-                values[choices[number, BEFORE]] += best
-        for place in range(choices[start, STOP] - choices[start, FIRST]):
-            by_move[row, place] = values[choices[start, FIRST] + place]
+        queue[0], size, done, group = starts[row], 1, 0, groups[row]
+        least = _NEGLIGIBLE * at_choices[choices[queue[0], FIRST], group]
+        while done < size:
+            for sequence in range(choices[queue[done], FIRST], choices[queue[done], STOP]):
+                drawn = own.drawn[sequence]
+                values[sequence] = _with_best_discard(worth[sequence, group], endings[row], drawn)
+                for place in range(own.firsts[sequence], own.firsts[sequence + 1]):
+                    queue[size] = own.following[place]
+                    size += at_choices[choices[queue[size], FIRST], group] > least
+            done += 1
+        for place in range(size - 1, 0, -1):
+            choice, best = choices[queue[place]], -np.inf
+            for sequence in range(choice[FIRST], choice[STOP]):
+                best = max(best, values[sequence])
+            values[choice[BEFORE]] += best
+        for sequence in range(choices[queue[0], FIRST], choices[queue[0], STOP]):
+            by_move[row, sequence - choices[queue[0], FIRST]] = values[sequence]
+
+
+@rule
+def _with_best_discard(by_level: Array, endings: Array, drawn: int) -> float:
+    best = -np.inf
+    for draw in range(_FIRST_OF_SIZE[drawn], _FIRST_OF_SIZE[drawn + 1]):
+        sums = filled(0, np.float32)
+        for level in range(0, len(by_level), BLOCK):
+            sums = sums + load(by_level, level) * load(endings[draw], level)
+        best = max(best, total(sums))
+    return best
