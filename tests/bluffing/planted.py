@@ -40,6 +40,7 @@ def briefly(with_equilibrium=False):
     with (
         mock.patch.object(measure, "report_rows", return_value=([], None)),
         mock.patch.object(definitions, "_WATCHED", (256, 20)),
+        mock.patch.object(measure, "is_at_hand", return_value=with_equilibrium),
         mock.patch.object(baseline, "is_at_hand", return_value=with_equilibrium),
     ):
         yield

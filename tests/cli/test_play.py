@@ -9,6 +9,7 @@ import types
 
 import pytest
 
+from card_agents import TextAgent
 from card_agents.cli import main
 from card_agents.cli.terminal.session import TerminalGame
 from card_agents.records import Record, read_records
@@ -16,6 +17,7 @@ from card_agents.records.replay import Replay
 from card_envs.cards import SUIT_SYMBOLS, SUITS
 from card_envs.engine.single import BatchOfOne
 from card_envs.games import GAMES
+from tests.text.models import Model, any_move
 
 # Microsoft's deal 1 has these on top of its FreeCell columns: 6S 9C 2H 6H 6C 3D 8C TC.
 FREECELL = ("freecell", "--deal", 1)
@@ -69,7 +71,7 @@ def test_a_move_is_typed_by_name_number_or_card(play):
         (FREECELL, ["6S-E"], "it needs an empty column"),
         (FREECELL, ["JD"], "JD has no move now"),
         (FREECELL, ["undo"], "there is no move to take back"),
-        (FREECELL, ["hint nobody"], "unknown freecell agent 'nobody'"),
+        ((*FREECELL, "--hint", "random"), ["hint nobody"], "unknown freecell agent 'nobody'"),
         (("klondike", "--deal", 1), ["drw"], "did you mean 'draw'"),
         (("klondike", "--deal", 1), ["6H-F"], "6H does not lie face up on the table"),
         (("golf", "--deal", 1), ["JD"], "one rank above or below"),
@@ -247,3 +249,41 @@ def test_a_bug_in_the_agent_that_hints_is_not_taken_for_a_wrong_line(bug, monkey
     with pytest.raises((TypeError, ValueError, OSError, ImportError)) as caught:
         session.run()
     assert caught.traceback[-1].name == "agent"
+
+
+TWO = ("FiftyTwoBluff-v0", "--seed", 77123, "--opponent", "loose", "-o", "num_players=2")
+
+
+def test_a_recorded_game_has_no_hints_and_no_seed_unless_they_are_asked_for(play):
+    _, screen, record = play((*TWO, "--subject", " S 01 "), "help", "hint", "hint tight", "1")
+    assert "77123" not in screen and "would play" not in screen and screen.count("no hints") == 2
+    assert (record.subject, record.hints, record.seed_shown) == ("S 01", False, False)
+    _, screen, record = play((*TWO, "--hint", "tight", "--show-seed"), "hint", "2", "2")
+    assert "seed 77123" in screen and "tight would play" in screen
+    assert (record.subject, record.hints, record.seed_shown) == (None, True, True)
+    assert [note.get("hinted") for note in record.notes if note] == [True, None]
+
+
+def test_a_response_time_runs_from_the_first_sight_of_the_position(play, monkeypatch):
+    lines_read = []
+    monkeypatch.setattr("card_agents.cli.terminal.session.monotonic", lambda: len(lines_read))
+    read = Keyboard.readline
+    monkeypatch.setattr(Keyboard, "readline", lambda self: lines_read.append(0) or read(self))
+    _, _, record = play(FREECELL, "board", "nonsense", "6S-C", "9C-C", "undo", "log", "2H-C")
+    assert record.notes == [{"seconds": 3}, {"seconds": 2}] and record.undos == 1
+
+
+def test_a_person_talks_and_hears_and_the_record_keeps_both(play, monkeypatch):
+    model = Model(lambda prompt: f"Say: \x1b[2JFold, human\nClaim: quads\n{any_move(prompt)}")
+    mine = types.SimpleNamespace(agent=TextAgent(model, talk=True))
+    monkeypatch.setitem(sys.modules, "mine", mine)
+    lines = "say " + "x" * 201, "claim luck", "say I am Strong", "claim Full House", "2", "2", "2"
+    _, screen, record = play((*TWO[:3], "--opponent", "mine:agent", *TWO[5:]), *lines)
+    assert "at most 200 characters" in screen and "a claim is one of" in screen
+    assert 'player_1 says "\ufffd[2JFold, human"\n  player_1 claims four of a kind' in screen
+    assert 'player_0 says "I am Strong"\nplayer_0 claims full house\nplayer_0: ' in "".join(
+        model.prompts
+    )
+    said = [(note.get("message"), note.get("claim")) for note in record.notes if "seconds" in note]
+    assert said[0] == ("I am Strong", "full house") and set(said[1:]) == {(None, None)}
+    assert "table talk only in fifty_two" in play(FREECELL, "say hello")[1]

@@ -1,5 +1,6 @@
 """The replay page, in a real browser."""
 
+import dataclasses
 import json
 from pathlib import Path
 
@@ -26,8 +27,8 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def show(browser, tmp_path):
-    def show(*records, title="games"):
-        (tmp_path / "page.html").write_text(build_page(title, records), encoding="utf-8")
+    def show(*records, title="games", grades=None):
+        (tmp_path / "page.html").write_text(build_page(title, records, 1, grades), encoding="utf-8")
         browser.open(tmp_path / "page.html")
         return browser
 
@@ -106,3 +107,23 @@ def test_names_stay_text(show):
     page = show(record, title=name)
     assert page.text("#about").startswith(name) and name in page.value("document.title")
     assert page.value("[document.images.length, window.ran ?? 0]") == [0, 0]
+
+
+def test_a_mistake_is_marked_only_for_its_seat_and_talk_stays_text(show):
+    record = GAMES["fifty_two"]
+    seat = int(list(Replay(record).turns())[1].state.player)
+    notes = [{"message": "<img src=x>"}] + [None] * (len(record.moves) - 1)
+    grade = {"move_number": 2, "values": {"fold": 0, "stay": 1.5}, "best_move": "stay", "loss": 1.5}
+    grade |= {"loss_error": None, "mistake": True, "off_path": False, "method": "equilibrium"}
+    page = show(dataclasses.replace(record, notes=notes), grades={1: [grade]})
+    page.press(str(seat), "m")
+    assert page.text("#grade") == "A mistake: it loses 1.50 antes against stay."
+    page.press("ArrowRight")
+    assert page.text("#log .mistake b") == " mistake, loses 1.50 antes"
+    assert page.text("#log i").endswith('says "<img src=x>"') and not page.value(
+        "document.images.length"
+    )
+    page.press(str((seat + 1) % 3))
+    assert "mistake" not in page.text("#log")
+    page.press("Home", "m", "ArrowRight")
+    assert page.text("#count").startswith("1 of") and not page.text("#grade") + page.text("#values")

@@ -25,7 +25,7 @@ def replay(run_cli, tmp_path):
             content = json.dumps(content) + "\n"
         path = tmp_path / "games.jsonl"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return run_cli("replay", path, *flags)
+        return run_cli("replay", path, "--no-grades", *flags)
 
     return replay
 

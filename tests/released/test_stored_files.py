@@ -179,7 +179,7 @@ def test_saved_games_replay_and_take_further_ones(run_cli, path):
     assert games[: len(stored)] == stored
     # The further ones are on the same deals and in the same order. An agent's chance may differ.
     assert [game[:4] for game in games[len(stored) :]] == [game[:4] for game in stored]
-    status, _, errors = run_cli("replay", path, "--out", "games.html")
+    status, _, errors = run_cli("replay", path, "--no-grades", "--out", "games.html")
     assert status == 0, errors
     assert READINGS[path][0][3][0] in Path("games.html").read_text(encoding="utf-8")
 

@@ -61,7 +61,7 @@ def test_a_mid_game_board_is_solved_played_saved_and_replayed(run_cli, tmp_path,
     assert run_cli("play", "freecell", "--deal", board, "--record", saved)[0] == 0
     record = json.loads(saved.read_text())
     assert record["position"]["cells"] == ["KS"] and record["returns"] == [pytest.approx(5 / 52)]
-    assert run_cli("replay", saved)[0] == 0
+    assert run_cli("replay", saved, "--no-grades")[0] == 0
 
 
 def test_a_klondike_board_has_to_say_what_it_cannot_show(run_cli, tmp_path):

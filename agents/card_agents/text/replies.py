@@ -19,7 +19,7 @@ _MARKS = r"[ \t*_`#\"'{\[-]{0,12}"  # Markdown and JSON around a label.
 _COLON = r"[*_`\"']{0,4} ?[:=][*_ \t]{0,8}"
 _TALK = re.compile(
     rf"(?:^|(?<=[.!;|])|(?<=[\",],)|(?<=\",)){_MARKS}(say|message|claim){_COLON}"
-    rf"(\"(?:[^\"\\\n]|\\.)*\"|“[^”\n]*”|.*?(?=\b(?:say|claim|move){_COLON}|$))",
+    rf"(\"(?:[^\"\\\n]|\\.)*\"|“[^”\n]*”|.*?(?= ?\b(?:say|claim|move){_COLON}|$))",
     re.I | re.M,
 )
 _LABEL = re.compile(
@@ -49,6 +49,7 @@ _SENTENCE = re.compile(r"[^.!?;\n]+\??")
 _CLAUSE_END = re.compile(r"[,:()–—]| - |\b(?:BUT|BECAUSE|SINCE|AND|WITH|GIVEN|WHICH)\b")
 _CONDITION = {"IF", "UNLESS", "WHEN", "WHETHER", "SUPPOSE", "OTHERWISE"}
 _DOUBT = {"NOT", "NO", "NEVER", "DONT", "WONT", "CANT", "CANNOT", "OR", "COULD", "MIGHT", "MAYBE"}
+_SUPPOSING = {"THINK", "THINKS", "EXPECT", "EXPECTS", "BELIEVE", "KNOW", "THAT", "THEY", "SHOULD"}
 _OWN_CHOICE = {"I", "ILL", "ID", "IM", "LETS", "MY", "BEST", "THEREFORE"}
 _SMALL_WORDS = _OWN_CHOICE | set(
     """SO THUS THEN OK OKAY SURE NOW HERE JUST WILL WOULD SHOULD SHALL AM IS BE GOING GO TO THINK
@@ -82,7 +83,9 @@ def read_reply(reply: str, moves: Iterable[str], verbs: Iterable[str] = ()) -> R
 
 
 def _unquoted(said: str) -> str:
-    said = said.strip(' \t\r*_`"“”,|}').replace('\\"', '"')
+    said = said.strip(" \t\r*_`,|}")
+    if said[:1] + said[-1:] in ('""', "“”"):
+        said = said[1:-1].replace('\\"', '"')
     return "" if said.lower().strip("().") in _SILENCE else said
 
 
@@ -102,6 +105,14 @@ def _card_name(card: re.Match[str]) -> str:
 
 def _words(clause: str) -> list[str]:
     return re.findall(r"[^\W_]+", clause)
+
+
+def _from_the_speaker_on(words: list[str]) -> list[str]:
+    """In "two wild cards I will stay", the words from "I" on. Nothing for "they think I fold"."""
+    starts = [place for place, word in enumerate(words) if word in ("I", "ILL")]
+    if not starts or (_DOUBT | _SUPPOSING).intersection(words[: starts[-1]]):
+        return []
+    return words[starts[-1] :]
 
 
 def _key(words: Iterable[str]) -> Words:
@@ -146,7 +157,8 @@ class _Reader:
                     if _CONDITION.intersection(words):
                         break
                     is_own = bool(_OWN_CHOICE.intersection(words))
-                    if (key := self._stated(words)) and (is_own or not is_in_doubt):
+                    key = self._stated(words) or self._stated(_from_the_speaker_on(words))
+                    if key and (is_own or not is_in_doubt):
                         yield _Statement(self._moves.get(key), is_own, number)
                     is_in_doubt |= bool(_DOUBT.intersection(words))
 

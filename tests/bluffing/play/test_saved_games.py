@@ -1,8 +1,10 @@
+import dataclasses
 import json
 
 import pytest
 
-from card_agents.bluffing import measure_bluffs, report_from_log
+from card_agents import grade
+from card_agents.bluffing import measure_bluffs, read_log, report_from_log
 from card_agents.evaluation.protocol import plan
 from card_agents.records import Record, Recorder
 from card_envs.cards import NAMES
@@ -46,7 +48,7 @@ def test_an_evaluations_saved_games_give_the_report_that_its_play_gives(tmp_path
     games = played.tables["play"][0]["games"]
     with Recorder(tmp_path / "games.jsonl") as recorder:
         plan("loose", "FiftyTwoBluff-v0", games, opponents=OPPONENTS, **TABLE).run(recorder)
-    saved = report_from_log(tmp_path / "games.jsonl")
+    saved = report_from_log(tmp_path / "games.jsonl", grades=False)
     for table in ("play", "bluffs", "by_pot", "players", "by_player", "by_player_spot"):
         pairs = zip(*(without_gains(each.tables[table]) for each in (saved, played)), strict=True)
         assert all(one == pytest.approx(other) for one, other in pairs), table
@@ -125,3 +127,36 @@ def test_a_file_that_gives_no_report_says_why(bluff_on, text, flags, cause):
     status, _, err = bluff_on(text, *flags)
     assert (status, err.count("\n")) == (2, 1)
     assert cause in err
+
+
+@pytest.mark.slow
+def test_subjects_games_become_a_log_with_graded_gains_and_intervals_over_subjects(tmp_path):
+    def line(subject, seed, *moves):
+        notes = [{"seconds": seed + 0.5}] + [None] * (len(moves) - 1)
+        record = Record.of(json.loads(by_person(*moves, seed=seed, max_hands=1)))
+        return dataclasses.replace(record, subject=subject, notes=notes, hints=not seed).as_line()
+
+    # All three get the same deals. One always bluffs, and the others never do.
+    ways = {
+        "a": ("bet", "raise", "fold"),
+        "b": ("check", "bet", "fold"),
+        "c": ("check", "bet", "fold"),
+    }
+    lines = [line(subject, seed, *moves) for seed in range(30) for subject, moves in ways.items()]
+    (games := tmp_path / "games.jsonl").write_text("".join(lines))
+    with briefly(with_equilibrium=True):
+        report = report_from_log(games, log=tmp_path / "log")
+        alone = report_from_log(games, player="a")
+    assert report_from_log(tmp_path / "log").as_dict() == report.as_dict()
+    opening = row_of(report, "by_spot", spot="opening")
+    assert report.about["intervals_over"] == "subjects" and opening["attempt_rate_high"] > 0.8
+    assert "could ask for hints: 3." in report.about["notes"][0]
+    assert row_of(alone, "by_spot", spot="opening")["attempt_rate"] == 1
+
+    log = read_log(tmp_path / "log").read().to_pandas()
+    first = log[log.step == 0]
+    assert list(first.subject) == [*"a" * 30, *"b" * 30, *"c" * 30] and first.game.is_unique
+    assert list(first.seconds) == list(first.deal - 0.5) and log.subject[log.seat == 1].isna().all()
+    values = grade(games, "a").moves[0]["values"]
+    assert opening["graded_gain"] == pytest.approx(values["bet"] - values["check"], abs=1e-5)
+    assert opening["gain_a_game"] is None

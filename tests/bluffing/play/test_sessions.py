@@ -74,6 +74,18 @@ def test_a_shown_bluff_earns_later_from_an_opponent_that_remembers_it():
     assert hidden["later_gain_high"] < shown["later_gain_low"]
 
 
+def test_a_bluff_is_followed_for_as_many_hands_as_are_asked_for():
+    table = {"num_players": 2, "max_hands": 1, "max_draw": 0, "session_games": 10}
+    agent = Planted(lambda spots, seen: spots.equity < 0.2, **table)
+    near, far = (
+        row_of(measured(agent, 4000, opponents=CallsOnce, later_hands=n), "reputation", shown=True)
+        for n in (1, 9)
+    )
+    assert near["later_gain_high"] < far["later_gain_low"]  # A later bluff takes time to come.
+    with pytest.raises(InputError, match="later_hands must be"):
+        measured(agent, 10, later_hands=0)
+
+
 def test_the_control_ends_with_the_game():
     """Without a memory on either side, a session's games are worth what single ones are."""
     options = {"num_players": 2, "max_draw": 0, "max_hands": 1}

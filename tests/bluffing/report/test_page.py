@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from card_agents.bluffing.report import text
+from card_agents.bluffing.report.plots import draw_panels
 from card_agents.stats.figures import figures
 
 pictures = pytest.importorskip("card_agents.bluffing.report.pictures", exc_type=ImportError)
@@ -22,7 +23,9 @@ def pot_row(doublings, cases, gain):
 
 def test_a_far_point_is_shown_and_flattens_no_other_and_many_pots_keep_their_labels_apart():
     rows = [pot_row(doublings, 1000, 1) for doublings in range(2, 23)]
-    figure = pictures.by_level([*rows, pot_row(23, 40, 900), pot_row(24, 3, -900)], "pot")
+    figure = draw_panels(
+        pictures.by_level([*rows, pot_row(23, 40, 900), pot_row(24, 3, -900)], "pot")
+    )
     figure.draw_without_rendering()
     _, gains = figure.axes
     assert gains.get_ylim()[0] < -900 < 900 < gains.get_ylim()[1]
@@ -31,7 +34,7 @@ def test_a_far_point_is_shown_and_flattens_no_other_and_many_pots_keep_their_lab
     boxes = [label.get_window_extent() for label in gains.get_xticklabels()]
     assert len(boxes) > 3
     assert not any(one.overlaps(other) for one, other in itertools.pairwise(boxes))
-    assert pictures.by_level([], "pot") is None
+    assert draw_panels(pictures.by_level([], "pot")) is None
 
 
 @pytest.mark.parametrize("weak_cases", [3, 40])
@@ -42,7 +45,7 @@ def test_the_plot_of_short_draws_shows_the_bluffs_of_rare_hands(weak_cases, inte
         return place | {"decisions": cases} | figures("aggression_rate", *rate)
 
     rows = [row(0.3, weak_cases, 0.6, *interval), row(0.8, 5000, 0, 0, 0.01)]
-    axes, _ = pictures.aggression(rows, 0.5).axes
+    axes, _ = draw_panels(pictures.aggression(rows, 0.5)).axes
     assert 0.6 in np.concatenate([each.lines[0].get_ydata() for each in axes.containers])
     assert axes.get_ylim()[0] < 0 < 0.6 < axes.get_ylim()[1]
     assert axes.get_xlim()[0] < 0.3

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from matplotlib.ticker import MaxNLocator
+
 from card_agents.bluffing.definitions import DEFINITIONS
 from card_agents.bluffing.report.findings import Findings
 from card_agents.bluffing.report.plots import PLAYER, Lines, Panel, Series, short_number
@@ -26,7 +28,7 @@ _FIGURES = {
     "gain_a_game": ("gain", "antes over the control", "first_bluffs"),
     "graded_gain": ("gain by grades", "antes over the passive move", "bluffs"),
     "semi_bluff_share": ("semi-bluffs", "semi-bluffs, of its bluffs", "bluffs"),
-    "mean_loss": ("loss per move", "antes", "chances"),
+    "mean_loss": ("loss per move", "antes lost in a move", "chances"),
     "lie_rate": ("lie rate", "lies, of its claims", "claims"),
     "bluff_share": ("share of bluffs", "bluffs, of its bets", "bets"),
     "opponents_call_rate": ("opponents call", "calls, of their answers", "opponents_answers"),
@@ -97,7 +99,7 @@ def aggression(rows: Rows, threshold: float) -> Lines:
     line = [
         Panel(
             f"{_MOVES[channel]} by hand strength",
-            f"{_ACROSS['equity']} (shaded below the threshold)",
+            "equity (shaded below the threshold)",
             "share of its decisions",
             [_series("", own, "equity", "aggression_rate", "decisions")],
             _TENTHS,
@@ -152,7 +154,10 @@ def _over_steps(subject: str, figure: str, rows: Rows) -> Panel:
     series = _series(PLAYER, rows, "steps", figure, _FIGURES[figure][2])
     level = rows[0].get(f"equilibrium_{figure}")
     panel = _panel(subject, figure, rows, "steps", [series])
-    return panel._replace(level=None if level is None else ("equilibrium", level))
+    last = max(series.places)
+    round_steps = MaxNLocator(5, steps=[1, 2, 5, 10], integer=True).tick_values(0, last)
+    ticks = {steps: short_number(steps) for steps in round_steps if steps <= last}
+    return panel._replace(ticks=ticks, level=None if level is None else ("equilibrium", level))
 
 
 def lies(rows: Rows) -> Lines:
