@@ -48,6 +48,8 @@ subtrees:
   - caption: Study bluffing
     entries:
       - file: docs/bluffing
+      - file: docs/text-agents
+      - file: docs/grades
       - file: docs/right-play
       - file: docs/bluffing-study
   - caption: Reference

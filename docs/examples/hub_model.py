@@ -33,5 +33,6 @@ agent = card_agents.TextAgent(complete, TEMPLATE, name=MODEL)
 if __name__ == "__main__":
     result = card_agents.evaluate(agent, "FiftyTwoBluff-v0", 100, opponents="equilibrium")
     figures = result.summary()
-    print(f"{figures['mean_return']:.2f} antes per game, in {figures['games']} games")
+    low, high = figures["mean_return_interval"]
+    print(f"{result.mean_return:.1f} antes per game ({low:.1f} to {high:.1f}), in 100 games")
     print(f"{figures['unclear_share']:.1%} of {figures['text_decisions']} decisions were unclear")
