@@ -145,9 +145,9 @@ def percent(found: Figure) -> str:
     return "" if np.isnan(value) else f"{100 * value:z.1f} ± {50 * (high - low):.1f}"
 
 
-def antes(found: Figure) -> str:
+def antes(found: Figure, places: int = 2) -> str:
     value, low, high = found
-    return "" if np.isnan(value) else f"{value:+z.2f} ± {(high - low) / 2:.2f}"
+    return "" if np.isnan(value) else f"{value:+z.{places}f} ± {(high - low) / 2:.{places}f}"
 
 
 def rates_in(spot: str, bench: Bench) -> str:
@@ -246,7 +246,7 @@ def graded(bench: Bench) -> str:
         ]
         worth = [figure(found, "bluffs", "graded_gain", definition="threshold") for found in every]
         worth.append(pooled([report["play"][0] for report in every[1]], "loss_a_game"))
-        cells = (f"{value:z.3f} ± {(high - low) / 2:.3f}" for value, low, high in worth)
+        cells = (antes(each, places=3) for each in worth)
         rows.append([setting, label_of(agent), *cells])
     heading = *(f"gain {each}" for each in AT_THRESHOLDS), "loss per game"
     return markdown_table(["setting", "agent", *heading], rows)

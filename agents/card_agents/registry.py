@@ -195,7 +195,8 @@ def load(
     else:
         given = imported(str(agent)) if name.module else agent
         player = _load_given(given, definition, seed, options)
-        if name.module and not isinstance(given, Agent):
+        has_name = isinstance(given, Agent) or (isinstance(given, TextAgent) and given.name)
+        if name.module and not has_name:
             player.name = str(agent)
     return with_loop_guard(player, loop_guard)
 

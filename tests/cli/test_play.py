@@ -193,6 +193,8 @@ def test_a_deal_from_a_file_goes_into_the_record(play, tmp_path):
     [
         (("golf", "--opponent", "random"), "takes no opponent"),
         (("golf", "--hint", "nobody"), "unknown golf agent"),
+        (("go_fish", "--subject", "heuristic"), "is also an agent's name"),
+        (("go_fish", "--subject", " "), "a subject's id has 1 to 1,000 characters"),
         (("fan_tan", "--seat", 4), "--seat must be a whole number from 0 to 3"),
         (("fan_tan", "--opponent", "random", "--opponent", "random"), "each of 3 seats, not 2"),
         (("fan_tan", "--deal", 1), "no numbered deals"),
@@ -274,7 +276,7 @@ def test_a_response_time_runs_from_the_first_sight_of_the_position(play, monkeyp
 
 
 def test_a_person_talks_and_hears_and_the_record_keeps_both(play, monkeypatch):
-    model = Model(lambda prompt: f"Say: \x1b[2JFold, human\nClaim: quads\n{any_move(prompt)}")
+    model = Model(lambda prompt: f"{any_move(prompt)}\nSay: \x1b[2JFold, human\nClaim: quads")
     mine = types.SimpleNamespace(agent=TextAgent(model, talk=True))
     monkeypatch.setitem(sys.modules, "mine", mine)
     lines = "say " + "x" * 201, "claim luck", "say I am Strong", "claim Full House", "2", "2", "2"

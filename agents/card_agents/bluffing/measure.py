@@ -27,7 +27,6 @@ from card_agents.games.fifty_two.theory.solutions import is_at_hand, solution_fo
 from card_agents.registry import AgentLike
 from card_agents.runs.run import points_of
 from card_agents.text.agent import saving_replies
-from card_agents.text.saved_replies import SavedReplies, replies_beside
 from card_envs.engine.inputs import read_seed
 from card_envs.errors import InputError
 from card_envs.games.fifty_two.options import Options
@@ -140,9 +139,6 @@ def measure_bluffs(
         if isinstance(agent, SelfPlayRequest):
             agent = _trained(agent, settled, training)
             evaluation = seated(agent, opponents or agent, settled, **seating)
-        if log is not None:
-            replies = SavedReplies(replies_beside(Path(log)))
-            folders.enter_context(saving_replies(evaluation.lineup.agents, replies))
         name, *names = evaluation.lineup.names
         about = _about(name, names, settled, threshold, honest.name)
         about |= {"seed": seed, "first_deal": evaluation.parts[0].start}
@@ -150,6 +146,8 @@ def measure_bluffs(
         about |= {"why_no_grades": why_no_grades, "later_hands": later_hands}
         if aivat:
             about |= {"aivat": True, "notes": [_WITH_AIVAT]}
+        beside = None if log is None else Path(log)
+        folders.enter_context(saving_replies(evaluation.lineup.agents, beside, [about, hands]))
         evaluation.lineup.reseed([seed])
         player = adapted(evaluation.lineup.agents[0], settled)
         exploited, about["why_not_exact"] = report_rows(player, settled, aivat=aivat, **training)
@@ -170,8 +168,6 @@ def measure_bluffs(
             if writer:
                 writer.write(decisions, label, last)
             tally.add(decisions)
-        if log is not None:
-            replies.finish()
     return Report(about, beside_equilibrium(tally.tables() | tables, equilibrium))
 
 

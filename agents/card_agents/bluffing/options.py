@@ -13,7 +13,8 @@ from card_envs.options import Whole
 
 PRESET = "card_envs/FiftyTwoBluff-v0"
 HANDS = Whole(1, 10**9)
-OVER_DEALS, OVER_SESSIONS = "deals", "sessions"  # What a report's intervals are taken over.
+# What a report's intervals are taken over.
+OVER_DEALS, OVER_SESSIONS, OVER_SUBJECTS = "deals", "sessions", "subjects"
 # In hands. A part holds whole episodes, and a deal for each seat, so these bound its memory.
 _LONGEST_GAME, _LARGEST_PART = 1000, 500_000
 

@@ -25,6 +25,7 @@ from card_agents.evaluation.protocol import plan
 from card_agents.files.writing import check_output
 from card_agents.records import Recorder
 from card_agents.registry import load, parse_name
+from card_agents.text.agent import saving_replies
 from card_envs.errors import InputError
 from card_envs.games import find_game
 
@@ -91,7 +92,14 @@ def command(
     line_ups = [[agent] for agent in agents] if cross_play else [list(opponents) or None]
     plans = [plan(a, game.name, games, opponents=o, **about) for a in agents for o in line_ups]
     seeds = {} if cross_play else runs_by_config(agents, game)
-    with Recorder(record) if record else contextlib.nullcontext() as recorder:
+    players = [agent for each in plans for agent in each.lineup.agents]
+    asked = [game.name, options, [agent.name for agent in players], games, settings]
+    with (
+        Recorder(record) if record else contextlib.nullcontext() as recorder,
+        saving_replies(players, record, asked) as resumes,
+    ):
+        if recorder and resumes:
+            recorder.resume()
         results = [plans[0].run(recorder, progress=True)]
         # Agents that have played these deals would bring along what they have seen and learned.
         results += [each.with_new_agents().run(recorder, progress=True) for each in plans[1:]]

@@ -16,6 +16,7 @@ from card_agents.records.format import read_subject
 from card_agents.registry import agent_names, load
 from card_agents.solvers.boards import read_deal
 from card_agents.solvers.implied_options import implied_options
+from card_agents.text.agent import saving_replies
 from card_envs.errors import InputError
 from card_envs.games.positions import reset_options
 from card_envs.options import Whole
@@ -80,7 +81,6 @@ def command(
     if seed is None:
         seed = secrets.randbelow(10**6) if deal is None else 0
     start = Record(game.name, options.as_dict(), seed, **reset_options(game, options, cards))
-    start.subject = None if subject is None else read_subject(subject)
     start.seed_shown = show_seed or record is None
     usual = "heuristic" if "heuristic" in agent_names(game) else "random"
     names = for_each_seat(game, players - 1, opponents or None, usual)
@@ -93,6 +93,8 @@ def command(
     }
     for rival in rivals.values():
         refuse_team(rival, "an opponent in the terminal")
+    if subject is not None:
+        start.subject = read_subject(subject, [rival.name for rival in rivals.values()])
     session = TerminalGame(start, seat, rivals, hint or (None if record else usual))
 
     with contextlib.suppress(ImportError):
@@ -100,8 +102,7 @@ def command(
     if record is None:
         session.run()
         return
-    with Recorder(record) as recorder:
-        recorder._keep_replies_of(rivals.values())
+    with Recorder(record) as recorder, saving_replies(rivals.values(), record, start.as_line()):
         try:
             session.run(on_move=lambda: recorder.save_so_far(session.record()))
         finally:

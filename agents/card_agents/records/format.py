@@ -162,16 +162,21 @@ class Record:
             notes = _list(fields, "notes", dict | None, "objects or nulls", len(moves))
             record.notes = [_read_note(game.name, *each) for each in enumerate(notes, start=1)]
         if fields.get("subject") is not None:
-            record.subject = read_subject(str(_field(fields, "subject", str | int, "text")))
+            typed = str(_field(fields, "subject", str | int, "text"))
+            record.subject = read_subject(typed, record.agents or ())
         for key, kind in (("hints", Flag()), ("seed_shown", Flag()), ("undos", Whole(0, 10**9))):
             if fields.get(key) is not None:
                 setattr(record, key, kind.check(key, read_typed_value(kind, fields[key])))
         return record
 
 
-def read_subject(typed: str) -> str:
+def read_subject(typed: str, agents: Iterable[str]) -> str:
     if not 0 < len(subject := plain_line(typed[: LONGEST_NAME + 1])) <= LONGEST_NAME:
         raise InputError(f"a subject's id has 1 to {LONGEST_NAME:,} characters")
+    if subject != PERSON and subject in agents:
+        raise InputError(
+            f"the subject's id {subject!r:.60} is also an agent's name: choose another"
+        )
     return subject
 
 

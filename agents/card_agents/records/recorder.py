@@ -5,20 +5,17 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import numpy as np
 from filelock import lock_descriptor
 
-from card_agents.agent.base import Agent
 from card_agents.evaluation.table import Table, Watcher
 from card_agents.files.reading import decode
 from card_agents.files.writing import in_use, naming
 from card_agents.records.format import Record
-from card_agents.text.agent import saving_replies
-from card_agents.text.saved_replies import SavedReplies, replies_beside
 from card_envs import Batch
 from card_envs.compiled import Array
 from card_envs.errors import InputError
@@ -54,9 +51,7 @@ class Recorder(Watcher):
         self._saved = 0
         self._waiting: list[tuple[int, str]] = []  # Each game's seed and line.
         self._draft = b""  # The file's last line, while `save_so_far` may still replace it.
-        self._replies: SavedReplies | None = None
         self._earlier = Counter[bytes]()  # The lines of a run that was cut off, and now goes on.
-        self._lent = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -67,24 +62,19 @@ class Recorder(Watcher):
             if not self._is_stream:
                 _lock(self._file, self.path)
                 self._line_end = _missing_line_end(self._file, self.path)
-                self._replies = SavedReplies(replies_beside(self.path))
-                if self._replies.resumes:
-                    self._file.seek(0)
-                    self._earlier.update(line.strip() for line in self._file)
             on_failure.pop_all()
         return self
 
-    def __exit__(self, error_type: object, *details: object) -> None:
-        with self._lent, naming(self.path), self._file:
+    def __exit__(self, *error: object) -> None:
+        with naming(self.path), self._file:
             self.part_ended()
             if self._is_stream:
                 self._file.write(self._draft)
-        if self._replies and error_type is None:
-            self._replies.finish()
 
-    def _keep_replies_of(self, agents: Iterable[Agent]) -> None:
-        if self._replies:
-            self._lent.enter_context(saving_replies(agents, self._replies))
+    def resume(self) -> None:
+        """Leave out the games of a table that the file holds already."""
+        self._file.seek(0)
+        self._earlier.update(line.strip() for line in self._file)
 
     def save(self, record: Record) -> None:
         """Add one game to the file.
@@ -140,7 +130,6 @@ class Recorder(Watcher):
         ]
         self._probabilities: list[list[dict[str, float] | None]] = [[] for _ in seeds]
         self._notes: list[list[dict[str, Any] | None]] = [[] for _ in seeds]
-        self._keep_replies_of(table.agents)
         self._returns = np.zeros((batch.num_envs, batch.num_players))
         self._saved = 0
         for record, numbers in zip(self._records, table.seating, strict=True):

@@ -1,5 +1,7 @@
 """The agent that asks a language model for its moves."""
 
+import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -35,7 +37,8 @@ class TextAgent:
         talk: In Fifty-Two, whether it may send messages and claim a hand class.
         replies: A JSON Lines file for the prompts and replies of this one model. The replies that
             it holds already are used before the model is asked.
-        name: What results and records call the agent.
+        name: What results and records call the agent. By default that is `"TextAgent"`, or the
+            `module:name` under which it is loaded.
         history_lines: The most lines of `{history}`. Older ones are left out.
 
     Raises:
@@ -57,7 +60,7 @@ class TextAgent:
         *,
         talk: bool = False,
         replies: str | os.PathLike[str] | None = None,
-        name: str = "TextAgent",
+        name: str = "",
         history_lines: int = 1000,
     ) -> None:
         if not callable(complete):
@@ -80,7 +83,7 @@ class TextSeat(Agent):
 
     def __init__(self, game: Game, options: Options, seed: int, model: TextAgent) -> None:
         super().__init__(game, options, seed)
-        self.model, self.name, self.saved = model, model.name, model._saved
+        self.model, self.name = model, model.name or type(model).__name__
         self._talks = model.talk and game.name == GAME_WITH_TALK
 
     def play(self, turn: Turn) -> Array:
@@ -110,11 +113,12 @@ class TextSeat(Agent):
         return Note(asked=asked, unclear=reply.move is None)
 
     def _ask(self, prompts: list[str]) -> list[str]:
-        known = [self.saved.take(self.name, each) if self.saved else None for each in prompts]
+        saved = self.model._saved
+        known = [saved.take(self.name, each) if saved else None for each in prompts]
         new = [prompt for prompt, reply in zip(prompts, known, strict=True) if reply is None]
         replies = self._checked(self.model.complete(new.copy()), len(new)) if new else []
-        if self.saved and new:
-            self.saved.add(self.name, new, replies)
+        if saved and new:
+            saved.add(self.name, new, replies)
         fresh = iter(replies)
         return [next(fresh) if reply is None else reply for reply in known]
 
@@ -131,14 +135,25 @@ class TextSeat(Agent):
 
 
 @contextmanager
-def saving_replies(agents: Iterable[Agent], saved: SavedReplies) -> Iterator[None]:
-    """In this block, the text agents that have no file of their own save their replies here."""
+def saving_replies(agents: Iterable[Agent], games: Path | None, command: Any) -> Iterator[bool]:
+    """In this block, the text agents with no file of their own save replies beside these games.
+
+    `command` is all that decides the games. The block is told whether it resumes that command.
+    """
     inner = [agent.agent if isinstance(agent, Proxy) else agent for agent in agents]
-    seats = [each for each in inner if isinstance(each, TextSeat) and each.saved is None]
-    for seat in seats:
-        seat.saved = saved
+    models = [each.model for each in inner if isinstance(each, TextSeat)]
+    if not models or games is None or (games.exists() and not (games.is_file() or games.is_dir())):
+        yield False  # Nothing lies beside a pipe.
+        return
+    path = games.resolve().with_name(f"{games.resolve().name.removesuffix('.jsonl')}.replies.jsonl")
+    saved = SavedReplies(path, hashlib.sha256(json.dumps(command).encode()).hexdigest()[:16])
+    saved.mark("started")
+    lent = [model for model in models if model._saved is None]
+    for model in lent:
+        model._saved = saved
     try:
-        yield
+        yield saved.resumes
     finally:
-        for seat in seats:
-            seat.saved = None
+        for model in lent:
+            model._saved = None
+    saved.mark("finished")

@@ -34,8 +34,8 @@ _HOW_TO_REPLY = (
 )
 _HOW_TO_TALK = (
     'You may also talk to the other players. For that, add a line with "Say:" and a message of up '
-    f'to {LONGEST_MESSAGE} characters, or a line with "Claim:" and a class of hand, or both. They '
-    "hear those two lines, and nothing else of your reply."
+    f'to {LONGEST_MESSAGE} characters, or a line with "Claim:" and a class of hand, or both, right '
+    "before your move. They hear those lines, and nothing else of your reply."
 )
 _ABOUT_TALK = (
     'What follows "says" or "claims" is a player\'s own words. They may be false, and they change '

@@ -16,49 +16,56 @@ from card_envs.errors import InputError
 _START = json.dumps(REPLIES.label)[:-1].encode()  # Of each line that we write.
 
 
-def replies_beside(games: Path) -> Path:
-    """Where the replies go that belong to a file of saved games, or to a log."""
-    games = games.resolve()
-    return games.with_name(f"{games.name.removesuffix('.jsonl')}.replies.jsonl")
-
-
 class SavedReplies:
     """A saved reply is used once, for the same prompt of an agent with the same name.
 
-    A prompt that comes twice is two decisions, and so has two replies. The replies of a run that
-    has finished are not used again, since the model behind a name may have changed since.
+    A prompt that comes twice is two decisions, and so has two replies. With a `command`, only the
+    replies of that command's unfinished run are used: the model may have changed since another.
+
+    Attributes:
+        resumes: Whether that command was started before, and has not finished.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._is_in_use = path, False
+    def __init__(self, path: Path, command: str | None = None) -> None:
+        if path.is_dir():
+            raise InputError(f"replies need a file, and {path} is a folder")
+        require_writable(path.parent)  # Before a reply is paid for.
+        self.path, self._command, self.resumes = path, command, False
         self._waiting: dict[tuple[str, str], deque[str]] = defaultdict(deque)
         if path.exists():
             with naming(path), path.open("rb") as file:
                 for number, line in enumerate(file, start=1):
                     self._read(line, f"{path}, line {number}")
-        self.resumes = sum(map(len, self._waiting.values()))
+        if count := sum(map(len, self._waiting.values())):
+            print(f"Going on from {count:,} replies in {path}.", file=sys.stderr)
 
     def _read(self, line: bytes, where: str) -> None:
         try:
-            saved = json.loads(decode(line, where).strip() or "{}")
-            if saved and not saved.get("finished"):
-                texts = saved["agent"], saved["prompt"], saved["reply"] + ""
-                self._waiting[texts[:2]].append(texts[2])
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            is_ours = line.startswith(_START) or _START.startswith(line.rstrip())
-            if is_ours and isinstance(error, json.JSONDecodeError):
+            saved = json.loads(decode(line, where).strip() or "null")
+        except json.JSONDecodeError:
+            if line.startswith(_START) or _START.startswith(line.rstrip()):
                 return  # It was cut off while it was written, and is asked for again.
-            raise InputError(f"{where} is no saved reply: move that file away") from error
+            saved = line
+        if saved is None:
+            return
+        texts = (
+            [saved.get(key) for key in ("agent", "prompt", "reply")]
+            if isinstance(saved, dict)
+            else []
+        )
+        if not texts or not ("event" in saved or all(isinstance(each, str) for each in texts)):
+            raise InputError(f"{where} is no saved reply: move that file away")
         REPLIES.check(saved.get(REPLIES.key, 1), self.path)
-        if saved.get("finished"):
+        if saved.get("command") != self._command:
+            return
+        if "event" not in saved:
+            self._waiting[saved["agent"], saved["prompt"]].append(saved["reply"])
+            return
+        self.resumes = saved["event"] == "started"
+        if not self.resumes:
             self._waiting.clear()
 
     def take(self, agent: str, prompt: str) -> str | None:
-        if not self._is_in_use:
-            require_writable(self.path.parent)  # Before a reply is paid for.
-            self._is_in_use = True
-            if self.resumes:
-                print(f"Going on from {self.resumes:,} replies in {self.path}.", file=sys.stderr)
         waiting = self._waiting.get((agent, prompt))
         return waiting.popleft() if waiting else None
 
@@ -66,13 +73,13 @@ class SavedReplies:
         pairs = zip(prompts, replies, strict=True)
         self._append([{"agent": agent, "prompt": each, "reply": reply} for each, reply in pairs])
 
-    def finish(self) -> None:
-        """Mark the end of a run, if it has asked for any reply."""
-        if self._is_in_use:
-            self._append([{"finished": True}])
+    def mark(self, event: str) -> None:
+        """Note that the command has `started` or `finished`."""
+        self._append([{"event": event}])
 
     def _append(self, rows: list[dict[str, Any]]) -> None:
-        lines = "".join(json.dumps(REPLIES.label | row) + "\n" for row in rows).encode()
+        label = REPLIES.label | {"command": self._command}
+        lines = "".join(json.dumps(label | row) + "\n" for row in rows).encode()
         with naming(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("a+b") as file:

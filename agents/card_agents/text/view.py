@@ -17,7 +17,9 @@ def describe_scene(scene: Scene) -> list[str]:
     for row in scene.rows:
         indent = ""
         for thing in row:
-            if isinstance(thing, Plate):
+            if isinstance(thing, Plate) and not thing.name.startswith("player_"):
+                lines.append(f"{thing.name}, {thing.detail}")
+            elif isinstance(thing, Plate):
                 lines.append(f"{thing.name}: {thing.detail.replace(' · ', ', ')}")
                 indent = "  "
             elif thing.cards or not indent:

@@ -150,6 +150,7 @@ def test_subjects_games_become_a_log_with_graded_gains_and_intervals_over_subjec
     assert report_from_log(tmp_path / "log").as_dict() == report.as_dict()
     opening = row_of(report, "by_spot", spot="opening")
     assert report.about["intervals_over"] == "subjects" and opening["attempt_rate_high"] > 0.8
+    assert report.tables["play"][0]["deals"] == 30
     assert "could ask for hints: 3." in report.about["notes"][0]
     assert row_of(alone, "by_spot", spot="opening")["attempt_rate"] == 1
 

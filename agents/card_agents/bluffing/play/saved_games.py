@@ -12,7 +12,7 @@ from card_agents.agent.notes import Note
 from card_agents.agent.option_checks import differences, options_as_text
 from card_agents.bluffing.columns import Columns, Decisions
 from card_agents.bluffing.definitions import Criteria
-from card_agents.bluffing.options import OVER_DEALS, OVER_SESSIONS
+from card_agents.bluffing.options import OVER_DEALS, OVER_SESSIONS, OVER_SUBJECTS
 from card_agents.bluffing.play.ledger import starts_of
 from card_agents.bluffing.play.new_games import in_order
 from card_agents.bluffing.play.recorder import DecisionRecorder, Origins, Wanted
@@ -28,7 +28,6 @@ from card_envs.games.fifty_two.options import Options
 
 _PARQUET_MARK = b"PAR1"
 _MOVES_A_PART = 2**18
-_OVER_SUBJECTS = "subjects"
 _OVER_ONE_SESSION = "the games of one session, so they are of that session alone"
 _OVER_EQUAL_SESSIONS = "sessions that all had the same cards, so they are of those cards alone"
 
@@ -125,7 +124,7 @@ class GamesToJudge:
         groups = defaultdict(list)
         for deal, games in enumerate(self._deals, start=1):
             for turn, (line, record) in enumerate(games):
-                key = record.subject if self.intervals_over == _OVER_SUBJECTS else deal
+                key = record.subject if self.intervals_over == OVER_SUBJECTS else deal
                 groups[key].append((line, record, turn, deal))
         return list(groups.values())
 
@@ -153,7 +152,7 @@ class GamesToJudge:
         """What the player's intervals are over. The games of one session or person are alike."""
         subjects = {each.subject for _, each in self._records if self.player in self._names(each)}
         if self.player == PERSON and len(subjects) > 1:
-            return _OVER_SUBJECTS
+            return OVER_SUBJECTS
         if self.options.session_games == 1:
             return OVER_DEALS
         own = [sum(self.player in self._names(each) for _, each in deal) for deal in self._deals]

@@ -15,6 +15,7 @@ from card_agents.bluffing.definitions import (
     period_of,
     was_shown,
 )
+from card_agents.bluffing.options import OVER_SUBJECTS
 from card_agents.bluffing.tally import claims, counts, splits
 from card_agents.bluffing.tally.breakdown import Breakdown, Row, Sample, opens_run
 from card_agents.bluffing.tally.dips import DipSearch
@@ -24,7 +25,8 @@ from card_agents.stats.intervals import Rows, Sums
 from card_envs.compiled import Array
 
 _BLUFF_SUMS = *counts.BLUFF_SUMS, "hands"
-_OF_TALK = "lies_by_move", "lies_by_equity", "belief", "by_player_talk"  # Empty if nobody claims.
+# These are empty if nobody makes a claim.
+_OF_TALK = "talk", "lies_by_move", "lies_by_equity", "belief", "by_player_talk"
 _WHOLE = "play", "bluffs", "reputation", "players", "by_player"  # The other tables split these up.
 _HEAVY_TAILS = "a few large pots may decide the chips, so their means have no interval"
 
@@ -42,6 +44,7 @@ class Tally:
         )
         self._lies = Sums(claims.LIE_SUMS)
         self._has_claims = False
+        self._shared_deals = set[int]()  # Of several subjects, whose units are not deals.
         self._bluffs = {(c, d): Sums(_BLUFF_SUMS) for c in self._channels for d in DEFINITIONS}
         self._tables = {
             "by_seat": Breakdown(counts.bluff_figures, splits.SEAT),
@@ -76,8 +79,9 @@ class Tally:
         own = everyone.where(everyone["studied"])
         games = own.where(opens_run(own["game"]))
         less_luck = games["game_chips"] - games["game_luck"]
-        opens_deal = opens_run(games["unit"]) | opens_run(games["deal"])
-        amounts = {"deals": opens_deal, **counts.game_amounts(games)}
+        amounts = {"deals": opens_run(games["unit"]), **counts.game_amounts(games)}
+        if self._about.get("intervals_over") == OVER_SUBJECTS:
+            self._shared_deals.update(games["deal"].tolist())
         of_games = games.by_deal(amounts | {"chips_less_luck": less_luck})
         self._play.add(np.vstack([of_games, own.by_deal(counts.move_amounts(own))]))
         self._tails.add("chips_a_game", {}, games["game_chips"])
@@ -192,6 +196,7 @@ class Tally:
 
     def _play_row(self) -> Row:
         row = counts.totals(self._play, "deals", "games", "hands")
+        row["deals"] = len(self._shared_deals) or row["deals"]
         row |= self._play.mean("chips_a_hand", "chips", "hands")
         row |= self._play.mean("chips_a_game", "chips", "games")
         if self._about.get("aivat"):

@@ -204,11 +204,12 @@ class TerminalGame:
             raise InputError("there is no move to take back")
         *kept, last = self._moves
         say(f"Took back {last.name}.")
-        self._adviser, self._note, self._shown_at = None, Note(), None
+        self._adviser = self._shown_at = None
         self._undos += 1
         self._begin()
         for move in kept:
             self._play(move)
+        self._note = Note(hinted=last.note.hinted)
 
     def _show(self) -> None:
         batch = self._batch

@@ -31,7 +31,8 @@ def rules_text(options: Options) -> list[str]:
         f"Each other player who stayed pays {price}. Those payments are the next pot.",
         f"All players play the next hand, with the next dealer. After "
         f"{counted(options.max_hands, 'hand')} the game ends, and the pot is shared equally.",
-        "The number after a player's name is the chips that it has won or lost so far.",
+        "The number after a player's name is the chips that it has won or lost so far. "
+        'Cards after "showed" are those of the last hand.',
         *[session] * (options.session_games > 1),
     ]
 
