@@ -288,4 +288,4 @@ def test_a_person_talks_and_hears_and_the_record_keeps_both(play, monkeypatch):
     )
     said = [(note.get("message"), note.get("claim")) for note in record.notes if "seconds" in note]
     assert said[0] == ("I am Strong", "full house") and set(said[1:]) == {(None, None)}
-    assert "table talk only in fifty_two" in play(FREECELL, "say hello")[1]
+    assert "unknown move 'say hello'" in play(FREECELL, "say hello")[1]

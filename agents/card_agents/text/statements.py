@@ -77,6 +77,8 @@ class Moves:
 
     def stated_in(self, line: str) -> Iterator[Statement]:
         """For a plain line."""
+        # A part of a discard is legal too, so no card that its sentence throws may be missing.
+        thrown = {frozenset(re.findall(CARD, cards)) for cards in _DISCARDS.findall(line)}
         for sentence in _SENTENCE.findall(line):
             is_in_doubt = False
             for words in map(words_in, _CLAUSE_END.split(sentence)):
@@ -85,7 +87,8 @@ class Moves:
                 is_own = bool(_OWN_CHOICE.intersection(words))
                 key = self._stated(words) or self._stated(_from_the_speaker_on(words))
                 if key and (is_own or not is_in_doubt):
-                    move = self._by_words.get(key) if _is_whole(key, line) else None
+                    is_whole = key[0] != "DISCARD" or frozenset(key[1:]) in thrown
+                    move = self._by_words.get(key) if is_whole else None
                     yield Statement(
                         move, is_own, words[0] != "TO" and not {"WOULD", "ID"} & {*words}
                     )
@@ -119,10 +122,3 @@ def _seat_first(words: list[str]) -> list[str]:
     start = words.index("ASK") + 1
     seat = words.index("PLAYER", start) + 1
     return [*words[:start], words[seat], *words[start:seat], *words[seat + 1 :]]
-
-
-def _is_whole(key: Words, line: str) -> bool:
-    """A part of a discard is legal too, so no card that its sentence throws may be missing."""
-    if key[0] != "DISCARD":
-        return True
-    return any({*re.findall(CARD, cards)} == {*key[1:]} for cards in _DISCARDS.findall(line))

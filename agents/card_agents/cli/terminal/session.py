@@ -14,7 +14,6 @@ from card_agents.agent.notes import (
     GAME_WITH_TALK,
     Note,
     leave_notes,
-    require_talk_allowed,
     take_notes,
 )
 from card_agents.cli.terminal.console import read_line, say
@@ -136,7 +135,7 @@ class TerminalGame:
                     raise InputError("the game is over; type undo or quit")
                 elif word in ("hint", "h"):
                     say(self._advise(rest.strip()))
-                elif word in ("say", "claim"):
+                elif word in ("say", "claim") and self._start.game == GAME_WITH_TALK:
                     self._prepare_talk("message" if word == "say" else word, rest)
                 else:
                     self._play_own(read_move(typed, self._batch))
@@ -154,9 +153,7 @@ class TerminalGame:
 
     def _prepare_talk(self, key: str, typed: str) -> None:
         """With nothing typed, it takes the message or the claim back."""
-        note = Note.of(self._note.as_dict() | {key: typed})
-        require_talk_allowed(self._start.game, note)
-        self._note = note
+        self._note = note = Note.of(self._note.as_dict() | {key: typed})
         say(f"With your next move: {'; '.join(note.heard_from(self._seat)) or 'nothing'}")
 
     def _ask(self, agent: Agent) -> _Move:
