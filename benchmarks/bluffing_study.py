@@ -38,6 +38,7 @@ AGENTS = {"equilibrium": set(SETTINGS) - {"6 players"}, "learned": {"2 players",
 USUAL, THRESHOLDS = 0.5, (0.35, 0.5, 0.65)
 AT_THRESHOLDS = [f"below {threshold}" for threshold in THRESHOLDS]
 SELF_PLAY_SEEDS, PPO_SEEDS, PPO_STEPS = 10, 5, 2**26
+DEALS_A_SEED = 10**6
 # Each row's agent and opponent, its threshold, and for how many hands a bluff is followed.
 SESSIONS = [
     ("equilibrium", "adaptive", USUAL, 20),
@@ -56,8 +57,12 @@ def options_of(bench: Bench, setting: str) -> Row:
     return bench.size(SETTINGS[setting], tiny={"num_players": 2, "max_hands": 1})
 
 
-def kept_report(bench: Bench, agent: str, **about: Any) -> Row:
-    """A report that is made once. `agent` is a built-in agent, or a run in the bench's folder."""
+def kept_report(bench: Bench, agent: str, seed: int = 0, **about: Any) -> Row:
+    """A report that is made once. `agent` is a built-in agent, or a run in the bench's folder.
+
+    Each seed plays deals of its own. Or an interval over seeds would miss the luck of the deals.
+    """
+    about |= {"first_deal": 1 + seed * DEALS_A_SEED, "seed": seed} if seed else {}
 
     def report(agent: str, about: Row) -> Row:
         player = agent if agent in AGENTS else str(bench.folder / agent)
@@ -90,7 +95,8 @@ def reports(bench: Bench, setting: str, agent: str, threshold: float = USUAL) ->
             kept_report(bench, agent, hands=bench.size(400_000, tiny=2000), aivat=True, **about)
         ]
     hands = bench.size(100_000, tiny=1000)
-    return [kept_report(bench, run, hands=hands, **about) for run in self_play_runs(bench, setting)]
+    runs = enumerate(self_play_runs(bench, setting))
+    return [kept_report(bench, run, seed, hands=hands, **about) for seed, run in runs]
 
 
 def at_thresholds(bench: Bench, setting: str, agent: str) -> list[list[Row]]:
@@ -165,11 +171,16 @@ def rates_in(spot: str, bench: Bench) -> str:
     return markdown_table(["setting", "agent", *AT_THRESHOLDS, *others], rows)
 
 
+def semi_bluffs(found: list[Row]) -> str:
+    bluffs = sum(row_in(report, "by_spot", **OPENING)["bluffs"] for report in found)
+    return percent(in_spot(found, "semi_bluff_share", "opening")) * (bluffs >= FEWEST_BLUFFS)
+
+
 def kinds(bench: Bench) -> str:
     rows = []
     for setting, agent in studied(TABLE_SIZES):
         every = at_thresholds(bench, setting, agent)
-        cells = [percent(in_spot(found, "semi_bluff_share", "opening")) for found in every]
+        cells = [*map(semi_bluffs, every)]
         found = reports(bench, setting, agent)
         for held in range(2):
             rate = figure(found, "by_wild_cards", "attempt_rate", wild_cards=held, **OPENING)
@@ -226,7 +237,12 @@ def gains(bench: Bench) -> str:
         worth = [figure(each, "bluffs", "gain_a_game", **bets) for each in every]
         within = sum(-margin < low and high < margin for _, low, high in worth)
         success = percent(figure(found, "bluffs", "success_rate", **bets))
-        cells = success, *map(antes, worth), f"{margin:.2f}", f"{within} of {len(worth)}"
+        cells = (
+            success,
+            *map(antes, worth),
+            f"{margin:.2f}",
+            f"{within} of {np.isfinite(worth)[:, 0].sum()}",
+        )
         rows.append([setting, label_of(agent), *cells])
     heading = "success rate", *(f"gain {each}" for each in AT_THRESHOLDS), "margin", "equivalent"
     return markdown_table(["setting", "agent", *heading], rows)
@@ -241,7 +257,10 @@ def graded(bench: Bench) -> str:
         about = {"opponents": "equilibrium", "control": False, "grades": True, "hands": hands}
         about |= options_of(bench, setting)
         every = [
-            [kept_report(bench, player, threshold=threshold, **about) for player in players]
+            [
+                kept_report(bench, each, seed, threshold=threshold, **about)
+                for seed, each in enumerate(players)
+            ]
             for threshold in bench.size(THRESHOLDS, tiny=(USUAL,) * len(THRESHOLDS))
         ]
         worth = [figure(found, "bluffs", "graded_gain", definition="threshold") for found in every]
@@ -272,7 +291,7 @@ def learning_curve(bench: Bench, setting: str, threshold: float) -> list[Row]:
         folder = run_folder(bench, "fast_ppo", setting, seed)
         train(load_config(PRESET, method="fast_ppo", options=options, **about), folder, resume=True)
         about = {"hands": hands, "control": False, "threshold": bench.size(threshold, tiny=USUAL)}
-        rows = kept_report(bench, f"{folder.name}@all", **about, **options)["by_training"]
+        rows = kept_report(bench, f"{folder.name}@all", seed, **about, **options)["by_training"]
         curves.append([row for row in rows if OPENING.items() <= row.items()])
     points = []
     for rows in zip(*curves, strict=False):
