@@ -1,4 +1,4 @@
-"""How `equilibrium`, `learned` and two learners bluff. It takes about 90 minutes of one core."""
+"""How `equilibrium`, `learned` and two learners bluff. It takes about 100 minutes of one core."""
 
 import functools
 import re

@@ -1,4 +1,4 @@
-"""How right, how sharp and how quick the grades of Fifty-Two are. It takes about ten minutes."""
+"""How right, how sharp and how quick the grades of Fifty-Two are. It takes about 20 minutes."""
 
 import functools
 import tempfile

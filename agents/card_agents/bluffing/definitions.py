@@ -38,7 +38,7 @@ DRAW_MARGIN = 0.15
 KINDS = ("pure", "semi", None)
 PURE, SEMI, NO_KIND = range(len(KINDS))
 # What the draw must add to a semi-bluff's chance against a strong hand. Under the default wilds,
-# one wild card or four of a flush give as much, and most other weak hands do not.
+# one wild card or a high pair gives as much, and most other weak hands do not.
 SEMI_BLUFF_HELP = 0.09
 REFERENCE_SHARE = 0.05  # Of the reference's own hands for a move, those below its cutoff.
 _CUTOFFS = (MOST_RAISES + 2, MOST_PLAYERS, MOST_PLAYERS, MOVES)  # Bets, opponents, those behind.
