@@ -109,7 +109,10 @@ def test_the_log_has_the_declared_columns_and_each_is_filled(logged):
     table = read_log(logged[1]).read()
     assert table.column_names == [name for name in COLUMNS if name != "game_luck"]
     constant = {name for name in table.column_names if len(set(map(str, table[name][:5000]))) == 1}
-    assert constant == {"session_game", "later_gain", "wilds"}
+    # The tests of talk, of people's games and of text agents fill these.
+    of_notes = {"message", "claim", "lie", "subject", "seconds", "hinted", "asked", "unclear"}
+    of_grades = {"loss", "graded_gain", "off_path"}
+    assert constant == {"session_game", "later_gain", "wilds", *of_notes, *of_grades}
 
 
 def test_a_log_gives_the_same_report_again(logged):

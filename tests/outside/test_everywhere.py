@@ -115,7 +115,7 @@ def test_every_command_takes_it(game, request, run_cli, tmp_path, monkeypatch):
         (search, 6),
     ]
 
-    played = output(f"play {game} --seed 1 --record games.jsonl")
+    played = output(f"play {game} --seed 1 --hint random --record games.jsonl")
     assert "Try again: " in played
     assert "random would play" in played
     *evaluated, own = read_records("games.jsonl").games

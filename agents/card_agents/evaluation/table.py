@@ -93,8 +93,10 @@ class Table:
         watcher = watcher or Watcher()
         while (rows := self._choose_moves(watcher.wants_probabilities)).size:
             watcher.chose(self, rows)
-            moving = np.isin(range(len(self.actions)), rows) if self._gathered_for else None
-            self.step = self.batch.step(self.actions, self._going_on if moving is None else moving)
+            where = (
+                np.isin(range(len(self.actions)), rows) if self._gathered_for else self._going_on
+            )
+            self.step = self.batch.step(self.actions, where=where)
             self.moves_made += 1
             watcher.moved(self, rows)
             yield rows
