@@ -23,6 +23,8 @@ from card_envs.errors import InputTypeError
 from card_envs.games import Game
 from card_envs.options import Flag, Options, Whole
 
+_LONGEST_NAME = 200
+
 
 class TextAgent:
     """A player that reads a prompt and answers in words, such as a language model.
@@ -65,8 +67,10 @@ class TextAgent:
     ) -> None:
         if not callable(complete):
             raise InputTypeError(f"complete must be a function of prompts, not {complete!r:.60}")
-        if not isinstance(name, str):
-            raise InputTypeError(f"name must be text, not {name!r:.60}")
+        if not isinstance(name, str) or len(name) > _LONGEST_NAME:
+            raise InputTypeError(
+                f"name is text of up to {_LONGEST_NAME} characters, not {name!r:.60}"
+            )
         if not isinstance(replies, str | os.PathLike | None):
             raise InputTypeError(f"replies must be the path of a file, not {replies!r:.60}")
         self.complete, self.name, self.talk = complete, plain_line(name), Flag().check("talk", talk)

@@ -100,7 +100,7 @@ def _move_in(lines: list[str], moves: Moves) -> tuple[str | None, int, int]:
         if stated or moves.names_another(value, None):  # Else it labels a thought, and no move.
             # The last label decides, unless the model goes on to choose something else.
             later = (each for at, each in found if at == stop or (at > stop and each.is_own))
-            stated |= {each.move for each in later if each.move}
+            stated |= {each.move for each in later if each.move and each.is_firm}
             return stated.pop() if len(stated) == 1 else None, start, stop
 
     last = max((at for at, line in enumerate(lines) if line), default=0)

@@ -32,7 +32,8 @@ _SMALL_WORDS = _OWN_CHOICE | _set_of(
     """SO THUS THEN OK OKAY SURE NOW HERE JUST ACTUALLY WILL WOULD SHOULD SHALL AM IS BE GOING GO TO
     THINK WANT LIKE CHOOSE CHOSE PICK SELECT DECIDE DECIDED PLAY MOVE PUT PLACE ANSWER ACTION CHOICE
     OPTION DECISION FINAL THE THIS AN YOUR THEIR ON ONTO IN INTO FROM FOR BY ITS HAND GAME CARD
-    CARDS CHIP CHIPS ANTES STAND STANDING STOCK WASTE COLUMN FREE PLAYER ANY RANK TEXT"""
+    CARDS CHIP CHIPS ANTES STAND STANDING STOCK WASTE COLUMN FREE PLAYER ANY RANK TEXT
+    CORRECT RIGHT OPT RECOMMEND TAKE WE YOU IT"""
 )
 
 
@@ -97,7 +98,9 @@ class Moves:
     def _stated(self, words: list[str]) -> Words | None:
         """The move that a clause states, if it has the form of one."""
         is_speaker = bool(_OWN_CHOICE.intersection(words) - {"MY"})
-        if is_speaker:  # "I am folding" is a choice, and "folding is an option" is none.
+        if (
+            is_speaker or len(words) == 1
+        ):  # "I am folding" is a choice, and "folding is an option" is none.
             words = [self._of_gerund.get(word, word) for word in words]
         left = [SAME_AS.get(word, word) for word in _seat_first(words) if word not in self._small]
         if not left or left[0] not in self._verbs:
