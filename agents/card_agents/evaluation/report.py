@@ -12,7 +12,7 @@ from tqdm import tqdm
 from card_agents.agent.option_checks import non_defaults
 from card_agents.evaluation.result import Result
 from card_agents.files.formats import RESULT
-from card_agents.files.tables import TextTable, with_column, write_csv
+from card_agents.files.tables import TextTable, flat_row, with_column, write_csv
 from card_agents.files.writing import write_text
 from card_agents.solvers.deals import solve_each
 from card_agents.solvers.verdicts import known_verdicts
@@ -88,25 +88,13 @@ def write(path: Path, whole: Mapping[str, Any], results: Sequence[Result]) -> No
             for run in middle["runs"]
         }
         summaries = whole.get("results", [whole])
-        write_csv(path, [_flat(each | middles.get(each["agent"], {})) for each in summaries])
+        write_csv(path, [flat_row(each | middles.get(each["agent"], {})) for each in summaries])
         return
     by_deal = [{"won": r.won.astype(int).tolist(), "returns": r.returns.tolist()} for r in results]
     for outcomes, result in zip(by_deal, results, strict=True):
         if result.luck is not None:
             outcomes["luck"] = result.luck.tolist()
     write_text(path, json.dumps({**whole, "by_deal": by_deal}) + "\n")
-
-
-def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
-    """For a CSV file: an interval becomes two columns, and a dict or a list becomes JSON."""
-    row: dict[str, Any] = {}
-    for name, value in figures.items():
-        if name.endswith("_interval"):
-            stem = name.removesuffix("_interval")
-            row[f"{stem}_low"], row[f"{stem}_high"] = value or (None, None)
-        else:
-            row[name] = json.dumps(value) if isinstance(value, dict | list) else value
-    return row
 
 
 def tables(whole: Mapping[str, Any]) -> list[TextTable]:

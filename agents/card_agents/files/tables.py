@@ -1,6 +1,7 @@
 """Tables as CSV, text, Markdown and LaTeX."""
 
 import csv
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -58,6 +59,18 @@ def as_cell(value: Any) -> Any:
     """A value for a CSV file. Text that a spreadsheet would run gets an apostrophe first."""
     runs = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
     return f"'{value}" if runs else value
+
+
+def flat_row(figures: Mapping[str, Any]) -> dict[str, Any]:
+    """For a CSV file: an interval becomes two columns, and a dict or a list becomes JSON."""
+    row: dict[str, Any] = {}
+    for name, value in figures.items():
+        if name.endswith("_interval"):
+            stem = name.removesuffix("_interval")
+            row[f"{stem}_low"], row[f"{stem}_high"] = value or (None, None)
+        else:
+            row[name] = json.dumps(value) if isinstance(value, dict | list) else value
+    return row
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:

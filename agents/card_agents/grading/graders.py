@@ -101,8 +101,8 @@ class _SearchGrader:
 
     def _sample(self, trials: Trials, moves: int) -> Array:
         """[worlds, moves], without the worlds in which a move could not be valued."""
-        parts = math.ceil(self._worlds * moves / _LEAVES_AT_ONCE)
-        sizes = filter(None, map(len, np.array_split(range(self._worlds), parts)))
+        most = _LEAVES_AT_ONCE // moves
+        sizes = (min(most, self._worlds - done) for done in range(0, self._worlds, most))
         values = np.vstack([trials.sample(self._leaf_value, np.arange(moves), n)[0] for n in sizes])
         decided: Array = values[~np.isnan(values).any(axis=1)]
         return decided

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_agents.files.formats import GRADES
-from card_agents.files.tables import write_csv
+from card_agents.files.tables import flat_row, write_csv
 from card_agents.files.writing import check_output, write_text
-from card_agents.stats.figures import figures
+from card_agents.stats.figures import without_interval
 from card_agents.stats.heavy_tails import has_heavy_tails
 from card_agents.stats.intervals import FEWEST_VALUES, Rows, Sums
 
@@ -94,11 +94,7 @@ class Grades:
         if path.suffix.lower() == ".json":
             write_text(path, json.dumps(self.summary() | {"grades": self.moves}) + "\n")
         else:
-            write_csv(path, [GRADES.label | _flat(move) for move in self.moves])
-
-
-def _flat(move: dict[str, Any]) -> dict[str, Any]:
-    return {key: json.dumps(each) if isinstance(each, dict) else each for key, each in move.items()}
+            write_csv(path, [GRADES.label | flat_row(move) for move in self.moves])
 
 
 def _figures(episodes: list[tuple[Seat, Rows]]) -> dict[str, Any]:
@@ -117,9 +113,7 @@ def _figures(episodes: list[tuple[Seat, Rows]]) -> dict[str, Any]:
     losses = amounts[:, [_AMOUNTS.index("loss")]]
     is_heavy = any(seat.can_run_away for seat, _ in episodes) and has_heavy_tails(losses, True)
     if is_heavy or len(units) < FEWEST_VALUES:  # A few deals would miss the rare large losses.
-        means = figures("mean_loss", means["mean_loss"]) | figures(
-            "loss_a_game", means["loss_a_game"]
-        )
+        means |= without_interval("mean_loss") | without_interval("loss_a_game")
     return {name: int(sums.total(name)) for name in _AMOUNTS if name != "loss"} | means
 
 

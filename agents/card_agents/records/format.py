@@ -20,13 +20,8 @@ from card_envs.options import Flag, Whole, read_typed_value, unknown
 MOST_BYTES = 1 << 28
 LONGEST_NAME = 1000
 PERSON = "human"  # The name of a person's seat.
-_OPTIONAL = (
-    "position",
-    "subject",
-    "hints",
-    "seed_shown",
-    "undos",
-)  # A line has them if they are set.
+# A line has these keys only if they are set.
+_OPTIONAL = "position", "subject", "hints", "seed_shown", "undos"
 
 _NO_NOTE, _NAMES_LISTED = Note(), 12
 # Commas and brackets are what a tool leaves that turns the lines into one array.
@@ -217,8 +212,10 @@ def listed(names: Iterable[str]) -> str:
 
 def require_player(path: Path, games: Iterable[Record], wanted: str | None) -> None:
     """Refuse a name that is no player's and no subject's id."""
+    if wanted is None:
+        return
     names = {name: None for game in games for name in game._names() + game._names(game.subject)}
-    if wanted is not None and wanted not in names:
+    if wanted not in names:
         raise InputError(f"{path} has no player {wanted!r:.60}; its players are {listed(names)}")
 
 

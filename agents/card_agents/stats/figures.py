@@ -15,6 +15,10 @@ def figures(
     return {key: None if each is None else float(each) for key, each in named.items()}
 
 
+def without_interval(name: str) -> Figures:
+    return {f"{name}_low": None, f"{name}_high": None}
+
+
 def with_interval(row: Mapping[str, Any], name: str, style: str) -> str:
     """Such as `7.10% (6.61% to 7.62%)`. A mean with no interval shows its median, if it has one.
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from card_agents.agent.base import Agent
 from card_agents.agent.notes import Note, leave_notes
 from card_agents.evaluation.table import Choice, Table, restored
@@ -19,6 +21,14 @@ class Script(NamedTuple):
     notes: Mapping[int, Note]  # By their places among the actions.
 
 
+def repeat_notes(table: Table, rows: Array, places: Array, notes: Mapping[int, Note]) -> None:
+    """Give the next moves in these rows the notes at these places of a script, if it has any."""
+    if notes:
+        seats = dict(zip(rows.tolist(), table.step.player[rows].tolist(), strict=True))
+        pairs = zip(seats, places.tolist(), strict=True)
+        leave_notes(table.batch, seats, {row: notes[at] for row, at in pairs if at in notes})
+
+
 class ScriptedTable(Table):
     """Plays a script. An agent with memory is shown its turns, up to the one after the script."""
 
@@ -32,11 +42,7 @@ class ScriptedTable(Table):
         (actions, starts, lengths, notes), episodes = self._script, self.episodes[rows]
         self.stop(rows[lengths[episodes] == self.moves_made])
         places = starts[episodes] + self.moves_made
-        if notes:
-            going_on = lengths[episodes] > self.moves_made
-            pairs = zip(rows[going_on].tolist(), places[going_on].tolist(), strict=True)
-            seats = dict(zip(rows.tolist(), self.step.player[rows].tolist(), strict=True))
-            leave_notes(self.batch, seats, {row: notes[at] for row, at in pairs if at in notes})
+        repeat_notes(self, rows, np.where(lengths[episodes] > self.moves_made, places, -1), notes)
         return actions.take(places, mode="clip"), None
 
 

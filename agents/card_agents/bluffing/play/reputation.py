@@ -10,10 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from card_agents.agent.base import Agent, probabilities_at
-from card_agents.agent.notes import leave_notes
 from card_agents.bluffing.definitions import Criteria, spots_at
 from card_agents.bluffing.play.ledger import settled_chips
-from card_agents.bluffing.play.replay import SavedBluffs
+from card_agents.bluffing.play.replay import SavedBluffs, repeat_notes
 from card_agents.evaluation.table import Choice, Table
 from card_envs.compiled import Array
 from card_envs.games.fifty_two.options import MOST_WILDS
@@ -55,12 +54,7 @@ class PairedSessions(Table):
         is_real = (episodes < self._pairs) & (self._hands[episodes] == 0)
         places = self._bluffs.starts[episodes] + self.batch.records["steps"][rows]
         actions[is_real] = self._bluffs.actions[places[is_real]]
-        if notes := self._bluffs.notes:  # And what was said is said again.
-            real = dict(zip(rows[is_real].tolist(), places[is_real].tolist(), strict=True))
-            seats = {row: self.step.player.item(row) for row in real}
-            leave_notes(
-                self.batch, seats, {row: notes[at] for row, at in real.items() if at in notes}
-            )
+        repeat_notes(self, rows[is_real], places[is_real], self._bluffs.notes)
         return actions, None
 
     def _with_common_numbers(self, number: int, rows: Array) -> Array:
@@ -77,9 +71,8 @@ class PairedSessions(Table):
     def later_gains(self) -> Array:
         """The lead of each copy that bluffed, or NaN if the two never began a game together."""
         pairs, hands, start = self._pairs, self._hands, self._bluffs.games.records
-        chips = np.zeros(
-            (2 * pairs, self._later_hands + 1)
-        )  # After each hand, from the bluff's on.
+        # After each hand, from the bluff's on.
+        chips = np.zeros((2 * pairs, self._later_hands + 1))
         begins_game = np.zeros(chips.shape, bool)
         for rows in self.moves():
             records, episodes = self.batch.records, self.episodes[rows]

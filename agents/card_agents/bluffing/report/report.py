@@ -27,14 +27,16 @@ def check_destination(path: Path) -> None:
     """Fail now, and not after the hands have been played."""
     check_output(path, "a report", ".html", ".json", ".csv")
     if path.suffix.lower() == ".html":
-        with needs_extra("analysis"):
-            import jinja2  # noqa: F401
-            import matplotlib  # noqa: F401
+        _require_analysis()
 
 
 def check_plots_folder(folder: Path) -> None:
     require_empty(folder, "a set of plots")
     require_writable(folder)
+    _require_analysis()
+
+
+def _require_analysis() -> None:
     with needs_extra("analysis"):
         import jinja2  # noqa: F401
         import matplotlib  # noqa: F401

@@ -105,15 +105,12 @@ def games_of(row: Mapping[str, Any], between: str) -> str:
 def play_line(report: Findings) -> str:
     (play,), about = report.tables["play"], report.about
     aivat = cell_of(play, "aivat_chips_a_game") if about.get("aivat") else None
-    return (
-        (
-            f"{about['agent']} against {', '.join(dict.fromkeys(about['opponents']))}: "
-            f"{cell_of(play, 'chips_a_game')} antes per game, over {play['hands']:,} hands in "
-            f"{play['games']:,} games of {play['deals']:,} deals."
-        )
-        + (f" With luck taken out by AIVAT: {aivat}." if aivat else "")
-        + _about_moves(play)
+    line = (
+        f"{about['agent']} against {', '.join(dict.fromkeys(about['opponents']))}: "
+        f"{cell_of(play, 'chips_a_game')} antes per game, over {play['hands']:,} hands in "
+        f"{play['games']:,} games of {play['deals']:,} deals."
     )
+    return line + (f" With luck taken out by AIVAT: {aivat}." if aivat else "") + _about_moves(play)
 
 
 def _about_moves(play: Mapping[str, Any]) -> str:

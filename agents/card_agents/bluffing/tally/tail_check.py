@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from card_agents.bluffing.tally.breakdown import Row, Sample
+from card_agents.stats.figures import without_interval
 from card_agents.stats.heavy_tails import can_run_away, has_heavy_tails
 from card_envs.compiled import Array
 
@@ -25,10 +26,6 @@ _JUDGED_BY = {
 }
 _MOST_VALUES = 100_000  # Enough to judge a tail, where not all can be kept.
 _Key = tuple[Any, ...]
-
-
-def without_interval(figure: str) -> Row:
-    return {f"{figure}_low": None, f"{figure}_high": None}
 
 
 class TailCheck:

@@ -19,8 +19,8 @@ from card_agents.bluffing.options import OVER_SUBJECTS
 from card_agents.bluffing.tally import claims, counts, splits
 from card_agents.bluffing.tally.breakdown import Breakdown, Row, Sample, opens_run
 from card_agents.bluffing.tally.dips import DipSearch
-from card_agents.bluffing.tally.tail_check import TailCheck, without_interval
-from card_agents.stats.figures import figures
+from card_agents.bluffing.tally.tail_check import TailCheck
+from card_agents.stats.figures import figures, without_interval
 from card_agents.stats.intervals import Rows, Sums
 from card_envs.compiled import Array
 
@@ -120,8 +120,8 @@ class Tally:
             for table in ("by_seat", "by_position", "by_pot", "by_equity"):
                 self._tables[table].add(subject, chances, amounts)
             of_a_kind = chances.where(chances["bluff_kind"] != NO_KIND)
+            amounts = counts.bluff_amounts(of_a_kind, definition)
             for table in ("by_kind", "by_wild_cards"):
-                amounts = counts.bluff_amounts(of_a_kind, definition)
                 self._tables[table].add(subject, of_a_kind, amounts)
 
     def _add_spots(self, channel: str, own: Sample, able: Sample) -> None:
